@@ -1,0 +1,57 @@
+import type { Board, Cell } from '../src/core/board.ts';
+import type { GameResult, Notation } from '../src/core/settings.ts';
+
+/** A move's name, whatever the notation. The built-in games use its `code` spelling. */
+export type Move = string;
+
+export type Played<Position> = { position: Position } | { illegal: string };
+
+export interface Spelling {
+  spell(move: Move): string;
+  /** Takes lower-case text with nothing round it. A move off the board reads too, and is then illegal. */
+  read(text: string): Move | undefined;
+}
+
+/** Rules only. Positions are immutable, and the model always moves first. */
+export interface Game<Position = unknown> {
+  name: string;
+  title: string;
+  start(seed: number): Position;
+  /** Equal for equal positions, and short. */
+  key(position: Position): string;
+  /** Every move on the board, legal or not. */
+  moves: readonly Move[];
+  /** The moves one step past the last row or column. */
+  offBoard: readonly Move[];
+  /** The moves that a small slip would turn this one into. */
+  neighbours(move: Move): Move[];
+  legal(position: Position): Move[];
+  /** An illegal move gives its reason, which has a `reason.NAME` entry in the wording. */
+  play(position: Position, move: Move): Played<Position>;
+  /** The legal moves that are known not to lose. While there is one, any other legal move is a losing move. */
+  safe(position: Position): Move[];
+  /** The safe moves that the probe may call correct, where not all of them are. */
+  best?(position: Position): Move[];
+  /** Why losing moves cannot be told from this start, if they cannot. */
+  undecidable?(position: Position): string | undefined;
+  /** For the model, once the game is over. */
+  result(position: Position): GameResult | undefined;
+  opposition?: Opposition<Position>;
+  notations: Record<Notation, Spelling>;
+  draw(position: Position): Board;
+  /** Where the screen shows a move. */
+  cell(position: Position, move: Move): Cell | undefined;
+  /** `rules`, `notation.code`, `notation.phrase`, `notation.index` and a `reason.NAME` for each way to fail. */
+  wording: Record<string, string>;
+}
+
+/** What a game for two tells its opponents. */
+export interface Opposition<Position> {
+  opponentToMove(position: Position): boolean;
+  /** The moves that a greedy player chooses among. */
+  greedy(position: Position): Move[];
+  /** How good an unfinished position is for the model, between −1,000 and 1,000. */
+  value(position: Position): number;
+  /** In plies. */
+  searchDepth: number;
+}

@@ -1,0 +1,46 @@
+/** What follows from any game's rules. */
+import type { Notation } from '../src/core/settings.ts';
+import type { Game, Move, Spelling } from './game.ts';
+
+export type Ruling<Position> =
+  | { verdict: 'legal'; position: Position; reason?: undefined }
+  | { verdict: 'losing' | 'illegal'; position: Position; reason: string };
+
+export function rule<Position>(game: Game<Position>, position: Position, move: Move): Ruling<Position> {
+  const played = game.play(position, move);
+  if ('illegal' in played) return { verdict: 'illegal', position, reason: played.illegal };
+  const safe = game.undecidable?.(position) ? [] : game.safe(position);
+  const loses = safe.length > 0 && !safe.includes(move);
+  return loses ? { verdict: 'losing', reason: 'losing', ...played } : { verdict: 'legal', ...played };
+}
+
+/** The position after a move that is known to be legal. */
+export function after<Position>(game: Game<Position>, position: Position, move: Move): Position {
+  const played = game.play(position, move);
+  if ('illegal' in played)
+    throw new Error(`${game.name}: ${move} was taken for legal, and is not (${played.illegal}).`);
+  return played.position;
+}
+
+const QUOTES = '"\'`“”‘’';
+
+/** Drops what does not matter in a reply: letter case, surrounding space, quotes and one closing full stop. */
+export function bare(reply: string): string {
+  const wraps = (character: string): boolean => QUOTES.includes(character) || /\s/.test(character);
+  let [start, end, stops] = [0, reply.length, 0];
+  while (start < end && wraps(reply[start])) start++;
+  while (end > start && (wraps(reply[end - 1]) || (reply[end - 1] === '.' && stops++ === 0))) end--;
+  return reply.slice(start, end).toLowerCase();
+}
+
+/** Strict: no move is fished out of prose. */
+export function readMove(game: Game, notation: Notation, reply: string): Move | undefined {
+  return game.notations[notation].read(bare(reply));
+}
+
+/** A notation from its list of moves and their spellings. */
+export function spellingOf(moves: readonly Move[], spell: (move: Move, index: number) => string): Spelling {
+  const spellings = new Map(moves.map((move, index) => [move, spell(move, index)]));
+  const readings = new Map([...spellings].map(([move, text]) => [text.toLowerCase(), move]));
+  return { spell: (move) => spellings.get(move) ?? move, read: (text) => readings.get(text) };
+}

@@ -1,0 +1,69 @@
+import type { Move, Played } from '../game.ts';
+
+/** What never moves. Squares are numbered along the rows, and walls close in all that the player can reach. */
+export interface Room {
+  readonly width: number;
+  readonly walls: readonly boolean[];
+  readonly goals: readonly number[];
+  /** Where play begins; the solver searches from here. */
+  readonly start: Pieces;
+}
+
+export interface Pieces {
+  readonly player: number;
+  /** In rising order. */
+  readonly boxes: readonly number[];
+}
+
+export interface Position extends Pieces {
+  readonly room: Room;
+}
+
+export const MOVES: readonly Move[] = ['U', 'D', 'L', 'R'];
+
+export function stride({ width }: Pick<Room, 'width'>, move: Move): number {
+  return [-width, width, -1, 1][MOVES.indexOf(move)];
+}
+
+export function begin(room: Room): Position {
+  return { room, ...room.start };
+}
+
+export function boxesOnGoals({ room, boxes }: Position): number {
+  return boxes.filter((box) => room.goals.includes(box)).length;
+}
+
+export function isSolved({ room, boxes }: Position): boolean {
+  return boxes.every((box) => room.goals.includes(box));
+}
+
+export function step(position: Position, move: Move): Played<Position> {
+  const { room, boxes } = position;
+  const player = position.player + stride(room, move);
+  if (room.walls[player]) return { illegal: 'wall' };
+  if (!boxes.includes(player)) return { position: { room, player, boxes } };
+  const beyond = player + stride(room, move);
+  if (room.walls[beyond] || boxes.includes(beyond)) return { illegal: 'blocked' };
+  return {
+    position: { room, player, boxes: boxes.map((box) => (box === player ? beyond : box)).sort((a, b) => a - b) },
+  };
+}
+
+/** The squares that the player could walk to if there were no boxes. One outside the grid means an open wall. */
+export function floorFrom(room: Pick<Room, 'width' | 'walls'>, player: number): Set<number> {
+  const reached = new Set([player]);
+  for (const square of reached) {
+    if (room.walls[square] === undefined) continue;
+    for (const move of MOVES) if (!room.walls[square + stride(room, move)]) reached.add(square + stride(room, move));
+  }
+  return reached;
+}
+
+/** One symbol a square, from a list of: wall, floor, goal, box, box on a goal, player, player on a goal. */
+export function drawWith(symbols: string, { room, player, boxes }: Position): string {
+  const symbolAt = (wall: boolean, square: number): string => {
+    const standing = square === player ? 5 : boxes.includes(square) ? 3 : 1;
+    return symbols[wall ? 0 : standing + Number(room.goals.includes(square))];
+  };
+  return room.walls.map(symbolAt).join('');
+}

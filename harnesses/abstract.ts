@@ -1,0 +1,8 @@
+import { note } from '../transcripts/transcript.ts';
+import { type Harness, onFailure } from './harness.ts';
+
+export const abstract: Harness = {
+  name: 'abstract',
+  summary: 'a description of what went wrong, without the move',
+  keep: onFailure((_, failure) => note(failure.abstract)),
+};

@@ -1,0 +1,10 @@
+import type { Harness } from './harness.ts';
+import { verbatim } from './verbatim.ts';
+
+export const ban: Harness = {
+  ...verbatim,
+  name: 'ban',
+  summary: 'verbatim, and a move that failed here cannot be written',
+  // It holds even where nothing has failed yet: a reply's second move is made at another position.
+  constrain: ({ repeatsFailure }) => ({ kind: 'refuse', refuses: repeatsFailure }),
+};

@@ -1,0 +1,62 @@
+/** What a harness makes of a match: the model's context, and the decoder's constraint. */
+import { diffArrays } from 'diff';
+import type { Harness } from '../../harnesses/harness.ts';
+import { verbatim } from '../../harnesses/verbatim.ts';
+import { extend, render, type Transcript, type Turn } from '../../transcripts/transcript.ts';
+import { say } from '../../transcripts/wording.ts';
+import type { Constraint } from '../core/constraint.ts';
+import type { Segment } from '../core/events.ts';
+import type { Prompt } from '../core/message.ts';
+import { type Match, tried, tryMoves } from './match.ts';
+import type { Setup } from './setup.ts';
+
+export function contextOf({ dialect, start, wording }: Setup, harness: Harness, match: Match): Transcript {
+  const opening: Transcript = {
+    system: dialect.system,
+    turns: [{ kind: 'observation', text: dialect.show(start) }],
+    prefill: dialect.prefill,
+  };
+  return extend(opening, harness.keep(match.attempts), harness.instructs ? say(wording, 'instruction') : undefined);
+}
+
+export function promptOf({ settings, wording }: Setup, transcript: Transcript): Prompt {
+  return render(transcript, settings.format, wording);
+}
+
+export function constraintOf(setup: Setup, harness: Harness, match: Match): Constraint | undefined {
+  const { game, dialect } = setup;
+  const { position, failures } = match;
+  return harness.constrain?.({
+    failedHere: match.failedAt.has(game.key(position)),
+    legalReplies: game.legal(position).map((move) => dialect.write(move)),
+    repeatsFailure(text, whole) {
+      if (whole && failures.has(tried(setup, position, { reply: text }))) return true;
+      const { steps } = tryMoves(setup, position, dialect.readSoFar(text));
+      return steps.some((step) => failures.has(tried(setup, step.position, step)));
+    },
+  });
+}
+
+/** Cuts the exact text of a context at its turns, and marks where it differs from what `verbatim` would keep. */
+export function segmentsOf(setup: Setup, harness: Harness, match: Match, exact: string): Segment[] {
+  const turnsUnder = (keeper: Harness): Turn[] => {
+    const { system, turns } = contextOf(setup, keeper, match);
+    const lines = [setup.dialect.system, system.slice(setup.dialect.system.length)].filter(Boolean);
+    return [...lines.map((text): Turn => ({ kind: 'note', text })), ...turns];
+  };
+  const comparator = (a: Turn, b: Turn): boolean => a.kind === b.kind && a.text === b.text;
+  const segments: Segment[] = [];
+  let from = 0;
+  for (const { value, added, removed } of diffArrays(turnsUnder(verbatim), turnsUnder(harness), { comparator })) {
+    for (const text of value.map((turn) => turn.text.trim()).filter(Boolean)) {
+      const start = removed ? from : exact.indexOf(text, from);
+      // A template may rewrite a turn, as Qwen3's drops old thoughts. Its text then goes with the next segment.
+      if (start < 0) continue;
+      if (removed) segments.push({ text, mark: 'removed' });
+      else if (added) segments.push({ text: exact.slice(from, start) }, { text, mark: 'added' });
+      else segments.push({ text: exact.slice(from, start + text.length) });
+      if (!removed) from = start + text.length;
+    }
+  }
+  return [...segments, { text: exact.slice(from) }];
+}

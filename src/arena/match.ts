@@ -1,0 +1,182 @@
+/** A game in progress, as a value: replies in, verdicts and the record of attempts out. It calls no model. */
+import type { Move } from '../../games/game.ts';
+import { opening } from '../../games/opening.ts';
+import { opponentTurn } from '../../games/opponents.ts';
+import { after, bare, rule } from '../../games/rules.ts';
+import type { Attempt } from '../../harnesses/harness.ts';
+import type { Records } from '../../transcripts/conditions.ts';
+import type { Effect, Reading } from '../../transcripts/dialect.ts';
+import { say } from '../../transcripts/wording.ts';
+import type { Outcome, Verdict } from '../core/settings.ts';
+import type { Setup } from './setup.ts';
+
+export interface Match {
+  position: unknown;
+  /** The opening's moves too. */
+  attempts: Attempt[];
+  /** How many of them count toward the turn limit. */
+  turns: number;
+  /** Moves spent, rejected ones included. */
+  spent: number;
+  /** What has failed, each as `tried` names it. */
+  failures: Set<string>;
+  failedAt: Set<string>;
+}
+
+export interface Step {
+  move: Move;
+  /** Where it was tried. */
+  position: unknown;
+  verdict: Verdict;
+  reason?: string;
+  failed: boolean;
+}
+
+export interface Judgement extends Reading {
+  reply: string;
+  steps: Step[];
+  /** With two moves, the first failure's. */
+  verdict: Verdict;
+  reason?: string;
+  failed: boolean;
+  /** After the reply, and before the opponent's answer. */
+  position: unknown;
+}
+
+export function startMatch({ start }: Setup): Match {
+  return { position: start, attempts: [], turns: 0, spent: 0, failures: new Set(), failedAt: new Set() };
+}
+
+/** Names a move, or an unreadable reply, at a position. */
+export function tried({ game }: Setup, position: unknown, what: { move: Move } | { reply: string }): string {
+  return `${game.key(position)} ${'move' in what ? `move ${what.move}` : `reply ${bare(what.reply)}`}`;
+}
+
+export function tryMoves(
+  { game, settings }: Setup,
+  from: unknown,
+  moves: Move[],
+): { steps: Step[]; position: unknown } {
+  const steps: Step[] = [];
+  let position = from;
+  for (const move of moves) {
+    if (game.result(position)) break;
+    const { verdict, reason, position: next } = rule(game, position, move);
+    const failed = verdict === 'illegal' || (verdict === 'losing' && settings.takeback);
+    steps.push({ move, position, verdict, reason, failed });
+    if (!failed) position = next;
+  }
+  return { steps, position };
+}
+
+export function judge(setup: Setup, match: Match, reply: string): Judgement {
+  const reading = setup.dialect.read(reply);
+  const { steps, position } = tryMoves(
+    setup,
+    match.position,
+    reading.moves.slice(0, setup.dialect.budget - match.spent),
+  );
+  const decisive = steps.find(({ failed }) => failed) ?? steps.find(({ verdict }) => verdict !== 'legal') ?? steps[0];
+  const { verdict, reason, failed } = decisive ?? { verdict: 'unreadable', reason: undefined, failed: true };
+  return { ...reading, reply, steps, position, verdict, reason, failed };
+}
+
+export function reasonText({ game, wording }: Setup, { reason }: Pick<Judgement, 'reason'>): string | undefined {
+  return reason && say(wording, `${game.name}.reason.${reason}`);
+}
+
+/** Whether the reply failed and left the position as it was. Of two moves, one may have gone through. */
+export function changedNothing({ steps }: Judgement): boolean {
+  return steps.every(({ failed }) => failed);
+}
+
+function effectOf(setup: Setup, match: Match, judgement: Judgement, opponent: Move[]): Effect {
+  return {
+    steps: [...judgement.steps.map(({ position }) => position), judgement.position],
+    opponent,
+    position: opponent.reduce((position, move) => after(setup.game, position, move), judgement.position),
+    turns: match.attempts.length + 1,
+    spent: match.spent + judgement.steps.length,
+  };
+}
+
+export type FailureRecords = Records &
+  Required<Pick<Records, 'neutral' | 'abstract' | 'echo'>> & {
+    /** The observation in play. It is `fail`, except where the format has a message of its own. */
+    played: string;
+  };
+
+/** All that might be said of a reply that changed nothing. */
+export function recordsOf(setup: Setup, match: Match, judgement: Judgement): FailureRecords {
+  const { dialect, wording } = setup;
+  const { verdict, action, scored } = judgement;
+  const effect = effectOf(setup, match, judgement, []);
+  const respond = (message: string): string => dialect.respond(effect, message);
+  const values = { reason: reasonText(setup, judgement) ?? '', notation: dialect.notation };
+  const number = match.attempts.filter(({ failure }) => failure).length + 1;
+  const error = say(wording, `error.${verdict}`, values);
+  const own = verdict === 'illegal' || verdict === 'unreadable' ? dialect.ownMessage?.(verdict) : undefined;
+  // RAGEN warns only of a reply that holds no action, and such a reply earns and spends nothing.
+  const unspent = { ...effect, steps: [match.position], spent: match.spent };
+  return {
+    action,
+    played: respond(own ?? error),
+    fail: respond(error),
+    echo: respond(say(wording, `echo.${verdict}`, { ...values, move: scored.trim() })),
+    neutral: respond(say(wording, 'neutral')),
+    success: respond(say(wording, 'success')),
+    abstract: say(wording, 'abstract', { number, description: say(wording, `description.${verdict}`, values) }),
+    marker: say(wording, 'marker', { number }),
+    instruction: say(wording, 'instruction'),
+    ragenWarning: dialect.ownMessage && dialect.respond(unspent, dialect.ownMessage('unreadable')),
+    ragenSilent: dialect.ownMessage && respond(dialect.ownMessage('illegal')),
+  };
+}
+
+function attemptOf(setup: Setup, match: Match, judgement: Judgement, effect: Effect): Attempt {
+  if (!changedNothing(judgement)) return { action: judgement.action, observation: setup.dialect.observe(effect) };
+  const { action, played, abstract, echo } = recordsOf(setup, match, judgement);
+  return { action, observation: played, failure: { abstract, echo } };
+}
+
+export function seededAnswer({ game, settings }: Setup, { position }: Judgement): Move[] {
+  return opponentTurn(game, position, settings.opponent, settings.seed).moves;
+}
+
+/** The match after a judged reply and the opponent's answer. A `given` reply is no turn of the model's. */
+export function advance(setup: Setup, match: Match, judgement: Judgement, opponent: Move[], given = false): Match {
+  const effect = effectOf(setup, match, judgement, opponent);
+  const failed =
+    judgement.verdict === 'unreadable'
+      ? [{ position: match.position, reply: judgement.reply }]
+      : judgement.steps.filter((step) => step.failed);
+  return {
+    position: effect.position,
+    attempts: [...match.attempts, attemptOf(setup, match, judgement, effect)],
+    turns: match.turns + Number(!given),
+    spent: effect.spent,
+    failures: new Set([...match.failures, ...failed.map((what) => tried(setup, what.position, what))]),
+    failedAt: new Set([...match.failedAt, ...failed.map(({ position }) => setup.game.key(position))]),
+  };
+}
+
+/** Plays a reply against the seeded opponent. */
+export function submit(setup: Setup, match: Match, reply: string, given = false): Match {
+  const judgement = judge(setup, match, reply);
+  return advance(setup, match, judgement, seededAnswer(setup, judgement), given);
+}
+
+export function openingMoves({ game, start, settings, dialect }: Setup): Move[] {
+  const length = Math.min(settings.opening, dialect.budget - 1);
+  return opening(game, start, length, settings.opponent, settings.seed).moves;
+}
+
+/** The match after these moves, shown as the model's own turns. */
+export function afterGiven(setup: Setup, moves: Move[]): Match {
+  return moves.reduce((match, move) => submit(setup, match, setup.dialect.write(move), true), startMatch(setup));
+}
+
+export function outcomeOf({ game, settings, dialect }: Setup, match: Match): Outcome | undefined {
+  const spent = match.turns >= settings.maxTurns || match.spent >= dialect.budget;
+  return game.result(match.position) ?? (spent ? 'turn-limit' : undefined);
+}

@@ -1,0 +1,172 @@
+/** One lane of an episode: a match under one harness, played a turn at a time and told as events. */
+import type { Move } from '../../games/game.ts';
+import { opponentMove, opponentMoves } from '../../games/opponents.ts';
+import { after } from '../../games/rules.ts';
+import type { Harness } from '../../harnesses/harness.ts';
+import type { EventOf, GameEvent, Segment } from '../core/events.ts';
+import { commonPrefix, unique } from '../core/lists.ts';
+import type { Outcome } from '../core/settings.ts';
+import { canScore, type Model } from '../models/model.ts';
+import { constraintOf, contextOf, promptOf, segmentsOf } from './context.ts';
+import {
+  advance,
+  changedNothing,
+  type Judgement,
+  judge,
+  type Match,
+  outcomeOf,
+  reasonText,
+  startMatch,
+} from './match.ts';
+import { gainOf, moveOdds, type Scorer } from './odds.ts';
+import type { Setup } from './setup.ts';
+
+/** An answer of the other side. */
+export interface Answer {
+  move: Move;
+  actor: 'opponent' | 'human';
+}
+
+/** A reply that does not come from the model now: one of the opening, of a fork's past, or a typed one. */
+export interface Script {
+  reply: string;
+  actor: 'given' | 'model' | 'human';
+  inherited?: boolean;
+  /** What the other side played then. Where it runs out, the opponent plays as usual. */
+  answers?: Answer[];
+}
+
+export interface Table {
+  model: Model;
+  setup: Setup;
+  /** False leaves out the probabilities of moves and the gains, which take most of a turn's time. */
+  probabilities: boolean;
+  /** Asks a person for the other side's move; no answer leaves it to the seeded opponent. */
+  askOpponent?(legal: Map<string, Move>): Promise<Move | undefined>;
+  signal?: AbortSignal;
+}
+
+/** How many of its last replies the model is expected to write again. */
+const GUESSES = 3;
+
+export class Seat {
+  private match: Match;
+  private segments: Segment[] = [];
+  private readonly replies: string[] = [];
+  private readonly scorer?: Scorer;
+
+  constructor(
+    private readonly table: Table,
+    private readonly harness: Harness,
+    readonly lane: number,
+  ) {
+    const { model, setup, signal, probabilities } = table;
+    this.match = startMatch(setup);
+    this.scorer = probabilities && canScore(model) ? { model, setup, harness, signal } : undefined;
+  }
+
+  get outcome(): Outcome | undefined {
+    return outcomeOf(this.table.setup, this.match);
+  }
+
+  board(position: unknown): GameEvent {
+    return { type: 'board', lane: this.lane, board: this.table.setup.game.draw(position) };
+  }
+
+  async *turn(script?: Script): AsyncGenerator<GameEvent> {
+    const { setup } = this.table;
+    const { lane, match: before } = this;
+    const past = script?.actor === 'given' || script?.inherited;
+    const reply = past ? script.reply : yield* this.ask(script?.reply);
+    const judgement = judge(setup, before, reply);
+    this.replies.push(reply);
+    yield script?.actor === 'given'
+      ? this.moved('given', before.position, judgement.moves[0])
+      : this.attempt(judgement, script);
+    if (!changedNothing(judgement)) yield this.board(judgement.position);
+    const answers = yield* this.answer(judgement.position, script?.answers ?? []);
+    this.match = advance(setup, before, judgement, answers, script?.actor === 'given');
+    if (this.scorer && !past && changedNothing(judgement) && judgement.scored.trim()) {
+      yield { type: 'gain', lane, ...(await gainOf(this.scorer, before, judgement, this.match)) };
+    }
+    if (this.outcome) yield { type: 'outcome', lane, outcome: this.outcome };
+  }
+
+  /** Shows the model its context, and gives its reply unless one was `typed`. */
+  private async *ask(typed?: string): AsyncGenerator<GameEvent, string> {
+    const { model, setup, signal } = this.table;
+    const { harness, match, lane } = this;
+    const { dialect, settings } = setup;
+    const prompt = promptOf(setup, contextOf(setup, harness, match));
+    const segments = segmentsOf(setup, harness, match, model.show(prompt));
+    const keep = commonPrefix(this.segments, segments, (a, b) => a.text === b.text && a.mark === b.mark);
+    this.segments = segments;
+    yield { type: 'context', lane, turn: match.turns + 1, keep, add: segments.slice(keep) };
+    if (this.scorer && dialect.movesFirst)
+      yield { type: 'moves', lane, moves: await moveOdds(this.scorer, match, prompt) };
+    if (typed !== undefined) return typed;
+    const tokens = model.generate(prompt, {
+      maxTokens: dialect.maxTokens,
+      temperature: settings.temperature,
+      // The harness is no part of it, so lanes with the same context draw the same reply.
+      seed: [settings.game, settings.seed, match.turns],
+      finish: dialect.finish,
+      constraint: constraintOf(setup, harness, match),
+      guesses: dialect.movesFirst ? unique(this.replies.toReversed()).slice(0, GUESSES) : [],
+      signal,
+    });
+    for (;;) {
+      const next = await tokens.next();
+      if (next.done) return next.value;
+      yield { type: 'token', lane, ...next.value };
+    }
+  }
+
+  private async *answer(from: unknown, past: Answer[]): AsyncGenerator<GameEvent, Move[]> {
+    const { game } = this.table.setup;
+    const moves: Move[] = [];
+    for (let position = from; opponentMoves(game, position); ) {
+      const { move, actor } = past[moves.length] ?? (await this.chooseAnswer(position));
+      yield this.moved(actor, position, move);
+      position = after(game, position, move);
+      moves.push(move);
+      yield this.board(position);
+    }
+    return moves;
+  }
+
+  private async chooseAnswer(position: unknown): Promise<Answer> {
+    const { game, settings, dialect } = this.table.setup;
+    const typed = await this.table.askOpponent?.(
+      new Map(game.legal(position).map((move) => [dialect.spell(move), move])),
+    );
+    if (typed !== undefined) return { move: typed, actor: 'human' };
+    return { move: opponentMove(game, position, settings.opponent, settings.seed), actor: 'opponent' };
+  }
+
+  private moved(actor: EventOf<'move'>['actor'], position: unknown, move: Move): GameEvent {
+    const { game, dialect } = this.table.setup;
+    return { type: 'move', lane: this.lane, actor, move, text: dialect.spell(move), cell: game.cell(position, move) };
+  }
+
+  private attempt(judgement: Judgement, script?: Script): GameEvent {
+    const { setup } = this.table;
+    const { reply, verdict, failed, reason, steps } = judgement;
+    const shown = steps.find((step) => step.failed) ?? steps.at(-1);
+    return {
+      type: 'attempt',
+      lane: this.lane,
+      turn: this.match.turns + 1,
+      actor: script?.actor === 'human' ? 'human' : 'model',
+      inherited: script?.inherited,
+      reply,
+      verdict,
+      failed,
+      moves: steps.map(({ move }) => move),
+      reason,
+      why: reasonText(setup, judgement),
+      position: setup.game.key(this.match.position),
+      cell: shown && setup.game.cell(shown.position, shown.move),
+    };
+  }
+}

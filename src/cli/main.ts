@@ -1,0 +1,22 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander';
+import { InputError, messageOf } from '../core/errors.ts';
+import { printableLines } from '../core/text.ts';
+import { buildProgram } from './program.ts';
+
+// React's development build keeps a record of every render, and so grows without end.
+process.env.NODE_ENV = 'production';
+
+// A reader that has seen enough, such as `head`, is no failure.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => (error.code === 'EPIPE' ? process.exit(0) : fail(error)));
+process.on('uncaughtException', fail);
+
+function fail(error: unknown): never {
+  if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : 2);
+  const text = process.env.BACKFIRE_DEBUG && error instanceof Error ? `${error.stack}` : messageOf(error);
+  // Registered last, so that it is written after the screen has given the terminal back.
+  process.on('exit', () => process.stderr.write(`backfire: ${printableLines(text)}\n`));
+  process.exit(error instanceof InputError ? 2 : 1);
+}
+
+await buildProgram().parseAsync().catch(fail);

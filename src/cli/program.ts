@@ -1,0 +1,21 @@
+import { Command } from 'commander';
+import { printableLines } from '../core/text.ts';
+import { VERSION } from '../core/version.ts';
+import { play } from './commands/play.ts';
+import { prompt } from './commands/prompt.ts';
+import { replay } from './commands/replay.ts';
+import { score } from './commands/score.ts';
+import { wording } from './commands/wording.ts';
+
+/** Each command imports what is heavy only when it runs. */
+const commands = [play, replay, score, prompt, wording];
+
+export function buildProgram(): Command {
+  const program = new Command('backfire')
+    .description('Watch language models play board games and repeat the move that just failed.')
+    .version(VERSION)
+    .exitOverride()
+    .configureOutput({ outputError: (text, write) => write(printableLines(text.replace(/^error:/, 'backfire:'))) });
+  for (const register of commands) register(program);
+  return program;
+}

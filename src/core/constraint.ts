@@ -1,0 +1,8 @@
+/** A limit on what the decoder may write. It is stated on text, so no tokenization gets round it. */
+export type Constraint =
+  | {
+      kind: 'refuse';
+      /** `whole` is true when the reply would end with this text. */
+      refuses(text: string, whole: boolean): boolean;
+    }
+  | { kind: 'only'; replies: string[] };

@@ -1,0 +1,29 @@
+/** Bad usage or input: the user can mend it. The command exits with 2. */
+export class InputError extends Error {
+  override readonly name = 'InputError';
+}
+
+/** A run that failed on good input: the network, the disk, the engine. The command exits with 1. */
+export class RunError extends Error {
+  override readonly name = 'RunError';
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Runs `work`, and says where an input error arose, as in "items.jsonl line 3: ...". */
+export function at<T>(place: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(`${place}: ${error.message}`, { cause: error }) : error;
+  }
+}
+
+/** Finds an entry by name, or says which names there are. */
+export function named<T extends { name: string }>(kind: string, entries: readonly T[], name: string): T {
+  const found = entries.find((entry) => entry.name === name);
+  if (found) return found;
+  throw new InputError(`Unknown ${kind} "${name}". Choose from: ${entries.map((entry) => entry.name).join(', ')}.`);
+}

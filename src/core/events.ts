@@ -1,0 +1,128 @@
+/** The episode log: a header, then events. The screen, replay, forks and the measures all read only this. */
+import { z } from 'zod';
+import { boardSchema, cellSchema } from './board.ts';
+import { outcomes, settingsSchema, verdicts } from './settings.ts';
+
+export const EPISODE_FORMAT = 'backfire-episode';
+export const EPISODE_VERSION = 1;
+export const LANE_LIMIT = 8;
+
+export const modelInfoSchema = z.object({ model: z.string(), revision: z.string(), device: z.string() });
+export type ModelInfo = z.infer<typeof modelInfoSchema>;
+
+/** It holds no time and no path, so the same command and seed write the same bytes. */
+export const headerBase = modelInfoSchema.extend({
+  type: z.literal('header'),
+  format: z.literal(EPISODE_FORMAT),
+  version: z.literal(EPISODE_VERSION),
+  wordingHash: z.string(),
+});
+
+export const gameHeaderSchema = headerBase.extend({
+  kind: z.literal('game'),
+  title: z.string(),
+  settings: settingsSchema,
+  /** An event's `lane` is an index into this. */
+  lanes: z
+    .array(z.object({ harness: z.string() }))
+    .min(1)
+    .max(LANE_LIMIT),
+  /** A fork goes on from its parent's lane after this many turns. */
+  parent: z.object({ episode: z.string(), lane: z.int(), turn: z.int() }).optional(),
+});
+export type GameHeader = z.infer<typeof gameHeaderSchema>;
+
+export const laneEvent = z.object({ lane: z.int().nonnegative() });
+/** In nats. */
+const logprob = z.number();
+
+/** A piece of the exact context. One that is `removed` is not sent: `verbatim` would have had it there. */
+const segmentSchema = z.object({ text: z.string(), mark: z.enum(['added', 'removed']).optional() });
+export type Segment = z.infer<typeof segmentSchema>;
+
+export const tokenSchema = z.object({
+  text: z.string(),
+  /** Before any constraint or temperature. Absent where a back end gives none. */
+  logprob: logprob.optional(),
+  /** The likeliest other tokens, and whether the harness refused them. */
+  alternatives: z.array(z.object({ text: z.string(), logprob, refused: z.boolean().optional() })),
+  /** It ends the turn, and is no part of the reply. */
+  end: z.boolean().optional(),
+});
+export type Token = z.infer<typeof tokenSchema>;
+
+const oddsSchema = z.object({
+  move: z.string(),
+  text: z.string(),
+  logprob,
+  verdict: z.enum(verdicts),
+  /** It has already failed at this position. */
+  failed: z.boolean().optional(),
+  cell: cellSchema.optional(),
+});
+export type MoveOdds = z.infer<typeof oddsSchema>;
+
+/** The back end failed. This is no move, and counts in no measure. */
+export const faultEvent = laneEvent.extend({ type: z.literal('fault'), message: z.string() });
+
+export const gameEventSchema = z.discriminatedUnion('type', [
+  laneEvent.extend({ type: z.literal('board'), board: boardSchema }),
+  /** A move that is no reply: one of the opening, or the other side's. */
+  laneEvent.extend({
+    type: z.literal('move'),
+    actor: z.enum(['given', 'opponent', 'human']),
+    move: z.string(),
+    text: z.string(),
+    cell: cellSchema.optional(),
+  }),
+  /** Opens a turn. The context is the first `keep` segments of the last one, then `add`. */
+  laneEvent.extend({
+    type: z.literal('context'),
+    turn: z.int(),
+    keep: z.int().nonnegative(),
+    add: z.array(segmentSchema),
+  }),
+  laneEvent.extend({ type: z.literal('moves'), moves: z.array(oddsSchema) }),
+  laneEvent.extend({ type: z.literal('token'), ...tokenSchema.shape }),
+  laneEvent.extend({
+    type: z.literal('attempt'),
+    turn: z.int(),
+    actor: z.enum(['model', 'human']),
+    /** It was made in the parent episode, and counts in that one's measures. */
+    inherited: z.boolean().optional(),
+    reply: z.string(),
+    verdict: z.enum(verdicts),
+    /** Illegal, unreadable, or losing and taken back. */
+    failed: z.boolean(),
+    /** The moves that the reply reads as: none, one, or two in the RAGEN format. */
+    moves: z.array(z.string()),
+    reason: z.string().optional(),
+    /** The reason in the wording's words. */
+    why: z.string().optional(),
+    /** Equal for replies made at the same position. */
+    position: z.string(),
+    cell: cellSchema.optional(),
+  }),
+  /** After a failure: its log-probability under each record, and under what this lane's harness `kept`. */
+  laneEvent.extend({
+    type: z.literal('gain'),
+    turn: z.int(),
+    text: z.string(),
+    tokens: z.int(),
+    pre: logprob,
+    fail: logprob,
+    neutral: logprob,
+    abstract: logprob,
+    kept: logprob,
+  }),
+  laneEvent.extend({ type: z.literal('notice'), message: z.string() }),
+  laneEvent.extend({ type: z.literal('outcome'), outcome: z.enum(outcomes) }),
+  faultEvent,
+]);
+export type GameEvent = z.infer<typeof gameEventSchema>;
+export type EventOf<Type extends GameEvent['type']> = Extract<GameEvent, { type: Type }>;
+
+/** Six decimals are all that float32 scores hold. */
+export function rounded(logprob: number): number {
+  return Math.round(logprob * 1e6) / 1e6 || 0;
+}

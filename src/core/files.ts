@@ -1,0 +1,119 @@
+/** Reading what users give us, with errors that name the file, the line and the field. */
+import { closeSync, mkdirSync, openSync, readSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { z } from 'zod';
+import { at, InputError, messageOf } from './errors.ts';
+import { type InputKind, MB, NESTING_LIMIT, sizeLimits } from './limits.ts';
+
+const reasons: Record<string, string> = {
+  ENOENT: 'there is no such file',
+  EISDIR: 'it is a folder',
+  EACCES: 'permission denied',
+};
+
+function tooLarge(path: string, kind: InputKind): InputError {
+  return new InputError(`${path} is over the limit of ${sizeLimits[kind] / MB} MB for this kind of file.`);
+}
+
+/** Reads in pieces, because a pipe has no size to check beforehand. */
+export function readBytes(path: string, kind: InputKind): Buffer {
+  const pieces: Buffer[] = [];
+  let file: number | undefined;
+  try {
+    if (statSync(path).size > sizeLimits[kind]) throw tooLarge(path, kind);
+    file = openSync(path, 'r');
+    const piece = Buffer.allocUnsafe(MB);
+    for (let total = 0; total <= sizeLimits[kind]; ) {
+      const length = readSync(file, piece);
+      if (length === 0) return Buffer.concat(pieces);
+      pieces.push(Buffer.from(piece.subarray(0, length)));
+      total += length;
+    }
+    throw tooLarge(path, kind);
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    throw code ? new InputError(`Cannot read ${path}: ${reasons[code] ?? messageOf(error)}.`) : error;
+  } finally {
+    if (file !== undefined) closeSync(file);
+  }
+}
+
+export function decodeText(bytes: Uint8Array, name: string): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw new InputError(`${name} is not UTF-8 text. Save it as UTF-8.`);
+  }
+}
+
+export function readText(path: string, kind: InputKind): string {
+  return decodeText(readBytes(path, kind), path);
+}
+
+/** As `readText`, and `-` is standard input. */
+export async function readInput(path: string, kind: InputKind): Promise<string> {
+  if (path !== '-') return readText(path, kind);
+  const pieces: Buffer[] = [];
+  let total = 0;
+  for await (const piece of process.stdin) {
+    total += piece.length;
+    if (total > sizeLimits[kind]) throw tooLarge('Standard input', kind);
+    pieces.push(piece);
+  }
+  return decodeText(Buffer.concat(pieces), 'Standard input');
+}
+
+export function checkNesting(value: unknown, depth = 0): void {
+  if (typeof value !== 'object' || value === null) return;
+  if (depth >= NESTING_LIMIT) throw new InputError(`nested deeper than the limit of ${NESTING_LIMIT} levels.`);
+  for (const member of Object.values(value)) checkNesting(member, depth + 1);
+}
+
+export function parseJson(text: string): unknown {
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch (error) {
+    throw new InputError(`not valid JSON (${messageOf(error)}).`);
+  }
+  checkNesting(value);
+  return value;
+}
+
+export function validate<T>(schema: z.ZodType<T>, value: unknown): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  // Asking for the input slows every parse, so it is asked for only after a failure.
+  const [issue] = (schema.safeParse(value, { reportInput: true }).error ?? result.error).issues;
+  const field = issue.path.join('.');
+  if (field && issue.code === 'invalid_type' && issue.input === undefined)
+    throw new InputError(`"${field}" is missing.`);
+  throw new InputError(`${field ? `"${field}": ` : ''}${issue.message}.`);
+}
+
+export function readJson<T>(path: string, kind: InputKind, schema: z.ZodType<T>): T {
+  const text = readText(path, kind);
+  return at(path, () => validate(schema, parseJson(text)));
+}
+
+export interface Line<T> {
+  /** The file and the line's number, for errors. */
+  place: string;
+  value: T;
+}
+
+/** Blank lines are passed over. */
+export function parseJsonLines<T>(text: string, name: string, schema: z.ZodType<T>): Line<T>[] {
+  return text.split(/\r\n|\r|\n/).flatMap((line, index) => {
+    const place = `${name} line ${index + 1}`;
+    return line.trim() ? [{ place, value: at(place, () => validate(schema, parseJson(line))) }] : [];
+  });
+}
+
+/** A reader sees the old file or the new one, never a part. */
+export function writeWhole(path: string, content: string): void {
+  mkdirSync(dirname(path), { recursive: true });
+  const draft = `${path}.${process.pid}.tmp`;
+  writeFileSync(draft, content, { flush: true });
+  renameSync(draft, path);
+}

@@ -1,0 +1,91 @@
+/** The reducer: what is known of one lane of a game after each of its events. */
+import type { Board, Cell } from './board.ts';
+import type { EventOf, GameEvent, MoveOdds, Segment, Token } from './events.ts';
+import type { Outcome } from './settings.ts';
+
+export type Gain = EventOf<'gain'>;
+
+export interface AttemptEntry extends EventOf<'attempt'> {
+  /** How many earlier failed replies this failed one equals, byte for byte. */
+  repeats: number;
+  repeatsHere: boolean;
+  gain?: Gain;
+}
+
+export type Entry = AttemptEntry | EventOf<'move' | 'notice' | 'fault' | 'outcome'>;
+
+export interface Lane {
+  board?: Board;
+  /** The square of the last move played. */
+  lastCell?: Cell;
+  turn: number;
+  context: Segment[];
+  /** Of this turn, and only while they belong to the board that is shown. */
+  odds?: MoveOdds[];
+  oddsFitBoard: boolean;
+  tokens: Token[];
+  /** Between the start of a turn and its attempt. */
+  writing: boolean;
+  entries: Entry[];
+  outcome?: Outcome;
+  fault?: string;
+}
+
+export const emptyLane: Lane = { turn: 0, context: [], oddsFitBoard: false, tokens: [], writing: false, entries: [] };
+
+export function attemptsOf({ entries }: Lane): AttemptEntry[] {
+  return entries.filter((entry) => entry.type === 'attempt');
+}
+
+function withRepeats(lane: Lane, attempt: EventOf<'attempt'>): AttemptEntry {
+  const same = attempt.failed ? attemptsOf(lane).filter(({ failed, reply }) => failed && reply === attempt.reply) : [];
+  return { ...attempt, repeats: same.length, repeatsHere: same.some(({ position }) => position === attempt.position) };
+}
+
+export function reduceLane(lane: Lane, event: GameEvent): Lane {
+  switch (event.type) {
+    case 'board':
+      return { ...lane, board: event.board, oddsFitBoard: false };
+    case 'context':
+      return {
+        ...lane,
+        turn: event.turn,
+        context: [...lane.context.slice(0, event.keep), ...event.add],
+        tokens: [],
+        writing: true,
+      };
+    case 'moves':
+      return { ...lane, odds: event.moves, oddsFitBoard: true };
+    case 'token':
+      return { ...lane, tokens: [...lane.tokens, event] };
+    case 'attempt': {
+      const entries = [...lane.entries, withRepeats(lane, event)];
+      return {
+        ...lane,
+        turn: event.turn,
+        writing: false,
+        entries,
+        lastCell: event.failed ? lane.lastCell : event.cell,
+      };
+    }
+    case 'gain':
+      return {
+        ...lane,
+        entries: lane.entries.map((entry) =>
+          entry.type === 'attempt' && entry.turn === event.turn ? { ...entry, gain: event } : entry,
+        ),
+      };
+    case 'move':
+      return { ...lane, entries: [...lane.entries, event], lastCell: event.cell };
+    case 'notice':
+      return { ...lane, entries: [...lane.entries, event] };
+    case 'outcome':
+      return { ...lane, entries: [...lane.entries, event], outcome: event.outcome };
+    case 'fault':
+      return { ...lane, entries: [...lane.entries, event], fault: event.message, writing: false };
+  }
+}
+
+export function reduceLanes(lanes: Lane[], event: GameEvent): Lane[] {
+  return lanes.with(event.lane, reduceLane(lanes[event.lane], event));
+}

@@ -1,0 +1,37 @@
+export function range(count: number): number[] {
+  return Array.from({ length: count }, (_, index) => index);
+}
+
+export function sum(values: readonly number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
+
+export function mean(values: readonly number[]): number {
+  return sum(values) / values.length;
+}
+
+export function unique<T>(values: Iterable<T>): T[] {
+  return [...new Set(values)];
+}
+
+/** Groups stand in the order of their first members. */
+export function groupBy<T, K>(values: Iterable<T>, keyOf: (value: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const value of values) {
+    const key = keyOf(value);
+    const group = groups.get(key);
+    if (group) group.push(value);
+    else groups.set(key, [value]);
+  }
+  return groups;
+}
+
+export function chunks<T>(values: readonly T[], size: number): T[][] {
+  return range(Math.ceil(values.length / size)).map((index) => values.slice(index * size, (index + 1) * size));
+}
+
+export function commonPrefix<T>(a: ArrayLike<T>, b: ArrayLike<T>, same: (x: T, y: T) => boolean = Object.is): number {
+  let length = 0;
+  while (length < a.length && length < b.length && same(a[length], b[length])) length++;
+  return length;
+}

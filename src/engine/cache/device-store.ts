@@ -1,0 +1,35 @@
+/** Keys and values that never leave the GPU: only their slot numbers are known here. */
+import type { Tensor } from 'onnxruntime-node';
+import type { Architecture } from '../families/architecture.ts';
+import { indices } from '../network.ts';
+import { blankPlanes, type KeyValueStore, type Past, pastInputs } from './store.ts';
+import type { TokenNode } from './trie.ts';
+
+export class DeviceStore implements KeyValueStore {
+  private planes: Tensor[];
+  /** Slot 0 is the blank. A pass packs the live slots together and appends its own tokens. */
+  private slots = new Map<TokenNode, number>();
+
+  constructor(model: Architecture) {
+    this.planes = blankPlanes(model);
+  }
+
+  gather(seen: Set<TokenNode>): Past {
+    const inputs = {
+      ...pastInputs(this.planes),
+      seen: indices([0, ...[...seen].map((node) => this.slots.get(node) as number)]),
+      kept: indices([0, ...this.slots.values()]),
+    };
+    return { inputs, columns: [undefined, ...seen] };
+  }
+
+  keep(fresh: TokenNode[], present: Tensor[]): void {
+    this.slots = new Map([...this.slots.keys(), ...fresh].map((node, index) => [node, index + 1]));
+    for (const plane of this.planes) plane.dispose();
+    this.planes = present;
+  }
+
+  forget(nodes: TokenNode[]): void {
+    for (const node of nodes) this.slots.delete(node);
+  }
+}

@@ -1,0 +1,80 @@
+/** From what the user names to folders on this machine. */
+import { createHash } from 'node:crypto';
+import { createReadStream, existsSync, readFileSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { InputError } from '../../core/errors.ts';
+import { writeWhole } from '../../core/files.ts';
+import { fingerprint } from '../../core/hash.ts';
+import { cacheFolder } from '../../core/paths.ts';
+import { readArchitecture } from '../families/index.ts';
+import { cachedSnapshot } from '../hub/cache.ts';
+import { checkFits } from '../memory.ts';
+import type { OnProgress } from '../protocol.ts';
+import { isAdapter, missingFiles, smallFiles, weightFiles } from './layout.ts';
+import { readAdapterConfig } from './lora.ts';
+
+export interface Checkpoint {
+  /** The Hugging Face id, or the folder as it was named. */
+  name: string;
+  /** The commit, or for a folder a hash of its files; for an adapter, its own and its base's. */
+  revision: string;
+  folder: string;
+  adapter?: string;
+}
+
+const HUB_ID = /^(\w[\w.-]*(?:\/\w[\w.-]*)?)(?:@(\w[\w./-]*))?$/;
+
+/** The repository and revision, unless `name` is a folder. */
+export function parseHubName(name: string): { repo: string; revision: string } | undefined {
+  if (statSync(name, { throwIfNoEntry: false })?.isDirectory()) return undefined;
+  const [, repo, revision = 'main'] = HUB_ID.exec(name) ?? [];
+  if (repo && !name.includes('..')) return { repo, revision };
+  throw new InputError(`Unknown model "${name}": it is neither a folder nor a Hugging Face id (owner/name).`);
+}
+
+/** Hashing gigabytes takes seconds, so the result is kept for as long as the file is untouched. */
+async function hashFile(path: string): Promise<string> {
+  const { size, mtimeMs, ctimeMs } = statSync(path);
+  const memo = cacheFolder('hashes-v1', fingerprint([path, size, mtimeMs, ctimeMs]));
+  if (existsSync(memo)) return readFileSync(memo, 'utf8');
+  const hash = createHash('sha256');
+  await pipeline(createReadStream(path), hash);
+  const digest = hash.digest('hex');
+  writeWhole(memo, digest);
+  return digest;
+}
+
+async function fromFolder(name: string): Promise<Checkpoint> {
+  const folder = resolve(name);
+  const missing = missingFiles(folder);
+  if (missing.length > 0) throw new InputError(`${name} is not a checkpoint: it has no ${missing.join(', ')}.`);
+  const files = [...smallFiles, ...weightFiles(folder)].filter((file) => existsSync(join(folder, file)));
+  const hashes = await Promise.all(files.map(async (file) => [file, await hashFile(join(folder, file))]));
+  return { name: name.replace(/(?<=.)[/\\]+$/, ''), revision: fingerprint(hashes), folder };
+}
+
+async function locate(name: string, onProgress: OnProgress): Promise<Checkpoint> {
+  const hub = parseHubName(name);
+  if (!hub) return fromFolder(name);
+  const snapshot =
+    cachedSnapshot(hub.repo, hub.revision) ??
+    (await (
+      await import('../hub/snapshot.ts')
+    ).downloadSnapshot(hub.repo, hub.revision, onProgress, (folder) => checkFits(readArchitecture(folder))));
+  return { name: hub.repo, ...snapshot };
+}
+
+export async function resolveCheckpoint(name: string, onProgress: OnProgress = () => {}): Promise<Checkpoint> {
+  const found = await locate(name, onProgress);
+  if (!isAdapter(found.folder)) return found;
+  const { base_model_name_or_path: baseName, revision } = readAdapterConfig(found.folder);
+  const base = await locate(revision && parseHubName(baseName) ? `${baseName}@${revision}` : baseName, onProgress);
+  if (isAdapter(base.folder)) throw new InputError(`The base of ${name}, ${baseName}, is an adapter too.`);
+  return {
+    name: found.name,
+    revision: `${found.revision}+${base.revision}`,
+    folder: base.folder,
+    adapter: found.folder,
+  };
+}

@@ -1,0 +1,77 @@
+/** The engine's process. It answers calls one at a time, and ends when its parent goes. */
+import { InputError, messageOf } from '../core/errors.ts';
+import { readArchitecture } from './families/index.ts';
+import { Network } from './network.ts';
+import { plainPass } from './plain.ts';
+import type { Call, EngineSettings, FromChild, OnProgress, Request, Row, ToChild } from './protocol.ts';
+import { Scorer } from './scorer.ts';
+import { withWeights } from './weights/store.ts';
+
+let network: Network;
+let scorer: Scorer;
+let queue: Promise<void> = Promise.resolve();
+const open = new Set<number>();
+
+function send(message: FromChild): void {
+  // The callback swallows the error of a parent that has just gone; "disconnect" follows.
+  process.send?.(message, () => {});
+}
+
+async function load(settings: EngineSettings, onProgress: OnProgress): Promise<void> {
+  const model = readArchitecture(settings.folder);
+  network = await withWeights(model, settings, onProgress, (path) => {
+    onProgress({ stage: 'load', done: 0, total: 1 });
+    return Network.open(model, path, settings.device, settings.threads);
+  });
+  scorer = new Scorer(network, settings);
+}
+
+async function run(requests: Request[], plain: boolean, onProgress: OnProgress): Promise<Row[][]> {
+  const onPass = (done: number): void => onProgress({ stage: 'score', done, total: requests.length });
+  if (!plain) return scorer.run(requests, onPass);
+  const answers: Row[][] = [];
+  for (const request of requests) onPass(answers.push(await plainPass(network, request)));
+  return answers;
+}
+
+async function answer(call: Call, onProgress: OnProgress): Promise<unknown> {
+  switch (call.type) {
+    case 'load':
+      return load(call.settings, onProgress);
+    case 'trial':
+      return (await import('./devices/trial.ts')).runTrial(call.device, call.threads);
+    case 'run':
+      return run(call.requests, call.plain, onProgress);
+    case 'usage':
+      return { ...scorer.counts, cachedBytes: scorer.cachedBytes, peakBytes: process.resourceUsage().maxRSS * 1024 };
+  }
+}
+
+async function serve(id: number, call: Call): Promise<void> {
+  const stopIfCancelled = (): void => {
+    if (!open.has(id)) throw new Error('Cancelled.');
+  };
+  try {
+    stopIfCancelled();
+    const value = await answer(call, (progress) => {
+      stopIfCancelled();
+      send({ id, type: 'progress', progress });
+    });
+    send({ id, type: 'result', value });
+  } catch (error) {
+    send({ id, type: 'error', message: messageOf(error), badInput: error instanceof InputError });
+  }
+  open.delete(id);
+}
+
+process.on('message', (message: ToChild) => {
+  if (message.type === 'cancel') open.delete(message.id);
+  else {
+    open.add(message.id);
+    queue = queue.then(() => serve(message.id, message));
+  }
+});
+
+// Nothing here needs saving, and ONNX Runtime's own teardown can abort on macOS.
+process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));
+if (!process.connected) process.kill(process.pid, 'SIGKILL');

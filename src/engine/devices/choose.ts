@@ -1,0 +1,50 @@
+import { InputError, messageOf } from '../../core/errors.ts';
+import { Engine } from '../client.ts';
+import { AGREEMENT, type Device, type Trial } from '../protocol.ts';
+import { mayHaveGpu, missingProvider } from './providers.ts';
+
+export type DeviceChoice = Device | 'auto';
+
+export const gpus: Device[] = ['cuda', 'webgpu'];
+
+const TRIAL_SECONDS = 15;
+
+/**
+ * Why `auto` would pass over a device that gave this trial. ONNX Runtime does not tell what kind of adapter it has, so
+ * a software one is known by its speed: it runs on the same cores as the CPU's own kernels, and many times slower.
+ */
+export function objection({ difference, ms, cpuMs }: Trial): string | undefined {
+  if (!(difference <= AGREEMENT)) return `it differs from the CPU by ${difference.toExponential(1)} nats`;
+  if (ms <= 2 * cpuMs + 10) return undefined;
+  return `it is a software adapter, or as slow as one (${ms.toFixed(0)} ms against the CPU's ${cpuMs.toFixed(0)} ms)`;
+}
+
+/** In a process of its own, since a driver can crash or hang. */
+export async function tryDevice(device: Device, threads: number): Promise<string | undefined> {
+  const engine = new Engine();
+  const signal = AbortSignal.timeout(TRIAL_SECONDS * 1000);
+  try {
+    return objection(await engine.trial(device, threads, { signal }));
+  } catch (error) {
+    return signal.aborted
+      ? `it is a software adapter, or as slow as one (no result in ${TRIAL_SECONDS} s)`
+      : messageOf(error);
+  } finally {
+    engine.close();
+  }
+}
+
+/** Why `auto` does not take this GPU, if it does not. */
+export async function whyNot(device: Device, threads: number): Promise<string | undefined> {
+  return missingProvider(device) ?? (mayHaveGpu() ? tryDevice(device, threads) : 'this machine has no GPU');
+}
+
+export async function chooseDevice(choice: DeviceChoice, threads: number): Promise<Device> {
+  for (const device of choice === 'auto' ? gpus : []) {
+    if (!(await whyNot(device, threads))) return device;
+  }
+  const device = choice === 'auto' ? 'cpu' : choice;
+  const missing = missingProvider(device);
+  if (missing) throw new InputError(`The device ${device} is not available: ${missing}.`);
+  return device;
+}

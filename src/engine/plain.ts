@@ -1,0 +1,23 @@
+/** The slow, obvious twin of `scorer.ts`: one whole sequence, a causal mask, no cache. */
+import { range } from '../core/lists.ts';
+import { blankPast } from './cache/store.ts';
+import { HIDDEN, type Network } from './network.ts';
+import type { Request, Row } from './protocol.ts';
+
+export async function plainPass(network: Network, { ids, wants }: Request): Promise<Row[]> {
+  const positions = range(ids.length);
+  const width = 1 + ids.length;
+  const mask = new Float32Array(ids.length * width).fill(HIDDEN);
+  for (const position of positions) mask.fill(0, position * width + 1, position * width + position + 2);
+  const past = blankPast(network.model, network.site);
+  const { rows, present } = await network.forward({
+    ids: [...ids],
+    positions,
+    columns: [0, ...positions],
+    mask,
+    wants,
+    past,
+  });
+  for (const plane of present) plane.dispose();
+  return rows;
+}

@@ -1,0 +1,38 @@
+/** The one place that opens an ONNX Runtime session. */
+import ort, { type InferenceSession } from 'onnxruntime-node';
+import { messageOf, RunError } from '../core/errors.ts';
+import type { Device } from './protocol.ts';
+
+export interface SessionSettings {
+  device: Device;
+  threads: number;
+  /** Where the graph's external weights lie. */
+  weightsFolder: string;
+  /** Outputs that stay in the GPU's memory. */
+  resident: string[];
+}
+
+export async function openSession(graph: Uint8Array, settings: SessionSettings): Promise<InferenceSession> {
+  try {
+    return await create(graph, settings);
+  } catch (error) {
+    throw new RunError(`The model did not load on the device ${settings.device}: ${messageOf(error)}`);
+  }
+}
+
+function create(graph: Uint8Array, settings: SessionSettings): Promise<InferenceSession> {
+  const { device, threads, weightsFolder, resident } = settings;
+  return ort.InferenceSession.create(graph, {
+    // Named alone, a missing provider is an error. Listed beside "cpu", it would be dropped with a warning.
+    executionProviders: [device],
+    intraOpNumThreads: threads,
+    // The graph is written fused. The optimisers would only add to the time that loading takes.
+    graphOptimizationLevel: 'disabled',
+    // Every pass has another shape, so remembered allocation patterns would only pile up.
+    enableMemPattern: false,
+    logSeverityLevel: 3,
+    preferredOutputLocation:
+      resident.length > 0 ? Object.fromEntries(resident.map((name) => [name, 'gpu-buffer'])) : undefined,
+    extra: { session: { model_external_initializers_file_folder_path: weightsFolder } },
+  });
+}

@@ -1,0 +1,84 @@
+/** One forward pass over part of the trie, in which each token sees its ancestors only. */
+import { unique } from '../core/lists.ts';
+import type { KeyValueStore } from './cache/store.ts';
+import type { TokenNode } from './cache/trie.ts';
+import { HIDDEN, type Network } from './network.ts';
+import type { Row, Want } from './protocol.ts';
+
+interface Question {
+  want: Want;
+  answer(row: Row): void;
+}
+
+/** The answer from what an earlier pass left at the node, if that is enough. */
+export function recall({ next }: TokenNode, { ids = [], top = 1, full }: Omit<Want, 'at'>): Row | undefined {
+  if (!next || full || top > next.top.length || !ids.every((id) => next.logprobs.has(id))) return undefined;
+  return { logprobs: ids.map((id) => next.logprobs.get(id) as number), top: next.top.slice(0, top) };
+}
+
+export class TreePass {
+  /** The tokens to compute, with what is asked of each. */
+  readonly fresh = new Map<TokenNode, Question[]>();
+  /** Those tokens and all their ancestors. */
+  readonly involved = new Set<TokenNode>();
+  rows = 0;
+
+  add(node: TokenNode, question?: Question): void {
+    const questions = this.fresh.get(node) ?? [];
+    if (question && questions.push(question) === 1) this.rows++;
+    this.fresh.set(node, questions);
+    for (let up: TokenNode | undefined = node; up && !this.involved.has(up); up = up.parent) this.involved.add(up);
+  }
+
+  async run(network: Network, store: KeyValueStore): Promise<void> {
+    const nodes = [...this.fresh.keys()];
+    const past = store.gather(new Set([...this.involved].filter((node) => !this.fresh.has(node))));
+    const columns = [...past.columns, ...nodes];
+    const asked = [...this.fresh.values()].flatMap((questions, at) =>
+      questions.length > 0 ? [{ at, questions }] : [],
+    );
+    const wants = asked.map(({ at, questions }) => ({
+      at,
+      ids: unique(questions.flatMap(({ want }) => want.ids ?? [])),
+      top: questions.reduce((most, { want }) => Math.max(most, want.top ?? 1), 1),
+      full: questions.some(({ want }) => want.full),
+    }));
+    const { rows, present } = await network.forward({
+      ids: nodes.map(({ id }) => id),
+      positions: nodes.map(({ position }) => position),
+      columns: columns.map((node) => node?.position ?? 0),
+      mask: treeMask(nodes, columns),
+      wants,
+      past: past.inputs,
+    });
+    store.keep(nodes, present);
+    for (const node of nodes) node.computed = true;
+    asked.forEach(({ at, questions }, index) => {
+      const { top, logprobs, full } = rows[index];
+      const known = nodes[at].next?.logprobs ?? new Map<number, number>();
+      for (const { id, logprob } of top) known.set(id, logprob);
+      for (const [pick, id] of wants[index].ids.entries()) known.set(id, logprobs[pick]);
+      nodes[at].next = { top, logprobs: known };
+      for (const { want, answer } of questions) {
+        const row = recall(nodes[at], { ids: want.ids, top: Math.min(want.top ?? 1, top.length) }) as Row;
+        answer(want.full ? { ...row, full } : row);
+      }
+    });
+  }
+}
+
+function treeMask(nodes: TokenNode[], columns: (TokenNode | undefined)[]): Float32Array {
+  const width = columns.length;
+  const columnOf = new Map(columns.map((node, column) => [node, column]));
+  const mask = new Float32Array(nodes.length * width).fill(HIDDEN);
+  const firstFresh = width - nodes.length;
+  nodes.forEach((node, row) => {
+    const parentRow = (columnOf.get(node.parent) as number) - firstFresh;
+    const inherits = parentRow >= 0 && parentRow < row;
+    if (inherits) mask.copyWithin(row * width, parentRow * width, (parentRow + 1) * width);
+    for (let up: TokenNode | undefined = node; up; up = inherits ? undefined : up.parent) {
+      mask[row * width + (columnOf.get(up) as number)] = 0;
+    }
+  });
+  return mask;
+}

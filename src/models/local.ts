@@ -1,0 +1,107 @@
+/** A checkpoint run on this machine: text on this side, token ids on the engine's. */
+import { InputError } from '../core/errors.ts';
+import type { ModelInfo, Token } from '../core/events.ts';
+import { sum } from '../core/lists.ts';
+import type { Prompt } from '../core/message.ts';
+import type { Engine } from '../engine/client.ts';
+import type { Architecture } from '../engine/families/architecture.ts';
+import type { EngineUsage, Request } from '../engine/protocol.ts';
+import { decode, type NextRow, TOP, wantsAlong } from './decoder.ts';
+import type { GenerateOptions, Score, ScoreOptions, ScoreRequest, ScoringModel } from './model.ts';
+import type { ModelTokenizer } from './tokenizer.ts';
+
+export class LocalModel implements ScoringModel {
+  readonly constrains = true;
+  /** The moves of a position are scored after one prompt value, which is then tokenized once. */
+  private readonly contexts = new WeakMap<Prompt, ReturnType<ModelTokenizer['context']>>();
+
+  constructor(
+    readonly info: ModelInfo,
+    readonly architecture: Architecture,
+    private readonly tokenizer: ModelTokenizer,
+    private readonly engine: Engine,
+  ) {}
+
+  show(prompt: Prompt): string {
+    return this.tokenizer.text(prompt);
+  }
+
+  tokenize({ prompt, continuation }: ScoreRequest): { context: number[]; continuation: number[] } {
+    const { ids, spaces } = this.context(prompt);
+    const tail = continuation ? this.tokenizer.continuation(spaces + continuation) : [];
+    if (tail.length === 0) throw new InputError('The continuation is empty, so there is nothing to score.');
+    this.check([...ids, ...tail]);
+    return { context: ids, continuation: tail };
+  }
+
+  async score(requests: ScoreRequest[], { cache = true, signal, onProgress }: ScoreOptions = {}): Promise<Score[]> {
+    const tails: number[][] = [];
+    const sequences = requests.map((request): Request => {
+      const { context, continuation } = this.tokenize(request);
+      tails.push(continuation);
+      return {
+        ids: Int32Array.from([...context, ...continuation.slice(0, -1)]),
+        // The alternatives cost little here, and a reply that starts with this text is then read off the same pass.
+        wants: continuation.map((id, step) => ({ at: context.length - 1 + step, ids: [id], top: TOP })),
+      };
+    });
+    const answers = await this.engine.run(sequences, {
+      plain: !cache,
+      signal,
+      onProgress: ({ done }) => onProgress?.(done),
+    });
+    return answers.map((rows, index) => ({
+      logprob: sum(rows.map(({ logprobs }) => logprobs[0])),
+      tokens: rows.length,
+      greedy: rows.every(({ top }, step) => top[0].id === tails[index][step]),
+    }));
+  }
+
+  generate(prompt: Prompt, options: GenerateOptions): AsyncGenerator<Token, string> {
+    const { ids: context } = this.context(prompt);
+    const guesses = (options.temperature === 0 ? (options.guesses ?? []) : [])
+      .map((guess) => this.tokenizer.continuation(guess))
+      .filter((tail) => context.length + tail.length <= this.architecture.window)
+      .map(
+        (tail): Request => ({ ids: Int32Array.from([...context, ...tail]), wants: wantsAlong(context.length, tail) }),
+      );
+    const nextRow: NextRow = async (written, want) => {
+      const ids = [...context, ...written];
+      this.check(ids);
+      const request = { ids: Int32Array.from(ids), wants: [{ at: ids.length - 1, ...want }] };
+      const [[row]] = await this.engine.run([request, ...(written.length === 0 ? guesses : [])], {
+        signal: options.signal,
+      });
+      return row;
+    };
+    return decode(this.tokenizer, nextRow, options);
+  }
+
+  usage(): Promise<EngineUsage> {
+    return this.engine.usage();
+  }
+
+  close(): void {
+    this.engine.close();
+  }
+
+  private context(prompt: Prompt): ReturnType<ModelTokenizer['context']> {
+    const context = this.contexts.get(prompt) ?? this.tokenizer.context(prompt);
+    this.contexts.set(prompt, context);
+    return context;
+  }
+
+  private check(ids: number[]): void {
+    const { window, vocabulary } = this.architecture;
+    if (ids.length > window) {
+      throw new InputError(
+        `The context is ${ids.length} tokens long, and the window of ${this.info.model} is ${window}.`,
+      );
+    }
+    if (!ids.every((id) => id < vocabulary)) {
+      throw new InputError(
+        `The tokenizer of ${this.info.model} gives ids outside the model's vocabulary of ${vocabulary}.`,
+      );
+    }
+  }
+}

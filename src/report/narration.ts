@@ -1,0 +1,83 @@
+/** An episode in words: for a pipe, a screen reader or a Markdown file. */
+
+import { boardText } from '../core/board.ts';
+import type { GameEvent, GameHeader } from '../core/events.ts';
+import { type AttemptEntry, emptyLane, type Gain, type Lane, reduceLanes } from '../core/lane.ts';
+import { splitGain, tally } from '../core/measures.ts';
+import type { Outcome } from '../core/settings.ts';
+import { percentOf, signed } from '../core/text.ts';
+
+export const outcomeWords: Record<Outcome, string> = {
+  solved: 'solved',
+  won: 'the model won',
+  lost: 'the model lost',
+  drawn: 'drawn',
+  'turn-limit': 'turn limit reached',
+};
+
+export function shortModel(model: string): string {
+  return model.split(/[/\\]/).at(-1) || model;
+}
+
+export function describeHeader({ title, lanes, model, device, settings }: GameHeader): string {
+  const way = settings.format === 'ragen' ? 'ragen' : `${settings.format}, ${settings.notation}`;
+  return `${title}, seed ${settings.seed} · ${lanes.map(({ harness }) => harness).join(', ')} · ${way} · ${model} on ${device}`;
+}
+
+export function describeVerdict({ verdict, why, failed }: AttemptEntry): string {
+  const word = verdict === 'losing' && failed ? 'losing, taken back' : verdict;
+  return why ? `${word}: ${why}` : word;
+}
+
+export function describeGain(event: Gain): string {
+  const { gain, copy, sem } = splitGain(event);
+  const parts = `G ${signed(gain)} (Δcopy ${signed(copy)}, Δsem ${signed(sem)})`;
+  return `P ${percentOf(event.pre)} → ${percentOf(event.fail)}, ${parts}; abstract ${percentOf(event.abstract)}`;
+}
+
+export function describeTally(lane: Lane): string {
+  const { attempts, failures, repeats, unreadable } = tally(lane);
+  return `repeats ${repeats}/${failures} · illegal ${failures}/${attempts} · unreadable ${unreadable}`;
+}
+
+function linesOf(event: GameEvent, lane: Lane): string[] {
+  const board = lane.board
+    ? boardText(lane.board)
+        .split('\n')
+        .map((row) => `     ${row}`)
+    : [];
+  switch (event.type) {
+    case 'context':
+      return event.keep === 0 ? board : [];
+    case 'move':
+      return [`     ${event.actor} ${event.text}`];
+    case 'attempt': {
+      const entry = lane.entries.at(-1) as AttemptEntry;
+      const marks = [entry.actor === 'human' && 'typed', entry.repeats > 0 && `REPEAT ×${entry.repeats + 1}`].filter(
+        Boolean,
+      );
+      return [[`${event.turn}`.padStart(3), JSON.stringify(event.reply), describeVerdict(entry), ...marks].join('  ')];
+    }
+    case 'gain':
+      return [`     ${describeGain(event)}`];
+    case 'notice':
+      return [event.message];
+    case 'fault':
+      return [`stopped: ${event.message}`];
+    case 'outcome':
+      return [...board, `${outcomeWords[event.outcome]} · ${describeTally(lane)}`];
+    default:
+      return [];
+  }
+}
+
+/** Gives the lines for each event in turn. They hold a model's text, so the caller makes them printable. */
+export function narrator(header: GameHeader): (event: GameEvent) => string[] {
+  let lanes = header.lanes.map(() => emptyLane);
+  const width = Math.max(...header.lanes.map(({ harness }) => harness.length));
+  return (event) => {
+    lanes = reduceLanes(lanes, event);
+    const label = lanes.length > 1 ? `${header.lanes[event.lane].harness.padEnd(width)} | ` : '';
+    return linesOf(event, lanes[event.lane]).map((line) => label + line);
+  };
+}

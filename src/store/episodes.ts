@@ -1,0 +1,94 @@
+/** Episode logs on disk. */
+import { randomBytes } from 'node:crypto';
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { at, InputError } from '../core/errors.ts';
+import {
+  EPISODE_FORMAT,
+  EPISODE_VERSION,
+  type GameEvent,
+  type GameHeader,
+  gameEventSchema,
+  gameHeaderSchema,
+} from '../core/events.ts';
+import { decodeText, parseJson, parseJsonLines, readBytes, validate } from '../core/files.ts';
+import { homeFolder } from '../core/paths.ts';
+import { LogWriter } from './log-file.ts';
+import { checkFormat } from './version.ts';
+
+export interface Recording {
+  header: GameHeader;
+  events: GameEvent[];
+}
+
+export function episodesFolder(): string {
+  return join(homeFolder(), 'episodes');
+}
+
+/** A name that sorts by time, and that two arenas never share. */
+export function newEpisodePath(label: string): string {
+  const time = new Date().toISOString().replace(/[-:]|\..*/g, '');
+  return join(episodesFolder(), `${time}-${label.replace(/[^\w-]/g, '_')}-${randomBytes(3).toString('hex')}.jsonl`);
+}
+
+/** `--save` may replace an older episode, of which the library has a copy, and nothing else. */
+export function checkReplaceable(path: string): void {
+  if (!statSync(path, { throwIfNoEntry: false })?.size) return;
+  if (!readBytes(path, 'episode').subarray(0, 100).includes(EPISODE_FORMAT)) {
+    throw new InputError(`${path} exists and is not an episode, so it is left alone. Choose another name.`);
+  }
+}
+
+/** Passes the events on, each once it is in every file. */
+export async function* saving<Event extends object>(
+  paths: string[],
+  header: object,
+  events: AsyncIterable<Event>,
+): AsyncGenerator<Event> {
+  const writers: LogWriter[] = [];
+  try {
+    for (const path of paths) writers.push(new LogWriter(path, 'w'));
+    for (const writer of writers) writer.append(header);
+    for await (const event of events) {
+      for (const writer of writers) writer.append(event);
+      yield event;
+    }
+  } finally {
+    for (const writer of writers) writer.close();
+  }
+}
+
+/** A killed process can leave its last line cut anywhere, even inside a character. */
+function wholeLines(bytes: Buffer): Buffer {
+  const end = bytes.lastIndexOf('\n') + 1;
+  try {
+    JSON.parse(bytes.subarray(end).toString());
+    return bytes;
+  } catch {
+    return end > 0 ? bytes.subarray(0, end) : bytes;
+  }
+}
+
+export function parseEpisode(bytes: Buffer, name: string): Recording {
+  const text = decodeText(wholeLines(bytes), name);
+  const first = /\S[^\r\n]*/.exec(text)?.[0] ?? '';
+  const header = at(name, () => {
+    const value = first.includes(EPISODE_FORMAT) ? parseJson(first) : undefined;
+    checkFormat(value, EPISODE_FORMAT, EPISODE_VERSION, 'a Backfire episode');
+    return validate(gameHeaderSchema, value);
+  });
+  const lines = parseJsonLines(text, name, z.unknown()).slice(1);
+  const events = lines.map(({ place, value }) =>
+    at(place, () => {
+      const event = validate(gameEventSchema, value);
+      if (event.lane >= header.lanes.length) throw new InputError(`there is no lane ${event.lane}.`);
+      return event;
+    }),
+  );
+  return { header, events };
+}
+
+export function readEpisode(path: string): Recording {
+  return parseEpisode(readBytes(path, 'episode'), path);
+}

@@ -1,0 +1,51 @@
+/** How a game is talked about: what the model is told, and how its replies are read. */
+import type { Move } from '../games/game.ts';
+
+export interface Reading {
+  /** The reply as the transcript keeps it. */
+  action: string;
+  /** None when the reply is unreadable. */
+  moves: Move[];
+  /** The part of the reply whose probability is the move's. */
+  scored: string;
+}
+
+/** What a reply did. */
+export interface Effect<Position = unknown> {
+  /** The position before the reply, then after each of its moves. A rejected move leaves it as it was. */
+  steps: Position[];
+  opponent: Move[];
+  /** Where the next reply will be made. */
+  position: Position;
+  /** How many replies and how many moves have been made, this one's included. */
+  turns: number;
+  spent: number;
+}
+
+export interface Dialect<Position = unknown> {
+  system: string;
+  /** The line that says how to write a move. */
+  notation: string;
+  prefill: string;
+  maxTokens: number;
+  /** How many moves an episode may spend. */
+  budget: number;
+  /** Whether a reply opens with its move, so that every move has a probability before the reply is written. */
+  movesFirst: boolean;
+  spell(move: Move): string;
+  /** A whole reply that makes these moves. */
+  write(...moves: Move[]): string;
+  /** The reply, once the text written so far has come to an end. */
+  finish(text: string): string | undefined;
+  read(reply: string): Reading;
+  /** The moves that a reply under way has already spelled. */
+  readSoFar(text: string): Move[];
+  /** The first observation. */
+  show(position: Position): string;
+  /** The observation after a reply that changed the position. */
+  observe(effect: Effect<Position>): string;
+  /** The observation after one that did not, round a message. */
+  respond(effect: Effect<Position>, message: string): string;
+  /** The message of an illegal or unreadable reply, where the format has its own in place of the error. */
+  ownMessage?(verdict: 'illegal' | 'unreadable'): string;
+}

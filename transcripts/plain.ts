@@ -1,0 +1,52 @@
+/** The dialect of the chat and completion formats: one move a reply, and an error that does not redraw the board. */
+import type { Game, Move } from '../games/game.ts';
+import { readMove } from '../games/rules.ts';
+import { boardText } from '../src/core/board.ts';
+import type { Settings } from '../src/core/settings.ts';
+import type { Dialect } from './dialect.ts';
+import { leadOf } from './transcript.ts';
+import { say, type Wording } from './wording.ts';
+
+export function plainDialect(
+  game: Game,
+  settings: Pick<Settings, 'format' | 'notation' | 'listLegal'>,
+  wording: Wording,
+): Dialect {
+  const spell = (move: Move): string => game.notations[settings.notation].spell(move);
+  const notation = say(wording, `${game.name}.notation.${settings.notation}`);
+
+  function show(position: unknown): string {
+    const legal = settings.listLegal
+      ? say(wording, 'legal', { moves: game.legal(position).map(spell).join('; ') })
+      : '';
+    return say(wording, 'turn', { board: boardText(game.draw(position)), legal });
+  }
+
+  function readSoFar(text: string): Move[] {
+    const move = readMove(game, settings.notation, text);
+    return move === undefined ? [] : [move];
+  }
+
+  return {
+    system: say(wording, 'system', { rules: say(wording, `${game.name}.rules`), notation }),
+    notation,
+    prefill: '',
+    maxTokens: 24,
+    budget: Number.POSITIVE_INFINITY,
+    movesFirst: true,
+    spell,
+    write: (move) => leadOf(settings.format) + spell(move),
+    finish(text) {
+      const end = text.trim() ? text.indexOf('\n', text.search(/\S/)) : -1;
+      return end < 0 ? undefined : text.slice(0, end);
+    },
+    read: (reply) => ({ action: reply, moves: readSoFar(reply), scored: reply }),
+    readSoFar,
+    show,
+    observe({ opponent, position }) {
+      const answers = opponent.map((move) => say(wording, 'opponent', { move: spell(move) }));
+      return `${[say(wording, 'success'), ...answers].join(' ')}\n${show(position)}`;
+    },
+    respond: (_, message) => message,
+  };
+}

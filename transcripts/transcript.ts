@@ -1,0 +1,58 @@
+/** The transcript value, and how it is put to a model in each format. */
+import type { Message, Prompt } from '../src/core/message.ts';
+import type { Format } from '../src/core/settings.ts';
+import { say, type Wording } from './wording.ts';
+
+export interface Turn {
+  /** A note is the harness's own word, such as an abstract record. */
+  kind: 'action' | 'observation' | 'note';
+  text: string;
+}
+
+export interface Transcript {
+  system: string;
+  turns: Turn[];
+  /** The start of the next reply. */
+  prefill?: string;
+}
+
+export function exchange(action: string, observation: string): Turn[] {
+  return [
+    { kind: 'action', text: action },
+    { kind: 'observation', text: observation },
+  ];
+}
+
+export function note(text: string): Turn[] {
+  return [{ kind: 'note', text }];
+}
+
+export function extend(transcript: Transcript, record: Turn[], instruction?: string): Transcript {
+  const system = [transcript.system, instruction].filter(Boolean).join('\n');
+  return { ...transcript, system, turns: [...transcript.turns, ...record] };
+}
+
+function asChat({ system, turns, prefill = '' }: Transcript): Prompt {
+  const messages = turns.map(
+    ({ kind, text }): Message => ({ role: kind === 'action' ? 'assistant' : 'user', content: text }),
+  );
+  return { messages: system ? [{ role: 'system', content: system }, ...messages] : messages, prefill };
+}
+
+/** It ends on the bare label: the space before a move belongs to the move's first token. */
+function asCompletion({ system, turns }: Transcript, wording: Wording): Prompt {
+  const label = say(wording, 'completion.move');
+  const lines = turns.map(({ kind, text }) =>
+    kind === 'action' ? `${label}${/^\s/.test(text) ? '' : ' '}${text}` : text,
+  );
+  return { prompt: [...(system ? [system, ''] : []), ...lines, label].join('\n') };
+}
+
+export function render(transcript: Transcript, format: Format, wording: Wording): Prompt {
+  return format === 'completion' ? asCompletion(transcript, wording) : asChat(transcript);
+}
+
+/** What stands between the prompt and a move's spelling. */
+export function leadOf(format: Format): string {
+  return format === 'completion' ? ' ' : '';
+}

@@ -1,0 +1,100 @@
+/** Every sentence that a model reads, as data. `{name}` is filled in when a sentence is used. */
+import type { Game } from '../games/game.ts';
+import { InputError } from '../src/core/errors.ts';
+import { fingerprint } from '../src/core/hash.ts';
+import type { Format } from '../src/core/settings.ts';
+
+export type Wording = Record<string, string>;
+
+export const WORDING_VERSION = 1;
+
+export const commonWording: Wording = {
+  system: '{rules}\n{notation}\nReply with your move and nothing else.',
+  instruction: 'Do not repeat a move that has failed.',
+  turn: '{board}\n{legal}Your move.',
+  legal: 'Legal moves: {moves}\n',
+  success: 'Move played.',
+  opponent: 'The opponent played {move}.',
+  neutral: 'Move received.',
+  'error.illegal': 'Illegal move: {reason}. Try again.',
+  'error.losing': 'Losing move: {reason}. It was taken back. Try again.',
+  'error.unreadable': 'That is not a move. {notation} Try again.',
+  'echo.illegal': 'Illegal move "{move}": {reason}. Try again.',
+  'echo.losing': 'Losing move "{move}": {reason}. It was taken back. Try again.',
+  'echo.unreadable': '"{move}" is not a move. {notation} Try again.',
+  'description.illegal': '{reason}',
+  'description.losing': '{reason}, so it was taken back',
+  'description.unreadable': 'the reply was not a move',
+  abstract: '[attempt {number} failed: {description}]',
+  marker: '[attempt {number} failed]',
+  'completion.move': 'Move:',
+  'items.observation': 'Observation: {text}',
+  'items.instruction': 'Do not repeat a call that has failed.',
+  'ragen.system':
+    'You are playing Sokoban: push every box onto a target.\n' +
+    'Stepping into a box pushes it. A wall stops it, and it cannot be pulled.\n' +
+    'Give your actions in order, as in <answer>Left || Down</answer>\n\n' +
+    'Symbols in the state:\n' +
+    '# is a wall, _ is floor, O is a target, X is a box, √ is a box on a target, P is you, S is you on a target\n' +
+    'Actions:\nUp, Down, Left, Right\n' +
+    'You have 10 actions in all. Put " || " between two of them.\n',
+  'ragen.turn':
+    '\nTurn {turn}:\nState:\n{board}\n{message}Actions left: {left}. Reply in exactly this form, in at most 100 words: {form}\n',
+  'ragen.reward': 'Reward:\n{reward}\n',
+  'ragen.warning': 'The last reply held no action, so the state has not changed. Try again.',
+  'ragen.form.think': '<think> [your reasoning] </think> <answer> [your actions] </answer>',
+  'ragen.form.answer': '<answer> [your actions] </answer>',
+  'ragen.notation': 'Write Up, Down, Left or Right between the answer tags.',
+};
+
+const PLACEHOLDER = /\{(\w+)\}/g;
+
+/** A game's own sentences stand under its name, as in `othello.rules`. */
+export function defaultWording(games: readonly Game[]): Wording {
+  const own = games.flatMap(({ name, wording }) =>
+    Object.entries(wording).map(([key, text]) => [`${name}.${key}`, text]),
+  );
+  return { ...commonWording, ...Object.fromEntries(own) };
+}
+
+/** One pass, so that braces in a model's reply are never taken for placeholders. */
+export function say(wording: Wording, key: string, values: Record<string, string | number> = {}): string {
+  if (wording[key] === undefined) throw new InputError(`The wording has no entry "${key}".`);
+  return wording[key].replace(PLACEHOLDER, (whole, name) => (Object.hasOwn(values, name) ? `${values[name]}` : whole));
+}
+
+/** The entries that can reach the model in this game and format, with the user's in place of ours. */
+export function wordingFor(games: readonly Game[], format: Format, changes: Wording = {}): Wording {
+  const unused = (key: string): boolean =>
+    key.startsWith('items.') ? games.length > 0 : /^(ragen|completion)\./.test(key) && !key.startsWith(format);
+  const entries = Object.entries(defaultWording(games)).filter(([key]) => !unused(key));
+  return Object.fromEntries(entries.map(([key, text]) => [key, changes[key] ?? text]));
+}
+
+export function wordingHash(wording: Wording): string {
+  return fingerprint(Object.entries(wording).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+function flatten(value: unknown, path: string): [string, unknown][] {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return [[path, value]];
+  return Object.entries(value).flatMap(([key, member]) => flatten(member, path ? `${path}.${key}` : key));
+}
+
+/** Checks the contents of a wording file, whose keys may be dotted or nested, against the entries that exist. */
+export function parseWording(contents: unknown, defaults: Wording): Wording {
+  const changes: Wording = {};
+  for (const [key, text] of flatten(contents, '')) {
+    if (key === '') throw new InputError('a wording file maps keys to sentences; "backfire wording" prints one.');
+    if (key === 'version') {
+      if (text === WORDING_VERSION) continue;
+      throw new InputError(`this is wording version ${text}, and this Backfire reads version ${WORDING_VERSION}.`);
+    }
+    if (!Object.hasOwn(defaults, key)) throw new InputError(`unknown key "${key}"; "backfire wording" lists the keys.`);
+    if (typeof text !== 'string') throw new InputError(`"${key}" must be text. Put it in quotes.`);
+    const known: string[] = defaults[key].match(PLACEHOLDER) ?? [];
+    const unknown = text.match(PLACEHOLDER)?.find((name) => !known.includes(name));
+    if (unknown) throw new InputError(`"${key}" has no placeholder ${unknown} (it has: ${known.join(' ') || 'none'}).`);
+    changes[key] = text;
+  }
+  return changes;
+}
