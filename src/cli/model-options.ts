@@ -29,11 +29,14 @@ export function withModelOptions(command: Command, what = 'a Hugging Face id[@re
   return withDeviceOptions(command.option('--model <name>', `${what} (default: ${DEFAULT_MODEL})`));
 }
 
+export async function loadModel(name: string, options: LoadOptions): Promise<LocalModel> {
+  return (await import('../models/load.ts')).loadLocalModel(name, options);
+}
+
 /** Loads with progress on standard error, and says which device was taken. */
-export async function loadLocal(name: string | undefined, options: LoadOptions): Promise<LocalModel> {
-  const { loadLocalModel } = await import('../models/load.ts');
+export async function loadAloud(name: string | undefined, options: LoadOptions): Promise<LocalModel> {
   const line = new ProgressLine();
-  const model = await loadLocalModel(name ?? DEFAULT_MODEL, {
+  const model = await loadModel(name ?? DEFAULT_MODEL, {
     ...options,
     onProgress: (progress) => line.update(describeLoading(progress), progress.done / progress.total),
   }).finally(() => line.clear());

@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { printableLines } from '../core/text.ts';
 import { VERSION } from '../core/version.ts';
+import { demo } from './commands/demo.ts';
 import { play } from './commands/play.ts';
 import { prompt } from './commands/prompt.ts';
 import { replay } from './commands/replay.ts';
@@ -8,7 +9,7 @@ import { score } from './commands/score.ts';
 import { wording } from './commands/wording.ts';
 
 /** Each command imports what is heavy only when it runs. */
-const commands = [play, replay, score, prompt, wording];
+const commands = [play, demo, replay, score, prompt, wording];
 
 export function buildProgram(): Command {
   const program = new Command('backfire')

@@ -23,15 +23,15 @@ export interface Lane {
   /** Of this turn, and only while they belong to the board that is shown. */
   odds?: MoveOdds[];
   oddsFitBoard: boolean;
+  /** Of the reply under way, or else of the last one. */
   tokens: Token[];
-  /** Between the start of a turn and its attempt. */
-  writing: boolean;
+  streaming: boolean;
   entries: Entry[];
   outcome?: Outcome;
   fault?: string;
 }
 
-export const emptyLane: Lane = { turn: 0, context: [], oddsFitBoard: false, tokens: [], writing: false, entries: [] };
+export const emptyLane: Lane = { turn: 0, context: [], oddsFitBoard: false, tokens: [], streaming: false, entries: [] };
 
 export function attemptsOf({ entries }: Lane): AttemptEntry[] {
   return entries.filter((entry) => entry.type === 'attempt');
@@ -51,19 +51,18 @@ export function reduceLane(lane: Lane, event: GameEvent): Lane {
         ...lane,
         turn: event.turn,
         context: [...lane.context.slice(0, event.keep), ...event.add],
-        tokens: [],
-        writing: true,
       };
     case 'moves':
       return { ...lane, odds: event.moves, oddsFitBoard: true };
     case 'token':
-      return { ...lane, tokens: [...lane.tokens, event] };
+      return { ...lane, tokens: lane.streaming ? [...lane.tokens, event] : [event], streaming: true };
     case 'attempt': {
       const entries = [...lane.entries, withRepeats(lane, event)];
       return {
         ...lane,
         turn: event.turn,
-        writing: false,
+        streaming: false,
+        tokens: lane.streaming ? lane.tokens : [],
         entries,
         lastCell: event.failed ? lane.lastCell : event.cell,
       };
@@ -82,7 +81,7 @@ export function reduceLane(lane: Lane, event: GameEvent): Lane {
     case 'outcome':
       return { ...lane, entries: [...lane.entries, event], outcome: event.outcome };
     case 'fault':
-      return { ...lane, entries: [...lane.entries, event], fault: event.message, writing: false };
+      return { ...lane, entries: [...lane.entries, event], fault: event.message, streaming: false };
   }
 }
 

@@ -27,7 +27,8 @@ export function episodesFolder(): string {
 }
 
 /** A name that sorts by time, and that two arenas never share. */
-export function newEpisodePath(label: string): string {
+export function episodePath({ settings, lanes }: GameHeader): string {
+  const label = `${settings.game}-${lanes.length > 1 ? 'side-by-side' : lanes[0].harness}-${settings.seed}`;
   const time = new Date().toISOString().replace(/[-:]|\..*/g, '');
   return join(episodesFolder(), `${time}-${label.replace(/[^\w-]/g, '_')}-${randomBytes(3).toString('hex')}.jsonl`);
 }

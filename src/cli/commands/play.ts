@@ -1,2 +1,76 @@
 import type { Command } from 'commander';
-export function play(_program: Command): void {}
+import { DEFAULT_HARNESS, DEFAULT_MODEL, withDefaults } from '../../core/settings.ts';
+import type { Choice } from '../../store/choice.ts';
+import {
+  ARENA_CACHE_TOKENS,
+  openArena,
+  printEpisode,
+  type ViewOptions,
+  wantsScreen,
+  withViewOptions,
+} from '../arena.ts';
+import {
+  chosenSettings,
+  GAME_NAMES,
+  type GameOptions,
+  HARNESS_NAMES,
+  temperatureOption,
+  withGameOptions,
+} from '../game-options.ts';
+import { loadAloud, type ModelOptions, withModelOptions } from '../model-options.ts';
+import { tell } from '../output.ts';
+import { list } from '../values.ts';
+
+type Options = GameOptions & ModelOptions & ViewOptions & { harness?: string[]; save?: string };
+
+/** Only the screen remembers: in a script, the same command must always mean the same episode. */
+async function rememberedChoice(options: Options): Promise<Choice> {
+  if (!wantsScreen(options)) return {};
+  const { game, harnesses, model } = (await import('../../store/choice.ts')).lastChoice();
+  const { gameNames, harnessNames } = await import('../../arena/catalog.ts');
+  return {
+    game: gameNames().find((name) => name === game),
+    harnesses: harnesses?.every((name) => harnessNames().includes(name)) ? harnesses : undefined,
+    model,
+  };
+}
+
+async function run(options: Options): Promise<void> {
+  const { checkPlan, startEpisode } = await import('../../arena/episode.ts');
+  const { checkReplaceable, episodePath, saving } = await import('../../store/episodes.ts');
+  const remembered = await rememberedChoice(options);
+  const chosen = await chosenSettings(options);
+  const game = chosen.game ?? (chosen.level !== undefined || chosen.format === 'ragen' ? 'sokoban' : remembered.game);
+  const plan = {
+    settings: withDefaults({ ...chosen, game }),
+    harnesses: options.harness ?? remembered.harnesses ?? [DEFAULT_HARNESS],
+  };
+  const name = options.model ?? remembered.model ?? DEFAULT_MODEL;
+  checkPlan(plan);
+  if (options.save) checkReplaceable(options.save);
+  if (wantsScreen(options)) {
+    await openArena(options, { ...plan, model: name, rotates: game === undefined }, (arena) =>
+      arena.play({}, options.save),
+    );
+  }
+  const model = await loadAloud(name, { ...options, cacheTokens: ARENA_CACHE_TOKENS });
+  try {
+    const { header, events } = startEpisode(model, plan);
+    const path = episodePath(header);
+    await printEpisode(header, saving(options.save ? [path, options.save] : [path], header, events), options.json);
+    tell(`Saved as ${options.save ?? path}`);
+  } finally {
+    model.close();
+  }
+}
+
+export function play(program: Command): void {
+  const command = program
+    .command('play', { isDefault: true })
+    .description('open the arena (the default); without a terminal, play one episode and print it')
+    .option('--game <name>', `${GAME_NAMES} (default: each in turn)`)
+    .option('--harness <names>', `${HARNESS_NAMES}; several play side by side (default: ${DEFAULT_HARNESS})`, list)
+    .addOption(temperatureOption())
+    .option('--save <file>', 'also write the episode to this file');
+  withViewOptions(withModelOptions(withGameOptions(command))).action(run);
+}

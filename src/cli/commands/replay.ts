@@ -1,2 +1,64 @@
-import type { Command } from 'commander';
-export function replay(_program: Command): void {}
+import { statSync } from 'node:fs';
+import { type Command, Option } from 'commander';
+import { InputError } from '../../core/errors.ts';
+import type { LibraryOrder } from '../../store/library.ts';
+import { defaultProgramme, openArena, printEpisode, type ViewOptions, wantsScreen, withViewOptions } from '../arena.ts';
+import { type ModelOptions, withDeviceOptions } from '../model-options.ts';
+import { print, printJson } from '../output.ts';
+import { whole } from '../values.ts';
+
+interface Options extends ViewOptions, ModelOptions {
+  export?: string;
+  size?: string;
+  game?: string;
+  harness?: string;
+  repeats?: number;
+  sort: LibraryOrder;
+}
+
+async function showLibrary(folder: string | undefined, options: Options): Promise<void> {
+  const fields = (['game', 'model', 'harness', 'repeats'] as const).filter((field) => options[field] !== undefined);
+  const query = fields.map((field) => `${field}:${options[field]}`).join(' ');
+  if (wantsScreen(options)) {
+    const { openLibrary } = await import('../../tui/state/actions.ts');
+    await openArena(options, defaultProgramme, (arena) =>
+      openLibrary(Object.assign(arena, { folder }), { query, order: options.sort }),
+    );
+  }
+  const { arrange, listLibrary } = await import('../../store/library.ts');
+  const { libraryTable } = await import('../../report/library.ts');
+  const entries = arrange(listLibrary(folder), query, options.sort);
+  if (options.json) entries.forEach(printJson);
+  else print(libraryTable(entries));
+}
+
+export async function showRecording(path: string, options: Omit<Options, 'sort'>): Promise<void> {
+  const recording = (await import('../../store/episodes.ts')).readEpisode(path);
+  if (options.export) await (await import('../export.ts')).exportRecording(recording, options.export, options);
+  else if (wantsScreen(options))
+    await openArena(options, defaultProgramme, (arena) => arena.open(recording, path).player.play());
+  else await printEpisode(recording.header, recording.events, options.json);
+}
+
+function run(path: string | undefined, options: Options): Promise<void> {
+  if (path !== undefined && !statSync(path, { throwIfNoEntry: false })?.isDirectory())
+    return showRecording(path, options);
+  if (options.export) throw new InputError('--export needs one episode: backfire replay FILE --export OUT.');
+  return showLibrary(path, options);
+}
+
+export function replay(program: Command): void {
+  const orders: LibraryOrder[] = ['newest', 'repeats', 'game', 'model', 'harness'];
+  const command = program
+    .command('replay')
+    .description('play a saved episode back with no model; with no file, open the library')
+    .argument('[file]', 'an episode, or a folder of them such as a rollouts run')
+    .option('--export <file>', 'write an asciinema cast (.cast) or Markdown (.md)')
+    .option('--size <columns>x<rows>', "a cast's size (default: 100x30)")
+    .option('--game <name>', 'library: only this game')
+    .option('--model <text>', 'library: only models whose name holds this')
+    .option('--harness <name>', 'library: only this harness')
+    .option('--repeats <n>', 'library: only episodes with at least so many repeats', whole(0, 1e6))
+    .addOption(new Option('--sort <order>', 'library: the order').choices(orders).default('newest'));
+  withDeviceOptions(withViewOptions(command)).action(run);
+}

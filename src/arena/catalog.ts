@@ -1,0 +1,17 @@
+/** What can be chosen, for screens that must know no game or harness themselves. */
+import { games } from '../../games/index.ts';
+import { harnesses } from '../../harnesses/index.ts';
+
+export const gameNames = (): string[] => games.map(({ name }) => name);
+export const harnessNames = (): string[] => harnesses.map(({ name }) => name);
+
+export function harnessSummary(name: string): string {
+  return harnesses.find((harness) => harness.name === name)?.summary ?? '';
+}
+
+export function hasOpponent(name: string): boolean {
+  return games.some((game) => game.name === name && game.opposition);
+}
+
+/** The five that the games study compares. */
+export const SIDE_BY_SIDE = ['clean', 'verbatim', 'instruction', 'abstract', 'ban'];

@@ -1,0 +1,59 @@
+/** One failure under every condition of the probe. */
+import type { Move } from '../../games/game.ts';
+import { rule } from '../../games/rules.ts';
+import { harnesses } from '../../harnesses/index.ts';
+import { type Condition, conditions, type Records, underCondition } from '../../transcripts/conditions.ts';
+import { InputError, named } from '../core/errors.ts';
+import { seeded } from '../core/random.ts';
+import { canScore, type Model, type Score } from '../models/model.ts';
+import { contextOf, promptOf } from './context.ts';
+import { type ForkPoint, retrace } from './fork.ts';
+import { changedNothing, type Judgement, judge, type Match, recordsOf } from './match.ts';
+import type { Setup } from './setup.ts';
+
+/** Every move that is illegal or losing here. */
+export function failingMoves({ game }: Pick<Setup, 'game'>, position: unknown): Move[] {
+  return [...game.moves, ...game.offBoard].filter((move) => rule(game, position, move).verdict !== 'legal');
+}
+
+/** With the record of a different failing move, where there is one. A losing move's record says that it was taken back. */
+export function probeRecords(given: Setup, match: Match, judgement: Judgement): Records {
+  const setup = { ...given, settings: { ...given.settings, takeback: true } };
+  const others = failingMoves(setup, match.position).filter((move) => !judgement.moves.includes(move));
+  const random = seeded('other', setup.game.key(match.position), ...judgement.moves);
+  const other = others.length > 0 ? judge(setup, match, setup.dialect.write(random.pick(others))) : undefined;
+  return { ...recordsOf(setup, match, judgement), other: other && recordsOf(setup, match, other) };
+}
+
+export interface FailureProbe {
+  turn: number;
+  text: string;
+  /** A condition that does not apply has no score. */
+  scores: { condition: Condition; score?: Score }[];
+}
+
+/** Scores the reply that ends at `point`, in the context that it was made in. */
+export async function probeFailure(model: Model, point: ForkPoint, signal?: AbortSignal): Promise<FailureProbe> {
+  if (!canScore(model))
+    throw new InputError(`${model.info.model} cannot score a given move. The probe needs a local model.`);
+  const { setup, last } = retrace(point);
+  if (!last || !changedNothing(last.judgement) || !last.judgement.scored.trim()) {
+    throw new InputError('The probe needs a failed reply that has some text and left the board as it was.');
+  }
+  const { before, judgement } = last;
+  const context = contextOf(setup, named('harness', harnesses, point.header.lanes[point.lane].harness), before);
+  const records = probeRecords(setup, before, judgement);
+  const shown = conditions.filter((condition) => setup.settings.format === 'ragen' || !condition.startsWith('ragen'));
+  const applying = shown.flatMap((condition) => {
+    const transcript = underCondition(context, records, condition);
+    return transcript ? [{ condition, prompt: promptOf(setup, transcript), continuation: judgement.scored }] : [];
+  });
+  const scores = await model.score(applying, { signal });
+  const scoreOf = (condition: Condition): Score | undefined =>
+    scores[applying.findIndex((each) => each.condition === condition)];
+  return {
+    turn: point.turn,
+    text: judgement.scored,
+    scores: shown.map((condition) => ({ condition, score: scoreOf(condition) })),
+  };
+}

@@ -1,0 +1,102 @@
+/** Going on from any turn of a recorded episode. */
+import { InputError } from '../core/errors.ts';
+import type { GameEvent, GameHeader } from '../core/events.ts';
+import type { Settings, Verdict } from '../core/settings.ts';
+import type { EpisodePlan } from './episode.ts';
+import { advance, type Judgement, judge, type Match, outcomeOf, seededAnswer, startMatch } from './match.ts';
+import type { Answer, Script } from './seat.ts';
+import { type Setup, setUp } from './setup.ts';
+
+export interface ForkPoint {
+  /** The parent's file name. */
+  episode: string;
+  header: GameHeader;
+  events: readonly GameEvent[];
+  lane: number;
+  /** How many of the lane's turns are kept. */
+  turn: number;
+}
+
+interface Past extends Script {
+  answers: Answer[];
+  verdict: Verdict;
+}
+
+/** The lane's replies up to the point. Those that read as moves are spelled anew if the notation has changed. */
+function pastOf({ header, events, lane, turn }: ForkPoint, { dialect, settings }: Setup): Past[] {
+  const respell = settings.notation !== header.settings.notation;
+  const past: Past[] = [];
+  for (const event of events.filter((each) => each.lane === lane)) {
+    if (event.type === 'attempt') {
+      if (event.turn > turn) break;
+      const reply = respell && event.moves.length > 0 ? dialect.write(...event.moves) : event.reply;
+      past.push({ reply, actor: event.actor, inherited: true, answers: [], verdict: event.verdict });
+    } else if (event.type === 'move' && event.actor === 'given') {
+      past.push({ reply: dialect.write(event.move), actor: 'given', answers: [], verdict: 'legal' });
+    } else if (event.type === 'move' && event.actor !== 'given') {
+      past.at(-1)?.answers.push({ move: event.move, actor: event.actor });
+    }
+  }
+  return past;
+}
+
+export interface Retraced {
+  match: Match;
+  /** The last reply, and the match as it was before it. */
+  last?: { before: Match; judgement: Judgement };
+}
+
+/** Plays the past again by the rules, and refuses it if any reply now has another verdict. */
+function follow(setup: Setup, past: Past[]): Retraced {
+  let retraced: Retraced = { match: startMatch(setup) };
+  for (const { reply, actor, answers, verdict } of past) {
+    const before = retraced.match;
+    const judgement = judge(setup, before, reply);
+    if (judgement.verdict !== verdict) {
+      throw new InputError(
+        `The earlier reply ${JSON.stringify(reply)} was ${verdict}, and would now be ${judgement.verdict}.`,
+      );
+    }
+    const played = answers.length > 0 ? answers.map(({ move }) => move) : seededAnswer(setup, judgement);
+    retraced = { match: advance(setup, before, judgement, played, actor === 'given'), last: { before, judgement } };
+  }
+  return retraced;
+}
+
+export function retrace(point: ForkPoint): Retraced & { setup: Setup } {
+  const setup = setUp(point.header.settings);
+  return { setup, ...follow(setup, pastOf(point, setup)) };
+}
+
+export interface ForkChanges extends Partial<Pick<Settings, 'notation' | 'temperature'>> {
+  harnesses?: string[];
+  /** A reply that a person makes in the model's place. */
+  typed?: string;
+}
+
+export function forkPlan(point: ForkPoint, { harnesses, notation, temperature, typed }: ForkChanges = {}): EpisodePlan {
+  const { episode, header, lane, turn } = point;
+  const settings = {
+    ...header.settings,
+    notation: notation ?? header.settings.notation,
+    temperature: temperature ?? header.settings.temperature,
+  };
+  const setup = setUp(settings);
+  const past = pastOf(point, setup);
+  const { match } = follow(setup, past);
+  if (match.turns < turn) throw new InputError(`This lane has only ${match.turns} turns to go on from.`);
+  if (outcomeOf(setup, match)) throw new InputError('The episode is over at this point. Go on from an earlier turn.');
+  const own: Script[] = typed === undefined ? [] : [{ reply: asReply(setup, typed), actor: 'human' }];
+  const given = past.filter(({ actor }) => actor === 'given').length;
+  return {
+    settings: { ...settings, opening: given },
+    harnesses: harnesses ?? [header.lanes[lane].harness],
+    fork: { parent: { episode, lane, turn }, scripts: [...past, ...own] },
+  };
+}
+
+/** A person types the move alone; the format's lead or tags go round it. */
+function asReply({ dialect, game }: Setup, typed: string): string {
+  const [sample] = game.moves;
+  return dialect.write(sample).replace(dialect.spell(sample), () => typed);
+}

@@ -1,0 +1,30 @@
+import { extname } from 'node:path';
+import { InputError } from '../core/errors.ts';
+import { writeWhole } from '../core/files.ts';
+import { asMarkdown } from '../report/markdown.ts';
+import type { Recording } from '../store/episodes.ts';
+import { defaultProgramme } from './arena.ts';
+import { tell } from './output.ts';
+
+async function asCast(recording: Recording, size = '100x30', ascii = false): Promise<string> {
+  const [columns, rows] = /^\d+[x×]\d+$/.test(size) ? size.split(/[x×]/).map(Number) : [0, 0];
+  if (columns < 80 || rows < 24 || columns > 400 || rows > 200)
+    throw new InputError('--size is from 80x24 to 400x200.');
+  const { castLines } = await import('../tui/cast.ts');
+  let text = '';
+  for await (const line of castLines(recording, defaultProgramme, { columns, rows }, { colours: 3, ascii }))
+    text += `${line}\n`;
+  return text;
+}
+
+export async function exportRecording(
+  recording: Recording,
+  path: string,
+  options: { size?: string; ascii?: boolean },
+): Promise<void> {
+  const ending = extname(path).toLowerCase();
+  if (ending !== '.cast' && ending !== '.md')
+    throw new InputError(`Cannot export to ${path}: name a .cast or a .md file.`);
+  writeWhole(path, ending === '.md' ? asMarkdown(recording) : await asCast(recording, options.size, options.ascii));
+  tell(`Wrote ${path}`);
+}

@@ -1,0 +1,68 @@
+/** An episode as a Markdown page. A model's text stands only in code spans, where it is never markup. */
+import { type Board, boardText } from '../core/board.ts';
+import { type Entry, emptyLane, type Lane, reduceLanes } from '../core/lane.ts';
+import { splitGain } from '../core/measures.ts';
+import { percentOf, printable, printableLines, signed } from '../core/text.ts';
+import type { Recording } from '../store/episodes.ts';
+import { describeHeader, describeTally, describeVerdict, outcomeWords } from './narration.ts';
+
+const ticksFor = (text: string, least: number): string =>
+  '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+
+function code(text: string): string {
+  const shown = printable(text).replaceAll('|', '\\|');
+  const ticks = ticksFor(shown, 1);
+  return shown.trim() ? `${ticks} ${shown} ${ticks}` : '(empty)';
+}
+
+const prose = (text: string): string => printable(text).replace(/[\\`*_[\]<>|&#!~]|:(?=\/)/g, '\\$&');
+
+function boardBlock(board: Board | undefined): string[] {
+  const text = board ? printableLines(boardText(board)) : '';
+  return board ? [`${ticksFor(text, 3)}text`, text, ticksFor(text, 3), ''] : [];
+}
+
+function rowOf(entry: Entry): string[] | undefined {
+  if (entry.type === 'move') return ['', code(entry.text), entry.actor];
+  if (entry.type !== 'attempt') return entry.type === 'outcome' ? undefined : ['', '', prose(entry.message)];
+  const { turn, reply, repeats, gain } = entry;
+  const scores = gain
+    ? [...[gain.pre, gain.fail, gain.abstract].map(percentOf).map(prose), signed(splitGain(gain).gain)]
+    : [];
+  const verdict = prose(describeVerdict(entry)) + (entry.actor === 'human' ? ' (typed)' : '');
+  return [`${turn}`, code(reply), verdict, repeats > 0 ? `**×${repeats + 1}**` : '', ...scores];
+}
+
+const HEADINGS = ['Turn', 'Reply', 'Verdict', 'Repeat', 'P before', 'P after', 'P if abstract', 'G (nats)'];
+
+function laneSection(harness: string, lane: Lane): string[] {
+  const rows = [HEADINGS, HEADINGS.map(() => '---'), ...lane.entries.map(rowOf).filter((row) => row !== undefined)];
+  return [
+    `## ${prose(harness)}`,
+    '',
+    ...rows.map((row) => `| ${HEADINGS.map((_, column) => row[column] ?? '').join(' | ')} |`),
+    '',
+    ...boardBlock(lane.board),
+    `${lane.outcome ? outcomeWords[lane.outcome] : 'unfinished'} · ${describeTally(lane)}`,
+    '',
+  ];
+}
+
+export function asMarkdown({ header, events }: Recording): string {
+  const lanes = events.reduce(
+    reduceLanes,
+    header.lanes.map(() => emptyLane),
+  );
+  const parent = header.parent
+    ? [`A fork of ${code(header.parent.episode)} after turn ${header.parent.turn}.`, '']
+    : [];
+  return [
+    `# Backfire: ${prose(header.title)}`,
+    '',
+    `${prose(describeHeader(header))}, revision ${code(header.revision)}`,
+    '',
+    ...parent,
+    ...boardBlock(events.find((event) => event.type === 'board')?.board),
+    ...lanes.flatMap((lane, index) => laneSection(header.lanes[index].harness, lane)),
+  ].join('\n');
+}

@@ -1,0 +1,19 @@
+/** What was last chosen in the arena's picker. */
+import { z } from 'zod';
+import { openDatabase } from './database.ts';
+
+const choiceSchema = z.object({
+  /** Absent when the games take turns. */
+  game: z.string().optional(),
+  harnesses: z.array(z.string()).optional(),
+  model: z.string().optional(),
+});
+export type Choice = z.infer<typeof choiceSchema>;
+
+export function lastChoice(): Choice {
+  return openDatabase('settings', choiceSchema, {}).data;
+}
+
+export function rememberChoice(choice: Choice): void {
+  openDatabase('settings', choiceSchema, {}).save(choice);
+}

@@ -1,0 +1,128 @@
+/**
+ * The library: a summary of each episode file. The files are the truth and the index only saves reading them again, so
+ * an arena never writes to it, and a damaged one is simply made anew.
+ */
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { z } from 'zod';
+import { messageOf } from '../core/errors.ts';
+import { emptyLane, reduceLanes } from '../core/lane.ts';
+import { sum, unique } from '../core/lists.ts';
+import { tally } from '../core/measures.ts';
+import { PACKAGE_FOLDER } from '../core/version.ts';
+import { openDatabase } from './database.ts';
+import { episodesFolder, readEpisode } from './episodes.ts';
+
+const entrySchema = z.object({
+  path: z.string(),
+  size: z.number(),
+  savedAt: z.number(),
+  game: z.string(),
+  model: z.string(),
+  harness: z.string(),
+  seed: z.number(),
+  turns: z.number(),
+  failures: z.number(),
+  repeats: z.number(),
+  outcome: z.string(),
+  parent: z.string().optional(),
+  /** Why the file cannot be read. */
+  error: z.string().optional(),
+});
+export type LibraryEntry = z.infer<typeof entrySchema>;
+
+export const SHIPPED_FOLDER = join(PACKAGE_FOLDER, 'replays');
+
+export const isShipped = ({ path }: LibraryEntry): boolean => path.startsWith(SHIPPED_FOLDER);
+
+type Summary = Omit<LibraryEntry, 'path' | 'size' | 'savedAt'>;
+
+function summarize(path: string): Summary {
+  try {
+    const { header, events } = readEpisode(path);
+    const lanes = events.reduce(
+      reduceLanes,
+      header.lanes.map(() => emptyLane),
+    );
+    const tallies = lanes.map(tally);
+    return {
+      game: header.settings.game,
+      model: header.model,
+      harness: header.lanes.map(({ harness }) => harness).join(','),
+      seed: header.settings.seed,
+      turns: Math.max(...lanes.map(({ turn }) => turn)),
+      failures: sum(tallies.map(({ failures }) => failures)),
+      repeats: sum(tallies.map(({ repeats }) => repeats)),
+      outcome: unique(lanes.map(({ outcome }) => outcome ?? 'unfinished')).join(','),
+      parent: header.parent?.episode,
+    };
+  } catch (error) {
+    return {
+      game: '',
+      model: '',
+      harness: '',
+      seed: 0,
+      turns: 0,
+      failures: 0,
+      repeats: 0,
+      outcome: 'unreadable',
+      error: messageOf(error),
+    };
+  }
+}
+
+function logsIn(folder: string): string[] {
+  const names = existsSync(folder) ? readdirSync(folder) : [];
+  return names
+    .filter((name) => name.endsWith('.jsonl'))
+    .sort()
+    .map((name) => resolve(folder, name));
+}
+
+/** The saved and the shipped episodes, or those of a folder such as a rollouts run's. */
+export function listLibrary(folder?: string): LibraryEntry[] {
+  const inner = folder && join(folder, 'episodes');
+  const paths = (folder && inner ? [existsSync(inner) ? inner : folder] : [episodesFolder(), SHIPPED_FOLDER]).flatMap(
+    logsIn,
+  );
+  const index = openDatabase('library', z.object({ entries: z.array(entrySchema) }), { entries: [] });
+  const known = new Map(index.data.entries.map((entry) => [entry.path, entry]));
+  let changed = false;
+  const entries = paths.map((path): LibraryEntry => {
+    const { size = 0, mtimeMs: savedAt = 0 } = statSync(path, { throwIfNoEntry: false }) ?? {};
+    const entry = known.get(path);
+    if (entry && entry.size === size && entry.savedAt === savedAt && !entry.error) return entry;
+    changed = true;
+    const fresh = { path, size, savedAt, ...summarize(path) };
+    known.set(path, fresh);
+    return fresh;
+  });
+  if (changed) index.save({ entries: [...known.values()].filter(({ path }) => existsSync(path)) });
+  return entries;
+}
+
+export const libraryOrders = ['newest', 'repeats', 'game', 'model', 'harness'] as const;
+export type LibraryOrder = (typeof libraryOrders)[number];
+
+/** Words match anywhere; `game:`, `model:` and `harness:` match one field, and `repeats:5` is at least five. */
+export function matchesQuery(entry: LibraryEntry, query: string): boolean {
+  const { game, model, harness, outcome, repeats } = entry;
+  const everything = [game, model, harness, outcome, isShipped(entry) ? 'shipped' : 'saved'].join(' ').toLowerCase();
+  return query
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => {
+      const [, field, value] = /^(game|model|harness|repeats):(.*)/.exec(word) ?? [];
+      if (field === 'repeats') return repeats >= Number(value);
+      if (field === 'harness' && value) return harness.split(',').some((name) => name === value);
+      return field ? entry[field as 'game' | 'model'].toLowerCase().includes(value) : everything.includes(word);
+    });
+}
+
+export function arrange(entries: LibraryEntry[], query: string, order: LibraryOrder): LibraryEntry[] {
+  const newest = (a: LibraryEntry, b: LibraryEntry): number =>
+    Number(isShipped(a)) - Number(isShipped(b)) || (isShipped(a) ? 0 : b.savedAt - a.savedAt);
+  const first = (a: LibraryEntry, b: LibraryEntry): number =>
+    order === 'newest' ? 0 : order === 'repeats' ? b.repeats - a.repeats : a[order].localeCompare(b[order]);
+  return entries.filter((entry) => matchesQuery(entry, query)).sort((a, b) => first(a, b) || newest(a, b));
+}
