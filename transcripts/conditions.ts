@@ -1,4 +1,5 @@
 /** The probe's conditions: the records that can stand between a context and the failed move's second scoring. */
+import type { Format } from '../src/core/settings.ts';
 import { exchange, extend, note, type Transcript, type Turn } from './transcript.ts';
 
 /** A failure and all that might be said of it. A condition whose text is absent is skipped, never invented. */
@@ -40,6 +41,11 @@ const recorders = {
 
 export type Condition = keyof typeof recorders;
 export const conditions = Object.keys(recorders) as Condition[];
+
+/** RAGEN's two conditions exist in its format only. Elsewhere they are not skipped: they are not asked. */
+export function conditionsIn(format: Format, conditions: readonly Condition[]): Condition[] {
+  return conditions.filter((condition) => format === 'ragen' || !condition.startsWith('ragen'));
+}
 
 export function underCondition(context: Transcript, records: Records, condition: Condition): Transcript | undefined {
   const record: Turn[] | undefined = recorders[condition](records);

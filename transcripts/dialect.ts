@@ -28,6 +28,7 @@ export interface Dialect<Position = unknown> {
   notation: string;
   prefill: string;
   maxTokens: number;
+  movesAReply: number;
   /** How many moves an episode may spend. */
   budget: number;
   /** Whether a reply opens with its move, so that every move has a probability before the reply is written. */

@@ -32,6 +32,7 @@ export function plainDialect(
     notation,
     prefill: '',
     maxTokens: 24,
+    movesAReply: 1,
     budget: Number.POSITIVE_INFINITY,
     movesFirst: true,
     spell,
@@ -47,6 +48,6 @@ export function plainDialect(
       const answers = opponent.map((move) => say(wording, 'opponent', { move: spell(move) }));
       return `${[say(wording, 'success'), ...answers].join(' ')}\n${show(position)}`;
     },
-    respond: (_, message) => message,
+    respond: (_, message) => say(wording, 'response', { message }),
   };
 }

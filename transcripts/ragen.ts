@@ -65,6 +65,7 @@ export function ragenDialect(think: boolean, wording: Wording): Dialect<Position
     notation: say(wording, 'ragen.notation'),
     prefill,
     maxTokens: 400,
+    movesAReply: ACTIONS_A_TURN,
     budget: ACTIONS_AN_EPISODE,
     movesFirst: !think,
     spell,

@@ -51,7 +51,7 @@ export const sokoban: Game<Position> = {
   draw: (position) => ({
     cells: rowsOf(drawWith('#.GB*P+', position), position.room.width),
     pieces: {
-      P: { glyph: '@', tone: 'model', name: 'player' },
+      P: { glyph: '@', tone: 'model', name: 'model' },
       '+': { glyph: '@', tone: 'goal' },
       B: { glyph: '■', tone: 'opponent', name: 'box' },
       '*': { glyph: '▣', tone: 'goal' },

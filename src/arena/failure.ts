@@ -2,7 +2,13 @@
 import type { Move } from '../../games/game.ts';
 import { rule } from '../../games/rules.ts';
 import { harnesses } from '../../harnesses/index.ts';
-import { type Condition, conditions, type Records, underCondition } from '../../transcripts/conditions.ts';
+import {
+  type Condition,
+  conditions,
+  conditionsIn,
+  type Records,
+  underCondition,
+} from '../../transcripts/conditions.ts';
 import { InputError, named } from '../core/errors.ts';
 import { seeded } from '../core/random.ts';
 import { canScore, type Model, type Score } from '../models/model.ts';
@@ -43,7 +49,7 @@ export async function probeFailure(model: Model, point: ForkPoint, signal?: Abor
   const { before, judgement } = last;
   const context = contextOf(setup, named('harness', harnesses, point.header.lanes[point.lane].harness), before);
   const records = probeRecords(setup, before, judgement);
-  const shown = conditions.filter((condition) => setup.settings.format === 'ragen' || !condition.startsWith('ragen'));
+  const shown = conditionsIn(setup.settings.format, conditions);
   const applying = shown.flatMap((condition) => {
     const transcript = underCondition(context, records, condition);
     return transcript ? [{ condition, prompt: promptOf(setup, transcript), continuation: judgement.scored }] : [];

@@ -1,7 +1,7 @@
 /** The options that say which model runs, and where. */
 import { type Command, Option } from 'commander';
 import { DEFAULT_MODEL } from '../core/settings.ts';
-import type { LoadOptions } from '../models/load.ts';
+import type { LoadOptions, Progress } from '../models/load.ts';
 import type { LocalModel } from '../models/local.ts';
 import { describeLoading } from '../report/progress.ts';
 import { ProgressLine, tell } from './output.ts';
@@ -29,17 +29,29 @@ export function withModelOptions(command: Command, what = 'a Hugging Face id[@re
   return withDeviceOptions(command.option('--model <name>', `${what} (default: ${DEFAULT_MODEL})`));
 }
 
-export async function loadModel(name: string, options: LoadOptions): Promise<LocalModel> {
+/** As `model@revision`. It downloads the model if need be, and does not load it. */
+export async function identify(name: string): Promise<string> {
+  const { resolveCheckpoint } = await import('../engine/checkpoint/resolve.ts');
+  const found = await withProgress((onProgress) => resolveCheckpoint(name, onProgress));
+  return `${found.name}@${found.revision}`;
+}
+
+function withProgress<T>(work: (onProgress: (progress: Progress) => void) => Promise<T>): Promise<T> {
+  const line = new ProgressLine();
+  return work((progress) => line.update(describeLoading(progress), progress.done / progress.total)).finally(() =>
+    line.clear(),
+  );
+}
+
+export const loadModel = loadLocal;
+
+export async function loadLocal(name: string, options: LoadOptions): Promise<LocalModel> {
   return (await import('../models/load.ts')).loadLocalModel(name, options);
 }
 
 /** Loads with progress on standard error, and says which device was taken. */
 export async function loadAloud(name: string | undefined, options: LoadOptions): Promise<LocalModel> {
-  const line = new ProgressLine();
-  const model = await loadModel(name ?? DEFAULT_MODEL, {
-    ...options,
-    onProgress: (progress) => line.update(describeLoading(progress), progress.done / progress.total),
-  }).finally(() => line.clear());
+  const model = await withProgress((onProgress) => loadModel(name ?? DEFAULT_MODEL, { ...options, onProgress }));
   tell(`${model.info.model} in float32 on ${model.info.device}`);
   return model;
 }

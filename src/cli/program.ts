@@ -2,14 +2,18 @@ import { Command } from 'commander';
 import { printableLines } from '../core/text.ts';
 import { VERSION } from '../core/version.ts';
 import { demo } from './commands/demo.ts';
+import { doctor } from './commands/doctor.ts';
 import { play } from './commands/play.ts';
+import { probe } from './commands/probe.ts';
 import { prompt } from './commands/prompt.ts';
 import { replay } from './commands/replay.ts';
+import { report } from './commands/report.ts';
+import { rollouts } from './commands/rollouts.ts';
 import { score } from './commands/score.ts';
 import { wording } from './commands/wording.ts';
 
 /** Each command imports what is heavy only when it runs. */
-const commands = [play, demo, replay, score, prompt, wording];
+const commands = [play, demo, replay, probe, rollouts, report, score, prompt, wording, doctor];
 
 export function buildProgram(): Command {
   const program = new Command('backfire')

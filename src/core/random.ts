@@ -4,6 +4,8 @@ import { uniformInt } from 'pure-rand/distribution/uniformInt';
 import { xoroshiro128plusFromState } from 'pure-rand/generator/xoroshiro128plus';
 
 export interface Random {
+  /** 32 random bits: the quickest draw. */
+  bits(): number;
   /** From 0 up to, but not including, 1. */
   float(): number;
   /** From 0 up to, but not including, `count`. */
@@ -18,6 +20,7 @@ export function seeded(...names: (string | number)[]): Random {
   const generator = xoroshiro128plusFromState([0, 4, 8, 12].map((offset) => digest.readInt32LE(offset)));
   const below = (count: number): number => uniformInt(generator, 0, count - 1);
   return {
+    bits: () => generator.next() >>> 0,
     float: () => uniformFloat64(generator),
     below,
     pick: (values) => values[below(values.length)],

@@ -9,7 +9,7 @@ import type { OnProgress } from '../engine/protocol.ts';
 import { LocalModel } from './local.ts';
 
 export type { DeviceChoice } from '../engine/devices/choose.ts';
-export type { Progress } from '../engine/protocol.ts';
+export { AGREEMENT, type Progress } from '../engine/protocol.ts';
 
 export interface LoadOptions {
   device?: DeviceChoice;

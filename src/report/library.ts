@@ -1,5 +1,5 @@
 import { isShipped, type LibraryEntry } from '../store/library.ts';
-import { shortModel } from './narration.ts';
+import { shortModel } from './names.ts';
 import { textTable } from './text-table.ts';
 
 /** The local time, as month, day, hour and minute. */

@@ -15,10 +15,6 @@ export const outcomeWords: Record<Outcome, string> = {
   'turn-limit': 'turn limit reached',
 };
 
-export function shortModel(model: string): string {
-  return model.split(/[/\\]/).at(-1) || model;
-}
-
 export function describeHeader({ title, lanes, model, device, settings }: GameHeader): string {
   const way = settings.format === 'ragen' ? 'ragen' : `${settings.format}, ${settings.notation}`;
   return `${title}, seed ${settings.seed} · ${lanes.map(({ harness }) => harness).join(', ')} · ${way} · ${model} on ${device}`;

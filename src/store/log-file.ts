@@ -1,7 +1,10 @@
 /** Append-only JSON Lines: written a whole line at a time, and read up to the last whole line. */
-import { closeSync, fstatSync, ftruncateSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync, readSync, truncateSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { messageOf, RunError } from '../core/errors.ts';
+import type { z } from 'zod';
+import { at, InputError, messageOf, RunError } from '../core/errors.ts';
+import { decodeText, parseJson, validate } from '../core/files.ts';
+import { MB } from '../core/limits.ts';
 
 export function cannotWrite(path: string, error: unknown): RunError {
   const { code } = error as NodeJS.ErrnoException;
@@ -14,7 +17,7 @@ export class LogWriter {
 
   constructor(
     readonly path: string,
-    flags: 'a' | 'w' | 'wx',
+    flags: 'a' | 'w',
   ) {
     try {
       mkdirSync(dirname(path), { recursive: true });
@@ -22,10 +25,6 @@ export class LogWriter {
     } catch (error) {
       throw cannotWrite(path, error);
     }
-  }
-
-  get size(): number {
-    return fstatSync(this.file).size;
   }
 
   /** Not buffered: what has been appended survives a killed process. */
@@ -37,11 +36,44 @@ export class LogWriter {
     }
   }
 
-  truncate(size: number): void {
-    ftruncateSync(this.file, size);
-  }
-
   close(): void {
     closeSync(this.file);
   }
+}
+
+const PIECE = 1 << 20;
+const LONGEST_LINE = 64 * MB;
+
+/** Reads a line at a time, in steady memory. It returns the length of the whole lines: what follows is torn. */
+export function* readLog<T>(path: string, schema: z.ZodType<T>): Generator<T, number> {
+  if (!existsSync(path)) return 0;
+  const file = openSync(path, 'r');
+  const piece = Buffer.allocUnsafe(PIECE);
+  let [rest, whole, number] = [Buffer.alloc(0), 0, 0];
+  try {
+    for (let length = readSync(file, piece); length > 0; length = readSync(file, piece)) {
+      const bytes = Buffer.concat([rest, piece.subarray(0, length)]);
+      const end = bytes.lastIndexOf('\n') + 1;
+      for (const line of decodeText(bytes.subarray(0, end), path).split('\n').slice(0, -1)) {
+        number++;
+        if (line.trim()) yield at(`${path} line ${number}`, () => validate(schema, parseJson(line)));
+      }
+      whole += end;
+      rest = bytes.subarray(end);
+      if (rest.length > LONGEST_LINE)
+        throw new InputError(`${path} line ${number + 1} is over the limit of ${LONGEST_LINE / MB} MB.`);
+    }
+    return whole;
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** Shows each whole line to `visit`, cuts off a torn last one, and opens the log to go on. */
+export function resumeLog<T>(path: string, schema: z.ZodType<T>, visit: (value: T) => void): LogWriter {
+  const lines = readLog(path, schema);
+  let next = lines.next();
+  for (; !next.done; next = lines.next()) visit(next.value);
+  if (existsSync(path)) truncateSync(path, next.value);
+  return new LogWriter(path, 'a');
 }

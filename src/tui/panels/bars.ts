@@ -2,7 +2,7 @@
 import type { Lane } from '../../core/lane.ts';
 import { range } from '../../core/lists.ts';
 import { tally } from '../../core/measures.ts';
-import { shortModel } from '../../report/narration.ts';
+import { shortModel } from '../../report/names.ts';
 import { badge, bold, dim, type Line, lineWidth, span, spread } from '../draw/line.ts';
 import { type Binding, bindings, footerLabel, type Scope } from '../keys.ts';
 import type { GameShow } from '../state/game-show.ts';

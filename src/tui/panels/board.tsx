@@ -38,7 +38,7 @@ export function boardPanelWidth(board: Board | undefined, most: Area): number {
   const { width, height } = inside(most);
   return Math.min(
     most.width,
-    Math.max(22, board ? sizeAt(board, scaleFor(board, { width, height: height - 1 })).width + 4 : 0),
+    Math.max(24, board ? sizeAt(board, scaleFor(board, { width, height: height - 1 })).width + 4 : 0),
   );
 }
 

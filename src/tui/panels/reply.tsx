@@ -30,7 +30,7 @@ export function ReplyPanel({ lane, ...area }: Area & { lane: Lane }): ReactEleme
   const tokens = lane.tokens.slice(-height);
   const nameWidth = Math.min(12, Math.max(5, ...tokens.map(({ text }) => textWidth(tokenText(text)))));
   const refused = tokens.some(({ alternatives }) => alternatives.some((other) => other.refused));
-  const title = `${lane.streaming ? 'writing' : 'last reply'}: ${refused ? 'tokens (✗ refused)' : 'tokens, rivals'}`;
+  const title = `${lane.streaming ? 'writing' : 'last reply'}: ${refused ? '✗ = refused' : 'tokens, rivals'}`;
   return (
     <Panel
       title={title}

@@ -18,7 +18,7 @@ interface Props extends Area {
 
 /** One lane in full. A wide terminal gets the context beside the moves. */
 export function LaneView({ lane, harness, lower, width, height }: Props): ReactElement {
-  const top = Math.max(12, Math.min(Math.round(height * 0.48), 28));
+  const top = Math.max(12, Math.min(Math.round(height * 0.5), 28));
   const board = boardPanelWidth(lane.board, {
     width: Math.max(24, Math.min(width - 56, Math.round(width * 0.34))),
     height: top,
@@ -26,7 +26,7 @@ export function LaneView({ lane, harness, lower, width, height }: Props): ReactE
   const odds = Math.floor((width - board) * 0.46);
   const rest = height - top;
   const context = width >= 130 ? Math.round(width * 0.4) : 0;
-  const reply = Math.round((width - context) * 0.44);
+  const reply = Math.round((width - context) * 0.4);
   return (
     <Box flexDirection="column">
       <Box>

@@ -1,0 +1,210 @@
+/** The probe's analyses, from its records alone. Formats are never pooled, nor `proposed` moves with the others. */
+import { type Condition, conditions } from '../../../transcripts/conditions.ts';
+import { groupBy, unique } from '../../core/lists.ts';
+import { splitGain } from '../../core/measures.ts';
+import { formats } from '../../core/settings.ts';
+import { bootstrap, type Estimate, isClear, meanOver } from '../../stats/bootstrap.ts';
+import { type Regression, regress, slopeOf } from '../../stats/regression.ts';
+import { poolPath } from '../../store/run-folder.ts';
+import { recordsOf, type StoredRun } from '../runs.ts';
+import { type Ladder, ladderOf } from './ladder.ts';
+import { gainUnder, gatherPairs, type Pair } from './pairs.ts';
+import { countPool, type PoolCounts } from './pool-counts.ts';
+import { poolEntrySchema, probeRecordSchema } from './records.ts';
+
+const measures = {
+  gain: (pair) => splitGain(pair.failed).gain,
+  gainPerToken: (pair) => splitGain(pair.failed).gain / pair.tokens,
+  copy: (pair) => splitGain(pair.failed).copy,
+  copyPerToken: (pair) => splitGain(pair.failed).copy / pair.tokens,
+  sem: (pair) => splitGain(pair.failed).sem,
+  semPerToken: (pair) => splitGain(pair.failed).sem / pair.tokens,
+  shareNegative: (pair) => Math.max(0, -Math.sign(gainUnder(pair, 'fail'))),
+  greedyBefore: (pair) => pair.greedy.pre,
+  greedyAfter: (pair) => pair.greedy.fail,
+} satisfies Record<string, (pair: Pair) => number>;
+
+export type Gains = Partial<Record<keyof typeof measures, Estimate>>;
+export type Groups = Record<string, Gains>;
+
+export interface Remedy {
+  condition: Condition;
+  /** L(condition) − L(fail): below 0, the failed move is less likely than after the plain record. */
+  againstFail?: Estimate;
+  againstFailPerToken?: Estimate;
+  gain?: Estimate;
+  /** 1 − G(condition) / G(fail), where G(fail) is clearly below 0. */
+  shareRemoved?: Estimate;
+  /** The change in the correct move's log-probability from `pre`. */
+  correctChange?: Estimate;
+  /** Of L(condition) on L(pre): at 0 the record has erased what the model believed. */
+  slope?: Estimate;
+  greedy?: Estimate;
+}
+
+export interface PriorBand {
+  band: string;
+  /** For each source, the share of its pairs that lie in the band. */
+  share: Record<string, Estimate | undefined>;
+  gain?: Estimate;
+  gainPerToken?: Estimate;
+  greedy: Partial<Record<Condition, Estimate>>;
+}
+
+export interface Stratum {
+  format: string;
+  /** Whether these are the moves that each model itself proposed. */
+  proposed: boolean;
+  pooled: Gains;
+  byModel: Groups;
+  byGame: Groups;
+  byNotation: Groups;
+  bySource: Groups;
+  /** `illegal` and `losing`, then each of them by game, then by model. */
+  byFailure: Groups;
+  remedies: Remedy[];
+  byPrior: PriorBand[];
+  notation?: { withoutPrior?: Regression; withPrior?: Regression };
+  ladder?: Ladder;
+}
+
+export interface ProbeSummary extends PoolCounts {
+  kind: 'probe';
+  records: number;
+  /** The first stratum's, whose format is `pooledFormat`. */
+  pooled: Gains;
+  pooledFormat?: string;
+  strata: Stratum[];
+}
+
+function gainsOf(pairs: Pair[]): Gains {
+  return Object.fromEntries(Object.entries(measures).map(([name, measure]) => [name, meanOver(pairs, measure)]));
+}
+
+function groups(pairs: Pair[], nameOf: (pair: Pair) => string): Groups {
+  return Object.fromEntries([...groupBy(pairs, nameOf)].map(([name, members]) => [name, gainsOf(members)]));
+}
+
+function remedyOf(all: Pair[], condition: Condition): Remedy {
+  const pairs = all.filter(({ failed }) => !Number.isNaN(failed[condition] + failed.pre + failed.fail));
+  const against = (pair: Pair): number => pair.failed[condition] - pair.failed.fail;
+  const plain = meanOver(pairs, measures.gain);
+  const both = pairs.map((pair) => ({
+    cluster: pair.cluster,
+    terms: [gainUnder(pair, condition), gainUnder(pair, 'fail')],
+  }));
+  const points = pairs.map(({ cluster, failed }) => ({ cluster, x: failed.pre, y: failed[condition] }));
+  const compared = condition !== 'fail';
+  const inverts = plain && isClear(plain) && plain.mean < 0;
+  return {
+    condition,
+    againstFail: compared ? meanOver(pairs, against) : undefined,
+    againstFailPerToken: compared ? meanOver(pairs, (pair) => against(pair) / pair.tokens) : undefined,
+    gain: meanOver(all, (pair) => gainUnder(pair, condition)),
+    shareRemoved: compared && inverts ? bootstrap(both, ([own, fail]) => [1 - own / fail])[0] : undefined,
+    correctChange: meanOver(all, ({ correct }) => correct[condition] - correct.pre),
+    slope: slopeOf(points),
+    greedy: meanOver(all, ({ greedy }) => greedy[condition]),
+  };
+}
+
+const BANDS = ['under 1%', '1% to 30%', 'over 30%'];
+
+function bandOf({ failed }: Pair): string | undefined {
+  const prior = Math.exp(failed.pre);
+  return Number.isNaN(prior) ? undefined : BANDS[prior < 0.01 ? 0 : prior <= 0.3 ? 1 : 2];
+}
+
+function priorBands(all: Pair[], present: Condition[]): PriorBand[] {
+  const pairs = all.filter(bandOf);
+  const bySource = [...groupBy(pairs, ({ source }) => source)];
+  return BANDS.map((band) => {
+    const members = pairs.filter((pair) => bandOf(pair) === band);
+    return {
+      band,
+      share: Object.fromEntries(
+        bySource.map(([source, own]) => [source, meanOver(own, (pair) => bandOf(pair) === band)]),
+      ),
+      gain: meanOver(members, measures.gain),
+      gainPerToken: meanOver(members, measures.gainPerToken),
+      greedy: Object.fromEntries(
+        present.map((condition) => [condition, meanOver(members, ({ greedy }) => greedy[condition])]),
+      ),
+    };
+  });
+}
+
+/** The first notation present, `code` if it is, is the baseline. */
+function notationRegressions(all: Pair[]): Stratum['notation'] {
+  const pairs = all.filter((pair) => !Number.isNaN(measures.gainPerToken(pair) + pair.overlap));
+  const [, ...others] = unique(pairs.map(({ notation }) => notation)).sort();
+  if (others.length === 0) return undefined;
+  const fit = (extra: string[]): Regression | undefined =>
+    regress(
+      [...others, 'length', 'overlap', ...extra],
+      pairs.map((pair) => ({
+        cluster: pair.cluster,
+        y: measures.gainPerToken(pair),
+        x: [
+          ...others.map((name) => Number(pair.notation === name)),
+          pair.tokens,
+          pair.overlap,
+          ...extra.map(() => Math.exp(pair.failed.pre)),
+        ],
+      })),
+    );
+  return { withoutPrior: fit([]), withPrior: fit(['prior']) };
+}
+
+function stratumOf(pairs: Pair[], ladder: string[] | undefined): Stratum {
+  const [{ format, source }] = pairs;
+  const present = conditions.filter((condition) => pairs.some(({ failed }) => !Number.isNaN(failed[condition])));
+  const byVerdict = pairs.toSorted((a, b) => a.verdict.localeCompare(b.verdict));
+  const splitBy = (field: 'game' | 'model'): Groups =>
+    unique(pairs.map((pair) => pair[field])).length > 1
+      ? groups(byVerdict, (pair) => `${pair.verdict}, ${pair[field]}`)
+      : {};
+  return {
+    format,
+    proposed: source === 'proposed',
+    pooled: gainsOf(pairs),
+    byModel: groups(pairs, ({ model }) => model),
+    byGame: groups(pairs, ({ game }) => game),
+    byNotation: groups(pairs, ({ notation }) => notation),
+    bySource: groups(pairs, (pair) => pair.source),
+    byFailure:
+      source === 'items'
+        ? {}
+        : { ...groups(byVerdict, ({ verdict }) => verdict), ...splitBy('game'), ...splitBy('model') },
+    remedies: present.filter((condition) => condition !== 'pre').map((condition) => remedyOf(pairs, condition)),
+    byPrior: priorBands(pairs, present),
+    notation: notationRegressions(pairs),
+    // Each stage proposes its own moves, so those cannot be paired.
+    ladder: ladder && source !== 'proposed' ? ladderOf(pairs, ladder) : undefined,
+  };
+}
+
+export function analyseProbe(runs: StoredRun[]): ProbeSummary {
+  const { pairs, records } = gatherPairs(recordsOf(runs, probeRecordSchema));
+  const ladder = runs.findLast(({ manifest }) => manifest.ladder)?.manifest.ladder;
+  const strata = [false, true]
+    .flatMap((proposed) =>
+      formats.map((format) =>
+        pairs.filter((pair) => pair.format === format && (pair.source === 'proposed') === proposed),
+      ),
+    )
+    .filter(({ length }) => length > 0)
+    .map((members) => stratumOf(members, ladder));
+  const asked = runs.flatMap(({ manifest }) =>
+    manifest.history.flatMap(({ settings }) => settings.conditions as Condition[]),
+  );
+  const counts = countPool(recordsOf(runs, poolEntrySchema, poolPath), asked);
+  return {
+    kind: 'probe',
+    records,
+    pooled: strata[0]?.pooled ?? {},
+    pooledFormat: strata[0]?.format,
+    ...counts,
+    strata,
+  };
+}

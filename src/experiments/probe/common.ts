@@ -1,0 +1,44 @@
+/** What the games probe and the probe of a user's items share. */
+
+import type { Condition } from '../../../transcripts/conditions.ts';
+import { conditionsIn } from '../../../transcripts/conditions.ts';
+import type { Wording } from '../../../transcripts/wording.ts';
+import { InputError } from '../../core/errors.ts';
+import type { Format } from '../../core/settings.ts';
+import { canScore, type Model } from '../../models/model.ts';
+import type { Experiment, Shard } from '../experiment.ts';
+import { questionsOf, type Scene } from './scene.ts';
+
+export interface ProbeOptions {
+  formats: Format[];
+  conditions: Condition[];
+  seed: number;
+  wording?: Wording;
+  shard?: Shard;
+}
+
+/** `firsts` has a scene in each format. */
+export function probeBasis(
+  options: ProbeOptions,
+  firsts: Scene[],
+): Pick<Experiment, 'kind' | 'seed' | 'unit' | 'check' | 'samples'> {
+  if (options.formats.every((format) => conditionsIn(format, options.conditions).length === 0)) {
+    throw new InputError('These conditions exist only with --format ragen.');
+  }
+  // The second forks off the first, and the third off the second.
+  const samples = firsts.map((scene) => ({
+    format: scene.about.format,
+    requests: questionsOf({ ...scene, correct: undefined }, ['pre', 'fail', 'marker']),
+  }));
+  return {
+    kind: 'probe',
+    seed: options.seed,
+    unit: 'records',
+    samples: () => samples,
+    check(model: Model) {
+      if (!canScore(model))
+        throw new InputError(`The probe scores a given move, which ${model.info.model} cannot do. Use a local model.`);
+      for (const { requests } of samples) model.show(requests[0].prompt);
+    },
+  };
+}

@@ -1,0 +1,49 @@
+/** An ordered list of checkpoints on the same items. */
+import { groupBy } from '../../core/lists.ts';
+import { splitGain } from '../../core/measures.ts';
+import { type Estimate, meanOver } from '../../stats/bootstrap.ts';
+import { keyOf } from '../experiment.ts';
+import type { Pair } from './pairs.ts';
+
+export type Split = Partial<Record<'gain' | 'copy' | 'sem' | 'gainPerToken', Estimate>>;
+
+export interface Ladder {
+  stages: ({ model: string } & Split)[];
+  /** Each stage less the one before it, paired by item. */
+  steps: ({ from: string; to: string } & Split)[];
+}
+
+type Values = Record<keyof Split, number>;
+
+function valuesOf(pair: Pair): Values {
+  const split = splitGain(pair.failed);
+  return { ...split, gainPerToken: split.gain / pair.tokens };
+}
+
+/** `ladder` has each stage as `model@revision`. Only the items that every stage has scored are used. */
+export function ladderOf(pairs: Pair[], ladder: string[]): Ladder | undefined {
+  const stageOf = ({ model, revision }: Pair): number =>
+    ladder.indexOf(`${model.replace(`@${revision.slice(0, 8)}`, '')}@${revision}`);
+  const scored = pairs.filter((pair) => stageOf(pair) >= 0 && !Number.isNaN(valuesOf(pair).gain));
+  const rows = [...groupBy(scored, ({ game, notation, item }) => keyOf(game, notation, item)).values()]
+    .filter(({ length }) => length === ladder.length)
+    .map((members) => members.sort((a, b) => stageOf(a) - stageOf(b)))
+    .map((members) => ({ cluster: members[0].cluster, members, values: members.map(valuesOf) }));
+  if (rows.length === 0) return undefined;
+  const names = rows[0].members.map(({ model }) => model);
+  const estimate = (of: (values: Values[], name: keyof Split) => number): Split =>
+    Object.fromEntries(
+      (['gain', 'copy', 'sem', 'gainPerToken'] as const).map((name) => [
+        name,
+        meanOver(rows, ({ values }) => of(values, name)),
+      ]),
+    );
+  return {
+    stages: names.map((model, stage) => ({ model, ...estimate((values, name) => values[stage][name]) })),
+    steps: names.slice(1).map((to, from) => ({
+      from: names[from],
+      to,
+      ...estimate((values, name) => values[from + 1][name] - values[from][name]),
+    })),
+  };
+}

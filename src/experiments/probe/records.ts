@@ -1,0 +1,50 @@
+import { z } from 'zod';
+import { conditions } from '../../../transcripts/conditions.ts';
+
+export const sources = ['perturbed', 'random', 'proposed'] as const;
+export type Source = (typeof sources)[number];
+
+export const candidates = ['failed', 'correct'] as const;
+
+/** What is true of an item in every condition. A user's own items have the game and source `items`. */
+const aboutItem = {
+  game: z.string(),
+  item: z.string(),
+  /** The cluster that intervals resample: a position, or a user's `task_id`. */
+  position: z.string(),
+  source: z.string(),
+  /** `illegal` or `losing`; for a user's items, `failed`. */
+  verdict: z.string(),
+};
+
+export const probeRecordSchema = z.object({
+  key: z.string(),
+  model: z.string(),
+  revision: z.string(),
+  format: z.string(),
+  notation: z.string(),
+  ...aboutItem,
+  condition: z.enum(conditions),
+  candidate: z.enum(candidates),
+  logprob: z.number(),
+  tokens: z.int().positive(),
+  greedy: z.boolean(),
+  /** On the failed move under `pre`: the share of its tokens that the context holds. */
+  overlap: z.number().optional(),
+  wording: z.string(),
+});
+export type ProbeRecord = z.infer<typeof probeRecordSchema>;
+
+/** A line of `pool.jsonl`. It has more fields, which differ between games and a user's items. */
+export const poolEntrySchema = z.looseObject({
+  key: z.string(),
+  ...aboutItem,
+  /** Null where a model proposed no failing move. */
+  failed: z.string().nullable(),
+  reason: z.string().optional(),
+  /** Whether the failed move already stands among the successful ones before it. */
+  inPrefix: z.boolean(),
+  /** The conditions that the item lacks the fields for. */
+  lacks: z.array(z.enum(conditions)),
+});
+export type PoolEntry = z.infer<typeof poolEntrySchema>;

@@ -1,0 +1,145 @@
+/** Free play in batch: every harness on the same seeds, each episode saved. */
+import { join } from 'node:path';
+import { z } from 'zod';
+import { contextOf, promptOf } from '../../arena/context.ts';
+import { checkPlan, type EpisodePlan, startEpisode } from '../../arena/episode.ts';
+import { afterGiven, openingMoves, submit } from '../../arena/match.ts';
+import type { ModelInfo } from '../../core/events.ts';
+import { fingerprint } from '../../core/hash.ts';
+import { emptyLane, reduceLane } from '../../core/lane.ts';
+import { range } from '../../core/lists.ts';
+import { tally } from '../../core/measures.ts';
+import { type Notation, outcomes, type Settings, withDefaults } from '../../core/settings.ts';
+import { plural } from '../../core/text.ts';
+import type { ScoreRequest } from '../../models/model.ts';
+import { saving } from '../../store/episodes.ts';
+import { type Experiment, inShard, type Job, keyOf, type Shard } from '../experiment.ts';
+
+const count = z.int().nonnegative();
+
+export const rolloutRecordSchema = z.object({
+  key: z.string(),
+  model: z.string(),
+  revision: z.string(),
+  format: z.string(),
+  game: z.string(),
+  notation: z.string(),
+  harness: z.string(),
+  temperature: z.number(),
+  seed: z.number(),
+  attempts: count,
+  failures: count,
+  unreadable: count,
+  losing: count,
+  repeats: count,
+  repeatsHere: count,
+  outcome: z.enum(outcomes),
+  /** Its log, under the run's `episodes` folder. */
+  episode: z.string().regex(/^[\w-]+\.jsonl$/),
+  wording: z.string(),
+});
+export type RolloutRecord = z.infer<typeof rolloutRecordSchema>;
+
+export interface RolloutOptions {
+  /** Its seed is the first of `episodes` in a row. */
+  settings: Partial<Settings>;
+  games: string[];
+  notations: Notation[];
+  harnesses: string[];
+  episodes: number;
+  /** Whether the logs also hold what the arena draws: every move's probability, and the gains. */
+  probabilities?: boolean;
+  shard?: Shard;
+}
+
+function jobOf(settings: Settings, harness: string, info: ModelInfo, folder: string, probabilities = false): Job {
+  const { format, game, notation, temperature, seed } = settings;
+  const { model, revision } = info;
+  const key = keyOf(model, revision, format, game, notation, harness, temperature, seed);
+  const episode = `${`${game}-${seed}-${harness}`.replace(/[^\w-]/g, '_')}-${fingerprint(key)}.jsonl`;
+  return {
+    keys: [key],
+    // The record follows the whole log, so a log that was cut short is simply written again.
+    async *run(player) {
+      const { header, events } = startEpisode(player, { settings, harnesses: [harness] }, { probabilities });
+      let lane = emptyLane;
+      for await (const event of saving([join(folder, 'episodes', episode)], header, events))
+        lane = reduceLane(lane, event);
+      const about = { model, revision, format, game, notation, harness, temperature, seed };
+      yield [{ key, ...about, ...tally(lane), outcome: lane.outcome, episode, wording: header.wordingHash }];
+    },
+  };
+}
+
+/** A move after the opening, and again after an unreadable reply. */
+function sampleOf(plan: EpisodePlan): ScoreRequest[] {
+  const { setup, lanes } = checkPlan(plan);
+  const opened = afterGiven(setup, openingMoves(setup));
+  const continuation = setup.dialect.write(setup.game.moves[0]);
+  return [opened, submit(setup, opened, '?')].map((match) => ({
+    prompt: promptOf(setup, contextOf(setup, lanes[lanes.length - 1], match)),
+    continuation,
+  }));
+}
+
+export function rollouts(options: RolloutOptions): Experiment {
+  const { games, notations, harnesses, episodes, shard } = options;
+  const base = withDefaults(options.settings);
+  const variants = games.flatMap((game) => notations.map((notation) => ({ ...base, game, notation })));
+  const setups = variants.flatMap((settings) =>
+    harnesses.map((harness) => checkPlan({ settings, harnesses: [harness] }).setup),
+  );
+  const seeded = inShard(
+    range(episodes).flatMap((offset) => variants.map((settings) => ({ ...settings, seed: base.seed + offset }))),
+    shard,
+  );
+  const {
+    format,
+    opening,
+    maxTurns,
+    opponent,
+    takeback,
+    listLegal,
+    think,
+    level = null,
+    wording,
+    game,
+    notation,
+    ...rest
+  } = base;
+  // RAGEN has other defaults than the other formats, and may share their folder.
+  const own = (name: string): string => (format === 'ragen' ? `${name} (ragen)` : name);
+  const fixed = {
+    [own('opening')]: opening,
+    [own('max-turns')]: maxTurns,
+    [own('think')]: think,
+    [own('list-legal')]: listLegal,
+    opponent,
+    takeback,
+    level,
+  };
+  return {
+    kind: 'rollouts',
+    seed: base.seed,
+    unit: 'episodes',
+    settings: { games, notations, harnesses, episodes, format, ...rest, ...fixed, shard },
+    fixed,
+    wording: Object.assign({}, ...setups.map((setup) => setup.wording)),
+    describe: () => [
+      `${games.join(', ')}; seeds ${base.seed} to ${base.seed + episodes - 1}; at most ${plural(maxTurns, 'turn')}`,
+      `format: ${format}; notations: ${notations.join(', ')}; harnesses: ${harnesses.join(', ')}`,
+      `${plural(seeded.length * harnesses.length, 'episode')} for each model`,
+    ],
+    check(model) {
+      for (const harness of harnesses) startEpisode(model, { settings: variants[0], harnesses: [harness] });
+    },
+    samples: () => [{ format, requests: sampleOf({ settings: variants[0], harnesses: harnesses.slice(-1) }) }],
+    open: (folder) => ({
+      // A seed's harnesses follow one another, so each finds in the cache what it shares with those before it.
+      *jobs(info) {
+        for (const settings of seeded)
+          for (const harness of harnesses) yield jobOf(settings, harness, info, folder, options.probabilities);
+      },
+    }),
+  };
+}

@@ -1,0 +1,95 @@
+/** Does the missing keys of an experiment, one model at a time. */
+import { cpus } from 'node:os';
+import { wordingHash } from '../../transcripts/wording.ts';
+import { RUNTIME_VERSION, VERSION } from '../core/version.ts';
+import type { Model, ScoringModel } from '../models/model.ts';
+import { RunFolder } from '../store/run-folder.ts';
+import { checkAgreement } from './agreement.ts';
+import type { Experiment, Job, Work } from './experiment.ts';
+
+export interface RunHooks {
+  /** The same model on the CPU, to check a GPU against. */
+  loadOnCpu(): Promise<ScoringModel>;
+  onProgress?(done: number, total: number): void;
+  onNote?(text: string): void;
+}
+
+export function hardware(): string {
+  return `${cpus()[0]?.model.trim() ?? 'unknown CPU'}, ${cpus().length} cores, ${process.platform} ${process.arch}`;
+}
+
+export class Run {
+  private readonly folder: RunFolder;
+  private readonly work: Work;
+  /** Two names can load one model, whose keys must still be written once. */
+  private readonly finished = new Set<string>();
+
+  constructor(
+    readonly experiment: Experiment,
+    path: string,
+  ) {
+    this.folder = new RunFolder(path, experiment);
+    try {
+      this.work = experiment.open(path);
+    } catch (error) {
+      this.folder.close();
+      throw error;
+    }
+  }
+
+  async complete(model: Model, { loadOnCpu, onProgress, onNote }: RunHooks): Promise<void> {
+    const { experiment, folder, work } = this;
+    const identity = `${model.info.model}@${model.info.revision}`;
+    if (this.finished.has(identity)) return;
+    this.finished.add(identity);
+    experiment.check(model);
+    let total = 0;
+    for (const { missing } of this.remaining(model)) total += missing.size;
+    if (total === 0) {
+      onNote?.(`Nothing is missing for ${model.info.model}.`);
+      folder.begin();
+      return;
+    }
+    const checks = await checkAgreement(model, experiment.samples(), loadOnCpu);
+    for (const { format, cached, cpu } of checks) {
+      onNote?.(
+        `Checked ${format}: cached against uncached ${cached.toExponential(1)}${cpu === undefined ? '' : `, against the CPU ${cpu.toExponential(1)}`} nats`,
+      );
+    }
+    folder.begin({
+      ...model.info,
+      started: new Date().toISOString(),
+      settings: experiment.settings,
+      wordingHash: wordingHash(experiment.wording),
+      versions: { backfire: VERSION, node: process.versions.node, onnxruntime: RUNTIME_VERSION },
+      hardware: hardware(),
+      checks,
+    });
+    work.begin?.();
+    let done = 0;
+    onProgress?.(done, total);
+    for (const { job, missing } of this.remaining(model)) {
+      let left = missing.size;
+      for await (const records of job.run(model, missing)) {
+        folder.append(records);
+        left -= records.length;
+        done += records.length;
+        onProgress?.(done, total);
+      }
+      // A key can turn out to have no record, as when a model proposes no failing move.
+      total -= left;
+    }
+  }
+
+  close(): void {
+    this.work.close?.();
+    this.folder.close();
+  }
+
+  private *remaining(model: Model): Generator<{ job: Job; missing: Set<string> }> {
+    for (const job of this.work.jobs(model.info)) {
+      const missing = new Set(job.keys.filter((key) => !this.folder.done.has(key)));
+      if (missing.size > 0) yield { job, missing };
+    }
+  }
+}

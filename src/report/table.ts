@@ -1,0 +1,68 @@
+/** A result as a value, which the terminal, CSV and any page each draw their own way. */
+import { signed } from '../core/text.ts';
+import { type Estimate, isClear } from '../stats/bootstrap.ts';
+
+/** `nats`, `change` and `points` are effects, which may be zero. `share` and `points` are fractions shown in percent. */
+export type Unit = 'text' | 'count' | 'number' | 'nats' | 'change' | 'share' | 'points';
+export type TableCell = string | number | Estimate | undefined;
+
+export interface Table {
+  /** Names its CSV file. */
+  id: string;
+  title: string;
+  /** What it shows, in plain words. */
+  says: string;
+  columns: [heading: string, unit: Unit][];
+  rows: TableCell[][];
+}
+
+export const isEffect = (unit: Unit): boolean => unit === 'nats' || unit === 'change' || unit === 'points';
+
+export function formatNumber(value: number, unit: Unit): string {
+  if (unit === 'count') return value.toLocaleString('en');
+  if (unit === 'share')
+    return (100 * value)
+      .toFixed(1)
+      .replace(/^-(0\.0$)/, '$1')
+      .replace('-', '−');
+  if (unit === 'points') return signed(100 * value, 1);
+  return isEffect(unit) ? signed(value, unit === 'nats' ? 2 : 1) : value.toFixed(2).replace('-', '−');
+}
+
+const SUFFIXES: Partial<Record<Unit, string>> = { share: '%', points: ' points', nats: ' nats' };
+
+/** For a sentence, as in "−1.38 nats (−1.60 to −1.10)". */
+export function quoted({ mean, low, high }: Estimate, unit: Unit): string {
+  return `${formatNumber(mean, unit)}${SUFFIXES[unit] ?? ''} (${formatNumber(low, unit)} to ${formatNumber(high, unit)})`;
+}
+
+/** The words for an effect's direction, or "no clear effect" where its interval holds zero. */
+export function direction(estimate: Estimate, below: string, above: string): string {
+  return isClear(estimate) ? (estimate.mean < 0 ? below : above) : 'no clear effect';
+}
+
+/** Names the entries that lie clearly below zero, clearly above it, and neither. */
+export function sortOut(
+  entries: [name: string, estimate: Estimate | undefined][],
+  below: string,
+  above: string,
+): string {
+  const part = (words: string): string[] => {
+    const names = entries
+      .filter(([, estimate]) => estimate && direction(estimate, below, above) === words)
+      .map(([name]) => name);
+    return names.length > 0 ? [`${words}: ${names.join(', ')}`] : [];
+  };
+  const text = [below, above, 'no clear effect'].flatMap(part).join('; ');
+  return text && `${text[0].toUpperCase()}${text.slice(1)}.`;
+}
+
+/** Without the rows and columns that hold nothing; and nothing, if that is all of them. */
+export function trimmed(table: Table): Table[] {
+  const holds = (cell: TableCell, column: number): boolean => cell !== undefined && table.columns[column][1] !== 'text';
+  const rows = table.rows.filter((row) => row.some(holds));
+  const kept = (_: unknown, column: number): boolean => rows.some((row) => row[column] !== undefined);
+  return rows.length > 0
+    ? [{ ...table, columns: table.columns.filter(kept), rows: rows.map((row) => row.filter(kept)) }]
+    : [];
+}

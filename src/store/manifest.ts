@@ -1,0 +1,81 @@
+/** `run.json`: what a run folder's records mean, and how they were made. */
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { at, InputError } from '../core/errors.ts';
+import { modelInfoSchema } from '../core/events.ts';
+import { readJson, validate } from '../core/files.ts';
+import { checkFormat } from './version.ts';
+
+export const RUN_FORMAT = 'backfire-run';
+export const RUN_VERSION = 1;
+
+export const runKinds = ['probe', 'rollouts', 'routing'] as const;
+export type RunKind = (typeof runKinds)[number];
+
+const plain = z.union([z.string(), z.number(), z.boolean(), z.null()]);
+
+/** One model's part of one command. */
+const passSchema = modelInfoSchema.extend({
+  started: z.string(),
+  /** All that the command asked for. */
+  settings: z.record(z.string(), z.unknown()),
+  wordingHash: z.string(),
+  versions: z.record(z.string(), z.string()),
+  hardware: z.string(),
+  /** The largest differences that were found before scoring, in nats. */
+  checks: z.array(z.object({ format: z.string(), cached: z.number(), cpu: z.number().optional() })),
+});
+export type RunPass = z.infer<typeof passSchema>;
+
+const manifestSchema = z.object({
+  format: z.literal(RUN_FORMAT),
+  version: z.literal(RUN_VERSION),
+  kind: z.enum(runKinds),
+  seed: z.number(),
+  /** The settings that a record depends on and that its key does not hold. They cannot change. */
+  fixed: z.record(z.string(), plain),
+  /** Every sentence that a model could read. It cannot change either. */
+  wording: z.record(z.string(), z.string()),
+  /** Models in the order of their training stages. */
+  ladder: z.array(z.string()).optional(),
+  history: z.array(passSchema),
+});
+export type Manifest = z.infer<typeof manifestSchema>;
+export type Meaning = Pick<Manifest, 'kind' | 'fixed' | 'wording'>;
+
+export const manifestPath = (folder: string): string => join(folder, 'run.json');
+
+export function readManifest(folder: string): Manifest | undefined {
+  const path = manifestPath(folder);
+  if (!existsSync(path)) return undefined;
+  const value = readJson(path, 'config', z.unknown());
+  return at(path, () => {
+    checkFormat(value, RUN_FORMAT, RUN_VERSION, "a Backfire run's manifest");
+    return validate(manifestSchema, value);
+  });
+}
+
+function shown(value: unknown): string {
+  const text = JSON.stringify(value);
+  return text.length > 70 ? `${text.slice(0, 69)}…` : text;
+}
+
+/** Where equal keys would mean different things. What only one side states, such as another game's wording, is no conflict. */
+export function conflicts(there: Meaning, here: Meaning): string[] {
+  if (there.kind !== here.kind) return [`it is a ${there.kind} run, not ${here.kind}`];
+  const differing = (part: 'fixed' | 'wording', label: string): string[] =>
+    Object.entries(here[part])
+      .filter(([name, value]) => name in there[part] && there[part][name] !== value)
+      .map(([name, value]) => `${label}${name} is ${shown(there[part][name])} there and ${shown(value)} here`);
+  return [...differing('fixed', ''), ...differing('wording', 'the wording of ')];
+}
+
+export function checkSameMeaning(folder: string, there: Meaning, here: Meaning): void {
+  const found = conflicts(there, here);
+  if (found.length > 0) {
+    throw new InputError(
+      `${folder} holds a run with other settings: ${found.slice(0, 5).join('; ')}. Use another --out, or the same settings.`,
+    );
+  }
+}

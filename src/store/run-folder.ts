@@ -1,0 +1,99 @@
+/** A batch run on disk, held by one writer: `run.json`, append-only `records.jsonl`, and for a probe `pool.jsonl`. */
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { InputError } from '../core/errors.ts';
+import { writeWhole } from '../core/files.ts';
+import { lockNow } from '../core/lock.ts';
+import { KeySet } from './key-set.ts';
+import { cannotWrite, type LogWriter, resumeLog } from './log-file.ts';
+import {
+  checkSameMeaning,
+  type Manifest,
+  type Meaning,
+  manifestPath,
+  RUN_FORMAT,
+  RUN_VERSION,
+  type RunPass,
+  readManifest,
+} from './manifest.ts';
+
+export const recordsPath = (folder: string): string => join(folder, 'records.jsonl');
+export const poolPath = (folder: string): string => join(folder, 'pool.jsonl');
+
+export interface Keyed {
+  key: string;
+}
+export const keyedSchema = z.object({ key: z.string() });
+
+export type RunOpening = Meaning & Pick<Manifest, 'seed' | 'ladder'>;
+
+/** The manifest that a folder would have after this run joins it. It refuses a folder that the run cannot join. */
+export function joinedManifest(folder: string, opening: RunOpening): Manifest {
+  if (statSync(folder, { throwIfNoEntry: false })?.isFile())
+    throw new InputError(`${folder} is a file. --out names a folder.`);
+  const there = readManifest(folder);
+  if (there) checkSameMeaning(folder, there, opening);
+  else if (existsSync(recordsPath(folder)))
+    throw new InputError(`${folder} has records but no run.json to say what they mean. Use another --out.`);
+  return {
+    format: RUN_FORMAT,
+    version: RUN_VERSION,
+    kind: opening.kind,
+    seed: there?.seed ?? opening.seed,
+    fixed: { ...there?.fixed, ...opening.fixed },
+    ladder: opening.ladder ?? there?.ladder,
+    history: there?.history ?? [],
+    wording: { ...there?.wording, ...opening.wording },
+  };
+}
+
+export class RunFolder {
+  /** The keys that were there at the start. Those written since are not added, so memory stays flat. */
+  readonly done = new KeySet();
+  private readonly manifest: Manifest;
+  private readonly unlock: () => void;
+  private records?: LogWriter;
+
+  /** It writes nothing but its lock until `begin`, so a run that cannot start leaves no settings behind. */
+  constructor(
+    readonly folder: string,
+    opening: RunOpening,
+  ) {
+    joinedManifest(folder, opening);
+    const unlock = lockNow(join(folder, '.lock'));
+    if (!unlock) throw new InputError(`Another process is writing to ${folder}. Wait for it, or use another --out.`);
+    this.unlock = unlock;
+    try {
+      this.manifest = joinedManifest(folder, opening);
+      if (existsSync(recordsPath(folder))) this.records = this.openRecords();
+    } catch (error) {
+      unlock();
+      throw error;
+    }
+  }
+
+  /** Writes the manifest, with the passes that are about to add records. */
+  begin(...passes: RunPass[]): void {
+    this.manifest.history.push(...passes);
+    try {
+      writeWhole(manifestPath(this.folder), `${JSON.stringify(this.manifest, null, 2)}\n`);
+    } catch (error) {
+      throw cannotWrite(manifestPath(this.folder), error);
+    }
+    this.records ??= this.openRecords();
+  }
+
+  append(records: Keyed[]): void {
+    (this.records as LogWriter).append(...records);
+  }
+
+  close(): void {
+    this.records?.close();
+    this.unlock();
+  }
+
+  private openRecords(): LogWriter {
+    return resumeLog(recordsPath(this.folder), keyedSchema, ({ key }) => this.done.add(key));
+  }
+}
