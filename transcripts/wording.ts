@@ -12,7 +12,7 @@ export const commonWording: Wording = {
   system: '{rules}\n{notation}\nReply with your move and nothing else.',
   instruction: 'Do not repeat a move that has failed.',
   turn: '{board}\n{legal}Your move.',
-  // It ends as `turn` does, so that records differ in what they say and not in whether they ask for a move.
+  // It ends as `turn` and `abstract` do, so that records differ in what they say and not in whether they ask for a move.
   response: '{message}\nYour move.',
   legal: 'Legal moves: {moves}\n',
   success: 'Move played.',
@@ -27,7 +27,7 @@ export const commonWording: Wording = {
   'description.illegal': '{reason}',
   'description.losing': '{reason}, so it was taken back',
   'description.unreadable': 'the reply was not a move',
-  abstract: '[attempt {number} failed: {description}]',
+  abstract: '[attempt {number} failed: {description}]\nYour move.',
   marker: '[attempt {number} failed]',
   'completion.move': 'Move:',
   'items.observation': 'Observation: {text}',

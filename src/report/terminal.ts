@@ -15,11 +15,14 @@ export function wrapped(text: string, width: number): string {
   return (text.match(new RegExp(`\\S.{0,${width - 1}}(?= |$)|\\S+`, 'gu')) ?? []).join('\n');
 }
 
-/** Means line up on the right, and their intervals on the left. */
-function aligned(texts: string[]): string[] {
+/** In a column of estimates, the means line up on the right, and the heading and the intervals on the left. */
+function aligned(heading: string, texts: string[]): string[] {
   const parts = texts.map((text) => text.split(/ (?=\[)/));
   const width = Math.max(...parts.map(([, interval = '']) => interval.length));
-  return parts.map(([mean, interval = '']) => (width > 0 ? `${mean} ${interval.padEnd(width)}` : mean));
+  if (width === 0) return [heading, ...texts];
+  const means = Math.max(...parts.map(([mean]) => mean.length));
+  const lines = [heading, ...parts.map(([mean, interval = '']) => `${mean.padStart(means)} ${interval}`)];
+  return lines.map((line) => line.padEnd(Math.max(heading.length, means + 1 + width)));
 }
 
 /** A table too wide for the terminal goes on below, with its labels repeated. */
@@ -27,7 +30,8 @@ export function tableText({ title, says, columns, rows }: Table, width: number):
   const labels = columns.findIndex(([, unit]) => unit !== 'text');
   const texts = columns.map(([heading, unit], column) => {
     const cells = rows.map((row) => cellText(row[column], unit));
-    return [unit === 'share' ? `${heading}, %` : heading, ...(unit === 'text' ? cells : aligned(cells))];
+    const named = unit === 'share' ? `${heading}, %` : heading;
+    return unit === 'text' ? [named, ...cells] : aligned(named, cells);
   });
   const needs = (chosen: number[]): number =>
     chosen.reduce((total, column) => total + 2 + Math.max(...texts[column].map((text) => stringWidth(text))), -2);
@@ -50,7 +54,7 @@ export function tableText({ title, says, columns, rows }: Table, width: number):
     wrapped(says, width),
     '',
     bodies.join('\n\n'),
-    ...(marked(/\]~/) ? ['~ no clear effect: the interval holds zero'] : []),
+    ...(marked(/\]~/) ? ['~ no clear effect: the interval holds zero, or rests on one cluster'] : []),
     ...(marked(/\]~?!/)
       ? [`! warning: fewer than ${FEW_CLUSTERS} clusters, so the interval is too narrow to trust`]
       : []),

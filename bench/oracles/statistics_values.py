@@ -1,0 +1,41 @@
+"""Prints fixed data with scipy's bootstrap intervals and statsmodels' clustered regression for it.
+
+    python bench/oracles/statistics_values.py > test/fixtures/statistics.json
+"""
+
+import json
+
+import numpy as np
+import statsmodels.api as sm
+from scipy import stats
+
+random = np.random.default_rng(7)
+cluster = np.repeat(np.arange(30), random.integers(1, 9, 30))
+x = np.round(np.column_stack([random.normal(size=len(cluster)), random.normal(size=30)[cluster]]), 4)
+y = np.round(0.5 + x @ [1.2, -0.4] + 2 * random.normal(size=30)[cluster] + random.exponential(size=len(cluster)), 4)
+members = [np.flatnonzero(cluster == each) for each in range(30)]
+
+
+def interval(statistic):
+    def of_clusters(chosen):
+        return statistic(np.concatenate([members[each] for each in chosen]))
+
+    result = stats.bootstrap((np.arange(30),), of_clusters, vectorized=False, n_resamples=100_000, method="percentile", rng=1)
+    low, high = result.confidence_interval
+    return {"mean": of_clusters(range(30)), "low": low, "high": high}
+
+
+fit = sm.OLS(y, sm.add_constant(x)).fit(cov_type="cluster", cov_kwds={"groups": cluster})
+print(
+    json.dumps(
+        {
+            "cluster": cluster.tolist(),
+            "x": x.tolist(),
+            "y": y.tolist(),
+            "mean": interval(lambda rows: y[rows].mean()),
+            "slope": interval(lambda rows: np.polyfit(x[rows, 0], y[rows], 1)[0]),
+            "coefficients": fit.params.tolist(),
+            "standardErrors": fit.bse.tolist(),
+        }
+    )
+)

@@ -1,0 +1,158 @@
+"""Writes test/fixtures/checkpoints: a tiny random model of each family, with PyTorch's scores for it.
+
+    python bench/oracles/tiny_checkpoints.py      (from the project's root)
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import peft
+import torch
+import transformers as hf
+from common import CHAT, TEXT, expected
+from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, processors, trainers
+
+ROOT = Path("test/fixtures/checkpoints")
+SPECIAL = ["<s>", "<|end|>", "<|turn|>"]
+CORPUS = [TEXT, *(message["content"] for message in CHAT), "left right down drop a disc in the column"] * 4
+
+TURNS = (
+    "{% for m in messages %}<|turn|>{{ m.role }}\n{{ m.content }}<|end|>\n{% endfor %}"
+    "{% if add_generation_prompt %}<|turn|>assistant\n{% endif %}"
+)
+# Writes BOS and a date, as Llama 3's does.
+DATED = "{{ bos_token }}Date: {{ date_string | default('26 Jul 2024') }}\n" + TURNS
+# The generation prompt is no prefix of the finished turn, as in Qwen3's.
+THINKING = TURNS + "{% if enable_thinking is false %}<think>\n\n</think>\n\n{% endif %}"
+# Takes no two turns of one role in a row, as Gemma's.
+ALTERNATING = (
+    "{{ bos_token }}{% for m in messages %}{% if loop.index0 > 0 and messages[loop.index0 - 1].role == m.role %}"
+    "{{ raise_exception('roles must alternate') }}{% endif %}{% endfor %}" + TURNS
+)
+
+
+def byte_level():
+    core = Tokenizer(models.BPE())
+    core.normalizer = normalizers.NFC()
+    pieces = Regex(r"(?i:'s|'t)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+")
+    core.pre_tokenizer = pre_tokenizers.Sequence(
+        [pre_tokenizers.Split(pieces, "isolated"), pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)]
+    )
+    core.decoder = decoders.ByteLevel()
+    alphabet = pre_tokenizers.ByteLevel.alphabet()
+    core.train_from_iterator(CORPUS, trainers.BpeTrainer(vocab_size=370, special_tokens=SPECIAL, initial_alphabet=alphabet))
+    return core
+
+
+def sentence_piece(leading_space):
+    """With byte fallback. Llama 2's puts a space before any text, and Gemma's does not."""
+    words = Tokenizer(models.BPE())
+    words.pre_tokenizer = pre_tokenizers.Metaspace()
+    lines = [line for text in CORPUS for line in text.encode("ascii", "ignore").decode().split("\n")]
+    words.train_from_iterator(lines, trainers.BpeTrainer(vocab_size=110))
+    trained = json.loads(words.to_str())["model"]
+    names = SPECIAL + [f"<0x{byte:02X}>" for byte in range(256)] + list(trained["vocab"])
+    vocabulary = {name: index for index, name in enumerate(names)}
+    core = Tokenizer(models.BPE(vocabulary, [tuple(pair) for pair in trained["merges"]], byte_fallback=True))
+    core.add_special_tokens(SPECIAL)
+    core.normalizer = normalizers.Sequence([normalizers.Prepend("▁")] * leading_space + [normalizers.Replace(" ", "▁")])
+    steps = [decoders.Replace("▁", " "), decoders.ByteFallback(), decoders.Fuse()]
+    core.decoder = decoders.Sequence(steps + [decoders.Strip(" ", 1, 0)] * leading_space)
+    return core
+
+
+def tokenizer_of(core, template, adds_bos=False):
+    if adds_bos:
+        core.post_processor = processors.TemplateProcessing(single="<s> $A", special_tokens=[("<s>", 0)])
+    return hf.PreTrainedTokenizerFast(tokenizer_object=core, bos_token="<s>", eos_token="<|end|>", chat_template=template)
+
+
+def randomize(parameters):
+    """Norms and biases too, which start as ones and zeros and would hide a fault."""
+    for name, weight in parameters:
+        is_gain = weight.dim() == 1 and name.endswith("weight")
+        weight.data = torch.randn_like(weight) * 0.25 + (0.8 if is_gain else 0)
+
+
+IDS = dict(vocab_size=384, bos_token_id=0, eos_token_id=1, pad_token_id=None)
+SIZES = dict(
+    IDS, hidden_size=24, intermediate_size=40, num_hidden_layers=2, num_attention_heads=4, num_key_value_heads=2,
+    max_position_embeddings=8192,
+)
+LLAMA3 = dict(rope_type="llama3", factor=8.0, low_freq_factor=1.0, high_freq_factor=4.0, original_max_position_embeddings=64)
+LINEAR = dict(rope_type="linear", factor=4.0)
+
+# name: config, tokenizer, stored type, and the keys that transformers 4 writes in place of rope_parameters and layer_types
+CHECKPOINTS = {
+    "llama": (
+        hf.LlamaConfig(**SIZES, tie_word_embeddings=True, rope_theta=500.0),
+        tokenizer_of(byte_level(), TURNS), torch.bfloat16, dict(rope_theta=500.0, rope_scaling=None),
+    ),
+    "llama2": (hf.LlamaConfig(**SIZES), tokenizer_of(sentence_piece(True), None, True), torch.float16, None),
+    "llama3": (
+        hf.LlamaConfig(**SIZES, head_dim=16, attention_bias=True, mlp_bias=True, rope_parameters=dict(LLAMA3, rope_theta=300.0)),
+        tokenizer_of(byte_level(), DATED, True), torch.float16, dict(rope_theta=300.0, rope_scaling=LLAMA3),
+    ),
+    "qwen2": (
+        hf.Qwen2Config(**SIZES, use_sliding_window=True, sliding_window=9, max_window_layers=1, rope_theta=700.0),
+        tokenizer_of(byte_level(), TURNS), torch.bfloat16, dict(rope_theta=700.0),
+    ),
+    "qwen3": (hf.Qwen3Config(**SIZES, head_dim=8), tokenizer_of(byte_level(), THINKING), torch.bfloat16, None),
+    "olmo2": (hf.Olmo2Config(**SIZES), tokenizer_of(byte_level(), TURNS), torch.bfloat16, None),
+    "gemma3": (
+        hf.Gemma3TextConfig(
+            **dict(SIZES, num_hidden_layers=3), head_dim=8, query_pre_attn_scalar=12, sliding_window=7,
+            final_logit_softcapping=4.0, layer_types=["sliding_attention", "full_attention", "sliding_attention"],
+            rope_parameters=dict(
+                full_attention=dict(LINEAR, rope_theta=900.0), sliding_attention=dict(rope_type="default", rope_theta=50.0)
+            ),
+        ),
+        tokenizer_of(sentence_piece(False), ALTERNATING, True), torch.bfloat16,
+        dict(rope_theta=900.0, rope_local_base_freq=50.0, rope_scaling=LINEAR, sliding_window_pattern=2),
+    ),
+    "gpt2": (
+        hf.GPT2Config(**IDS, n_embd=24, n_layer=2, n_head=4, n_positions=128),
+        tokenizer_of(byte_level(), None), torch.float32, None,
+    ),
+}
+ADAPTERS = {
+    "llama-lora": ("llama", dict(target_modules=["q_proj", "v_proj", "down_proj"], use_rslora=True)),
+    "gpt2-lora": ("gpt2", dict(target_modules=["c_attn"], fan_in_fan_out=True)),
+}
+
+
+def load(folder, **settings):
+    return hf.AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32, attn_implementation="eager", **settings)
+
+
+def main():
+    shutil.rmtree(ROOT, ignore_errors=True)
+    torch.manual_seed(0)
+    scores = {}
+    for name, (config, tokenizer, dtype, older) in CHECKPOINTS.items():
+        folder = ROOT / name
+        model = hf.AutoModelForCausalLM.from_config(config)
+        randomize(model.named_parameters())
+        model.to(dtype).save_pretrained(folder, max_shard_size="30KB" if name == "llama3" else "1GB")
+        tokenizer.save_pretrained(folder)
+        if name == "olmo2":
+            (folder / "model.safetensors").unlink()
+            torch.save(model.state_dict(), folder / "pytorch_model.bin")
+        scores[name] = expected(load(folder), tokenizer)
+        if older:
+            saved = json.loads((folder / "config.json").read_text())
+            newer = ("rope_parameters", "layer_types", "_sliding_window_pattern")
+            v4 = {**{key: value for key, value in saved.items() if key not in newer}, **older}
+            (folder / "config.v4.json").write_text(json.dumps(v4))
+            assert expected(load(folder, config=type(config).from_dict(v4)), tokenizer) == scores[name], name
+    for name, (base, settings) in ADAPTERS.items():
+        model = peft.get_peft_model(load(ROOT / base), peft.LoraConfig(r=3, lora_alpha=5, **settings))
+        randomize(pair for pair in model.named_parameters() if "lora_" in pair[0])
+        model.save_pretrained(ROOT / name)
+        (ROOT / name / "README.md").unlink(missing_ok=True)
+        scores[name] = expected(model.eval(), CHECKPOINTS[base][1])
+    (ROOT / "expected.json").write_text(json.dumps(scores) + "\n")
+
+
+main()
