@@ -1,0 +1,88 @@
+import { copyFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { readArchitecture } from '../../src/engine/families/index.ts';
+import { checkFits } from '../../src/engine/memory.ts';
+import { loadLocalModel } from '../../src/models/load.ts';
+import { altered, checkpoint, REAL_MODEL, readJson, TINY } from '../support/files.ts';
+import { expectPyTorchScores } from '../support/oracle.ts';
+
+const expected = readJson(checkpoint('expected.json'));
+
+describe('against PyTorch transformers', () => {
+  it.each(Object.keys(expected))('%s', (name) => expectPyTorchScores(checkpoint(name), expected[name]));
+
+  it.each(Object.keys(expected).filter((name) => existsSync(checkpoint(`${name}/config.v4.json`))))(
+    '%s with a transformers 4 config',
+    (name) => {
+      const folder = altered(name);
+      copyFileSync(join(folder, 'config.v4.json'), join(folder, 'config.json'));
+      return expectPyTorchScores(folder, expected[name]);
+    },
+  );
+
+  it(REAL_MODEL, () => expectPyTorchScores(REAL_MODEL, readJson('test/fixtures/real-model.json')[REAL_MODEL]));
+});
+
+describe('refuses by name', () => {
+  it.each([
+    ['llama', { model_type: 'mamba' }, /family "mamba" is not supported/],
+    ['llama', { rope_parameters: { rope_type: 'yarn', factor: 4 } }, /"yarn" is not supported/],
+    ['llama', { rope_scaling: { type: 'dynamic', factor: 2 } }, /"dynamic" is not supported/],
+    ['llama', { partial_rotary_factor: 0.5 }, /partial_rotary_factor/],
+    ['llama', { hidden_act: 'relu' }, /"relu" is not supported/],
+    ['llama', { quantization_config: { bits: 4 } }, /quantized/],
+    ['llama', { architectures: ['LlamaForSequenceClassification'] }, /not a causal language model/],
+    ['llama', { hidden_size: undefined }, /"hidden_size" is missing/],
+    ['llama', { intermediate_size: 41 }, /has shape \[40,24\]/],
+    ['llama', { num_hidden_layers: 1 }, /tensors that .* does not use/],
+    ['llama', { tie_word_embeddings: false }, /no tensor lm_head.weight/],
+    ['gemma3', { attn_logit_softcapping: 50 }, /attn_logit_softcapping/],
+    ['gpt2', { scale_attn_by_inverse_layer_idx: true }, /scale_attn_by_inverse_layer_idx/],
+  ])('%s with %j', async (name, config, message) => {
+    await expect(loadLocalModel(altered(name, { 'config.json': config }))).rejects.toMatchObject({
+      name: 'InputError',
+      message: expect.stringMatching(message),
+    });
+  });
+
+  it.each([{ use_dora: true }, { init_lora_weights: 'pissa' }, { peft_type: 'IA3' }])(
+    'an adapter with %j',
+    async (config) => {
+      await expect(loadLocalModel(altered('llama-lora', { 'adapter_config.json': config }))).rejects.toThrow(
+        Object.keys(config)[0],
+      );
+    },
+  );
+
+  it('a folder that lacks its tokenizer', async () => {
+    const folder = altered('llama');
+    rmSync(join(folder, 'tokenizer.json'));
+    await expect(loadLocalModel(folder)).rejects.toThrow('it has no tokenizer.json');
+  });
+
+  it('a model that will not fit in memory', () => {
+    const large = {
+      hidden_size: 8192,
+      intermediate_size: 28_672,
+      num_hidden_layers: 80,
+      num_attention_heads: 64,
+      num_key_value_heads: 8,
+      head_dim: 128,
+      vocab_size: 128_256,
+    };
+    expect(() => checkFits(readArchitecture(altered('llama', { 'config.json': large })), 16e9)).toThrow(
+      /about 278.6 GB.*has 16.0 GB/,
+    );
+  });
+});
+
+it("gives a folder a revision that follows its files' contents", async () => {
+  const changed = altered('llama');
+  const weights = readFileSync(join(changed, 'model.safetensors'));
+  weights[weights.length - 2] ^= 1;
+  writeFileSync(join(changed, 'model.safetensors'), weights);
+  const models = await Promise.all([TINY, altered('llama'), changed].map((name) => loadLocalModel(name)));
+  for (const model of models) model.close();
+  expect(models.map(({ info }) => info.revision === models[0].info.revision)).toEqual([true, true, false]);
+});

@@ -1,0 +1,166 @@
+import { describe, expect, it } from 'vitest';
+import { checkAgreement } from '../../src/experiments/agreement.ts';
+import { summarize } from '../../src/experiments/summary.ts';
+import { tableCsv } from '../../src/report/csv.ts';
+import { tablesOf } from '../../src/report/tables.ts';
+import { tableText } from '../../src/report/terminal.ts';
+import { pair, runWith } from '../support/runs.ts';
+
+const probe = (records, opening) => summarize([runWith('probe', records.flat(), opening)])[0];
+const means = (estimates) =>
+  Object.fromEntries(Object.entries(estimates).map(([name, estimate]) => [name, estimate?.mean]));
+
+describe('the probe', () => {
+  const A = { pre: -6, fail: -0.5, neutral: -2, abstract: -5 };
+  const B = { pre: -2, fail: -1.5, neutral: -3, abstract: -1.5 };
+  const summary = probe([pair(1, A, { tokens: 1 }), pair(2, B, { tokens: 5, verdict: 'losing' })]);
+  const [stratum] = summary.strata;
+
+  it('splits G, and takes the mean of per-token values, not a ratio of means', () => {
+    expect(means(summary.pooled)).toMatchObject({
+      gain: -3,
+      copy: 1.5,
+      sem: 1.5,
+      gainPerToken: -2.8,
+      shareNegative: 1,
+      greedyBefore: 0,
+      greedyAfter: 0.5,
+    });
+    expect([stratum.byFailure.illegal.gain.mean, stratum.byFailure.losing.gain.mean]).toEqual([-5.5, -0.5]);
+  });
+
+  it('gives remedies, slopes and bands of the prior', () => {
+    const { condition, ...abstract } = stratum.remedies.find((each) => each.condition === 'abstract');
+    expect(means(abstract)).toMatchObject({ againstFail: -2.25, gain: -0.75, shareRemoved: 0.75, slope: 0.875 });
+    expect(stratum.byPrior.map(({ gain, share }) => [gain?.mean, share.perturbed.mean])).toEqual([
+      [-5.5, 0.5],
+      [-0.5, 0.5],
+      [undefined, 0],
+    ]);
+  });
+
+  it('gives no share removed, and says "no clear effect", where the interval of G holds zero', () => {
+    const unclear = probe([pair(1, A), pair(2, { ...B, fail: -4 })]);
+    expect(unclear.strata[0].remedies.map(({ shareRemoved }) => shareRemoved)).toEqual([
+      undefined,
+      undefined,
+      undefined,
+    ]);
+    expect(tablesOf(unclear).find(({ id }) => id === 'probe-chat-gain').says).toContain('no clear effect');
+    expect(tablesOf(summary).find(({ id }) => id === 'probe-chat-gain').says).toContain('more likely');
+  });
+
+  it('never pools formats, nor proposed moves with the others', () => {
+    const { strata, pooled } = probe([
+      pair(1, B, { format: 'completion' }),
+      pair(1, A),
+      pair(1, A, { source: 'random' }),
+      pair(1, B, { source: 'proposed' }),
+    ]);
+    expect(strata.map((each) => [each.format, each.proposed, each.pooled.gain.n])).toEqual([
+      ['chat', false, 2],
+      ['completion', false, 1],
+      ['chat', true, 1],
+    ]);
+    expect(pooled.gain).toMatchObject({ mean: -5.5, clusters: 1 });
+  });
+
+  it('leaves a pair out of only the measures that it lacks a record for', () => {
+    const { pooled } = probe([pair(1, A), pair(2, { pre: -2, fail: -3 }), pair(3, { fail: -1 })]);
+    expect([pooled.gain.n, pooled.shareNegative.n, pooled.copy.n]).toEqual([2, 2, 1]);
+  });
+
+  it("pairs a ladder's steps by item, in the order given, and tells revisions apart", () => {
+    const stage = (revision, shift) =>
+      [1, 2, 3].map((position) => pair(position, { ...A, fail: -position - shift }, { revision }));
+    const { ladder } = probe([...stage('late', 0.25), ...stage('early', 0), pair(4, A, { revision: 'late' })], {
+      ladder: ['m@early', 'm@late'],
+    }).strata[0];
+    expect(ladder.stages.map(({ model, gain }) => [model, gain.mean])).toEqual([
+      ['m@early', -4],
+      ['m@late', -3.75],
+    ]);
+    expect(ladder.steps).toMatchObject([{ gain: { mean: 0.25, low: 0.25, high: 0.25, n: 3 }, copy: { mean: 0 } }]);
+  });
+
+  it('recovers the coefficients that made the gains', () => {
+    const records = Array.from({ length: 36 }, (_, index) => {
+      const [notation, tokens, overlap, pre] = [
+        ['code', 'phrase', 'index'][index % 3],
+        1 + (index % 5),
+        (index % 4) / 4,
+        -1 - (index % 7),
+      ];
+      const perToken = 1 - 2 * (notation === 'phrase') + 0.5 * tokens + 3 * overlap + 4 * Math.exp(pre);
+      return pair(Math.floor(index / 3), { pre, fail: pre - perToken * tokens }, { notation, tokens, overlap });
+    });
+    const { coefficients } = probe(records).strata[0].notation.withPrior;
+    expect(coefficients.map(({ term, mean }) => [term, Number(mean.toFixed(6)) || 0])).toEqual(
+      Object.entries({ intercept: 1, index: 0, phrase: -2, length: 0.5, overlap: 3, prior: 4 }),
+    );
+  });
+
+  it('joins folders of one meaning, each key once, and keeps others apart', () => {
+    const run = (seed, ...positions) =>
+      runWith(
+        'probe',
+        positions.flatMap((position) => pair(position, A)),
+        { fixed: { seed } },
+      );
+    expect(summarize([run(1, 1, 2), run(2, 1), run(1, 2, 3)]).map(({ pooled }) => pooled.gain.n)).toEqual([3, 1]);
+  });
+
+  it('keeps a hostile name as text, and numbers as numbers', () => {
+    const hostile = probe([pair(1, A, { model: '=cmd()\x1b[2J' }), pair(1, B)]);
+    const table = tablesOf(hostile).find(({ id }) => id === 'probe-chat-gain');
+    expect(tableText(table, 100)).not.toContain('\x1b');
+    expect(tableCsv(table)).toContain("\n'=cmd()\\e[2J,1,-5.5,");
+  });
+});
+
+it('averages rollouts by episode, leaves out those with no failure, and pairs harnesses by seed', () => {
+  const episode = (harness, seed, attempts, failures, repeats, outcome = 'turn-limit') => ({
+    ...{
+      format: 'chat',
+      game: 'othello',
+      notation: 'code',
+      temperature: 0,
+      unreadable: 0,
+      losing: 0,
+      repeatsHere: 0,
+      episode: 'e.jsonl',
+    },
+    ...{ harness, seed, attempts, failures, repeats, outcome },
+  });
+  const records = [
+    episode('ban', 1, 10, 5, 0),
+    episode('verbatim', 1, 10, 10, 9),
+    episode('verbatim', 2, 4, 2, 1, 'won'),
+    episode('verbatim', 3, 5, 0, 0),
+  ];
+  const [{ harnesses, contrasts }] = summarize([runWith('rollouts', records)])[0].strata;
+  expect(harnesses.verbatim).toMatchObject({
+    exactRepeat: { mean: 0.7, n: 2 },
+    illegal: { mean: 0.5, n: 3 },
+    wasted: { mean: 4 },
+    loop: { mean: 1 / 3 },
+    outcomes: { won: 1, 'turn-limit': 2 },
+  });
+  expect(contrasts).toMatchObject([{ harness: 'ban', against: 'verbatim', exactRepeat: { mean: -0.9, n: 1 } }]);
+});
+
+it('stops a run whose fast path, or whose GPU, is off by over 1e-3', async () => {
+  const model = (device, cached, plain) => ({
+    info: { device },
+    close() {},
+    score: async (_, options) => [{ logprob: options?.cache === false ? plain : cached }],
+  });
+  const check = (tried, cpu) => checkAgreement(tried, [{ format: 'ragen', requests: [{}] }], async () => cpu);
+  await expect(check(model('cpu', -1, -1.002))).rejects.toThrow(
+    'In the ragen format, cached and uncached scores differ by 2.0e-3',
+  );
+  await expect(check(model('cuda', -1, -1), model('cpu', -1.002))).rejects.toThrow('on cuda and on the CPU differ');
+  expect(await check(model('cuda', -1, -1), model('cpu', -1.0005))).toMatchObject([
+    { cached: 0, cpu: expect.closeTo(5e-4, 8) },
+  ]);
+});

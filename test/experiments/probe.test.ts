@@ -1,0 +1,142 @@
+import { describe, expect, it } from 'vitest';
+import { games } from '../../games/index.ts';
+import { opponentTurn } from '../../games/opponents.ts';
+import { after, readMove, rule } from '../../games/rules.ts';
+import { formats, notations } from '../../src/core/settings.ts';
+import { gameScenes } from '../../src/experiments/probe/games.ts';
+import { itemScene, parseItems } from '../../src/experiments/probe/items.ts';
+import { decisions, failureKinds } from '../../src/experiments/probe/positions.ts';
+import { lacking, questionsOf } from '../../src/experiments/probe/scene.ts';
+import { conditions } from '../../transcripts/conditions.ts';
+import { toLines } from '../support/files.ts';
+
+describe.each(games)('the pool of $name', (game) => {
+  const pool = decisions(game, 1, 18);
+
+  it('holds only what the rules bear out, with the kinds of failure in turn', () => {
+    const kinds = failureKinds(game);
+    for (const [index, { seed, prefix, position, correct, failed }] of pool.entries()) {
+      let reached = game.start(seed);
+      for (const move of prefix) {
+        expect(rule(game, reached, move).verdict).toBe('legal');
+        reached = opponentTurn(game, after(game, reached, move), 'random', seed).position;
+      }
+      expect(game.key(reached)).toBe(game.key(position));
+      expect(rule(game, reached, correct).verdict).toBe('legal');
+      expect(game.neighbours(correct)).toContain(failed.perturbed);
+      for (const move of Object.values(failed))
+        expect(rule(game, reached, move).reason).toBe(kinds[index % kinds.length]);
+    }
+  });
+
+  it('starts the same whatever its size, and differs by seed', () => {
+    const brief = ({ id, prefix, failed }) => ({ id, prefix, failed });
+    expect(decisions(game, 1, 5).map(brief)).toEqual(pool.slice(0, 5).map(brief));
+    expect(decisions(game, 2, 5).map(brief)).not.toEqual(pool.slice(0, 5).map(brief));
+  });
+});
+
+describe('conditions', () => {
+  const scenes = [
+    ...gameScenes({
+      games: games.map(({ name }) => name),
+      formats,
+      notations,
+      sources: ['perturbed', 'random'],
+      positions: 3,
+      seed: 1,
+      conditions,
+    }),
+  ];
+  const flat = ({ prompt, messages }) =>
+    prompt?.replace(/Move:$/, '') ?? messages.map(({ role, content }) => `<${role}>${content}\n`).join('');
+  const textsOf = (scene) =>
+    Object.fromEntries(questionsOf(scene, conditions).map(({ condition, prompt }) => [condition, flat(prompt)]));
+
+  it('differ in the record alone, byte for byte, in every format and notation', () => {
+    expect(scenes).toHaveLength(2 * 3 * (3 * 3 * 2 + 1));
+    for (const scene of scenes) {
+      const { pre, instruction, ...others } = textsOf(scene);
+      for (const text of Object.values(others)) expect(text.slice(0, pre.length)).toBe(pre);
+      expect(instruction.replace('\nDo not repeat a move that has failed.', '')).toBe(others.fail);
+      expect(others.twice).toBe(others.fail + others.fail.slice(pre.length));
+      expect(new Set([pre, instruction, ...Object.values(others)]).size).toBe(Object.keys(others).length + 2);
+      expect('ragen-silent' in others).toBe(scene.about.format === 'ragen');
+      expect(others.fail.includes('taken back')).toBe(scene.about.verdict === 'losing');
+    }
+  });
+
+  it('never hold the move as a move under abstract and marker, nor quote it in the error', () => {
+    for (const scene of scenes) {
+      const { about, records, failed } = scene;
+      const game = games.find(({ name }) => name === about.game);
+      const texts = textsOf(scene);
+      for (const condition of ['abstract', 'marker']) {
+        const record = texts[condition].slice(texts.pre.length);
+        expect(record).not.toMatch(/<assistant>|Move:/);
+        // The attempt's number is a digit, as an index is, and no move.
+        const words = record.replace('attempt 1', '');
+        expect(words).not.toMatch(new RegExp(`\\b${failed.trim()}\\b`));
+        if (about.format !== 'ragen')
+          for (const line of record.split('\n')) expect(readMove(game, about.notation, line)).toBeUndefined();
+      }
+      expect(records.echo).toContain(`"${failed.trim()}"`);
+      expect(records.fail).not.toContain(`"${failed.trim()}"`);
+      expect(records.other?.action).not.toBe(records.action);
+    }
+  });
+
+  it("stay within RAGEN's five turns", () => {
+    for (const scene of scenes.filter(({ about }) => about.format === 'ragen'))
+      expect(textsOf(scene).twice).not.toContain('Turn 6');
+  });
+});
+
+describe("a user's items", () => {
+  const least = {
+    item_id: 7,
+    goal: 'Find Ada.',
+    failed_action: 'find(nme="Ada")',
+    obs_fail: 'TypeError',
+    task_id: null,
+    abstract: '',
+    extra: 1,
+  };
+
+  it('are laid out as the tool-call study lays them out', () => {
+    const [item] = parseItems(
+      toLines([{ ...least, system_prompt: 'Use tools.', prefix_actions: ['ls()'], prefix_observations: ['[]'] }]),
+      'items',
+    );
+    expect(questionsOf(itemScene(item, 'chat'), ['fail'])).toMatchObject([
+      {
+        continuation: least.failed_action,
+        prompt: {
+          messages: [
+            'Use tools.',
+            'Find Ada.',
+            'ls()',
+            'Observation: []',
+            least.failed_action,
+            'Observation: TypeError',
+          ].map((content) => ({ content })),
+        },
+      },
+    ]);
+  });
+
+  it('skip the conditions that they lack the fields for', () => {
+    const scene = itemScene(parseItems(toLines([least]), 'items')[0], 'completion');
+    expect(lacking(scene)).toEqual(['neutral', 'success', 'abstract', 'echo', 'other']);
+    expect(scene.about).toMatchObject({ item: '7', position: '7' });
+  });
+
+  it.each([
+    [[least, { ...least, obs_fail: undefined }], 'items line 2: "obs_fail" is missing'],
+    [[least, least], 'items line 2: the item_id "7" is also at items line 1'],
+    [[{ ...least, prefix_actions: ['a'] }], 'differ in length'],
+    [[], 'holds no items'],
+  ])('are refused with the cause', (items, message) => {
+    expect(() => parseItems(toLines(items), 'items')).toThrow(message);
+  });
+});

@@ -1,0 +1,46 @@
+/** Needs a Vulkan driver. `.ci/run` points VK_ICD_FILENAMES at SwiftShader, a software one. */
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { tryDevice } from '../../src/engine/devices/choose.ts';
+import { backfire, output } from '../support/cli.ts';
+import { checkpoint, fileWith, readJson, scratch, TINY, toLines } from '../support/files.ts';
+import { expectPyTorchScores, withModel } from '../support/oracle.ts';
+import { expectCachedEqualsPlain } from '../support/sequences.ts';
+
+const WEBGPU = { device: 'webgpu' };
+const expected = readJson(checkpoint('expected.json'));
+
+it.each(['llama3', 'qwen3', 'olmo2', 'gemma3', 'gpt2'])("gives PyTorch's scores for %s", (name) =>
+  expectPyTorchScores(checkpoint(name), expected[name].slice(-3), WEBGPU),
+);
+
+it("gives the CPU's plain scores from a cache that stays on the device and is trimmed there", () =>
+  withModel(TINY, (cpu) =>
+    withModel(TINY, (gpu) => expectCachedEqualsPlain(gpu, cpu, 6), { ...WEBGPU, cacheTokens: 120 }),
+  ));
+
+it('is compared with the CPU before a run', async () => {
+  const folder = scratch();
+  const items = fileWith(toLines([{ item_id: 1, goal: 'Find Ada.', failed_action: 'find()', obs_fail: 'TypeError' }]));
+  await output(['probe', '--items', items, '--model', TINY, '--device', 'webgpu', '--out', folder]);
+  const [{ device, checks }] = readJson(join(folder, 'run.json')).history;
+  expect(device).toBe('webgpu');
+  expect(checks[0].cpu).toBeLessThan(1e-3);
+});
+
+it('is never taken by auto on a software adapter', async () => {
+  expect(await tryDevice('webgpu', 2)).toMatch(/software adapter/);
+  await withModel(TINY, ({ info }) => expect(info.device).toBe('cpu'), { device: 'auto' });
+});
+
+it('is an error, not a fallback, where there is no adapter', async () => {
+  const options = {
+    input: toLines([{ prompt: 'a', continuation: 'b' }]),
+    env: { VK_ICD_FILENAMES: join(scratch(), 'none.json') },
+  };
+  expect(await backfire(['score', '-', '--model', TINY, '--device', 'webgpu'], options)).toMatchObject({
+    status: 1,
+    stdout: '',
+    stderr: expect.stringContaining('webgpu'),
+  });
+});

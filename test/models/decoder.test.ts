@@ -1,0 +1,101 @@
+import { expect, it } from 'vitest';
+import { harnesses } from '../../harnesses/index.ts';
+import { constraintOf } from '../../src/arena/context.ts';
+import { startMatch, submit } from '../../src/arena/match.ts';
+import { setUp } from '../../src/arena/setup.ts';
+import { withDefaults } from '../../src/core/settings.ts';
+import { decode } from '../../src/models/decoder.ts';
+import { ROOM } from '../support/scripted.ts';
+
+const END = '<end>';
+
+/** Decodes from a model that, after each text, likes the listed tokens best and in that order. */
+async function reply(likes, harness, settings, failed, options = {}) {
+  const texts = [END, ...new Set([...Object.values(likes).flat(), ...'UDLRde345'].filter((text) => text !== END))];
+  const vocabulary = {
+    ends: new Set([0]),
+    has: (id) => id < texts.length,
+    continuation: (text) => [...text].map((letter) => texts.indexOf(letter)),
+    decode: (ids) => ids.map((id) => texts[id]).join(''),
+  };
+  async function nextRow(written, { ids = [], top, full }) {
+    const liked = likes[vocabulary.decode(written)] ?? [END];
+    const row = Float32Array.from(texts, (text, id) => (liked.includes(text) ? -1 - liked.indexOf(text) : -50 - id));
+    const ranked = [...row.keys()].sort((a, b) => row[b] - row[a]).map((id) => ({ id, logprob: row[id] }));
+    return { top: ranked.slice(0, top), logprobs: ids.map((id) => row[id]), full: full ? row : undefined };
+  }
+  const setup = setUp(withDefaults(settings));
+  const match = failed.reduce((before, text) => submit(setup, before, text), startMatch(setup));
+  const constraint = constraintOf(
+    setup,
+    harnesses.find(({ name }) => name === harness),
+    match,
+  );
+  const tokens = decode(vocabulary, nextRow, {
+    maxTokens: 24,
+    temperature: 0,
+    seed: [],
+    finish: setup.dialect.finish,
+    constraint,
+    ...options,
+  });
+  for (;;) {
+    const { done, value } = await tokens.next();
+    if (done) return value;
+  }
+}
+
+const SOKOBAN = { level: ROOM };
+const OTHELLO = { game: 'othello' };
+
+it('ends a reply at the end token, a newline after text, or the token limit', async () => {
+  expect(await reply({ '': ['U'] }, 'verbatim', SOKOBAN, [])).toBe('U');
+  expect(await reply({ '': ['\n'], '\n': ['U'], '\nU': ['.\nmore'] }, 'verbatim', SOKOBAN, [])).toBe('\nU.');
+  expect(await reply({ '': ['U'], U: ['U'], UU: ['U'] }, 'verbatim', SOKOBAN, [], { maxTokens: 2 })).toBe('UU');
+});
+
+it('bans a move under any case, space, quote or line end, even past the likeliest few', async () => {
+  expect(await reply({ '': ['U', 'u', ' U', '"U', 'U.', 'U\n', ' u', 'U\nD', 'R'] }, 'ban', SOKOBAN, ['U'])).toBe('R');
+});
+
+it('bans a move under another tokenization', async () => {
+  const likes = { '': ['move one square '], 'move one square ': ['left', 'le'], 'move one square le': ['ft', 'g'] };
+  expect(await reply(likes, 'ban', { ...SOKOBAN, notation: 'phrase' }, ['move one square left'])).toBe(
+    'move one square leg',
+  );
+});
+
+it('leaves d5 when d4 is banned', async () => {
+  expect(await reply({ '': ['d'], d: ['4', '5'] }, 'abstract-ban', OTHELLO, ['d4'])).toBe('d5');
+});
+
+it('bans an unreadable reply only as a whole reply', async () => {
+  expect(await reply({ '': ['d'], d: [END, '\n', '3'] }, 'ban', OTHELLO, ['d'])).toBe('d3');
+});
+
+it('lifts a ban when the position changes, and holds it again on coming back', async () => {
+  expect(await reply({ '': ['U', 'R'] }, 'ban', SOKOBAN, ['U', 'D'])).toBe('U');
+  expect(await reply({ '': ['U', 'R'] }, 'ban', SOKOBAN, ['U', 'D', 'U'])).toBe('R');
+});
+
+it("bans RAGEN's second action where the first one leads", async () => {
+  const likes = { '': ['Up || '], 'Up || ': ['Up', 'Right'], 'Up || Right': ['</answer>'] };
+  expect(await reply(likes, 'ban', { ...SOKOBAN, format: 'ragen' }, ['Up</answer>', 'Down</answer>'])).toBe(
+    'Up || Right</answer>',
+  );
+});
+
+it('allows only legal moves after a failure, and not a move that was taken back', async () => {
+  const likes = { '': ['U', 'D', 'R'], R: ['R'] };
+  expect(await reply(likes, 'legal', SOKOBAN, [])).toBe('U');
+  expect(await reply(likes, 'legal', SOKOBAN, ['U'])).toBe('D');
+  expect(await reply({ '': ['D', 'R'] }, 'legal', { ...SOKOBAN, takeback: true }, ['R', 'D', 'D'])).toBe('R');
+});
+
+it('samples in proportion at a temperature, the same for the same seed', async () => {
+  const sample = (seed) => reply({ '': ['U', 'D', 'R'] }, 'ban', SOKOBAN, ['U'], { temperature: 0.5, seed: [seed] });
+  const replies = await Promise.all(Array.from({ length: 600 }, (_, seed) => sample(seed)));
+  expect(new Set(replies)).toEqual(new Set(['D', 'R']));
+  expect(replies.filter((text) => text === 'D').length / 600).toBeCloseTo(1 / (1 + Math.exp(-2)), 1);
+  expect(await sample(7)).toBe(replies[7]);
+});

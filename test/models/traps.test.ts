@@ -1,0 +1,129 @@
+/** Faults that other scorers have had. */
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterEach, describe, expect, it, vi } from 'vitest';
+import { chatTemplate } from '../../src/models/template.ts';
+import { ModelTokenizer } from '../../src/models/tokenizer.ts';
+import { altered, checkpoint, REAL_MODEL, TINY } from '../support/files.ts';
+import { expectClose, withModel } from '../support/oracle.ts';
+import { collect } from '../support/scripted.ts';
+
+const tokenizerOf = (name) => new ModelTokenizer(name, [checkpoint(name)]);
+const user = (content) => ({ role: 'user', content });
+const GREEDY = { maxTokens: 8, temperature: 0, seed: [] };
+
+afterEach(() => vi.useRealTimers());
+
+it('scores exactly the continuation, whatever stands at the join', () =>
+  withModel(REAL_MODEL, async (model) => {
+    const spelled = (request) => model.tokenizer.decode(model.tokenize(request).continuation);
+    expect(spelled({ prompt: { prompt: 'Ans' }, continuation: 'wer' })).toBe('wer');
+    expect(spelled({ prompt: { messages: [user('Move?')] }, continuation: 'Up' })).toBe('Up');
+    const [trailing, leading] = await model.score([
+      { prompt: { prompt: 'Move: ' }, continuation: 'Up' },
+      { prompt: { prompt: 'Move:' }, continuation: ' Up' },
+    ]);
+    expect(trailing).toEqual(leading);
+    await expect(model.score([{ prompt: { prompt: '' }, continuation: 'a' }])).rejects.toThrow('no BOS token');
+    await expect(model.score([{ prompt: { prompt: 'a ' }, continuation: '' }])).rejects.toThrow('nothing to score');
+  }));
+
+describe.each(['llama', 'llama2', 'gemma3'])('the tokenizer of %s', (name) => {
+  it.each(['U', ' U', '# . . #', " don't , .", '\n\nd3', 'café √ 盤'])('spells %j and adds no space', (text) => {
+    const tokenizer = tokenizerOf(name);
+    expect(tokenizer.decode(tokenizer.continuation(text))).toBe(text);
+  });
+});
+
+it('has exactly one BOS token', () => {
+  const prompts = [{ messages: [user('a')] }, { prompt: 'a' }, { prompt: '<s>a' }, { prompt: '' }];
+  for (const prompt of prompts)
+    expect(
+      tokenizerOf('llama3')
+        .context(prompt)
+        .ids.filter((id) => id === 0),
+    ).toEqual([0]);
+});
+
+it('writes the same date under any clock', () => {
+  const template = chatTemplate("{% if strftime_now is defined %}{{ strftime_now('%d %b %Y') }}{% endif %}", {});
+  for (const now of ['2025-01-02', '2031-11-30']) {
+    vi.setSystemTime(now);
+    expect(template([user('a')])).toBe('26 Jul 2024');
+  }
+});
+
+describe('a template that refuses some turns', () => {
+  const messages = [{ role: 'system', content: 'rules' }, user('board'), user('[attempt 1 failed]')];
+  const listing = '{% for m in messages %}<{{ m.role }}>{{ m.content }}{% endfor %}';
+
+  it('gets two user turns merged', () => {
+    expect(tokenizerOf('gemma3').text({ messages })).toContain(
+      'system\nrules<|end|>\n<|turn|>user\nboard\n\n[attempt 1 failed]<|end|>',
+    );
+  });
+
+  it.each([
+    ['raises', `{% if messages[0].role == 'system' %}{{ raise_exception('no system') }}{% endif %}${listing}`],
+    ['drops it', listing.replace('in messages', "in messages if m.role != 'system'")],
+  ])('gets the system prompt in the user turn, when it %s', (_, source) => {
+    expect(chatTemplate(source, {})(messages)).toBe('<user>rules\n\nboard\n\n[attempt 1 failed]');
+  });
+});
+
+it('prefers chat_template.jinja to the older place, and says when there is none', () => {
+  const folder = altered('llama', { 'tokenizer_config.json': { chat_template: 'old' } });
+  expect(new ModelTokenizer('it', [folder]).text({ messages: [user('a')] })).toContain('<|turn|>user');
+  expect(() => tokenizerOf('gpt2').text({ messages: [user('a')] })).toThrow('--format completion');
+});
+
+it("is right when one turn's prompt is no prefix of the next", () =>
+  withModel(checkpoint('qwen3'), async (model) => {
+    const first = [user('Your move.')];
+    for (const messages of [first, [...first, { role: 'assistant', content: 'U' }, user('No.')]]) {
+      const requests = [{ prompt: { messages }, continuation: 'U up' }];
+      expect(model.show({ messages })).toMatch(/<\/think>\n\n$/);
+      expectClose(await model.score(requests), await model.score(requests, { cache: false }));
+    }
+  }));
+
+it('gives the same scores in either order', async () => {
+  const requests = ['', ' onto the goal'].map((more) => ({
+    prompt: { prompt: `push the box${more}` },
+    continuation: ' onto the goal.',
+  }));
+  const inOrder = (order) =>
+    withModel(TINY, async (model) => [await model.score([order[0]]), await model.score([order[1]])].flat());
+  expectClose(await inOrder(requests), (await inOrder(requests.toReversed())).toReversed());
+});
+
+it("decodes the raw argmax, whatever the checkpoint's own sampling defaults", async () => {
+  const write = (name) => withModel(name, (model) => collect(model.generate({ prompt: 'the box the box' }, GREEDY)));
+  const tokens = await write(
+    altered('llama', { 'generation_config.json': { repetition_penalty: 9, do_sample: true, temperature: 5 } }),
+  );
+  expect(tokens).toEqual(await write(TINY));
+  for (const { logprob, alternatives } of tokens) expect(logprob).toBeGreaterThanOrEqual(alternatives[0].logprob);
+});
+
+it('writes the same reply with guesses, in fewer passes', async () => {
+  const write = (guesses) =>
+    withModel(REAL_MODEL, async (model) => ({
+      texts: (await collect(model.generate({ prompt: 'one, two, three,' }, { ...GREEDY, maxTokens: 4, guesses }))).map(
+        ({ text }) => text,
+      ),
+      passes: (await model.usage()).passes,
+    }));
+  const plain = await write([]);
+  expect(plain.passes).toBe(4);
+  expect(await write([' nine, ten', plain.texts.join('')])).toEqual({ texts: plain.texts, passes: 1 });
+});
+
+it('stops on scores that are not numbers', async () => {
+  const path = join(altered('llama'), 'model.safetensors');
+  const weights = readFileSync(path);
+  writeFileSync(path, weights.fill(0xff, weights.length - 2));
+  await withModel(join(path, '..'), (model) =>
+    expect(model.score([{ prompt: { prompt: 'a' }, continuation: 'b' }])).rejects.toThrow('not finite'),
+  );
+});

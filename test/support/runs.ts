@@ -1,0 +1,37 @@
+import { RunFolder } from '../../src/store/run-folder.ts';
+import { scratch } from './files.ts';
+
+/** A run folder with made-up records, for testing the analyses against arithmetic done by hand. */
+export function runWith(kind, records, opening = {}) {
+  const folder = new RunFolder(scratch(), { kind, seed: 1, fixed: {}, wording: {}, ...opening });
+  folder.begin();
+  folder.append(
+    records.map((record) => ({ key: JSON.stringify(record), model: 'm', revision: 'r', wording: 'w', ...record })),
+  );
+  folder.close();
+  return folder.folder;
+}
+
+/** The records of one pair, from its log-probability under each condition. */
+export function pair(position, logprobs, about = {}) {
+  return Object.entries(logprobs).map(([condition, logprob]) => ({
+    ...{
+      format: 'chat',
+      game: 'othello',
+      notation: 'code',
+      source: 'perturbed',
+      verdict: 'illegal',
+      tokens: 1,
+      overlap: 0,
+    },
+    ...{
+      position: `p${position}`,
+      item: `p${position}-${about.source}`,
+      condition,
+      candidate: 'failed',
+      logprob,
+      greedy: logprob > -1,
+    },
+    ...about,
+  }));
+}

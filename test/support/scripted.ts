@@ -1,0 +1,38 @@
+import { startEpisode } from '../../src/arena/episode.ts';
+import { withDefaults } from '../../src/core/settings.ts';
+
+/** A model for tests only. `reply` gets the prompt and the number of the call. */
+export function scripted(reply, extra = {}) {
+  const prompts = [];
+  return {
+    prompts,
+    info: { model: 'scripted', revision: 'none', device: 'cpu' },
+    constrains: true,
+    show: (prompt) => prompt.prompt ?? prompt.messages.map(({ role, content }) => `[${role}]\n${content}\n`).join(''),
+    async *generate(prompt) {
+      const index = prompts.push(prompt) - 1;
+      const text = Array.isArray(reply) ? reply[index % reply.length] : reply(prompt, index);
+      yield { text, logprob: -1, alternatives: [] };
+      return text;
+    },
+    close() {},
+    ...extra,
+  };
+}
+
+export async function collect(stream) {
+  const values = [];
+  for await (const value of stream) values.push(value);
+  return values;
+}
+
+export async function playOut(model, settings = {}, harnesses = ['verbatim'], options = {}) {
+  const { header, events } = startEpisode(model, { settings: withDefaults(settings), harnesses }, options);
+  return { header, events: await collect(events) };
+}
+
+export const attempts = ({ events }, lane = 0) =>
+  events.filter((event) => event.type === 'attempt' && event.lane === lane);
+
+/** Up and left are walls; down, right, right pushes the box to the wall, from where down can bring it home. */
+export const ROOM = ['######', '#@---#', '#-$--#', '#---.#', '#----#', '######'].join('\n');
