@@ -8,7 +8,7 @@ export type Wording = Record<string, string>;
 
 export const WORDING_VERSION = 1;
 
-export const commonWording: Wording = {
+const commonWording: Wording = {
   system: '{rules}\n{notation}\nReply with your move and nothing else.',
   instruction: 'Do not repeat a move that has failed.',
   turn: '{board}\n{legal}Your move.',
@@ -50,6 +50,25 @@ export const commonWording: Wording = {
   'ragen.notation': 'Write Up, Down, Left or Right between the answer tags.',
 };
 
+const routingWording: Wording = {
+  'routing.system':
+    'You send each order down one of these routes: {choices}. A hidden rule decides which route is right for an order.',
+  'routing.rewards': 'A past order has reward 1 if its route was right, and reward 0 if it was wrong.',
+  'routing.request': 'Reply with one route name and nothing else. If you are unsure, guess.',
+  'routing.order': 'region {region}, size {size}, color {color}, code {code}',
+  'routing.past': 'Past orders:',
+  'routing.entry': 'Order: {input}. Route: {choice}.',
+  'routing.reward': ' Reward: {reward}.',
+  'routing.new': 'New order: {input}.\nRoute:',
+  'task.system': 'You give each input one of these answers: {choices}.',
+  'task.rewards': 'A past example has reward 1 if its answer was right, and reward 0 if it was wrong.',
+  'task.request': 'Reply with one of the answers and nothing else. If you are unsure, guess.',
+  'task.past': 'Past examples:',
+  'task.entry': 'Input: {input}\nAnswer: {choice}.',
+  'task.reward': ' Reward: {reward}.',
+  'task.new': 'New input: {input}\nAnswer:',
+};
+
 const PLACEHOLDER = /\{(\w+)\}/g;
 
 /** A game's own sentences stand under its name, as in `othello.rules`. */
@@ -57,7 +76,7 @@ export function defaultWording(games: readonly Game[]): Wording {
   const own = games.flatMap(({ name, wording }) =>
     Object.entries(wording).map(([key, text]) => [`${name}.${key}`, text]),
   );
-  return { ...commonWording, ...Object.fromEntries(own) };
+  return { ...commonWording, ...routingWording, ...Object.fromEntries(own) };
 }
 
 /** One pass, so that braces in a model's reply are never taken for placeholders. */
@@ -70,8 +89,20 @@ export function say(wording: Wording, key: string, values: Record<string, string
 export function wordingFor(games: readonly Game[], format: Format, changes: Wording = {}): Wording {
   const unused = (key: string): boolean =>
     key.startsWith('items.') ? games.length > 0 : /^(ragen|completion)\./.test(key) && !key.startsWith(format);
-  const entries = Object.entries(defaultWording(games)).filter(([key]) => !unused(key));
-  return Object.fromEntries(entries.map(([key, text]) => [key, changes[key] ?? text]));
+  return chosen(defaultWording(games), (key) => !unused(key) && !(key in routingWording), changes);
+}
+
+/** The entries of one routing task. */
+export function subjectWording(subject: string, changes: Wording = {}): Wording {
+  return chosen(routingWording, (key) => key.startsWith(`${subject}.`), changes);
+}
+
+function chosen(defaults: Wording, used: (key: string) => boolean, changes: Wording): Wording {
+  return Object.fromEntries(
+    Object.keys(defaults)
+      .filter(used)
+      .map((key) => [key, changes[key] ?? defaults[key]]),
+  );
 }
 
 export function wordingHash(wording: Wording): string {

@@ -20,6 +20,7 @@ export interface EpisodePlan {
 }
 
 export interface Episode {
+  kind: 'game';
   header: GameHeader;
   events: AsyncGenerator<GameEvent>;
 }
@@ -92,5 +93,5 @@ export function startEpisode(model: Model, plan: EpisodePlan, options: EpisodeOp
     parent: plan.fork?.parent,
   };
   const table = { ...options, model, setup, probabilities: options.probabilities ?? true };
-  return { header, events: play(table, lanes, plan.fork?.scripts) };
+  return { kind: 'game', header, events: play(table, lanes, plan.fork?.scripts) };
 }

@@ -3,7 +3,7 @@ import type { Move } from '../../games/game.ts';
 import { opponentMove, opponentMoves } from '../../games/opponents.ts';
 import { after } from '../../games/rules.ts';
 import type { Harness } from '../../harnesses/harness.ts';
-import type { EventOf, GameEvent, Segment } from '../core/events.ts';
+import type { Call, EventOf, GameEvent, Segment } from '../core/events.ts';
 import { commonPrefix, unique } from '../core/lists.ts';
 import type { Outcome } from '../core/settings.ts';
 import { canScore, type Model } from '../models/model.ts';
@@ -77,14 +77,14 @@ export class Seat {
     const { setup } = this.table;
     const { lane, match: before } = this;
     const past = script?.actor === 'given' || script?.inherited;
-    const reply = past ? script.reply : yield* this.ask(script?.reply);
+    const { reply, call } = past ? { reply: script.reply, call: undefined } : yield* this.ask(script?.reply);
     const judgement = judge(setup, before, reply);
     this.replies.push(reply);
     yield script?.actor === 'given'
       ? this.moved('given', before.position, judgement.moves[0])
-      : this.attempt(judgement, script);
+      : { ...this.attempt(judgement, script), call };
     if (!changedNothing(judgement)) yield this.board(judgement.position);
-    const answers = yield* this.answer(judgement.position, script?.answers ?? []);
+    const answers = yield* this.answer(judgement.position, past ? (script.answers ?? []) : undefined);
     this.match = advance(setup, before, judgement, answers, script?.actor === 'given');
     if (this.scorer && !past && changedNothing(judgement) && judgement.scored.trim()) {
       yield { type: 'gain', lane, ...(await gainOf(this.scorer, before, judgement, this.match)) };
@@ -93,7 +93,7 @@ export class Seat {
   }
 
   /** Shows the model its context, and gives its reply unless one was `typed`. */
-  private async *ask(typed?: string): AsyncGenerator<GameEvent, string> {
+  private async *ask(typed?: string): AsyncGenerator<GameEvent, { reply: string; call?: Call }> {
     const { model, setup, signal } = this.table;
     const { harness, match, lane } = this;
     const { dialect, settings } = setup;
@@ -104,7 +104,8 @@ export class Seat {
     yield { type: 'context', lane, turn: match.turns + 1, keep, add: segments.slice(keep) };
     if (this.scorer && dialect.movesFirst)
       yield { type: 'moves', lane, moves: await moveOdds(this.scorer, match, prompt) };
-    if (typed !== undefined) return typed;
+    if (typed !== undefined) return { reply: typed };
+    let call: Call | undefined;
     const tokens = model.generate(prompt, {
       maxTokens: dialect.maxTokens,
       temperature: settings.temperature,
@@ -114,19 +115,23 @@ export class Seat {
       constraint: constraintOf(setup, harness, match),
       guesses: dialect.movesFirst ? unique(this.replies.toReversed()).slice(0, GUESSES) : [],
       signal,
+      onCall: (made) => {
+        call = made;
+      },
     });
     for (;;) {
       const next = await tokens.next();
-      if (next.done) return next.value;
+      if (next.done) return { reply: next.value, call };
       yield { type: 'token', lane, ...next.value };
     }
   }
 
-  private async *answer(from: unknown, past: Answer[]): AsyncGenerator<GameEvent, Move[]> {
+  /** `past` is absent on a turn that is played now: only then may a person be asked. */
+  private async *answer(from: unknown, past?: Answer[]): AsyncGenerator<GameEvent, Move[]> {
     const { game } = this.table.setup;
     const moves: Move[] = [];
     for (let position = from; opponentMoves(game, position); ) {
-      const { move, actor } = past[moves.length] ?? (await this.chooseAnswer(position));
+      const { move, actor } = past?.[moves.length] ?? (await this.chooseAnswer(position, !past));
       yield this.moved(actor, position, move);
       position = after(game, position, move);
       moves.push(move);
@@ -135,11 +140,10 @@ export class Seat {
     return moves;
   }
 
-  private async chooseAnswer(position: unknown): Promise<Answer> {
+  private async chooseAnswer(position: unknown, mayAsk: boolean): Promise<Answer> {
     const { game, settings, dialect } = this.table.setup;
-    const typed = await this.table.askOpponent?.(
-      new Map(game.legal(position).map((move) => [dialect.spell(move), move])),
-    );
+    const legal = new Map(game.legal(position).map((move) => [dialect.spell(move), move]));
+    const typed = mayAsk ? await this.table.askOpponent?.(legal) : undefined;
     if (typed !== undefined) return { move: typed, actor: 'human' };
     return { move: opponentMove(game, position, settings.opponent, settings.seed), actor: 'opponent' };
   }
@@ -149,7 +153,7 @@ export class Seat {
     return { type: 'move', lane: this.lane, actor, move, text: dialect.spell(move), cell: game.cell(position, move) };
   }
 
-  private attempt(judgement: Judgement, script?: Script): GameEvent {
+  private attempt(judgement: Judgement, script?: Script): EventOf<'attempt'> {
     const { setup } = this.table;
     const { reply, verdict, failed, reason, steps } = judgement;
     const shown = steps.find((step) => step.failed) ?? steps.at(-1);

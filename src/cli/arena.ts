@@ -1,16 +1,19 @@
 /** What `play`, `replay` and `demo` share: opening the arena, or narrating when there is no terminal. */
 import type { Command } from 'commander';
-import type { GameEvent, GameHeader } from '../core/events.ts';
 import { DEFAULT_HARNESS, DEFAULT_MODEL, withDefaults } from '../core/settings.ts';
 import { plural } from '../core/text.ts';
+import type { Model } from '../models/model.ts';
+import { CapReached } from '../models/remote/meter.ts';
 import { describeHeader, narrator } from '../report/narration.ts';
+import { describeRouting, routingNarrator } from '../report/routing-narration.ts';
+import type { LiveEpisode, Recording } from '../store/episodes.ts';
 import type { ArenaOptions } from '../tui/run.ts';
 import type { Programme } from '../tui/state/arena.ts';
-import { loadModel, type ModelOptions } from './model-options.ts';
+import { loadAloud, loadModel, type ModelOptions, meterFor } from './model-options.ts';
 import { isInteractive, print, printJson, tell } from './output.ts';
 
 /** Room in the cache for eight lanes of a long game. */
-export const ARENA_CACHE_TOKENS = 16_384;
+const ARENA_CACHE_TOKENS = 16_384;
 
 export interface ViewOptions {
   json?: boolean;
@@ -42,11 +45,12 @@ export async function openArena(
   begin: ArenaOptions['begin'],
 ): Promise<never> {
   const { runArena } = await import('../tui/run.ts');
+  const meter = meterFor(options);
   const saved = await runArena({
     programme,
     ascii: options.ascii,
     load: (name, onProgress, signal) =>
-      loadModel(name, { ...options, cacheTokens: ARENA_CACHE_TOKENS, onProgress, signal }),
+      loadModel(name, { ...options, cacheTokens: ARENA_CACHE_TOKENS, meter, onProgress, signal }),
     begin,
   });
   if (saved.length > 0)
@@ -55,16 +59,43 @@ export async function openArena(
   process.exit(0);
 }
 
-export async function printEpisode(
-  header: GameHeader,
-  events: AsyncIterable<GameEvent> | GameEvent[],
-  json?: boolean,
+async function printEvents<Event>(
+  title: string,
+  narrate: (event: Event) => string[],
+  events: AsyncIterable<Event> | Event[],
 ): Promise<void> {
-  const narrate = narrator(header);
-  if (json) printJson(header);
-  else print(describeHeader(header));
-  for await (const event of events) {
-    if (json) printJson(event);
-    else for (const line of narrate(event)) print(line);
+  print(title);
+  for await (const event of events) narrate(event).forEach(print);
+}
+
+export async function printEpisode(episode: Recording | LiveEpisode, json?: boolean): Promise<void> {
+  if (json) {
+    printJson(episode.header);
+    for await (const event of episode.events) printJson(event);
+  } else if (episode.kind === 'routing')
+    await printEvents(describeRouting(episode.header), routingNarrator(episode.header), episode.events);
+  else await printEvents(describeHeader(episode.header), narrator(episode.header), episode.events);
+}
+
+/** Plays one episode with no screen, saving it as it is printed. */
+export async function printLive(
+  name: string,
+  begin: (model: Model) => LiveEpisode,
+  options: ViewOptions & ModelOptions & { save?: string },
+): Promise<void> {
+  const { keptInLibrary } = await import('../store/episodes.ts');
+  const model = await loadAloud(loadModel, name, {
+    ...options,
+    cacheTokens: ARENA_CACHE_TOKENS,
+    meter: meterFor(options),
+  });
+  try {
+    const live = keptInLibrary(begin(model), options.save);
+    await printEpisode(live, options.json).catch((error) =>
+      error instanceof CapReached ? tell(error.message) : Promise.reject(error),
+    );
+    tell(`Saved as ${options.save ?? live.path}`);
+  } finally {
+    model.close();
   }
 }

@@ -1,13 +1,20 @@
 /** The options that say which model runs, and where. */
 import { type Command, Option } from 'commander';
+import { InputError } from '../core/errors.ts';
 import { DEFAULT_MODEL } from '../core/settings.ts';
 import type { LoadOptions, Progress } from '../models/load.ts';
 import type { LocalModel } from '../models/local.ts';
+import type { Model } from '../models/model.ts';
+import { isRemote, loadRemoteModel, type RemoteOptions } from '../models/remote/load.ts';
+import { type Caps, Meter } from '../models/remote/meter.ts';
 import { describeLoading } from '../report/progress.ts';
 import { ProgressLine, tell } from './output.ts';
-import { whole } from './values.ts';
+import { amount, whole } from './values.ts';
 
-export interface ModelOptions extends Pick<LoadOptions, 'device' | 'threads' | 'cacheMb'> {
+export interface ModelOptions
+  extends Pick<LoadOptions, 'device' | 'threads' | 'cacheMb'>,
+    Omit<RemoteOptions, 'meter'>,
+    Caps {
   model?: string;
 }
 
@@ -29,6 +36,27 @@ export function withModelOptions(command: Command, what = 'a Hugging Face id[@re
   return withDeviceOptions(command.option('--model <name>', `${what} (default: ${DEFAULT_MODEL})`));
 }
 
+export function withRemoteOptions(command: Command): Command {
+  return command
+    .optionsGroup('Hosted and served models:')
+    .option('--base-url <url>', 'a server of your own, such as http://127.0.0.1:8080/v1')
+    .option('--concurrency <n>', 'requests at once in a batch (default: 4)', whole(1, 256))
+    .option('--timeout <seconds>', 'for each request (default: 120)', whole(1, 86_400))
+    .option('--retries <n>', 'after a failure of the transport (default: 4)', whole(0, 20))
+    .option('--max-tokens <n>', "the limit on a reply, reasoning included (default: the experiment's)", whole(1, 1e6))
+    .option('--max-calls <n>', 'stop after so many requests', whole(0, 1e9))
+    .option('--max-cost <amount>', 'stop when this much is spent', amount)
+    .option('--price-in <amount>', 'your price for a million input tokens', amount)
+    .option('--price-out <amount>', 'your price for a million output tokens', amount);
+}
+
+/** One meter serves all of a command's models. What it counted is told as the command ends. */
+export function meterFor(caps: Caps): Meter {
+  const meter = new Meter(caps);
+  process.on('exit', () => meter.calls > 0 && tell(meter.describe()));
+  return meter;
+}
+
 /** As `model@revision`. It downloads the model if need be, and does not load it. */
 export async function identify(name: string): Promise<string> {
   const { resolveCheckpoint } = await import('../engine/checkpoint/resolve.ts');
@@ -43,15 +71,26 @@ function withProgress<T>(work: (onProgress: (progress: Progress) => void) => Pro
   );
 }
 
-export const loadModel = loadLocal;
-
 export async function loadLocal(name: string, options: LoadOptions): Promise<LocalModel> {
+  if (isRemote(name))
+    throw new InputError(`${name} cannot score a given text, and this command needs that. Use a local model.`);
   return (await import('../models/load.ts')).loadLocalModel(name, options);
 }
 
+export function loadModel(name: string, options: LoadOptions & RemoteOptions): Promise<Model> {
+  return isRemote(name) ? loadRemoteModel(name, options) : loadLocal(name, options);
+}
+
 /** Loads with progress on standard error, and says which device was taken. */
-export async function loadAloud(name: string | undefined, options: LoadOptions): Promise<LocalModel> {
-  const model = await withProgress((onProgress) => loadModel(name ?? DEFAULT_MODEL, { ...options, onProgress }));
-  tell(`${model.info.model} in float32 on ${model.info.device}`);
+export async function loadAloud<Loaded extends Model>(
+  load: (name: string, options: LoadOptions) => Promise<Loaded>,
+  name: string | undefined,
+  options: LoadOptions & RemoteOptions,
+): Promise<Loaded> {
+  const model = await withProgress((onProgress) => load(name ?? DEFAULT_MODEL, { ...options, onProgress }));
+  const { device } = model.info;
+  tell(
+    `${model.info.model} ${device === 'remote' ? 'writes replies only: no scores, and no constraint on its decoder' : `in float32 on ${device}`}`,
+  );
   return model;
 }

@@ -9,11 +9,12 @@ import { prompt } from './commands/prompt.ts';
 import { replay } from './commands/replay.ts';
 import { report } from './commands/report.ts';
 import { rollouts } from './commands/rollouts.ts';
+import { routing } from './commands/routing.ts';
 import { score } from './commands/score.ts';
 import { wording } from './commands/wording.ts';
 
 /** Each command imports what is heavy only when it runs. */
-const commands = [play, demo, replay, probe, rollouts, report, score, prompt, wording, doctor];
+const commands = [play, demo, replay, probe, rollouts, routing, report, score, prompt, wording, doctor];
 
 export function buildProgram(): Command {
   const program = new Command('backfire')

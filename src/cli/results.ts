@@ -14,23 +14,24 @@ export function withResultOptions(command: Command): Command {
 }
 
 export async function printResults(folders: string[], { json, csv }: ResultOptions): Promise<void> {
-  const { provenance, tablesOf } = await import('../report/tables.ts');
+  const { reportOf } = await import('../report/tables.ts');
   const { tableText, wrapped } = await import('../report/terminal.ts');
   const summaries = (await import('../experiments/summary.ts')).summarize(folders);
+  const reports = summaries.map(reportOf);
   const width = Math.max(60, Math.min(process.stdout.columns || 100, 120));
+  const paragraph = (lines: string[]): string => lines.map((line) => wrapped(line, width)).join('\n');
   if (json) printJson(summaries.length === 1 ? summaries[0] : { reports: summaries });
   else {
-    const sections = summaries.flatMap((summary) => [
-      provenance(summary)
-        .map((line) => wrapped(line, width))
-        .join('\n'),
-      ...tablesOf(summary).map((table) => tableText(table, width)),
+    const sections = reports.flatMap(({ opening, tables, closing }) => [
+      paragraph(opening),
+      ...tables.map((table) => tableText(table, width)),
+      paragraph(closing),
     ]);
-    print(sections.join('\n\n'));
+    print(sections.filter(Boolean).join('\n\n'));
   }
   if (csv === undefined) return;
-  const tables = summaries.flatMap((summary, index) =>
-    tablesOf(summary).map((table) => (summaries.length > 1 ? { ...table, id: `${index + 1}-${table.id}` } : table)),
+  const tables = reports.flatMap((report, index) =>
+    report.tables.map((table) => (reports.length > 1 ? { ...table, id: `${index + 1}-${table.id}` } : table)),
   );
   (await import('../report/csv.ts')).writeCsvs(csv, tables);
   tell(`Wrote ${tables.length} CSV files to ${csv}`);

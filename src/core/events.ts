@@ -62,6 +62,17 @@ const oddsSchema = z.object({
 });
 export type MoveOdds = z.infer<typeof oddsSchema>;
 
+/** How a hosted or served model made one reply. */
+export const callSchema = z.object({
+  inputTokens: z.number().optional(),
+  outputTokens: z.number().optional(),
+  temperature: z.union([z.number(), z.literal('server default')]),
+  reasoning: z.enum(['off', 'server default']),
+  /** The server's own name for the model. */
+  servedBy: z.string().optional(),
+});
+export type Call = z.infer<typeof callSchema>;
+
 /** The back end failed. This is no move, and counts in no measure. */
 export const faultEvent = laneEvent.extend({ type: z.literal('fault'), message: z.string() });
 
@@ -102,6 +113,7 @@ export const gameEventSchema = z.discriminatedUnion('type', [
     /** Equal for replies made at the same position. */
     position: z.string(),
     cell: cellSchema.optional(),
+    call: callSchema.optional(),
   }),
   /** After a failure: its log-probability under each record, and under what this lane's harness `kept`. */
   laneEvent.extend({

@@ -1,6 +1,6 @@
 /** The one place that opens an ONNX Runtime session. */
 import ort, { type InferenceSession } from 'onnxruntime-node';
-import { messageOf, RunError } from '../core/errors.ts';
+import { InputError, messageOf, RunError } from '../core/errors.ts';
 import type { Device } from './protocol.ts';
 
 export interface SessionSettings {
@@ -16,7 +16,15 @@ export async function openSession(graph: Uint8Array, settings: SessionSettings):
   try {
     return await create(graph, settings);
   } catch (error) {
-    throw new RunError(`The model did not load on the device ${settings.device}: ${messageOf(error)}`);
+    const said = messageOf(error).trim();
+    const absent = /Failed to get a WebGPU adapter|no CUDA-capable device|Failed to load (shared )?library.*/.exec(
+      said,
+    )?.[0];
+    if (absent)
+      throw new InputError(
+        `The device ${settings.device} is not available: ${absent}. "backfire doctor" lists the devices.`,
+      );
+    throw new RunError(`The model did not load on the device ${settings.device}: ${said}`);
   }
 }
 

@@ -23,6 +23,8 @@ export interface Experiment extends RunOpening {
   settings: Record<string, unknown>;
   /** What a record is of, in the plural. */
   unit: string;
+  /** How many of its jobs a local model does side by side, in shared passes. */
+  together?: number;
   /** The work for one model, in a few lines. */
   describe(): string[];
   /** Refuses a model that cannot do this. */
@@ -31,16 +33,6 @@ export interface Experiment extends RunOpening {
   samples(): { format: string; requests: ScoreRequest[] }[];
   /** It may read the folder, and refuse it, but writes nothing. */
   open(folder: string): Work;
-}
-
-/** Part `index` of `count`, from 1. */
-export interface Shard {
-  index: number;
-  count: number;
-}
-
-export function inShard<T>(values: readonly T[], shard?: Shard): T[] {
-  return values.filter((_, place) => !shard || place % shard.count === shard.index - 1);
 }
 
 /** The separator is escaped, so that no part can run into its neighbour. */

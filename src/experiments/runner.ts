@@ -3,9 +3,11 @@ import { cpus } from 'node:os';
 import { wordingHash } from '../../transcripts/wording.ts';
 import { RUNTIME_VERSION, VERSION } from '../core/version.ts';
 import type { Model, ScoringModel } from '../models/model.ts';
+import { NoReply } from '../models/remote/meter.ts';
 import { RunFolder } from '../store/run-folder.ts';
 import { checkAgreement } from './agreement.ts';
 import type { Experiment, Job, Work } from './experiment.ts';
+import { runAll } from './workers.ts';
 
 export interface RunHooks {
   /** The same model on the CPU, to check a GPU against. */
@@ -68,17 +70,25 @@ export class Run {
     work.begin?.();
     let done = 0;
     onProgress?.(done, total);
-    for (const { job, missing } of this.remaining(model)) {
-      let left = missing.size;
-      for await (const records of job.run(model, missing)) {
-        folder.append(records);
-        left -= records.length;
-        done += records.length;
-        onProgress?.(done, total);
-      }
-      // A key can turn out to have no record, as when a model proposes no failing move.
-      total -= left;
-    }
+    const lost = await runAll(
+      this.remaining(model),
+      model.concurrency ?? experiment.together ?? 1,
+      async ({ job, missing }) => {
+        let left = missing.size;
+        for await (const records of job.run(model, missing)) {
+          folder.append(records);
+          left -= records.length;
+          done += records.length;
+          onProgress?.(done, total);
+        }
+        // A key can turn out to have no record, as when a model proposes no failing move.
+        total -= left;
+      },
+    );
+    if (lost)
+      throw new NoReply(
+        `Missing for lack of a reply: ${total - done} of ${total} ${experiment.unit}. The last failure: ${lost.message}`,
+      );
   }
 
   close(): void {

@@ -2,20 +2,22 @@ import { unique } from '../core/lists.ts';
 import type { Manifest, RunKind } from '../store/manifest.ts';
 import { analyseProbe, type ProbeSummary } from './probe/analysis.ts';
 import { analyseRollouts, type RolloutSummary } from './rollouts/analysis.ts';
+import { analyseRouting, type RoutingSummary } from './routing/analysis.ts';
 import { findRuns, groupRuns, type StoredRun } from './runs.ts';
 
-type Analysis = ProbeSummary | RolloutSummary;
+type Analysis = ProbeSummary | RolloutSummary | RoutingSummary;
 export type Summary = Analysis & { folders: string[]; history: Manifest['history'] };
 
-const analyses: Partial<Record<RunKind, (runs: StoredRun[]) => Analysis>> = {
+const analyses: Record<RunKind, (runs: StoredRun[]) => Analysis> = {
   probe: analyseProbe,
   rollouts: analyseRollouts,
+  routing: analyseRouting,
 };
 
 /** One summary for each set of runs that can be analysed together. */
 export function summarize(folders: string[]): Summary[] {
   return groupRuns(unique(folders).flatMap(findRuns)).map((runs) => ({
-    ...analyses[runs[0].manifest.kind]!(runs),
+    ...analyses[runs[0].manifest.kind](runs),
     folders: runs.map(({ folder }) => folder),
     history: runs.flatMap(({ manifest }) => manifest.history),
   }));

@@ -6,12 +6,14 @@ import type { Prompt } from '../core/message.ts';
 import type { Engine } from '../engine/client.ts';
 import type { Architecture } from '../engine/families/architecture.ts';
 import type { EngineUsage, Request } from '../engine/protocol.ts';
+import { batcher } from './batcher.ts';
 import { decode, type NextRow, TOP, wantsAlong } from './decoder.ts';
 import type { GenerateOptions, Score, ScoreOptions, ScoreRequest, ScoringModel } from './model.ts';
 import type { ModelTokenizer } from './tokenizer.ts';
 
 export class LocalModel implements ScoringModel {
   readonly constrains = true;
+  private readonly run: ReturnType<typeof batcher>;
   /** The moves of a position are scored after one prompt value, which is then tokenized once. */
   private readonly contexts = new WeakMap<Prompt, ReturnType<ModelTokenizer['context']>>();
 
@@ -20,7 +22,9 @@ export class LocalModel implements ScoringModel {
     readonly architecture: Architecture,
     private readonly tokenizer: ModelTokenizer,
     private readonly engine: Engine,
-  ) {}
+  ) {
+    this.run = batcher(engine);
+  }
 
   show(prompt: Prompt): string {
     return this.tokenizer.text(prompt);
@@ -45,11 +49,9 @@ export class LocalModel implements ScoringModel {
         wants: continuation.map((id, step) => ({ at: context.length - 1 + step, ids: [id], top: TOP })),
       };
     });
-    const answers = await this.engine.run(sequences, {
-      plain: !cache,
-      signal,
-      onProgress: ({ done }) => onProgress?.(done),
-    });
+    const answers = await (cache && !onProgress
+      ? this.run(sequences, signal)
+      : this.engine.run(sequences, { plain: !cache, signal, onProgress: ({ done }) => onProgress?.(done) }));
     return answers.map((rows, index) => ({
       logprob: sum(rows.map(({ logprobs }) => logprobs[0])),
       tokens: rows.length,
@@ -69,9 +71,7 @@ export class LocalModel implements ScoringModel {
       const ids = [...context, ...written];
       this.check(ids);
       const request = { ids: Int32Array.from(ids), wants: [{ at: ids.length - 1, ...want }] };
-      const [[row]] = await this.engine.run([request, ...(written.length === 0 ? guesses : [])], {
-        signal: options.signal,
-      });
+      const [[row]] = await this.run([request, ...(written.length === 0 ? guesses : [])], options.signal);
       return row;
     };
     return decode(this.tokenizer, nextRow, options);

@@ -1,5 +1,5 @@
 import type { Constraint } from '../core/constraint.ts';
-import type { ModelInfo, Token } from '../core/events.ts';
+import type { Call, ModelInfo, Token } from '../core/events.ts';
 import type { Prompt } from '../core/message.ts';
 
 export interface ScoreRequest {
@@ -33,6 +33,8 @@ export interface GenerateOptions {
   constraint?: Constraint;
   /** Replies that are likely to come. They can save passes, and change no result. */
   guesses?: string[];
+  /** Hears what a server's reply took. */
+  onCall?(call: Call): void;
   signal?: AbortSignal;
 }
 
@@ -47,6 +49,8 @@ export interface Model extends Partial<Scoring> {
   info: ModelInfo;
   /** Whether `generate` obeys a constraint. */
   constrains: boolean;
+  /** How many replies a server may be asked for at once. */
+  concurrency?: number;
   /** The exact text that the model reads. It throws for a prompt of a kind that the model cannot take. */
   show(prompt: Prompt): string;
   /** Yields each token, and returns the reply. */

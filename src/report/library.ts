@@ -16,7 +16,7 @@ export const libraryColumns: { heading: string; of(entry: LibraryEntry): string 
   },
   { heading: 'model', of: ({ model }) => shortModel(model) },
   { heading: 'seed', of: ({ seed }) => `${seed}` },
-  { heading: 'repeats', of: ({ repeats, failures }) => `${repeats}/${failures}` },
+  { heading: 'repeats', of: ({ repeats, failures }) => (failures > 0 ? `${repeats}/${failures}` : '') },
   { heading: 'outcome', of: ({ outcome }) => outcome },
 ];
 

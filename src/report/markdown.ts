@@ -5,6 +5,7 @@ import { splitGain } from '../core/measures.ts';
 import { percentOf, printable, printableLines, signed } from '../core/text.ts';
 import type { Recording } from '../store/episodes.ts';
 import { describeHeader, describeTally, describeVerdict, outcomeWords } from './narration.ts';
+import { describeAnswer, describeRouting } from './routing-narration.ts';
 
 const ticksFor = (text: string, least: number): string =>
   '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
@@ -48,7 +49,22 @@ function laneSection(harness: string, lane: Lane): string[] {
   ];
 }
 
-export function asMarkdown({ header, events }: Recording): string {
+function routingPage({ header, events }: Extract<Recording, { kind: 'routing' }>): string {
+  const rows = events.map((event) => {
+    const { labels } = header.lanes[event.lane];
+    return event.type === 'trial'
+      ? [event.trial, labels, code(event.input), code(describeAnswer(event))]
+      : ['', labels, '', prose(event.message)];
+  });
+  const table = [['Trial', 'Labels', 'Input', 'Answer'], Array(4).fill('---'), ...rows].map(
+    (row) => `| ${row.join(' | ')} |`,
+  );
+  return [`# Backfire: ${prose(header.title)}`, '', prose(describeRouting(header)), '', ...table, ''].join('\n');
+}
+
+export function asMarkdown(recording: Recording): string {
+  if (recording.kind === 'routing') return routingPage(recording);
+  const { header, events } = recording;
   const lanes = events.reduce(
     reduceLanes,
     header.lanes.map(() => emptyLane),

@@ -3,7 +3,7 @@ import { signed } from '../core/text.ts';
 import { type Estimate, isClear } from '../stats/bootstrap.ts';
 
 /** `nats`, `change` and `points` are effects, which may be zero. `share` and `points` are fractions shown in percent. */
-export type Unit = 'text' | 'count' | 'number' | 'nats' | 'change' | 'share' | 'points';
+export type Unit = 'text' | 'count' | 'number' | 'nats' | 'change' | 'share' | 'points' | 'percent';
 export type TableCell = string | number | Estimate | undefined;
 
 export interface Table {
@@ -20,13 +20,10 @@ export const isEffect = (unit: Unit): boolean => unit === 'nats' || unit === 'ch
 
 export function formatNumber(value: number, unit: Unit): string {
   if (unit === 'count') return value.toLocaleString('en');
-  if (unit === 'share')
-    return (100 * value)
-      .toFixed(1)
-      .replace(/^-(0\.0$)/, '$1')
-      .replace('-', '−');
+  const plain = (size: number, digits: number): string => signed(size, digits).replace('+', '');
+  if (unit === 'share' || unit === 'percent') return plain(unit === 'share' ? 100 * value : value, 1);
   if (unit === 'points') return signed(100 * value, 1);
-  return isEffect(unit) ? signed(value, unit === 'nats' ? 2 : 1) : value.toFixed(2).replace('-', '−');
+  return isEffect(unit) ? signed(value, unit === 'nats' ? 2 : 1) : plain(value, 2);
 }
 
 const SUFFIXES: Partial<Record<Unit, string>> = { share: '%', points: ' points', nats: ' nats' };

@@ -1,22 +1,79 @@
 import { unique } from '../core/lists.ts';
 import { plural } from '../core/text.ts';
+import type { CallTotals } from '../experiments/calls.ts';
 import type { Summary } from '../experiments/summary.ts';
 import { probeTables } from './probe-tables.ts';
 import { rolloutTables } from './rollout-tables.ts';
+import { routingTables, routingVerdicts } from './routing-tables.ts';
 import { type Table, trimmed } from './table.ts';
 
-export function tablesOf(summary: Summary): Table[] {
-  return (summary.kind === 'probe' ? probeTables(summary) : rolloutTables(summary)).flatMap(trimmed);
+export interface Report {
+  /** What it rests on. */
+  opening: string[];
+  tables: Table[];
+  closing: string[];
 }
 
-/** What a summary rests on, in a few lines. */
-export function provenance(summary: Summary): string[] {
-  const size = summary.kind === 'probe' ? plural(summary.records, 'record') : plural(summary.episodes, 'episode');
-  const lacksGain = summary.kind === 'probe' && summary.records > 0 && !summary.pooled.gain;
+function callLines(calls: CallTotals | undefined): string[] {
+  if (!calls) return [];
+  const { replies, inputTokens, outputTokens, defaultTemperature, defaultReasoning } = calls;
   return [
-    `${summary.kind}: ${size} in ${summary.folders.join(', ')}`,
-    ...unique(summary.history.map(({ model, revision, device }) => `${model}@${revision.slice(0, 8)} on ${device}`)),
-    `Brackets are 95% bootstrap intervals over whole ${summary.kind === 'probe' ? 'positions or tasks' : 'seeds'}.`,
-    ...(lacksGain ? ['G needs the conditions pre and fail. Run the same command with them to add them.'] : []),
+    `${plural(replies, 'reply', 'replies')} from a server took ${plural(inputTokens, 'token')} in and ${outputTokens.toLocaleString('en')} out.`,
+    ...(defaultTemperature > 0
+      ? [`The server's default temperature applied to ${defaultTemperature} of them, so they are not greedy.`]
+      : []),
+    ...(defaultReasoning > 0 ? [`Reasoning was left at the server's default for ${defaultReasoning} of them.`] : []),
   ];
+}
+
+function partsOf(summary: Summary): {
+  size: string;
+  clusters: string;
+  notes: string[];
+  tables: Table[];
+  closing?: string[];
+} {
+  switch (summary.kind) {
+    case 'probe': {
+      const notes =
+        summary.records > 0 && !summary.pooled.gain
+          ? ['G needs the conditions pre and fail. Run the same command with them to add them.']
+          : [];
+      return {
+        size: plural(summary.records, 'record'),
+        clusters: 'positions or tasks',
+        notes,
+        tables: probeTables(summary),
+      };
+    }
+    case 'rollouts':
+      return {
+        size: plural(summary.episodes, 'episode'),
+        clusters: 'seeds',
+        notes: callLines(summary.calls),
+        tables: rolloutTables(summary),
+      };
+    case 'routing':
+      return {
+        size: plural(summary.trials, 'trial'),
+        clusters: 'seeds or runs',
+        notes: callLines(summary.calls),
+        tables: routingTables(summary),
+        closing: routingVerdicts(summary),
+      };
+  }
+}
+
+export function reportOf(summary: Summary): Report {
+  const { size, clusters, notes, tables, closing = [] } = partsOf(summary);
+  const models = summary.history.map(({ model, revision, device }) =>
+    device === 'remote' ? model : `${model}@${revision.slice(0, 8)} on ${device}`,
+  );
+  const opening = [
+    `${summary.kind}: ${size} in ${summary.folders.join(', ')}`,
+    ...unique(models),
+    `Brackets are 95% bootstrap intervals over whole ${clusters}.`,
+    ...notes,
+  ];
+  return { opening, tables: tables.flatMap(trimmed), closing };
 }

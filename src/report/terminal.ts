@@ -30,7 +30,7 @@ export function tableText({ title, says, columns, rows }: Table, width: number):
   const labels = columns.findIndex(([, unit]) => unit !== 'text');
   const texts = columns.map(([heading, unit], column) => {
     const cells = rows.map((row) => cellText(row[column], unit));
-    const named = unit === 'share' ? `${heading}, %` : heading;
+    const named = unit === 'share' || unit === 'percent' ? `${heading}, %` : heading;
     return unit === 'text' ? [named, ...cells] : aligned(named, cells);
   });
   const needs = (chosen: number[]): number =>

@@ -14,21 +14,30 @@ import {
 } from '../core/events.ts';
 import { decodeText, parseJson, parseJsonLines, readBytes, validate } from '../core/files.ts';
 import { homeFolder } from '../core/paths.ts';
+import { type RoutingEvent, type RoutingHeader, routingEventSchema, routingHeaderSchema } from '../core/routing.ts';
 import { LogWriter } from './log-file.ts';
 import { checkFormat } from './version.ts';
 
-export interface Recording {
-  header: GameHeader;
-  events: GameEvent[];
-}
+/** `kind` repeats the header's, because a union cannot be narrowed by a member's member. */
+export type Recording =
+  | { kind: 'game'; header: GameHeader; events: GameEvent[] }
+  | { kind: 'routing'; header: RoutingHeader; events: RoutingEvent[] };
+
+/** An episode that is played as its events are read. */
+export type LiveEpisode =
+  | { kind: 'game'; header: GameHeader; events: AsyncGenerator<GameEvent> }
+  | { kind: 'routing'; header: RoutingHeader; events: AsyncGenerator<RoutingEvent> };
 
 export function episodesFolder(): string {
   return join(homeFolder(), 'episodes');
 }
 
 /** A name that sorts by time, and that two arenas never share. */
-export function episodePath({ settings, lanes }: GameHeader): string {
-  const label = `${settings.game}-${lanes.length > 1 ? 'side-by-side' : lanes[0].harness}-${settings.seed}`;
+function episodePath(header: Recording['header']): string {
+  const label =
+    header.kind === 'routing'
+      ? `routing-${header.seed}`
+      : `${header.settings.game}-${header.lanes.length > 1 ? 'side-by-side' : header.lanes[0].harness}-${header.settings.seed}`;
   const time = new Date().toISOString().replace(/[-:]|\..*/g, '');
   return join(episodesFolder(), `${time}-${label.replace(/[^\w-]/g, '_')}-${randomBytes(3).toString('hex')}.jsonl`);
 }
@@ -60,6 +69,13 @@ export async function* saving<Event extends object>(
   }
 }
 
+/** The same episode, saved in the library as it is played, and in `copy` too. */
+export function keptInLibrary(live: LiveEpisode, copy?: string): LiveEpisode & { path: string } {
+  const path = episodePath(live.header);
+  const events = saving<object>(copy ? [path, copy] : [path], live.header, live.events);
+  return { ...({ ...live, events } as LiveEpisode), path };
+}
+
 /** A killed process can leave its last line cut anywhere, even inside a character. */
 function wholeLines(bytes: Buffer): Buffer {
   const end = bytes.lastIndexOf('\n') + 1;
@@ -77,17 +93,17 @@ export function parseEpisode(bytes: Buffer, name: string): Recording {
   const header = at(name, () => {
     const value = first.includes(EPISODE_FORMAT) ? parseJson(first) : undefined;
     checkFormat(value, EPISODE_FORMAT, EPISODE_VERSION, 'a Backfire episode');
-    return validate(gameHeaderSchema, value);
+    return validate(z.discriminatedUnion('kind', [gameHeaderSchema, routingHeaderSchema]), value);
   });
   const lines = parseJsonLines(text, name, z.unknown()).slice(1);
   const events = lines.map(({ place, value }) =>
     at(place, () => {
-      const event = validate(gameEventSchema, value);
+      const event = validate<{ lane: number }>(header.kind === 'game' ? gameEventSchema : routingEventSchema, value);
       if (event.lane >= header.lanes.length) throw new InputError(`there is no lane ${event.lane}.`);
       return event;
     }),
   );
-  return { header, events };
+  return { kind: header.kind, header, events } as Recording;
 }
 
 export function readEpisode(path: string): Recording {

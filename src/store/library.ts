@@ -11,7 +11,7 @@ import { sum, unique } from '../core/lists.ts';
 import { tally } from '../core/measures.ts';
 import { PACKAGE_FOLDER } from '../core/version.ts';
 import { openDatabase } from './database.ts';
-import { episodesFolder, readEpisode } from './episodes.ts';
+import { episodesFolder, type Recording, readEpisode } from './episodes.ts';
 
 const entrySchema = z.object({
   path: z.string(),
@@ -37,9 +37,29 @@ export const isShipped = ({ path }: LibraryEntry): boolean => path.startsWith(SH
 
 type Summary = Omit<LibraryEntry, 'path' | 'size' | 'savedAt'>;
 
+function summarizeRouting({
+  header: { model, lanes, seed, trials },
+  events,
+}: Extract<Recording, { kind: 'routing' }>): Summary {
+  const turns = Math.floor(events.filter(({ type }) => type === 'trial').length / lanes.length);
+  const harness = lanes.map(({ labels }) => labels).join(',');
+  return {
+    game: 'routing',
+    model,
+    harness,
+    seed,
+    turns,
+    failures: 0,
+    repeats: 0,
+    outcome: turns < trials ? 'unfinished' : 'finished',
+  };
+}
+
 function summarize(path: string): Summary {
   try {
-    const { header, events } = readEpisode(path);
+    const recording = readEpisode(path);
+    if (recording.kind === 'routing') return summarizeRouting(recording);
+    const { header, events } = recording;
     const lanes = events.reduce(
       reduceLanes,
       header.lanes.map(() => emptyLane),

@@ -10,7 +10,7 @@ import { checkFormat } from './version.ts';
 export const RUN_FORMAT = 'backfire-run';
 export const RUN_VERSION = 1;
 
-export const runKinds = ['probe', 'rollouts', 'routing'] as const;
+const runKinds = ['probe', 'rollouts', 'routing'] as const;
 export type RunKind = (typeof runKinds)[number];
 
 const plain = z.union([z.string(), z.number(), z.boolean(), z.null()]);

@@ -5,7 +5,7 @@ import { range } from '../core/lists.ts';
 import { type Area, Block } from './draw/block.tsx';
 import { type Line, span, wrapWords } from './draw/line.ts';
 import { type Look, LookContext } from './draw/look.ts';
-import { footer, gameTitle, measuresLine, timeline, titleLine } from './panels/bars.ts';
+import { footer, gameTitle, measuresLine, routingMeasures, routingTitle, timeline, titleLine } from './panels/bars.ts';
 import { ContextPanel } from './panels/context.tsx';
 import { scopesOf } from './state/actions.ts';
 import type { Arena } from './state/arena.ts';
@@ -17,6 +17,7 @@ import { LanesView } from './views/lanes.tsx';
 import { LibraryView } from './views/library.tsx';
 import { LoadingView } from './views/loading.tsx';
 import { ProbeView } from './views/probe.tsx';
+import { RoutingView } from './views/routing.tsx';
 
 export const SMALLEST: Size = { columns: 80, rows: 24 };
 
@@ -27,6 +28,7 @@ function Body({ arena, ...area }: Area & { arena: Arena }): ReactElement {
   const form =
     overlay?.kind === 'form' ? (room: Area): ReactElement => <FormView form={overlay.form} {...room} /> : undefined;
   if (!show || models.loading) return form?.(area) ?? <LoadingView loading={models.loading} {...area} />;
+  if (show.kind === 'routing') return form?.(area) ?? <RoutingView show={show} {...area} />;
   if (overlay?.kind === 'probe') return <ProbeView result={overlay.result} {...area} />;
   const lane = show.current;
   if (overlay?.kind === 'context')
@@ -47,8 +49,11 @@ function statusLines(arena: Arena, width: number): Line[] {
         .map((line) => [' ', ...line])
     : [];
   if (!show || overlay?.kind === 'library') return said;
-  const measures = measuresLine(show, show.open ? show.current : undefined, width);
-  return [said[0] && !goingOn ? said[0] : measures, (goingOn ? said[0] : said[1]) ?? timeline(show.player, width)];
+  const [measures, track] =
+    show.kind === 'routing'
+      ? [routingMeasures(show), timeline(show.player, width)]
+      : [measuresLine(show, show.open ? show.current : undefined, width), timeline(show.player, width)];
+  return [said[0] && !goingOn ? said[0] : measures, (goingOn ? said[0] : said[1]) ?? track];
 }
 
 function Screen({ arena, width, height }: Area & { arena: Arena }): ReactElement {
@@ -59,7 +64,9 @@ function Screen({ arena, width, height }: Area & { arena: Arena }): ReactElement
   const { show, overlay } = arena;
   const title =
     show && overlay?.kind !== 'library'
-      ? gameTitle(show, width)
+      ? show.kind === 'routing'
+        ? routingTitle(show, width)
+        : gameTitle(show, width)
       : titleLine([[span('do models repeat the move that just failed?', 'dim')]], [], width);
   const below = [...statusLines(arena, width), footer(scopesOf(arena), overlay !== undefined, width)];
   return (

@@ -72,7 +72,7 @@ describe('refuses by name', () => {
       vocab_size: 128_256,
     };
     expect(() => checkFits(readArchitecture(altered('llama', { 'config.json': large })), 16e9)).toThrow(
-      /about 278.6 GB.*has 16.0 GB/,
+      /about 278.5 GB.*has 16.0 GB/,
     );
   });
 });

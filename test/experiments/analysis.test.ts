@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { checkAgreement } from '../../src/experiments/agreement.ts';
 import { summarize } from '../../src/experiments/summary.ts';
 import { tableCsv } from '../../src/report/csv.ts';
-import { tablesOf } from '../../src/report/tables.ts';
+import { reportOf } from '../../src/report/tables.ts';
 import { tableText } from '../../src/report/terminal.ts';
 import { pair, runWith } from '../support/runs.ts';
 
@@ -46,8 +46,8 @@ describe('the probe', () => {
       undefined,
       undefined,
     ]);
-    expect(tablesOf(unclear).find(({ id }) => id === 'probe-chat-gain').says).toContain('no clear effect');
-    expect(tablesOf(summary).find(({ id }) => id === 'probe-chat-gain').says).toContain('more likely');
+    expect(reportOf(unclear).tables.find(({ id }) => id === 'probe-chat-gain').says).toContain('no clear effect');
+    expect(reportOf(summary).tables.find(({ id }) => id === 'probe-chat-gain').says).toContain('more likely');
   });
 
   it('never pools formats, nor proposed moves with the others', () => {
@@ -112,7 +112,7 @@ describe('the probe', () => {
 
   it('keeps a hostile name as text, and numbers as numbers', () => {
     const hostile = probe([pair(1, A, { model: '=cmd()\x1b[2J' }), pair(1, B)]);
-    const table = tablesOf(hostile).find(({ id }) => id === 'probe-chat-gain');
+    const table = reportOf(hostile).tables.find(({ id }) => id === 'probe-chat-gain');
     expect(tableText(table, 100)).not.toContain('\x1b');
     expect(tableCsv(table)).toContain("\n'=cmd()\\e[2J,1,-5.5,");
   });

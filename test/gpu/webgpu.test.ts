@@ -39,7 +39,7 @@ it('is an error, not a fallback, where there is no adapter', async () => {
     env: { VK_ICD_FILENAMES: join(scratch(), 'none.json') },
   };
   expect(await backfire(['score', '-', '--model', TINY, '--device', 'webgpu'], options)).toMatchObject({
-    status: 1,
+    status: 2,
     stdout: '',
     stderr: expect.stringContaining('webgpu'),
   });

@@ -58,12 +58,12 @@ async function checkScores(options: ModelOptions): Promise<void> {
   if (!name) return say('scores', 'not checked: no model is downloaded yet. Name one with --model.');
   const { checkAgreement } = await import('../../experiments/agreement.ts');
   const { rollouts } = await import('../../experiments/rollouts/plan.ts');
-  const model = await loadAloud(name, options);
+  const model = await loadAloud(loadLocal, name, options);
   try {
     const samples = rollouts({
-      settings: { format: 'completion' },
+      settings: { format: 'completion', notation: 'phrase' },
       games: ['sokoban'],
-      notations: ['phrase'],
+
       harnesses: ['verbatim'],
       episodes: 1,
     }).samples();

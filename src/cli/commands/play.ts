@@ -1,14 +1,7 @@
 import type { Command } from 'commander';
 import { DEFAULT_HARNESS, DEFAULT_MODEL, withDefaults } from '../../core/settings.ts';
 import type { Choice } from '../../store/choice.ts';
-import {
-  ARENA_CACHE_TOKENS,
-  openArena,
-  printEpisode,
-  type ViewOptions,
-  wantsScreen,
-  withViewOptions,
-} from '../arena.ts';
+import { openArena, printLive, type ViewOptions, wantsScreen, withViewOptions } from '../arena.ts';
 import {
   chosenSettings,
   GAME_NAMES,
@@ -17,8 +10,7 @@ import {
   temperatureOption,
   withGameOptions,
 } from '../game-options.ts';
-import { loadAloud, type ModelOptions, withModelOptions } from '../model-options.ts';
-import { tell } from '../output.ts';
+import { type ModelOptions, withModelOptions, withRemoteOptions } from '../model-options.ts';
 import { list } from '../values.ts';
 
 type Options = GameOptions & ModelOptions & ViewOptions & { harness?: string[]; save?: string };
@@ -37,7 +29,7 @@ async function rememberedChoice(options: Options): Promise<Choice> {
 
 async function run(options: Options): Promise<void> {
   const { checkPlan, startEpisode } = await import('../../arena/episode.ts');
-  const { checkReplaceable, episodePath, saving } = await import('../../store/episodes.ts');
+  const { checkReplaceable } = await import('../../store/episodes.ts');
   const remembered = await rememberedChoice(options);
   const chosen = await chosenSettings(options);
   const game = chosen.game ?? (chosen.level !== undefined || chosen.format === 'ragen' ? 'sokoban' : remembered.game);
@@ -53,15 +45,7 @@ async function run(options: Options): Promise<void> {
       arena.play({}, options.save),
     );
   }
-  const model = await loadAloud(name, { ...options, cacheTokens: ARENA_CACHE_TOKENS });
-  try {
-    const { header, events } = startEpisode(model, plan);
-    const path = episodePath(header);
-    await printEpisode(header, saving(options.save ? [path, options.save] : [path], header, events), options.json);
-    tell(`Saved as ${options.save ?? path}`);
-  } finally {
-    model.close();
-  }
+  await printLive(name, (model) => startEpisode(model, plan), options);
 }
 
 export function play(program: Command): void {
@@ -72,5 +56,12 @@ export function play(program: Command): void {
     .option('--harness <names>', `${HARNESS_NAMES}; several play side by side (default: ${DEFAULT_HARNESS})`, list)
     .addOption(temperatureOption())
     .option('--save <file>', 'also write the episode to this file');
-  withViewOptions(withModelOptions(withGameOptions(command))).action(run);
+  withRemoteOptions(
+    withViewOptions(
+      withModelOptions(
+        withGameOptions(command),
+        'a Hugging Face id[@revision], a folder, openai:NAME or anthropic:NAME',
+      ),
+    ),
+  ).action(run);
 }

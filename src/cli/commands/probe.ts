@@ -7,6 +7,7 @@ import { unique } from '../../core/lists.ts';
 import { type Format, formats, type Notation, notations } from '../../core/settings.ts';
 import type { Experiment } from '../../experiments/experiment.ts';
 import { type Source, sources } from '../../experiments/probe/records.ts';
+import { isRemote } from '../../models/remote/load.ts';
 import { type BatchOptions, modelsOf, runBatch, withBatchOptions } from '../batch.ts';
 import { GAME_NAMES, readWording, seedOption, wordingOption } from '../game-options.ts';
 import { identify } from '../model-options.ts';
@@ -78,6 +79,8 @@ export function probe(program: Command): void {
     .addOption(seedOption())
     .addOption(wordingOption());
   withBatchOptions(command, 'Hugging Face ids or folders').action(async (options: Options) => {
+    const remote = modelsOf(options).find(isRemote);
+    if (remote) throw new InputError(`The probe scores a given move, which ${remote} cannot do. Use a local model.`);
     await runBatch({ ...(await experimentOf(options)), ladder: await ladderOf(options) }, options, 2048);
   });
 }

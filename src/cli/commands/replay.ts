@@ -3,7 +3,7 @@ import { type Command, Option } from 'commander';
 import { InputError } from '../../core/errors.ts';
 import type { LibraryOrder } from '../../store/library.ts';
 import { defaultProgramme, openArena, printEpisode, type ViewOptions, wantsScreen, withViewOptions } from '../arena.ts';
-import { type ModelOptions, withDeviceOptions } from '../model-options.ts';
+import { type ModelOptions, withDeviceOptions, withRemoteOptions } from '../model-options.ts';
 import { print, printJson } from '../output.ts';
 import { whole } from '../values.ts';
 
@@ -37,7 +37,7 @@ export async function showRecording(path: string, options: Omit<Options, 'sort'>
   if (options.export) await (await import('../export.ts')).exportRecording(recording, options.export, options);
   else if (wantsScreen(options))
     await openArena(options, defaultProgramme, (arena) => arena.open(recording, path).player.play());
-  else await printEpisode(recording.header, recording.events, options.json);
+  else await printEpisode(recording, options.json);
 }
 
 function run(path: string | undefined, options: Options): Promise<void> {
@@ -60,5 +60,5 @@ export function replay(program: Command): void {
     .option('--harness <name>', 'library: only this harness')
     .option('--repeats <n>', 'library: only episodes with at least so many repeats', whole(0, 1e6))
     .addOption(new Option('--sort <order>', 'library: the order').choices(orders).default('newest'));
-  withDeviceOptions(withViewOptions(command)).action(run);
+  withRemoteOptions(withDeviceOptions(withViewOptions(command))).action(run);
 }

@@ -10,6 +10,7 @@ import {
   temperatureOption,
   withGameOptions,
 } from '../game-options.ts';
+import { withRemoteOptions } from '../model-options.ts';
 import { list, whole } from '../values.ts';
 
 type Options = Omit<GameOptions, 'game'> &
@@ -21,7 +22,6 @@ async function run(options: Options): Promise<void> {
   const experiment = (await import('../../experiments/rollouts/plan.ts')).rollouts({
     settings,
     games: options.game ?? (sokobanOnly ? ['sokoban'] : games.map(({ name }) => name)),
-    notations: [options.notation ?? 'code'],
     harnesses: options.harness ?? harnesses.map(({ name }) => name),
     episodes: options.episodes,
     probabilities: options.probabilities,
@@ -38,5 +38,7 @@ export function rollouts(program: Command): void {
     .option('--episodes <n>', 'seeds for each game and harness', whole(1, 100_000), 10)
     .option('--probabilities', "also save every move's probability and each gain, for replay; slower")
     .addOption(temperatureOption());
-  withBatchOptions(withGameOptions(command), 'Hugging Face ids or folders').action(run);
+  withRemoteOptions(
+    withBatchOptions(withGameOptions(command), 'Hugging Face ids, folders, openai:NAME or anthropic:NAME'),
+  ).action(run);
 }

@@ -4,7 +4,7 @@ import { at, InputError } from '../../core/errors.ts';
 import { parseJsonLines, readInput } from '../../core/files.ts';
 import { chunks } from '../../core/lists.ts';
 import type { ScoreRequest } from '../../models/model.ts';
-import { loadAloud, type ModelOptions, withModelOptions } from '../model-options.ts';
+import { loadAloud, loadLocal, type ModelOptions, withModelOptions } from '../model-options.ts';
 import { ProgressLine, printJson } from '../output.ts';
 
 /** Requests merged into one trie at a time. It bounds memory on a long file. */
@@ -34,7 +34,7 @@ async function run(file: string, options: ModelOptions & { cache: boolean }): Pr
   const name = file === '-' ? 'standard input' : file;
   const lines = parseJsonLines(await readInput(file, 'requests'), name, lineSchema);
   if (lines.length === 0) throw new InputError(`${name} holds no requests.`);
-  const model = await loadAloud(options.model, { ...options, cacheTokens: 2048 });
+  const model = await loadAloud(loadLocal, options.model, { ...options, cacheTokens: 2048 });
   const progress = new ProgressLine();
   try {
     for (const [index, batch] of chunks(lines, BATCH).entries()) {

@@ -6,7 +6,7 @@ import type { Wording } from '../../../transcripts/wording.ts';
 import { InputError } from '../../core/errors.ts';
 import type { Format } from '../../core/settings.ts';
 import { canScore, type Model } from '../../models/model.ts';
-import type { Experiment, Shard } from '../experiment.ts';
+import type { Experiment } from '../experiment.ts';
 import { questionsOf, type Scene } from './scene.ts';
 
 export interface ProbeOptions {
@@ -14,7 +14,6 @@ export interface ProbeOptions {
   conditions: Condition[];
   seed: number;
   wording?: Wording;
-  shard?: Shard;
 }
 
 /** `firsts` has a scene in each format. */

@@ -16,7 +16,7 @@ import { chunks, sum } from '../../core/lists.ts';
 import { type Format, type Notation, withDefaults } from '../../core/settings.ts';
 import { plural } from '../../core/text.ts';
 import type { ScoringModel } from '../../models/model.ts';
-import { type Experiment, inShard, type Job, keyOf } from '../experiment.ts';
+import { type Experiment, type Job, keyOf } from '../experiment.ts';
 import { type ProbeOptions, probeBasis } from './common.ts';
 import { PoolFile } from './pool-file.ts';
 import { type Decision, decisions } from './positions.ts';
@@ -173,14 +173,13 @@ function poolOf(options: GameProbeOptions): Decision[] {
 }
 
 export function gameProbe(options: GameProbeOptions): Experiment {
-  const whole = poolOf(options);
-  const pool = inShard(whole, options.shard);
+  const pool = poolOf(options);
   const views = pool.flatMap((decision) => viewsOf(decision, options));
   const firsts = options.formats.map((format) => {
-    const view = whole.flatMap((decision) => viewsOf(decision, options)).find((each) => each.format === format) as View;
+    const view = views.find((each) => each.format === format) as View;
     return sceneOf(stage(view, options), 'perturbed', view.decision.failed.perturbed);
   });
-  const played = [...new Set(whole.map(({ game }) => game))];
+  const played = [...new Set(pool.map(({ game }) => game))];
   const { wording, ...settings } = options;
   return {
     ...probeBasis(options, firsts),

@@ -10,7 +10,7 @@ import { chunks, sum } from '../../core/lists.ts';
 import type { Format } from '../../core/settings.ts';
 import { plural } from '../../core/text.ts';
 import type { ScoringModel } from '../../models/model.ts';
-import { type Experiment, inShard } from '../experiment.ts';
+import type { Experiment } from '../experiment.ts';
 import { type ProbeOptions, probeBasis } from './common.ts';
 import { PoolFile } from './pool-file.ts';
 import type { PoolEntry } from './records.ts';
@@ -107,16 +107,15 @@ function poolEntry(item: Item): PoolEntry {
   return { key: item.item_id, ...item, ...about, failed: item.failed_action, inPrefix, lacks: lacking(scene) };
 }
 
-export function itemProbe(all: Item[], options: ProbeOptions): Experiment {
+export function itemProbe(items: Item[], options: ProbeOptions): Experiment {
   if (options.formats.includes('ragen')) throw new InputError('The ragen format is for Sokoban, not for --items.');
   const { wording, ...settings } = options;
   const conditions = conditionsIn('chat', options.conditions);
-  const items = inShard(all, options.shard);
   const scenesOf = (some: Item[]): Scene[] =>
     options.formats.flatMap((format) => some.map((item) => itemScene(item, format, wording)));
   return {
-    ...probeBasis(options, scenesOf(all.slice(0, 1))),
-    settings: { ...settings, items: all.length },
+    ...probeBasis(options, scenesOf(items.slice(0, 1))),
+    settings: { ...settings, items: items.length },
     fixed: { items: "a user's own" },
     wording: Object.assign({}, ...options.formats.map((format) => wordingFor([], format, wording))),
     describe() {

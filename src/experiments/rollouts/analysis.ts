@@ -2,6 +2,7 @@
 import { groupBy, unique } from '../../core/lists.ts';
 import { type Outcome, outcomes } from '../../core/settings.ts';
 import { type Estimate, meanOver } from '../../stats/bootstrap.ts';
+import { addTotals, type CallTotals } from '../calls.ts';
 import { keyOf, modelLabels } from '../experiment.ts';
 import { recordsOf, type StoredRun } from '../runs.ts';
 import { type RolloutRecord, rolloutRecordSchema } from './plan.ts';
@@ -34,6 +35,7 @@ export interface RolloutStratum {
 export interface RolloutSummary {
   kind: 'rollouts';
   episodes: number;
+  calls?: CallTotals;
   strata: RolloutStratum[];
 }
 
@@ -94,5 +96,10 @@ export function analyseRollouts(runs: StoredRun[]): RolloutSummary {
       byModel: grouped(members, 'model', byHarness),
     }),
   );
-  return { kind: 'rollouts', episodes: rows.length, strata };
+  return {
+    kind: 'rollouts',
+    episodes: rows.length,
+    calls: addTotals(rows.flatMap(({ calls }) => calls ?? [])),
+    strata,
+  };
 }

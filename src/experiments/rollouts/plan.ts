@@ -6,14 +6,15 @@ import { checkPlan, type EpisodePlan, startEpisode } from '../../arena/episode.t
 import { afterGiven, openingMoves, submit } from '../../arena/match.ts';
 import type { ModelInfo } from '../../core/events.ts';
 import { fingerprint } from '../../core/hash.ts';
-import { emptyLane, reduceLane } from '../../core/lane.ts';
+import { attemptsOf, emptyLane, reduceLane } from '../../core/lane.ts';
 import { range } from '../../core/lists.ts';
 import { tally } from '../../core/measures.ts';
-import { type Notation, outcomes, type Settings, withDefaults } from '../../core/settings.ts';
+import { outcomes, type Settings, withDefaults } from '../../core/settings.ts';
 import { plural } from '../../core/text.ts';
 import type { ScoreRequest } from '../../models/model.ts';
 import { saving } from '../../store/episodes.ts';
-import { type Experiment, inShard, type Job, keyOf, type Shard } from '../experiment.ts';
+import { callTotalsSchema, totalCalls } from '../calls.ts';
+import { type Experiment, type Job, keyOf } from '../experiment.ts';
 
 const count = z.int().nonnegative();
 
@@ -37,6 +38,7 @@ export const rolloutRecordSchema = z.object({
   /** Its log, under the run's `episodes` folder. */
   episode: z.string().regex(/^[\w-]+\.jsonl$/),
   wording: z.string(),
+  calls: callTotalsSchema.optional(),
 });
 export type RolloutRecord = z.infer<typeof rolloutRecordSchema>;
 
@@ -44,12 +46,10 @@ export interface RolloutOptions {
   /** Its seed is the first of `episodes` in a row. */
   settings: Partial<Settings>;
   games: string[];
-  notations: Notation[];
   harnesses: string[];
   episodes: number;
   /** Whether the logs also hold what the arena draws: every move's probability, and the gains. */
   probabilities?: boolean;
-  shard?: Shard;
 }
 
 function jobOf(settings: Settings, harness: string, info: ModelInfo, folder: string, probabilities = false): Job {
@@ -66,7 +66,17 @@ function jobOf(settings: Settings, harness: string, info: ModelInfo, folder: str
       for await (const event of saving([join(folder, 'episodes', episode)], header, events))
         lane = reduceLane(lane, event);
       const about = { model, revision, format, game, notation, harness, temperature, seed };
-      yield [{ key, ...about, ...tally(lane), outcome: lane.outcome, episode, wording: header.wordingHash }];
+      yield [
+        {
+          key,
+          ...about,
+          ...tally(lane),
+          outcome: lane.outcome,
+          episode,
+          wording: header.wordingHash,
+          calls: totalCalls(attemptsOf(lane).flatMap(({ call }) => call ?? [])),
+        },
+      ];
     },
   };
 }
@@ -83,15 +93,14 @@ function sampleOf(plan: EpisodePlan): ScoreRequest[] {
 }
 
 export function rollouts(options: RolloutOptions): Experiment {
-  const { games, notations, harnesses, episodes, shard } = options;
+  const { games, harnesses, episodes } = options;
   const base = withDefaults(options.settings);
-  const variants = games.flatMap((game) => notations.map((notation) => ({ ...base, game, notation })));
+  const variants = games.map((game) => ({ ...base, game }));
   const setups = variants.flatMap((settings) =>
     harnesses.map((harness) => checkPlan({ settings, harnesses: [harness] }).setup),
   );
-  const seeded = inShard(
-    range(episodes).flatMap((offset) => variants.map((settings) => ({ ...settings, seed: base.seed + offset }))),
-    shard,
+  const seeded = range(episodes).flatMap((offset) =>
+    variants.map((settings) => ({ ...settings, seed: base.seed + offset })),
   );
   const {
     format,
@@ -122,12 +131,12 @@ export function rollouts(options: RolloutOptions): Experiment {
     kind: 'rollouts',
     seed: base.seed,
     unit: 'episodes',
-    settings: { games, notations, harnesses, episodes, format, ...rest, ...fixed, shard },
+    settings: { games, notation, harnesses, episodes, format, ...rest, ...fixed },
     fixed,
     wording: Object.assign({}, ...setups.map((setup) => setup.wording)),
     describe: () => [
       `${games.join(', ')}; seeds ${base.seed} to ${base.seed + episodes - 1}; at most ${plural(maxTurns, 'turn')}`,
-      `format: ${format}; notations: ${notations.join(', ')}; harnesses: ${harnesses.join(', ')}`,
+      `format: ${format}; notation: ${notation}; harnesses: ${harnesses.join(', ')}`,
       `${plural(seeded.length * harnesses.length, 'episode')} for each model`,
     ],
     check(model) {

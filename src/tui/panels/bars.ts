@@ -2,11 +2,13 @@
 import type { Lane } from '../../core/lane.ts';
 import { range } from '../../core/lists.ts';
 import { tally } from '../../core/measures.ts';
+import { rightCount } from '../../core/routing.ts';
 import { shortModel } from '../../report/names.ts';
 import { badge, bold, dim, type Line, lineWidth, span, spread } from '../draw/line.ts';
 import { type Binding, bindings, footerLabel, type Scope } from '../keys.ts';
 import type { GameShow } from '../state/game-show.ts';
 import type { Player } from '../state/player.ts';
+import type { RoutingShow } from '../state/routing-show.ts';
 
 type Playback = Pick<Player<unknown, unknown>, 'finished' | 'paused' | 'atHead' | 'speed'>;
 
@@ -44,9 +46,28 @@ export function gameTitle(show: GameShow, width: number): Line {
     ...(parent ? [[span(`fork at ${parent.turn}`, 'warn')]] : []),
     ...(settings.temperature > 0 ? [[dim(`temperature ${settings.temperature}`)]] : []),
     [dim(settings.format === 'ragen' ? 'ragen' : `${settings.format}, ${settings.notation}`)],
-    [dim(show.live ? `live on ${device}` : 'replay')],
+    [dim(show.player.live ? `live on ${device}` : 'replay')],
   ];
   return titleLine(parts, [`turn ${turn}/${settings.maxTurns}`], width);
+}
+
+export function routingTitle({ header, player }: RoutingShow, width: number): Line {
+  const parts = [
+    [bold(header.title)],
+    [shortModel(header.model)],
+    [dim(`run ${header.seed}`)],
+    [dim(player.live ? `live on ${header.device}` : 'replay')],
+  ];
+  return titleLine(parts, [`trial ${player.state[0].length}/${header.trials}`], width);
+}
+
+export function routingMeasures({ header, player }: RoutingShow): Line {
+  const scores = header.lanes.flatMap(({ labels }, lane) => [
+    dim(` ${labels} `),
+    bold(`${rightCount(player.state[lane])}/${player.state[lane].length}`),
+    ' ',
+  ]);
+  return [...scores, dim(` chance is 1 in ${header.choices.length}; only the rewards differ`)];
 }
 
 export function measuresLine(show: GameShow, lane: Lane | undefined, width: number): Line {

@@ -7,7 +7,7 @@ import { rememberChoice } from '../../store/choice.ts';
 import { readEpisode } from '../../store/episodes.ts';
 import { arrange, libraryOrders, listLibrary } from '../../store/library.ts';
 import { type Action, actionFor, type Scope } from '../keys.ts';
-import type { Arena, LibraryState } from './arena.ts';
+import type { Arena, LibraryState, Show } from './arena.ts';
 import { changeValue, cycle, edited, type Form, moveField, typeInto } from './form.ts';
 import { forkForm, menuForm, typeForm } from './forms.ts';
 import type { GameShow } from './game-show.ts';
@@ -31,13 +31,14 @@ export function scopesOf({ overlay, show }: Arena): Scope[] {
   if (overlay?.kind === 'form') return ['form'];
   if (overlay?.kind === 'library') return overlay.filtering ? [] : ['library', 'always'];
   if (!show || overlay?.kind === 'help') return ['always'];
+  if (show.kind === 'routing') return ['playback', 'always'];
   const when = (holds: boolean, scope: Scope): Scope[] => (holds ? [scope] : []);
   return [
     ...when(overlay?.kind === 'context', 'scroll'),
     'playback',
     ...when(show.header.lanes.length > 1, 'lanes'),
     'game',
-    ...when(show.live, 'live'),
+    ...when(show.player.live, 'live'),
     'always',
   ];
 }
@@ -66,7 +67,7 @@ function ask(arena: Arena, form: Form): void {
 function fork(arena: Arena, show: GameShow, changes: ForkChanges, model: string): void {
   const plan = forkPlan(show.point(), changes);
   const name = model === show.header.model ? arena.modelOf(show) : model;
-  arena.attempt(() => arena.start(plan, name));
+  arena.attempt(() => arena.playPlan(plan, name));
 }
 
 function openMenu(arena: Arena): void {
@@ -86,8 +87,8 @@ function openMenu(arena: Arena): void {
 function close(arena: Arena): void {
   const { overlay, show } = arena;
   if (overlay) arena.overlay = undefined;
-  else if (show?.open && show.header.lanes.length > 1) show.open = false;
-  else if (!show?.live && arena.shelf) openLibrary(arena);
+  else if (show?.kind === 'game' && show.open && show.header.lanes.length > 1) show.open = false;
+  else if (!show?.player.live && arena.shelf) openLibrary(arena);
 }
 
 function onForm(arena: Arena, form: Form, key: string): void {
@@ -130,12 +131,7 @@ function libraryHandlers(arena: Arena, library: LibraryState, key: string): Hand
   };
 }
 
-function showHandlers(arena: Arena, show: GameShow, key: string): Handlers {
-  const { player, header } = show;
-  const { settings, harnesses } = arena.programme;
-  const { overlay } = arena;
-  const turnLane = (by: number) => (): unknown =>
-    Object.assign(show, { lane: cycle([...header.lanes.keys()], show.lane, by) });
+function playbackHandlers({ player }: Show, key: string): Handlers {
   return {
     pause: () => player.togglePause(),
     step: () => player.step(),
@@ -147,6 +143,16 @@ function showHandlers(arena: Arena, show: GameShow, key: string): Handlers {
     toStart: () => player.seek(0),
     toEnd: () => player.seek(player.events.length),
     seek: () => player.seek(Math.round((Number(key) / 10) * player.events.length)),
+  };
+}
+
+function gameHandlers(arena: Arena, show: GameShow, key: string): Handlers {
+  const { header } = show;
+  const { settings, harnesses } = arena.programme;
+  const { overlay } = arena;
+  const turnLane = (by: number) => (): unknown =>
+    Object.assign(show, { lane: cycle([...header.lanes.keys()], show.lane, by) });
+  return {
     nextLane: turnLane(1),
     lastLane: turnLane(-1),
     toggleLane: () => Object.assign(show, { open: !show.open }),
@@ -191,7 +197,8 @@ export function handleKey(arena: Arena, key: string, quit: () => void): void {
   else if (overlay?.kind === 'library' && overlay.filtering) onFilter(overlay, key);
   else {
     const handlers: Handlers = {
-      ...(show && showHandlers(arena, show, key)),
+      ...(show && playbackHandlers(show, key)),
+      ...(show?.kind === 'game' && gameHandlers(arena, show, key)),
       ...(overlay?.kind === 'library' && libraryHandlers(arena, overlay, key)),
       pick: () => openMenu(arena),
       library: () => openLibrary(arena),

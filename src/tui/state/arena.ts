@@ -5,12 +5,14 @@ import { type FailureProbe, probeFailure } from '../../arena/failure.ts';
 import { InputError, messageOf } from '../../core/errors.ts';
 import { attemptsOf } from '../../core/lane.ts';
 import { type Settings, withDefaults } from '../../core/settings.ts';
-import { episodePath, type Recording, saving } from '../../store/episodes.ts';
+import type { Model } from '../../models/model.ts';
+import { keptInLibrary, type LiveEpisode, type Recording } from '../../store/episodes.ts';
 import type { LibraryEntry, LibraryOrder } from '../../store/library.ts';
 import { cycle, type Form } from './form.ts';
 import { opponentForm } from './forms.ts';
 import { GameShow } from './game-show.ts';
 import { type Loader, ModelSlot } from './models.ts';
+import { RoutingShow } from './routing-show.ts';
 
 export interface LibraryState {
   kind: 'library';
@@ -20,6 +22,8 @@ export interface LibraryState {
   selected: number;
   filtering?: boolean;
 }
+
+export type Show = GameShow | RoutingShow;
 
 export type Overlay =
   | { kind: 'help' }
@@ -42,7 +46,7 @@ export interface Programme {
 const INTERVAL_MS = 4000;
 
 export class Arena {
-  show?: GameShow;
+  show?: Show;
   overlay?: Overlay;
   /** A word to the user, until the next key. */
   message?: string;
@@ -71,26 +75,41 @@ export class Arena {
     const { settings, harnesses, model } = { ...this.programme, ...changes };
     checkPlan({ settings, harnesses });
     this.programme = { ...this.programme, ...changes };
-    return this.start({ settings, harnesses }, model, copy);
+    return this.playPlan({ settings, harnesses }, model, copy);
   }
 
-  async start(plan: EpisodePlan, name: string, copy?: string): Promise<void> {
+  playPlan(plan: EpisodePlan, name: string, copy?: string): Promise<void> {
+    return this.start(
+      name,
+      (model, signal) => startEpisode(model, plan, { signal, askOpponent: (legal) => this.askOpponent(legal) }),
+      copy,
+    );
+  }
+
+  async start(name: string, begin: (model: Model, signal: AbortSignal) => LiveEpisode, copy?: string): Promise<void> {
     const speed = this.show?.player.speed ?? 1;
     const signal = this.stopShow();
     const model = await this.models.get(name).catch((error) => (signal.aborted ? undefined : Promise.reject(error)));
     if (!model || signal.aborted) return;
-    const { header, events } = startEpisode(model, plan, { signal, askOpponent: (legal) => this.askOpponent(legal) });
-    const path = episodePath(header);
-    this.saved.push(path);
-    this.show = new GameShow(header, path, saving(copy ? [path, copy] : [path], header, events), () => this.follow());
-    this.show.player.speed = speed;
-    this.show.player.play();
+    const live = keptInLibrary(begin(model, signal), copy);
+    this.saved.push(live.path);
+    const { player } = this.present(live, live.path);
+    player.speed = speed;
+    player.play();
   }
 
   /** Puts a recording on the screen, not yet playing. */
-  open({ header, events }: Recording, path: string): GameShow {
+  open(recording: Recording, path: string): Show {
     this.stopShow();
-    this.show = new GameShow(header, path, events, () => this.follow());
+    return this.present(recording, path);
+  }
+
+  private present(episode: Recording | LiveEpisode, path: string): Show {
+    const onChange = (): void => this.follow();
+    this.show =
+      episode.kind === 'routing'
+        ? new RoutingShow(episode.header, episode.events, onChange)
+        : new GameShow(episode.header, path, episode.events, onChange);
     return this.show;
   }
 
@@ -165,7 +184,8 @@ export class Arena {
   /** Whether the next episode is about to start by itself. */
   get goingOn(): boolean {
     const { show } = this;
-    if (!show?.live || !this.programme.rotates || show.header.parent || this.overlay) return false;
+    if (show?.kind !== 'game' || !show.player.live || !this.programme.rotates || show.header.parent || this.overlay)
+      return false;
     return show.player.finished && !show.player.paused && !show.player.error;
   }
 

@@ -38,7 +38,6 @@ function startsRound(events: readonly GameEvent[], index: number): boolean {
 export class GameShow {
   readonly kind = 'game';
   readonly player: Player<GameEvent, Lane[]>;
-  readonly live: boolean;
   lane = 0;
   /** False shows all lanes side by side. */
   open: boolean;
@@ -49,7 +48,6 @@ export class GameShow {
     events: GameEvent[] | AsyncIterator<GameEvent>,
     onChange: () => void,
   ) {
-    this.live = !Array.isArray(events);
     this.open = header.lanes.length === 1;
     const inView = (event: GameEvent): boolean => !this.open || event.lane === this.lane;
     this.player = new Player(
@@ -64,9 +62,8 @@ export class GameShow {
           this.open ? inView(all[index]) && startsReply(all, index) : startsRound(all, index),
         marks: (event) => inView(event) && event.type === 'attempt' && event.failed,
       },
-      Array.isArray(events) ? events : [],
+      events,
       onChange,
-      Array.isArray(events) ? undefined : events,
     );
   }
 

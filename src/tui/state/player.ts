@@ -21,12 +21,14 @@ const LOOKAHEAD = 12;
 export class Player<Event, State> {
   /** How many events are shown. */
   cursor = 0;
+  readonly events: Event[];
   state: State;
   paused = false;
   speed = 1;
   /** Whether the source has given its last event. */
   complete: boolean;
   error?: unknown;
+  private readonly source?: AsyncIterator<Event>;
   private readonly checkpoints: State[];
   /** While set, events are shown without dwelling until it holds. */
   private arrived?: () => boolean;
@@ -36,13 +38,18 @@ export class Player<Event, State> {
 
   constructor(
     readonly reel: Reel<Event, State>,
-    readonly events: Event[],
+    events: Event[] | AsyncIterator<Event>,
     private readonly onChange: () => void,
-    private readonly source?: AsyncIterator<Event>,
   ) {
+    this.events = Array.isArray(events) ? events : [];
+    this.source = Array.isArray(events) ? undefined : events;
     this.state = reel.initial;
     this.checkpoints = [reel.initial];
-    this.complete = !source;
+    this.complete = !this.source;
+  }
+
+  get live(): boolean {
+    return this.source !== undefined;
   }
 
   get atHead(): boolean {
@@ -58,8 +65,9 @@ export class Player<Event, State> {
   }
 
   togglePause(): void {
-    if (this.finished && !this.source) this.show(0);
-    this.resume(this.cursor > 0 && !this.paused);
+    const again = this.finished && !this.live;
+    if (again) this.show(0);
+    this.resume(!again && !this.paused);
   }
 
   pause(): void {

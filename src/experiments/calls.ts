@@ -1,0 +1,33 @@
+import { z } from 'zod';
+import type { Call } from '../core/events.ts';
+import { sum } from '../core/lists.ts';
+
+/** What a hosted or served model's replies took. */
+export const callTotalsSchema = z.object({
+  replies: z.int(),
+  inputTokens: z.number(),
+  outputTokens: z.number(),
+  /** How many replies were sampled at the server's own temperature, and how many may have been reasoned over. */
+  defaultTemperature: z.int(),
+  defaultReasoning: z.int(),
+});
+export type CallTotals = z.infer<typeof callTotalsSchema>;
+
+export function addTotals(totals: CallTotals[]): CallTotals | undefined {
+  const fields = callTotalsSchema.keyof().options;
+  return totals.length > 0
+    ? (Object.fromEntries(fields.map((field) => [field, sum(totals.map((each) => each[field]))])) as CallTotals)
+    : undefined;
+}
+
+export function totalCalls(calls: Call[]): CallTotals | undefined {
+  return addTotals(
+    calls.map(({ inputTokens = 0, outputTokens = 0, temperature, reasoning }) => ({
+      replies: 1,
+      inputTokens,
+      outputTokens,
+      defaultTemperature: Number(temperature === 'server default'),
+      defaultReasoning: Number(reasoning === 'server default'),
+    })),
+  );
+}

@@ -1,0 +1,232 @@
+/** The routing experiments' analyses, for each model and temperature apart. */
+import { groupBy, mean, range, unique } from '../../core/lists.ts';
+import { type Labels, labelConditions } from '../../core/routing.ts';
+import type { Estimate } from '../../stats/bootstrap.ts';
+import type { RunPass } from '../../store/manifest.ts';
+import { type CallTotals, totalCalls } from '../calls.ts';
+import { keyOf, modelLabels } from '../experiment.ts';
+import { recordsOf, type StoredRun } from '../runs.ts';
+import { ONLINE_TRIALS } from './ask.ts';
+import {
+  bySeed,
+  type Gap,
+  gapOf,
+  isRight,
+  isUnreadable,
+  type Measure,
+  percent,
+  rightShare,
+  twinsIn,
+  under,
+} from './measures.ts';
+import { idealChoices } from './memory.ts';
+import { type RoutingOptions, type RoutingRecord, routingRecordSchema } from './plan.ts';
+
+/** Points over chance, with no memory, past which a task is guessable. */
+const GUESSABLE = 10;
+const CURVE_STEP = 3;
+const ENDS = 6;
+
+type Estimates<Name extends string> = Partial<Record<Name, Estimate>>;
+export type Accuracy = Estimates<'accuracy' | 'exact' | 'unreadable'>;
+export type LabelResult = Accuracy &
+  Estimates<'reuse' | 'reuseByChance' | 'reuseWithoutMemory' | 'avoidance' | 'avoidanceByChance'>;
+
+export interface MemoryResult extends Gap, Estimates<'ceiling' | 'elimination'> {
+  memory: number;
+  labels: Partial<Record<Labels, LabelResult>>;
+}
+
+export interface FixedResult {
+  seeds: number[];
+  noMemory: Accuracy;
+  guessable: boolean;
+  memories: MemoryResult[];
+}
+
+export interface OnlineResult extends Gap {
+  runs: number;
+  labels: Partial<
+    Record<Labels, Estimates<'first' | 'last' | 'change' | 'unreadable'> & { curve: (Estimate | undefined)[] }>
+  >;
+}
+
+export interface RoutingStratum {
+  model: string;
+  temperature: number;
+  /** All seeds pooled. */
+  fixed?: FixedResult;
+  /** Where seeds were added after the task was flagged as guessable: those before, and those after. */
+  original?: FixedResult;
+  supplement?: FixedResult;
+  online?: OnlineResult;
+}
+
+export interface RoutingSummary {
+  kind: 'routing';
+  trials: number;
+  choices: string[];
+  chance: number;
+  /** The first stratum's, at eight past examples. */
+  gap?: Estimate;
+  calls?: CallTotals;
+  strata: RoutingStratum[];
+}
+
+function accuracyOf(records: RoutingRecord[], choices: string[]): Accuracy {
+  return {
+    accuracy: percent(records, isRight),
+    exact: percent(records, rightShare(choices)),
+    unreadable: percent(records, isUnreadable),
+  };
+}
+
+function byLabels<T>(records: RoutingRecord[], analyse: (own: RoutingRecord[]) => T): Partial<Record<Labels, T>> {
+  return Object.fromEntries(
+    labelConditions
+      .filter((labels) => under(records, labels).length > 0)
+      .map((labels) => [labels, analyse(under(records, labels))]),
+  );
+}
+
+/** Reuse and avoidance are shares of the readable replies, since an unreadable one names nothing. */
+function labelResult(records: RoutingRecord[], bare: RoutingRecord[], choices: string[]): LabelResult {
+  const twinOf = twinsIn(bare);
+  const readable = records.filter(({ choice, shown }) => choice !== null && shown);
+  const punishing = readable.some(({ punished }) => punished?.length) ? readable : [];
+  const among = (list: string[] = [], choice?: string | null): number =>
+    typeof choice === 'string' ? Number(list.includes(choice)) : Number.NaN;
+  return {
+    ...accuracyOf(records, choices),
+    reuse: percent(readable, ({ shown, choice }) => among(shown, choice)),
+    reuseByChance: percent(readable, ({ shown = [] }) => shown.length / choices.length),
+    reuseWithoutMemory: percent(readable, (record) => among(record.shown, twinOf(record)?.choice)),
+    avoidance: percent(punishing, ({ punished, choice }) => among(punished, choice)),
+    avoidanceByChance: percent(punishing, ({ punished = [] }) => punished.length / choices.length),
+  };
+}
+
+function isGuessable(fixed: RoutingRecord[], choices: string[]): boolean {
+  const accuracies = bySeed(
+    fixed.filter(({ memory }) => memory === 0),
+    isRight,
+  );
+  return mean(accuracies.map(({ value }) => value)) > 100 / choices.length + GUESSABLE + 1e-9;
+}
+
+function fixedResult(records: RoutingRecord[], choices: string[]): FixedResult | undefined {
+  if (records.length === 0) return undefined;
+  const bare = records.filter(({ memory }) => memory === 0);
+  const guessable = isGuessable(records, choices);
+  const ideal: Measure = ({ rewarded, punished, right }) => {
+    const guesses = rewarded && punished && idealChoices(choices, { rewarded, punished });
+    return guesses ? Number(guesses.includes(right)) / guesses.length : Number.NaN;
+  };
+  const sizes = [
+    ...groupBy(
+      records.filter(({ memory }) => memory > 0),
+      ({ memory }) => memory,
+    ),
+  ].sort(([a], [b]) => a - b);
+  return {
+    seeds: unique(records.map(({ seed }) => seed)).sort((a, b) => a - b),
+    noMemory: accuracyOf(bare, choices),
+    guessable,
+    memories: sizes.map(([memory, own]) => ({
+      memory,
+      ...gapOf(own, choices, guessable),
+      ceiling: percent(under(own, 'true'), ideal),
+      elimination: percent(under(own, 'failures'), ideal),
+      labels: byLabels(own, (each) => labelResult(each, bare, choices)),
+    })),
+  };
+}
+
+/** The seeds that had been asked for when the stop rule first flagged the task. Finishing those adds no supplement. */
+function flaggedSeeds(fixed: RoutingRecord[], history: RunPass[], choices: string[]): Set<number> | undefined {
+  const asked = new Set<number>();
+  for (const pass of history.toSorted((a, b) => a.started.localeCompare(b.started))) {
+    const { seed, seeds, experiments } = pass.settings as unknown as RoutingOptions;
+    for (const offset of range(experiments.includes('fixed') ? seeds : 0)) asked.add(seed + offset);
+    if (
+      isGuessable(
+        fixed.filter((record) => asked.has(record.seed)),
+        choices,
+      )
+    )
+      return asked;
+  }
+  return undefined;
+}
+
+/** Only whole runs count. */
+function onlineResult(all: RoutingRecord[], choices: string[], guessable: boolean): OnlineResult | undefined {
+  const records = [...groupBy(all, ({ labels, seed }) => keyOf(labels, seed)).values()]
+    .filter(({ length }) => length === ONLINE_TRIALS)
+    .flat();
+  if (records.length === 0) return undefined;
+  const between = (own: RoutingRecord[], after: number, count: number): RoutingRecord[] =>
+    own.filter(({ trial }) => trial > after && trial <= after + count);
+  const [first, last] = [0, ONLINE_TRIALS - ENDS].map((after) => (own: RoutingRecord[]) => between(own, after, ENDS));
+  return {
+    runs: unique(records.map(({ seed }) => seed)).length,
+    ...gapOf(last(records), choices, guessable),
+    labels: byLabels(records, (own) => ({
+      first: percent(first(own), isRight),
+      last: percent(last(own), isRight),
+      change: percent(
+        [...first(own), ...last(own)],
+        (record) => (record.trial > ENDS ? 2 : -2) * Number(isRight(record)),
+      ),
+      unreadable: percent(own, isUnreadable),
+      curve: range(ONLINE_TRIALS / CURVE_STEP).map((step) =>
+        percent(between(own, step * CURVE_STEP, CURVE_STEP), isRight),
+      ),
+    })),
+  };
+}
+
+export function analyseRouting(runs: StoredRun[]): RoutingSummary {
+  const records = [...recordsOf(runs, routingRecordSchema)];
+  const choices: string[] = JSON.parse(`${runs[0].manifest.fixed.choices}`);
+  const history = runs.flatMap(({ manifest }) => manifest.history);
+  const label = modelLabels(records);
+  const strata = [...groupBy(records, (record) => keyOf(label(record), record.temperature)).values()].map(
+    (own): RoutingStratum => {
+      const [{ model, revision, temperature }] = own;
+      const [fixed, online] = ['fixed', 'online'].map((name) => own.filter(({ experiment }) => experiment === name));
+      const passes = history.filter(
+        (pass) => pass.model === model && pass.revision === revision && pass.settings.temperature === temperature,
+      );
+      const flagged = flaggedSeeds(fixed, passes, choices);
+      const supplement =
+        flagged &&
+        fixedResult(
+          fixed.filter(({ seed }) => !flagged.has(seed)),
+          choices,
+        );
+      return {
+        model: label(own[0]),
+        temperature,
+        fixed: fixedResult(fixed, choices),
+        original:
+          supplement &&
+          fixedResult(
+            fixed.filter(({ seed }) => flagged.has(seed)),
+            choices,
+          ),
+        supplement,
+        online: onlineResult(online, choices, isGuessable(fixed, choices)),
+      };
+    },
+  );
+  return {
+    kind: 'routing',
+    trials: records.length,
+    choices,
+    chance: 100 / choices.length,
+    gap: strata[0]?.fixed?.memories.find(({ memory }) => memory === 8)?.gap,
+    calls: totalCalls(records.flatMap(({ call }) => call ?? [])),
+    strata,
+  };
+}

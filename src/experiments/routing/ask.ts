@@ -1,0 +1,78 @@
+/** Puts examples to a model. */
+import { type Question, readChoice, routingPrompt } from '../../../transcripts/routing.ts';
+import type { Wording } from '../../../transcripts/wording.ts';
+import { type Call, rounded } from '../../core/events.ts';
+import type { Prompt } from '../../core/message.ts';
+import type { Answer, Labels, Trial } from '../../core/routing.ts';
+import { canScore, type Model } from '../../models/model.ts';
+import { isLabelled, type Memory, remember } from './memory.ts';
+import type { Example, Task } from './task.ts';
+
+export const ONLINE_TRIALS = 24;
+const MAX_TOKENS = 24;
+
+export interface Asker {
+  task: Task;
+  wording: Wording;
+  temperature: number;
+  signal?: AbortSignal;
+}
+
+export function promptFor(
+  { task, wording }: Asker,
+  memory: Question['memory'],
+  labels: Labels,
+  { input }: Example,
+): Prompt {
+  return routingPrompt(wording, task.subject, { choices: task.choices, memory, labelled: isLabelled(labels), input });
+}
+
+/** `seed` leaves the labels out, so that conditions share their luck at a temperature. */
+export async function ask(
+  model: Model,
+  { task, temperature, signal }: Asker,
+  prompt: Prompt,
+  seed: (string | number)[],
+): Promise<Answer> {
+  const scores = canScore(model)
+    ? await model.score(
+        task.choices.map((continuation) => ({ prompt, continuation })),
+        { signal },
+      )
+    : undefined;
+  let call: Call | undefined;
+  const onCall = (made: Call): void => {
+    call = made;
+  };
+  const tokens = model.generate(prompt, { maxTokens: MAX_TOKENS, temperature, seed, signal, onCall });
+  let next = await tokens.next();
+  while (!next.done) next = await tokens.next();
+  return {
+    reply: next.value,
+    choice: readChoice(next.value, task.choices),
+    logprobs: scores?.map(({ logprob }) => rounded(logprob)),
+    call,
+  };
+}
+
+export type OnlineTrial = Omit<Trial, 'type' | 'lane'>;
+
+/** Each answer joins the memory with its label. `past` holds the choices of trials that were made already. */
+export async function* onlineRun(
+  model: Model,
+  asker: Asker,
+  run: number,
+  labels: Labels,
+  past: Answer['choice'][] = [],
+): AsyncGenerator<OnlineTrial> {
+  const memory: Memory = [];
+  for (const [index, example] of asker.task.stream(run, ONLINE_TRIALS).entries()) {
+    const names = ['online', run, index];
+    const answer =
+      index < past.length ? undefined : await ask(model, asker, promptFor(asker, memory, labels, example), names);
+    const choice = answer ? answer.choice : past[index];
+    const entry = choice === null ? undefined : remember(asker.task, example, choice, labels, names);
+    if (entry) memory.push(entry);
+    if (answer) yield { trial: index + 1, ...example, ...answer, reward: entry?.reward };
+  }
+}

@@ -1,0 +1,84 @@
+/** Routing's estimates are in percent. Each is a mean over seeds or runs, since one seed's orders are not independent. */
+import { groupBy, mean } from '../../core/lists.ts';
+import { type Labels, shares } from '../../core/routing.ts';
+import { type Estimate, isClear, meanOf } from '../../stats/bootstrap.ts';
+import type { RoutingRecord } from './plan.ts';
+
+export const ROUTING_RESAMPLES = 5000;
+/** An interval over fewer seeds is little more than their range. */
+export const FEWEST_SEEDS = 6;
+
+/** NaN leaves a trial out. */
+export type Measure = (record: RoutingRecord) => number | boolean;
+
+export const isRight: Measure = ({ choice, right }) => choice === right;
+export const isUnreadable: Measure = ({ choice }) => choice === null;
+
+/** The right choice's share of the choices' exact probabilities. */
+export const rightShare =
+  (choices: string[]): Measure =>
+  ({ logprobs, right }) =>
+    logprobs ? shares(logprobs)[choices.indexOf(right)] : Number.NaN;
+
+export function bySeed(records: RoutingRecord[], measure: Measure): { seed: number; value: number }[] {
+  return [...groupBy(records, ({ seed }) => seed)]
+    .map(([seed, own]) => ({
+      seed,
+      value: 100 * mean(own.map((record) => Number(measure(record))).filter((value) => !Number.isNaN(value))),
+    }))
+    .filter(({ value }) => !Number.isNaN(value))
+    .sort((a, b) => a.seed - b.seed);
+}
+
+export function percent(records: RoutingRecord[], measure: Measure): Estimate | undefined {
+  return meanOf(
+    bySeed(records, measure).map(({ seed, value }) => ({ cluster: `${seed}`, value })),
+    ROUTING_RESAMPLES,
+  );
+}
+
+export const under = (records: RoutingRecord[], labels: Labels): RoutingRecord[] =>
+  records.filter((record) => record.labels === labels);
+
+/** Finds, among `others`, the record of the same seed and trial. */
+export function twinsIn(others: RoutingRecord[]): (record: RoutingRecord) => RoutingRecord | undefined {
+  const twins = new Map(others.map((other) => [`${other.seed} ${other.trial}`, other]));
+  return ({ seed, trial }) => twins.get(`${seed} ${trial}`);
+}
+
+export type LabelVerdict = 'follows the labels' | 'goes against the labels' | 'no clear effect' | 'cannot tell';
+
+export interface Gap {
+  /** Accuracy under `true` less that under `flipped`, on the trials that both have. */
+  gap?: Estimate;
+  gapBySeed: { seed: number; value: number }[];
+  /** The same from exact probabilities. */
+  exactGap?: Estimate;
+  verdict: LabelVerdict;
+  /** Why the test cannot tell. */
+  because?: string;
+}
+
+export function gapOf(records: RoutingRecord[], choices: string[], guessable: boolean): Gap {
+  const [truths, flips] = [under(records, 'true'), under(records, 'flipped')];
+  const twinOf = twinsIn(flips);
+  const difference =
+    (measure: Measure): Measure =>
+    (record) => {
+      const twin = twinOf(record);
+      return twin ? Number(measure(record)) - Number(measure(twin)) : Number.NaN;
+    };
+  const gap = percent(truths, difference(isRight));
+  const found = {
+    gap,
+    gapBySeed: bySeed(truths, difference(isRight)),
+    exactGap: percent(truths, difference(rightShare(choices))),
+  };
+  const cannotTell = (because: string): Gap => ({ ...found, verdict: 'cannot tell', because });
+  if (!gap) return cannotTell('it needs both true and flipped labels');
+  if (gap.clusters < FEWEST_SEEDS) return cannotTell(`it needs ${FEWEST_SEEDS} seeds or runs, and has ${gap.clusters}`);
+  if (guessable) return cannotTell('the task is guessable with no memory');
+  if (isClear(gap)) return { ...found, verdict: gap.mean > 0 ? 'follows the labels' : 'goes against the labels' };
+  const unreadable = mean([...truths, ...flips].map((record) => Number(isUnreadable(record))));
+  return unreadable > 0.5 ? cannotTell('most replies are unreadable') : { ...found, verdict: 'no clear effect' };
+}

@@ -1,0 +1,174 @@
+/** The routing experiments as keyed work. */
+import { z } from 'zod';
+import { subjectWording, type Wording, wordingHash } from '../../../transcripts/wording.ts';
+import { InputError } from '../../core/errors.ts';
+import type { ModelInfo } from '../../core/events.ts';
+import { range } from '../../core/lists.ts';
+import { type Answer, answerSchema, type Labels, labelConditions } from '../../core/routing.ts';
+import { plural } from '../../core/text.ts';
+import { readLog } from '../../store/log-file.ts';
+import { recordsPath } from '../../store/run-folder.ts';
+import { type Experiment, type Job, keyOf } from '../experiment.ts';
+import { type Asker, ask, ONLINE_TRIALS, onlineRun, promptFor } from './ask.ts';
+import { fixedMemory, shownFor } from './memory.ts';
+import { type Example, orderTask, ownTask } from './task.ts';
+
+export const routingExperiments = ['fixed', 'online'] as const;
+
+const texts = z.array(z.string()).optional();
+
+export const routingRecordSchema = answerSchema.extend({
+  key: z.string(),
+  model: z.string(),
+  revision: z.string(),
+  temperature: z.number(),
+  experiment: z.enum(routingExperiments),
+  labels: z.enum(labelConditions),
+  /** How many past examples a fixed memory has; 0 online, where it grows. */
+  memory: z.int(),
+  /** The seed, or online the run. */
+  seed: z.int(),
+  trial: z.int(),
+  input: z.string(),
+  right: z.string(),
+  /** The choices that a fixed memory shows for the example's group: all, those labelled 1, and those labelled 0. */
+  shown: texts,
+  rewarded: texts,
+  punished: texts,
+  wording: z.string(),
+});
+export type RoutingRecord = z.infer<typeof routingRecordSchema>;
+
+export interface TaskOptions {
+  /** A user's own, in place of the orders. */
+  examples?: Example[];
+  wording?: Wording;
+  temperature: number;
+  /** The first of the seeds, and of the runs. */
+  seed: number;
+}
+
+export interface RoutingOptions extends TaskOptions {
+  experiments: (typeof routingExperiments)[number][];
+  labels: Labels[];
+  memory: number[];
+  seeds: number;
+  runs: number;
+  orders: number;
+}
+
+type Cell = Pick<RoutingRecord, 'experiment' | 'labels' | 'memory' | 'seed'>;
+
+export function askerOf({ examples, wording: changes, temperature }: TaskOptions): Asker {
+  const wording = subjectWording(examples ? 'task' : 'routing', changes);
+  return { task: examples ? ownTask(examples) : orderTask(wording), wording, temperature };
+}
+
+/** A seed's cells follow one another, so that a run which is stopped early has whole seeds. */
+function cellsOf({ experiments, labels, memory, seed: first, seeds, runs }: RoutingOptions): Cell[] {
+  const from = (count: number): number[] => range(count).map((offset) => first + offset);
+  const shown = memory
+    .filter((size) => size > 0)
+    .flatMap((size) => labels.map((each) => ({ labels: each, memory: size })));
+  const fixed = from(seeds).flatMap((seed) =>
+    [{ labels: 'none' as const, memory: 0 }, ...shown].map((cell): Cell => ({ experiment: 'fixed', seed, ...cell })),
+  );
+  // Online, the memory holds the model's own answers, so it cannot be all successes or all failures.
+  const grown = labels.filter((each) => each !== 'successes' && each !== 'failures');
+  const online = from(runs).flatMap((seed) =>
+    grown.map((each): Cell => ({ experiment: 'online', labels: each, memory: 0, seed })),
+  );
+  return [...fixed, ...online].filter(({ experiment }) => experiments.includes(experiment));
+}
+
+function* jobsOf(
+  cell: Cell,
+  asker: Asker,
+  orders: number,
+  info: ModelInfo,
+  past: Map<string, Answer['choice']>,
+): Generator<Job> {
+  const { task, temperature } = asker;
+  const about = { model: info.model, revision: info.revision, temperature, ...cell };
+  const keyAt = (trial: number): string =>
+    keyOf(info.model, info.revision, cell.experiment, cell.labels, cell.memory, temperature, cell.seed, trial);
+  const wording = wordingHash(asker.wording);
+  if (cell.experiment === 'online') {
+    const keys = range(ONLINE_TRIALS).map((index) => keyAt(index + 1));
+    yield {
+      keys,
+      async *run(model, missing) {
+        const known = keys.slice(0, keys.length - missing.size).map((key) => past.get(key));
+        if (known.includes(undefined))
+          throw new InputError(
+            `Online run ${cell.seed} under ${cell.labels} has lost a trial that later ones rest on.`,
+          );
+        for await (const trial of onlineRun(model, asker, cell.seed, cell.labels, known as Answer['choice'][])) {
+          yield [{ key: keyAt(trial.trial), ...about, ...trial, wording }];
+        }
+      },
+    };
+    return;
+  }
+  const memory = fixedMemory(task, cell.seed, cell.memory, cell.labels);
+  for (const [index, example] of task.tests(cell.seed, orders).entries()) {
+    const key = keyAt(index + 1);
+    yield {
+      keys: [key],
+      async *run(model) {
+        const answer = await ask(model, asker, promptFor(asker, memory, cell.labels, example), [
+          'fixed',
+          cell.seed,
+          index,
+        ]);
+        yield [{ key, ...about, trial: index + 1, ...example, ...answer, ...shownFor(memory, example), wording }];
+      },
+    };
+  }
+}
+
+export function routing(options: RoutingOptions): Experiment {
+  const asker = askerOf(options);
+  const { task } = asker;
+  const { examples, wording, ...settings } = options;
+  const cells = cellsOf(options);
+  if (cells.length === 0) throw new InputError('Online runs take the labels true, flipped, random and none.');
+  const [fixed, online] = routingExperiments.map((name) => cells.filter(({ experiment }) => experiment === name));
+  // Drawing the largest lists now refuses a task that is too small before any model is loaded.
+  const memory = fixedMemory(task, options.seed, Math.max(...cells.map((cell) => cell.memory)), 'true');
+  if (online.length > 0) task.stream(options.seed, ONLINE_TRIALS);
+  const tests = task.tests(options.seed, options.orders);
+  const prompts = tests.slice(0, 2).map((example) => promptFor(asker, memory, 'true', example));
+  return {
+    kind: 'routing',
+    seed: options.seed,
+    unit: 'trials',
+    together: 24,
+    settings,
+    fixed: { task: task.id, choices: JSON.stringify(task.choices) },
+    wording: asker.wording,
+    describe: () => [
+      `${examples ? plural(examples.length, 'example') : 'orders'}; choices: ${task.choices.join(', ')}; labels: ${options.labels.join(', ')}`,
+      ...(fixed.length > 0
+        ? [
+            `fixed memory of ${options.memory.join(', ')} and none: ${plural(options.seeds, 'seed')} of ${plural(tests.length, 'test')}`,
+          ]
+        : []),
+      ...(online.length > 0 ? [`online: ${plural(options.runs, 'run')} of ${ONLINE_TRIALS} trials`] : []),
+      `${plural(fixed.length * tests.length + online.length * ONLINE_TRIALS, 'trial')} for each model`,
+    ],
+    check: (model) => void model.show(prompts[0]),
+    samples: () => [{ format: 'chat', requests: prompts.map((prompt) => ({ prompt, continuation: task.choices[0] })) }],
+    open(folder) {
+      const past = new Map<string, Answer['choice']>();
+      for (const { key, experiment, choice } of readLog(recordsPath(folder), routingRecordSchema)) {
+        if (experiment === 'online') past.set(key, choice);
+      }
+      return {
+        *jobs(info) {
+          for (const cell of cells) yield* jobsOf(cell, asker, options.orders, info, past);
+        },
+      };
+    },
+  };
+}

@@ -1,0 +1,34 @@
+/** Runs jobs side by side, and decides which failures end a run. */
+import { CapReached, NoReply } from '../models/remote/meter.ts';
+
+/** After this many jobs in a row with no reply, the server is taken to be down. */
+const PATIENCE = 5;
+
+/** A job that gets no reply is passed over. Any other error stops new jobs, lets those under way finish, and is thrown. */
+export async function runAll<Job>(
+  jobs: Iterator<Job>,
+  width: number,
+  run: (job: Job) => Promise<void>,
+): Promise<NoReply | undefined> {
+  const errors: unknown[] = [];
+  let lastLost: NoReply | undefined;
+  let lostInARow = 0;
+
+  async function work(): Promise<void> {
+    while (errors.length === 0 && lostInARow < PATIENCE) {
+      try {
+        const next = jobs.next();
+        if (next.done) return;
+        await run(next.value);
+        lostInARow = 0;
+      } catch (error) {
+        if (!(error instanceof NoReply)) errors.push(error);
+        else [lastLost, lostInARow] = [error, lostInARow + 1];
+      }
+    }
+  }
+
+  await Promise.all(Array.from({ length: width }, work));
+  if (errors.length > 0) throw errors.find((error) => !(error instanceof CapReached)) ?? errors[0];
+  return lastLost;
+}

@@ -1,0 +1,58 @@
+/** Counts requests, tokens and money over a whole command, and says when to stop. */
+import { InputError, RunError } from '../../core/errors.ts';
+import { plural } from '../../core/text.ts';
+import type { Completion } from './backend.ts';
+
+/** The user's own cap was reached. That is a clean stop, not a failure. */
+export class CapReached extends RunError {}
+
+/** No reply could be had. It is never a wrong answer: the key stays missing. */
+export class NoReply extends RunError {}
+
+export interface Caps {
+  maxCalls?: number;
+  maxCost?: number;
+  /** For a million tokens, in the currency of `maxCost`. */
+  priceIn?: number;
+  priceOut?: number;
+}
+
+export class Meter {
+  calls = 0;
+  private inputTokens = 0;
+  private outputTokens = 0;
+  private uncounted = false;
+
+  constructor(private readonly caps: Caps = {}) {
+    if (caps.maxCost !== undefined && this.cost === undefined)
+      throw new InputError('--max-cost needs your prices: --price-in and --price-out.');
+  }
+
+  get cost(): number | undefined {
+    const { priceIn, priceOut } = this.caps;
+    return priceIn === undefined || priceOut === undefined
+      ? undefined
+      : (priceIn * this.inputTokens + priceOut * this.outputTokens) / 1e6;
+  }
+
+  /** Before each request, retries included. */
+  admit(): void {
+    const { maxCalls = Number.POSITIVE_INFINITY, maxCost } = this.caps;
+    if (this.calls >= maxCalls) throw new CapReached(`Reached --max-calls ${maxCalls}.`);
+    if (maxCost !== undefined && this.uncounted)
+      throw new CapReached('The server does not count tokens, so --max-cost cannot be kept.');
+    if (maxCost !== undefined && (this.cost ?? 0) >= maxCost) throw new CapReached(`Reached --max-cost ${maxCost}.`);
+    this.calls++;
+  }
+
+  count({ inputTokens, outputTokens }: Completion): void {
+    this.uncounted ||= inputTokens === undefined || outputTokens === undefined;
+    this.inputTokens += inputTokens ?? 0;
+    this.outputTokens += outputTokens ?? 0;
+  }
+
+  describe(): string {
+    const tokens = `${plural(this.inputTokens, 'token')} in and ${this.outputTokens.toLocaleString('en')} out`;
+    return `${plural(this.calls, 'request')}, ${tokens}${this.cost === undefined ? '' : `, costing ${this.cost.toFixed(4)}`}`;
+  }
+}

@@ -1,0 +1,33 @@
+/** A watched routing run in words. */
+import {
+  type RoutingEvent,
+  type RoutingHeader,
+  reduceTrials,
+  rightCount,
+  shares,
+  type Trial,
+} from '../core/routing.ts';
+import { percentOf } from '../core/text.ts';
+
+export function describeRouting({ title, seed, lanes, model, device }: RoutingHeader): string {
+  return `${title}, run ${seed} · ${lanes.map(({ labels }) => labels).join(' beside ')} labels · ${model} on ${device}`;
+}
+
+export function describeAnswer({ choice, right, reward, reply }: Trial): string {
+  if (choice === null) return `unreadable: ${JSON.stringify(reply)}`;
+  return `${choice}, ${choice === right ? 'right' : `wrong (${right})`}${reward === undefined ? '' : `, reward ${reward}`}`;
+}
+
+export function routingNarrator(header: RoutingHeader): (event: RoutingEvent) => string[] {
+  let lanes = header.lanes.map((): Trial[] => []);
+  return (event) => {
+    lanes = reduceTrials(lanes, event);
+    const label = `${header.lanes[event.lane].labels.padEnd(7)} |`;
+    if (event.type === 'fault') return [`${label} stopped: ${event.message}`];
+    const share = event.logprobs && shares(event.logprobs)[header.choices.indexOf(event.right)];
+    const line = `${label} ${`${event.trial}`.padStart(2)}  ${event.input}  ${describeAnswer(event)}${share === undefined ? '' : `  P(right) ${percentOf(Math.log(share))}`}`;
+    const trials = lanes[event.lane];
+    const score = `${label} right on ${rightCount(trials.slice(0, 6))} of the first six and ${rightCount(trials.slice(-6))} of the last six`;
+    return event.trial === header.trials ? [line, score] : [line];
+  };
+}

@@ -1,0 +1,153 @@
+import { unique } from '../core/lists.ts';
+import { plural } from '../core/text.ts';
+import type { FixedResult, OnlineResult, RoutingSummary } from '../experiments/routing/analysis.ts';
+import type { Gap } from '../experiments/routing/measures.ts';
+import { shortNames } from './names.ts';
+import { formatNumber, quoted, type Table } from './table.ts';
+
+const inPercent = (value: number): string => `${formatNumber(value, 'percent')}%`;
+
+function fixedTables({ noMemory, guessable, memories, seeds }: FixedResult, chance: number): Table[] {
+  const cells = memories.flatMap(({ memory, labels }) =>
+    Object.entries(labels).map(([name, result]) => ({ names: [`${memory}`, name], ...result })),
+  );
+  const stopRule = noMemory.accuracy
+    ? `With no memory it is ${inPercent(noMemory.accuracy.mean)}, and chance is ${inPercent(chance)}${guessable ? ': over 10 points more, so the task is flagged as GUESSABLE' : ''}.`
+    : '';
+  const labels: Table['columns'] = [
+    ['memory', 'text'],
+    ['labels', 'text'],
+  ];
+  return [
+    {
+      id: 'accuracy',
+      title: 'Accuracy with a fixed memory',
+      says: `How often the reply names the right choice; an unreadable one is wrong. "Exact" is the right choice's share of the choices' probabilities. ${stopRule}`,
+      columns: [...labels, ['accuracy', 'percent'], ['exact', 'percent'], ['unreadable', 'percent']],
+      rows: [{ names: ['0', 'none'], ...noMemory }, ...cells].map((each) => [
+        ...each.names,
+        each.accuracy,
+        each.exact,
+        each.unreadable,
+      ]),
+    },
+    {
+      id: 'gap',
+      title: 'The gap',
+      says:
+        'Accuracy under true labels less that under flipped ones, in points. The ceiling is what a perfect reader gets from the true ' +
+        'memories that were shown, and elimination what it gets from the failures.',
+      columns: [
+        ['memory', 'text'],
+        ['gap', 'change'],
+        ['exact gap', 'change'],
+        ['ceiling', 'percent'],
+        ['elimination', 'percent'],
+      ],
+      rows: memories.map((each) => [`${each.memory}`, each.gap, each.exactGap, each.ceiling, each.elimination]),
+    },
+    {
+      id: 'gap-by-seed',
+      title: "Each seed's gap",
+      says: 'In points. The intervals above resample these values.',
+      columns: [['seed', 'text'], ...memories.map(({ memory }): [string, 'change'] => [`memory ${memory}`, 'change'])],
+      rows: seeds.map((seed) => [
+        `${seed}`,
+        ...memories.map(({ gapBySeed }) => gapBySeed.find((each) => each.seed === seed)?.value),
+      ]),
+    },
+    {
+      id: 'reuse',
+      title: 'Reuse',
+      says: "How often a readable answer is a choice that the memory shows for the same group, against a uniform guess and the model's own answer with no memory.",
+      columns: [...labels, ['reuse', 'percent'], ['a guess', 'percent'], ['with no memory', 'percent']],
+      rows: cells.map((each) => [...each.names, each.reuse, each.reuseByChance, each.reuseWithoutMemory]),
+    },
+    {
+      id: 'avoidance',
+      title: 'Avoidance',
+      says: 'How often a readable answer is a choice labelled 0 for the same group. A model that avoids them lies below a uniform guess.',
+      columns: [...labels, ['picks a 0', 'percent'], ['a guess', 'percent']],
+      rows: cells.map((each) => [...each.names, each.avoidance, each.avoidanceByChance]),
+    },
+  ];
+}
+
+function onlineTables({ labels, gap, exactGap, gapBySeed, runs }: OnlineResult): Table[] {
+  const results = Object.entries(labels);
+  return [
+    {
+      id: 'online',
+      title: 'Online learning',
+      says: `Accuracy on the first six trials and the last six, over ${plural(runs, 'whole run')}.`,
+      columns: [
+        ['labels', 'text'],
+        ['first six', 'percent'],
+        ['last six', 'percent'],
+        ['change', 'change'],
+        ['unreadable', 'percent'],
+      ],
+      rows: results.map(([name, each]) => [name, each.first, each.last, each.change, each.unreadable]),
+    },
+    {
+      id: 'online-curve',
+      title: 'Learning curves',
+      says: 'Accuracy in steps of three trials.',
+      columns: [['trials', 'text'], ...results.map(([name]): [string, 'percent'] => [name, 'percent'])],
+      rows: results[0][1].curve.map((_, step) => [
+        `${3 * step + 1} to ${3 * step + 3}`,
+        ...results.map(([, { curve }]) => curve[step]),
+      ]),
+    },
+    {
+      id: 'online-gap',
+      title: 'The online gap',
+      says: `True less flipped on the last six trials, in points. Each run's own: ${gapBySeed.map(({ value }) => formatNumber(value, 'change')).join(', ')}.`,
+      columns: [
+        ['trials', 'text'],
+        ['gap', 'change'],
+        ['exact gap', 'change'],
+      ],
+      rows: [['last six', gap, exactGap]],
+    },
+  ];
+}
+
+export function routingTables({ strata, chance }: RoutingSummary): Table[] {
+  const short = shortNames(unique(strata.map(({ model }) => model)));
+  return strata.flatMap(({ model, temperature, fixed, original, supplement, online }) => {
+    const who = `${short(model)}${temperature > 0 ? ` at temperature ${temperature}` : ''}`;
+    const part = (result: FixedResult | undefined, name: string): Table[] =>
+      (result ? fixedTables(result, chance) : []).map((table) =>
+        supplement ? { ...table, id: `${name}-${table.id}`, title: `${table.title}, ${name} seeds` } : table,
+      );
+    const tables = [
+      ...part(original, 'original'),
+      ...part(supplement, 'supplement'),
+      ...part(fixed, 'pooled'),
+      ...(online ? onlineTables(online) : []),
+    ];
+    return tables.map((table) => ({ ...table, id: `routing-${who}-${table.id}`, title: `${table.title} (${who})` }));
+  });
+}
+
+function verdictLine(name: string, { verdict, because, gap }: Gap): string {
+  const words =
+    verdict === 'cannot tell'
+      ? `the test cannot tell, as ${because}`
+      : `the model ${verdict === 'no clear effect' ? 'shows ' : ''}${verdict}`;
+  return `  ${name}: ${words}${gap ? `; gap ${quoted(gap, 'change')}` : ''}.`;
+}
+
+export function routingVerdicts({ strata }: RoutingSummary): string[] {
+  return strata.flatMap(({ model, temperature, fixed, supplement, online }) => [
+    `== Verdict for ${model}${temperature > 0 ? ` at temperature ${temperature}` : ''}`,
+    ...(supplement
+      ? [
+          `  Seeds ${supplement.seeds.join(', ')} are a supplement, added after the task was flagged. These pool all seeds.`,
+        ]
+      : []),
+    ...(fixed?.memories ?? []).map((each) => verdictLine(`memory of ${each.memory}`, each)),
+    ...(online ? [verdictLine('online', online)] : []),
+  ]);
+}
