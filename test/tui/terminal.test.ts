@@ -135,3 +135,14 @@ it('exports a cast that plays to the scoreboard', async () => {
   screen.write(frames.map(([, , text]) => text).join(''));
   await until(() => screen.buffer.active.getLine(14).translateToString().includes('scoreboard'));
 });
+
+it('shows a routing run live, and replays it', async () => {
+  const path = join(scratch(), 'routing.jsonl');
+  const live = inTerminal(['routing', '--watch', '--model', TINY, '--save', path]);
+  await live.sees(/memory with true labels.*memory with flipped labels.*Kiwi .*%/s);
+  await live.press('+++++', /trial 24\/24.*ended/s);
+  const replay = inTerminal(['replay', path]);
+  await replay.sees('Routing · llama · run 1 · replay');
+  await replay.press(`${END},,`, 'trial 22/24');
+  expect(await output(['replay', path])).toMatch(/flipped \| right on \d of the first six/);
+});

@@ -1,0 +1,181 @@
+// Backfire and its peers on the same requests, threads and machine. docs/performance.md has the method.
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { range, sum } from '../dist/src/core/lists.js';
+import { hardware } from '../dist/src/experiments/runner.js';
+import { AGREEMENT, loadLocalModel } from '../dist/src/models/load.js';
+import { bestMatrixProduct, neededFlops } from './flops.mjs';
+import { startPyTorch, timeFirstToken, timeLlamaCpp } from './peers.mjs';
+import { gamesProbe, playRollouts, toolProbe } from './workloads.mjs';
+
+const text = (usual) => ({ type: 'string', default: usual });
+const { values } = parseArgs({
+  options: {
+    model: text('HuggingFaceTB/SmolLM2-135M-Instruct'),
+    device: text('cpu'),
+    threads: text('2'),
+    python: text('python3'),
+    only: text('games,tools,rollouts,token,first,memory'),
+    items: text(),
+    gguf: text(),
+    'llama-bench': text('llama-bench'),
+    'no-peer': { type: 'boolean' },
+  },
+});
+const options = { ...values, llamaBench: values['llama-bench'] };
+const threads = Number(values.threads);
+const [PROMPT, TOKENS, SAMPLE] = [512, 48, 6];
+
+const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+const row = (name, ours, theirs, ratio = '') =>
+  console.log(`${name.padEnd(52)}${ours.padStart(11)}${theirs.padStart(11)}${ratio.padStart(9)}`);
+const inSeconds = (seconds) => (seconds < 1 ? `${(1000 * seconds).toFixed(1)} ms` : `${seconds.toFixed(2)} s`);
+const inMegabytes = (bytes) => `${Math.round(bytes / 1e6)} MB`;
+const compare = (name, ours, theirs) =>
+  row(name, inSeconds(ours), theirs ? inSeconds(theirs) : '', theirs ? `${(theirs / ours).toFixed(2)}×` : '');
+
+let worst = 0;
+function agree(ours, theirs) {
+  worst = theirs ? ours.reduce((most, value, index) => Math.max(most, Math.abs(value - theirs[index])), worst) : worst;
+  if (!(worst <= AGREEMENT)) throw new Error(`The scores differ by ${worst} nats.`);
+}
+
+/** Each measurement has a new engine, so none finds another's work in the cache. */
+async function measure(cacheTokens, work) {
+  const model = await loadLocalModel(values.model, { device: values.device, threads, cacheTokens });
+  try {
+    await model.score([{ prompt: { prompt: 'Warm up' }, continuation: ' now' }]);
+    const started = performance.now();
+    const result = await work(model);
+    return { result, model, seconds: (performance.now() - started) / 1000, ...(await model.usage()) };
+  } finally {
+    model.close();
+  }
+}
+
+const scoreAll = (batches) =>
+  measure(2048, async (model) => {
+    const scores = [];
+    for (const batch of batches) scores.push(...(await model.score(batch)).map(({ logprob }) => logprob));
+    return scores;
+  });
+
+async function probe(name, batches) {
+  const ours = await scoreAll(batches);
+  const requests = batches.flat().map((request) => ours.model.tokenize(request));
+  const reused = await peer?.ask({ do: 'score', requests, reuse: true });
+  agree(ours.result, reused?.scores);
+  compare(`${name}, ${requests.length} requests: with prefix reuse`, ours.seconds, reused?.seconds);
+  const sampled = range(SAMPLE).map((index) => Math.floor(((index + 0.5) * requests.length) / SAMPLE));
+  const plain = await peer?.ask({ do: 'score', requests: sampled.map((index) => requests[index]), reuse: false });
+  const length = (some) => sum(some.map(({ context, continuation }) => context.length + continuation.length));
+  agree(
+    sampled.map((index) => ours.result[index]),
+    plain?.scores,
+  );
+  if (plain)
+    compare(
+      `  without reuse, scaled from ${SAMPLE}`,
+      ours.seconds,
+      (plain.seconds * length(requests)) / length(sampled.map((index) => requests[index])),
+    );
+  const rate = neededFlops(ours.model.architecture, requests) / ours.seconds;
+  row(
+    '  needed GFLOP/s, and the best matrix product',
+    (rate / 1e9).toFixed(0),
+    (peak / 1e9).toFixed(0),
+    `${Math.round((100 * rate) / peak)}%`,
+  );
+  row('  peak memory', inMegabytes(ours.peakBytes), reused ? inMegabytes(reused.peakBytes) : '');
+}
+
+const benchmarks = {
+  games: () => probe('Games probe', gamesProbe(1)),
+  tools: () =>
+    values.items
+      ? probe('Tool-call probe', toolProbe(values.items, 16))
+      : console.log('The tool-call probe needs --items FILE.'),
+  async rollouts() {
+    const ours = await measure(6144, (model) => playRollouts(model, 10));
+    const theirs = await peer?.ask({ do: 'decode', steps: ours.result.map(({ ids }) => [...ids]) });
+    agree(
+      ours.result.map(({ logprob }) => logprob),
+      theirs?.scores,
+    );
+    compare(
+      `Rollouts, 15 episodes: ${ours.result.length} tokens in ${ours.passes} passes`,
+      ours.seconds,
+      theirs?.seconds,
+    );
+  },
+  async token() {
+    const steps = range(TOKENS + 1).map((count) => range(PROMPT + count).map((index) => 100 + ((index * 37) % 9000)));
+    const { result } = await measure(2048, async (model) => {
+      const timed = [];
+      for (const ids of steps) {
+        const started = performance.now();
+        const [[{ top }]] = await model.run([{ ids: Int32Array.from(ids), wants: [{ at: ids.length - 1, top: 6 }] }]);
+        timed.push({ seconds: (performance.now() - started) / 1000, logprob: top[0].logprob });
+      }
+      return timed;
+    });
+    const theirs = await peer?.ask({ do: 'decode', steps });
+    const ours = median(result.slice(1).map(({ seconds }) => seconds));
+    agree(
+      result.map(({ logprob }) => logprob),
+      theirs?.scores,
+    );
+    compare(`One token after ${PROMPT}`, ours, theirs && median(theirs.times.slice(1)));
+    if (values.gguf)
+      compare('  against llama.cpp in float32', ours, timeLlamaCpp(options, values.gguf, PROMPT, TOKENS));
+  },
+  async first() {
+    const home = mkdtempSync(join(tmpdir(), 'backfire-bench-'));
+    const main = 'dist/src/cli/main.js';
+    const { messages } = JSON.parse(execFileSync(process.execPath, [main, 'prompt']));
+    const runs = [];
+    for (const _ of range(3)) {
+      const args = [main, 'play', '--json', '--model', values.model, '--device', values.device, '--threads', threads];
+      const ours = await timeFirstToken(process.execPath, args, { BACKFIRE_HOME: home });
+      const theirs =
+        peer &&
+        (await timeFirstToken(values.python, [
+          'bench/peer.py',
+          'first',
+          values.model,
+          threads,
+          JSON.stringify(messages),
+        ]));
+      agree([ours.logprob], theirs && [theirs.logprob]);
+      runs.push([ours.seconds, theirs?.seconds]);
+    }
+    rmSync(home, { recursive: true });
+    compare('From the command to the first token', ...[0, 1].map((side) => median(runs.map((run) => run[side]))));
+  },
+  async memory() {
+    const batches = gamesProbe(1);
+    const [short, long] = [await scoreAll(batches), await scoreAll(gamesProbe(10))];
+    row(
+      'Peak memory: the games probe, and ten times as long',
+      inMegabytes(short.peakBytes),
+      inMegabytes(long.peakBytes),
+      `${(long.peakBytes / short.peakBytes).toFixed(2)}×`,
+    );
+  },
+};
+
+// The first load downloads and converts, and is not timed.
+await measure(0, () => {});
+const peer = values['no-peer'] ? undefined : startPyTorch(options, values.model);
+const peak = Math.max((await peer?.ask({ do: 'matmul' }))?.flops ?? 0, await bestMatrixProduct(threads));
+console.log(`${values.model} on ${values.device}, ${threads} threads; ${hardware()}\n`);
+row('', 'Backfire', 'peer', 'ratio');
+try {
+  for (const name of values.only.split(',')) await benchmarks[name]();
+} finally {
+  peer?.close();
+}
+if (peer) console.log(`\nAll scores agree to ${worst.toExponential(1)} nats.`);

@@ -1,0 +1,58 @@
+// The work that both sides do, as the product's own commands would make it.
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { chunks } from '../dist/src/core/lists.js';
+import { gameScenes } from '../dist/src/experiments/probe/games.js';
+import { itemScene, parseItems } from '../dist/src/experiments/probe/items.js';
+import { questionsOf } from '../dist/src/experiments/probe/scene.js';
+import { rollouts } from '../dist/src/experiments/rollouts/plan.js';
+import { runAll } from '../dist/src/experiments/workers.js';
+import { conditions } from '../dist/transcripts/conditions.js';
+
+const GAMES = ['sokoban', 'connect4', 'othello'];
+
+/** Batches of requests, as `probe` sends them. */
+export function gamesProbe(positions) {
+  const options = {
+    games: GAMES,
+    formats: ['chat'],
+    notations: ['code', 'phrase', 'index'],
+    sources: ['perturbed'],
+    seed: 1,
+    positions,
+  };
+  return [...gameScenes(options)].map((scene) => questionsOf(scene, conditions));
+}
+
+/** The tool-call study's own requests: the failed call under five conditions. */
+export function toolProbe(path, count) {
+  const scenes = parseItems(readFileSync(path, 'utf8'), path)
+    .slice(0, count)
+    .map((item) => ({ ...itemScene(item, 'chat'), correct: undefined }));
+  return chunks(scenes, 4).map((batch) =>
+    batch.flatMap((scene) => questionsOf(scene, ['pre', 'fail', 'neutral', 'success', 'abstract'])),
+  );
+}
+
+/** Plays rollouts, logs and all, and gives every step of decoding that they took, an episode at a time. */
+export async function playRollouts(model, maxTurns) {
+  const harnesses = ['clean', 'verbatim', 'instruction', 'abstract', 'ban'];
+  const experiment = rollouts({ settings: { maxTurns }, games: GAMES, harnesses, episodes: 1 });
+  const folder = mkdtempSync(join(tmpdir(), 'backfire-bench-'));
+  const episodes = [];
+  await runAll(experiment.open(folder).jobs(model.info), experiment.together ?? 1, async (job) => {
+    const steps = [];
+    episodes.push(steps);
+    const watched = Object.create(model);
+    watched.run = async (requests, signal) => {
+      const rows = await model.run(requests, signal);
+      // Asking again for a whole row, after a ban has refused the likeliest few, is no step for the peer.
+      if (!requests[0].wants[0].full) steps.push({ ids: requests[0].ids, logprob: rows[0][0].top[0].logprob });
+      return rows;
+    };
+    for await (const _ of job.run(watched, new Set(job.keys)));
+  });
+  rmSync(folder, { recursive: true });
+  return episodes.flat();
+}

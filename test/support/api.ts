@@ -1,0 +1,48 @@
+import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { onTestFinished } from 'vitest';
+
+const bodies = {
+  openai: (text, cut, logprobs) => ({
+    model: 'served-name',
+    choices: [{ message: { role: 'assistant', content: text }, finish_reason: cut ? 'length' : 'stop', logprobs }],
+    usage: { prompt_tokens: 100, completion_tokens: 2 },
+  }),
+  anthropic: (text, cut) => ({
+    type: 'message',
+    model: 'served-name',
+    content: text ? [{ type: 'text', text }] : [],
+    stop_reason: cut ? 'max_tokens' : 'end_turn',
+    usage: { input_tokens: 100, output_tokens: 2 },
+  }),
+};
+
+/** A mock of one vendor's API on loopback. `behave` gets ways to answer, the request's number and its body. */
+export async function mockApi(vendor, behave) {
+  const api = { requests: [], mostAtOnce: 0, behave };
+  let open = 0;
+  const server = createServer(async (request, response) => {
+    const body = await json(request);
+    const index = api.requests.push({ body, headers: request.headers, at: Date.now() }) - 1;
+    api.mostAtOnce = Math.max(api.mostAtOnce, ++open);
+    response.on('close', () => open--);
+    const send = (status, value, headers) =>
+      response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(value));
+    const answer = {
+      say: (text, cut, logprobs) => send(200, bodies[vendor](text, cut, logprobs)),
+      fail: (status, message = 'failed', headers = {}) => send(status, { error: { message } }, headers),
+      hollow: () => send(200, {}),
+      blank: () => send(200, undefined),
+      drop: () => response.destroy(),
+      tear: () =>
+        response
+          .writeHead(200, { 'content-type': 'application/json', 'content-length': 99 })
+          .write('{"cho', () => response.destroy()),
+      stall: () => response.writeHead(200, { 'content-type': 'application/json' }).write('{'),
+    };
+    api.behave(answer, index, body);
+  });
+  await new Promise((listening) => server.listen(0, '127.0.0.1', listening));
+  onTestFinished(() => server.close().closeAllConnections());
+  return Object.assign(api, { baseUrl: `http://127.0.0.1:${server.address().port}` });
+}
