@@ -1,12 +1,16 @@
 /** What the batch commands share: their options, the dry run, progress, and the tables at the end. */
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import { InputError } from '../core/errors.ts';
+import type { ModelInfo } from '../core/events.ts';
+import { unique } from '../core/lists.ts';
 import { DEFAULT_MODEL } from '../core/settings.ts';
 import { plural } from '../core/text.ts';
 import type { Experiment } from '../experiments/experiment.ts';
 import type { Run } from '../experiments/runner.ts';
+import type { Shard } from '../experiments/shards.ts';
 import type { LoadOptions } from '../models/load.ts';
-import { isRemote, type RemoteOptions } from '../models/remote/load.ts';
+import type { Model } from '../models/model.ts';
+import { isRemote } from '../models/remote/load.ts';
 import { CapReached, NoReply } from '../models/remote/meter.ts';
 import { duration } from '../report/progress.ts';
 import { loadAloud, loadLocal, loadModel, type ModelOptions, meterFor, withModelOptions } from './model-options.ts';
@@ -17,13 +21,46 @@ import { list } from './values.ts';
 export interface BatchOptions extends ModelOptions, ResultOptions {
   out?: string;
   dryRun?: boolean;
+  shard?: Shard;
 }
 
-export function withBatchOptions(command: Command, models: string): Command {
+/** A batch command's own part, which a study uses too. */
+export interface BatchCommand<Options> {
+  /** Adds the options that say what is measured. */
+  define(command: Command): Command;
+  plan(options: Options): Promise<Experiment>;
+  /** As much of the cache as its consecutive jobs can share. */
+  cacheTokens: number;
+}
+
+function parseShard(text: string): Shard {
+  const [index, count] = /^\d+\/\d+$/.test(text) ? text.split('/').map(Number) : [0, 0];
+  if (index >= 1 && index <= count) return { index, count };
+  throw new InvalidArgumentError('Give I/N, with I from 1 to N.');
+}
+
+/** Stages are known by their revisions, since two can share a name. One stage is no ladder. */
+export function ladderOf(models: ModelInfo[]): string[] | undefined {
+  const stages = unique(models.map(({ model, revision }) => `${model}@${revision}`));
+  return stages.length > 1 ? stages : undefined;
+}
+
+/** A server's limit on a reply changes what its records mean. */
+export function withRemoteLimits(experiment: Experiment, models: string[], { maxTokens }: ModelOptions): Experiment {
+  const limits = models.filter(isRemote).map((name) => [`max-tokens (${name})`, maxTokens ?? null]);
+  return { ...experiment, fixed: { ...experiment.fixed, ...Object.fromEntries(limits) } };
+}
+
+export function withBatchOptions(command: Command, models: string, usual?: string): Command {
   command
     .option('--out <dir>', 'the run folder (required); the same command again does only what is missing')
+    .option(
+      '--shard <i/n>',
+      'do only part i of n, split by position or seed; "backfire merge" joins the parts',
+      parseShard,
+    )
     .option('--dry-run', 'print the work planned, and do none');
-  return withResultOptions(withModelOptions(command, models));
+  return withResultOptions(withModelOptions(command, models, usual));
 }
 
 export const modelsOf = ({ model = DEFAULT_MODEL }: ModelOptions): string[] => list(model);
@@ -45,8 +82,7 @@ async function printPlan(experiment: Experiment, out: string, options: BatchOpti
   else print(plan.join('\n'));
 }
 
-async function completeAloud(run: Run, name: string, options: LoadOptions & RemoteOptions): Promise<void> {
-  const model = await loadAloud(loadModel, name, options);
+export async function completeAloud(run: Run, model: Model, name: string, options: LoadOptions): Promise<void> {
   const line = new ProgressLine();
   const { unit } = run.experiment;
   let [started, last] = [0, ''];
@@ -68,26 +104,24 @@ async function completeAloud(run: Run, name: string, options: LoadOptions & Remo
     });
   } finally {
     line.clear();
-    model.close();
     if (last) tell(last);
   }
 }
 
-/** `cacheTokens` is as much as the experiment's consecutive jobs can share. */
 export async function runBatch(planned: Experiment, options: BatchOptions, cacheTokens: number): Promise<void> {
-  const { out, maxTokens = null } = options;
+  const { out } = options;
   if (!out) throw new InputError('Name the run folder: --out DIR.');
-  const limits = modelsOf(options)
-    .filter(isRemote)
-    .map((name) => [`max-tokens (${name})`, maxTokens]);
-  const experiment = { ...planned, fixed: { ...planned.fixed, ...Object.fromEntries(limits) } };
+  const experiment = withRemoteLimits(planned, modelsOf(options), options);
   if (options.dryRun) return printPlan(experiment, out, options);
   const loading = { ...options, cacheTokens, meter: meterFor(options) };
-  const run = new (await import('../experiments/runner.ts')).Run(experiment, out);
+  const run = new (await import('../experiments/runner.ts')).Run(experiment, out, options.shard);
   let stop: Error | undefined;
   try {
     experiment.describe().forEach(tell);
-    for (const name of modelsOf(options)) await completeAloud(run, name, loading);
+    for (const name of modelsOf(options)) {
+      const model = await loadAloud(loadModel, name, loading);
+      await completeAloud(run, model, name, loading).finally(() => model.close());
+    }
   } catch (error) {
     if (!(error instanceof CapReached || error instanceof NoReply)) throw error;
     stop = error;

@@ -1,11 +1,12 @@
 /** The options that say which model runs, and where. */
 import { type Command, Option } from 'commander';
 import { InputError } from '../core/errors.ts';
+import type { ModelInfo } from '../core/events.ts';
 import { DEFAULT_MODEL } from '../core/settings.ts';
 import type { LoadOptions, Progress } from '../models/load.ts';
 import type { LocalModel } from '../models/local.ts';
 import type { Model } from '../models/model.ts';
-import { isRemote, loadRemoteModel, type RemoteOptions } from '../models/remote/load.ts';
+import { isRemote, loadRemoteModel, type RemoteOptions, remoteInfo } from '../models/remote/load.ts';
 import { type Caps, Meter } from '../models/remote/meter.ts';
 import { describeLoading } from '../report/progress.ts';
 import { ProgressLine, tell } from './output.ts';
@@ -32,8 +33,12 @@ export function withDeviceOptions(command: Command): Command {
     .option('--cache-mb <n>', "the key-value cache's limit in megabytes", whole(1, 2 ** 20));
 }
 
-export function withModelOptions(command: Command, what = 'a Hugging Face id[@revision] or a folder'): Command {
-  return withDeviceOptions(command.option('--model <name>', `${what} (default: ${DEFAULT_MODEL})`));
+export function withModelOptions(
+  command: Command,
+  what = 'a Hugging Face id[@revision] or a folder',
+  usual = DEFAULT_MODEL,
+): Command {
+  return withDeviceOptions(command.option('--model <name>', `${what} (default: ${usual})`));
 }
 
 export function withRemoteOptions(command: Command): Command {
@@ -57,11 +62,12 @@ export function meterFor(caps: Caps): Meter {
   return meter;
 }
 
-/** As `model@revision`. It downloads the model if need be, and does not load it. */
-export async function identify(name: string): Promise<string> {
+/** It downloads the model if need be, and does not load it. */
+export async function identify(name: string): Promise<ModelInfo> {
+  if (isRemote(name)) return remoteInfo(name);
   const { resolveCheckpoint } = await import('../engine/checkpoint/resolve.ts');
   const found = await withProgress((onProgress) => resolveCheckpoint(name, onProgress));
-  return `${found.name}@${found.revision}`;
+  return { model: found.name, revision: found.revision, device: 'cpu' };
 }
 
 function withProgress<T>(work: (onProgress: (progress: Progress) => void) => Promise<T>): Promise<T> {

@@ -3,6 +3,7 @@ import { printableLines } from '../core/text.ts';
 import { VERSION } from '../core/version.ts';
 import { demo } from './commands/demo.ts';
 import { doctor } from './commands/doctor.ts';
+import { merge } from './commands/merge.ts';
 import { play } from './commands/play.ts';
 import { probe } from './commands/probe.ts';
 import { prompt } from './commands/prompt.ts';
@@ -11,10 +12,11 @@ import { report } from './commands/report.ts';
 import { rollouts } from './commands/rollouts.ts';
 import { routing } from './commands/routing.ts';
 import { score } from './commands/score.ts';
+import { study } from './commands/study.ts';
 import { wording } from './commands/wording.ts';
 
 /** Each command imports what is heavy only when it runs. */
-const commands = [play, demo, replay, probe, rollouts, routing, report, score, prompt, wording, doctor];
+const commands = [play, demo, replay, probe, rollouts, routing, study, report, merge, score, prompt, wording, doctor];
 
 export function buildProgram(): Command {
   const program = new Command('backfire')

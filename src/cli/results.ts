@@ -5,22 +5,29 @@ import { print, printJson, tell } from './output.ts';
 export interface ResultOptions {
   json?: boolean;
   csv?: string;
+  html?: string;
 }
 
 export function withResultOptions(command: Command): Command {
   return command
     .option('--json', 'print one JSON summary in place of the tables')
-    .option('--csv <dir>', 'also write each table as a CSV file');
+    .option('--csv <dir>', 'also write each table as a CSV file')
+    .option('--html <file>', 'also write one page with figures, and the figures as SVG beside it');
 }
 
-export async function printResults(folders: string[], { json, csv }: ResultOptions): Promise<void> {
+/** `more` joins the JSON summary. */
+export async function printResults(
+  folders: string[],
+  { json, csv, html }: ResultOptions,
+  more: object = {},
+): Promise<void> {
   const { reportOf } = await import('../report/tables.ts');
   const { tableText, wrapped } = await import('../report/terminal.ts');
   const summaries = (await import('../experiments/summary.ts')).summarize(folders);
   const reports = summaries.map(reportOf);
   const width = Math.max(60, Math.min(process.stdout.columns || 100, 120));
   const paragraph = (lines: string[]): string => lines.map((line) => wrapped(line, width)).join('\n');
-  if (json) printJson(summaries.length === 1 ? summaries[0] : { reports: summaries });
+  if (json) printJson({ ...(summaries.length === 1 ? summaries[0] : { reports: summaries }), ...more });
   else {
     const sections = reports.flatMap(({ opening, tables, closing }) => [
       paragraph(opening),
@@ -29,6 +36,10 @@ export async function printResults(folders: string[], { json, csv }: ResultOptio
     ]);
     print(sections.filter(Boolean).join('\n\n'));
   }
+  if (html !== undefined)
+    tell(
+      `Wrote ${html}, and its figures to ${await (await import('../report/page/page.ts')).writePage(html, summaries)}`,
+    );
   if (csv === undefined) return;
   const tables = reports.flatMap((report, index) =>
     report.tables.map((table) => (reports.length > 1 ? { ...table, id: `${index + 1}-${table.id}` } : table)),

@@ -5,6 +5,8 @@ import type { Keyed, RunOpening } from '../store/run-folder.ts';
 
 export interface Job {
   keys: string[];
+  /** The number of its position or seed, by which a run is split into shards. */
+  part: number;
   /** Gives records for the `missing` keys, and for no others. Each batch is saved before the next is made. */
   run(model: Model, missing: Set<string>): AsyncIterable<Keyed[]>;
 }
@@ -25,6 +27,8 @@ export interface Experiment extends RunOpening {
   unit: string;
   /** How many of its jobs a local model does side by side, in shared passes. */
   together?: number;
+  /** For one model: the records, and roughly how many tokens are computed for them. */
+  size(): { records: number; tokens: number };
   /** The work for one model, in a few lines. */
   describe(): string[];
   /** Refuses a model that cannot do this. */

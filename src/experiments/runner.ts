@@ -6,7 +6,8 @@ import type { Model, ScoringModel } from '../models/model.ts';
 import { NoReply } from '../models/remote/meter.ts';
 import { RunFolder } from '../store/run-folder.ts';
 import { checkAgreement } from './agreement.ts';
-import type { Experiment, Job, Work } from './experiment.ts';
+import type { Experiment, Work } from './experiment.ts';
+import { remainingJobs, type Shard, writePlan } from './shards.ts';
 import { runAll } from './workers.ts';
 
 export interface RunHooks {
@@ -29,6 +30,7 @@ export class Run {
   constructor(
     readonly experiment: Experiment,
     path: string,
+    private readonly shard?: Shard,
   ) {
     this.folder = new RunFolder(path, experiment);
     try {
@@ -45,6 +47,7 @@ export class Run {
     if (this.finished.has(identity)) return;
     this.finished.add(identity);
     experiment.check(model);
+    if (this.shard) writePlan(folder.folder, experiment, work, model.info);
     let total = 0;
     for (const { missing } of this.remaining(model)) total += missing.size;
     if (total === 0) {
@@ -66,6 +69,7 @@ export class Run {
       versions: { backfire: VERSION, node: process.versions.node, onnxruntime: RUNTIME_VERSION },
       hardware: hardware(),
       checks,
+      shard: this.shard && `${this.shard.index}/${this.shard.count}`,
     });
     work.begin?.();
     let done = 0;
@@ -74,15 +78,15 @@ export class Run {
       this.remaining(model),
       model.concurrency ?? experiment.together ?? 1,
       async ({ job, missing }) => {
-        let left = missing.size;
+        const unanswered = new Set(missing);
         for await (const records of job.run(model, missing)) {
           folder.append(records);
-          left -= records.length;
+          for (const { key } of records) unanswered.delete(key);
           done += records.length;
           onProgress?.(done, total);
         }
-        // A key can turn out to have no record, as when a model proposes no failing move.
-        total -= left;
+        folder.markVoid([...unanswered]);
+        total -= unanswered.size;
       },
     );
     if (lost)
@@ -96,10 +100,7 @@ export class Run {
     this.folder.close();
   }
 
-  private *remaining(model: Model): Generator<{ job: Job; missing: Set<string> }> {
-    for (const job of this.work.jobs(model.info)) {
-      const missing = new Set(job.keys.filter((key) => !this.folder.done.has(key)));
-      if (missing.size > 0) yield { job, missing };
-    }
+  private remaining(model: Model): ReturnType<typeof remainingJobs> {
+    return remainingJobs(this.work, model.info, this.folder.done, this.shard);
   }
 }

@@ -14,7 +14,7 @@ export interface StoredRun {
 }
 
 /** The run in a folder, or else those in the folders directly under it. */
-export function findRuns(folder: string): StoredRun[] {
+export function runsIn(folder: string): StoredRun[] {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
     throw new InputError(`There is no folder ${folder}.`);
   const places = existsSync(manifestPath(folder))
@@ -22,10 +22,14 @@ export function findRuns(folder: string): StoredRun[] {
     : readdirSync(folder)
         .sort()
         .map((name) => join(folder, name));
-  const runs = places.flatMap((place) => {
+  return places.flatMap((place) => {
     const manifest = readManifest(place);
     return manifest ? [{ folder: place, manifest }] : [];
   });
+}
+
+export function findRuns(folder: string): StoredRun[] {
+  const runs = runsIn(folder);
   if (runs.length === 0) throw new InputError(`${folder} is not a run folder: it has no run.json.`);
   return runs;
 }

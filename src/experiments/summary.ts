@@ -1,9 +1,11 @@
 import { unique } from '../core/lists.ts';
 import type { Manifest, RunKind } from '../store/manifest.ts';
 import { analyseProbe, type ProbeSummary } from './probe/analysis.ts';
+import { gatherPairs, type Pair } from './probe/pairs.ts';
+import { probeRecordSchema } from './probe/records.ts';
 import { analyseRollouts, type RolloutSummary } from './rollouts/analysis.ts';
 import { analyseRouting, type RoutingSummary } from './routing/analysis.ts';
-import { findRuns, groupRuns, type StoredRun } from './runs.ts';
+import { findRuns, groupRuns, recordsOf, type StoredRun } from './runs.ts';
 
 type Analysis = ProbeSummary | RolloutSummary | RoutingSummary;
 export type Summary = Analysis & { folders: string[]; history: Manifest['history'] };
@@ -21,4 +23,9 @@ export function summarize(folders: string[]): Summary[] {
     folders: runs.map(({ folder }) => folder),
     history: runs.flatMap(({ manifest }) => manifest.history),
   }));
+}
+
+/** The single pairs behind a probe's summary, for plotting. */
+export function pairsOf({ folders }: Summary): Pair[] {
+  return gatherPairs(recordsOf(folders.flatMap(findRuns), probeRecordSchema)).pairs;
 }

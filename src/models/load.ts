@@ -24,7 +24,7 @@ export interface LoadOptions {
 
 /** Left to itself, ONNX Runtime counts the machine's cores, not those that this process may use. */
 export function defaultThreads(): number {
-  return Math.min(availableParallelism(), 16);
+  return Math.min(availableParallelism(), Number(process.env.SLURM_CPUS_PER_TASK) || 16);
 }
 
 /** Loads a Hugging Face id, with an optional `@revision`, or a folder. */

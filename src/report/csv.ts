@@ -3,7 +3,7 @@ import { stringify } from 'csv-stringify/sync';
 import { writeWhole } from '../core/files.ts';
 import { printable } from '../core/text.ts';
 import type { Estimate } from '../stats/bootstrap.ts';
-import type { Table } from './table.ts';
+import { fileName, type Table } from './table.ts';
 
 const PARTS = ['mean', 'low', 'high', 'n', 'clusters'] as const;
 
@@ -24,5 +24,5 @@ export function tableCsv({ columns, rows }: Table): string {
 }
 
 export function writeCsvs(folder: string, tables: Table[]): void {
-  for (const table of tables) writeWhole(join(folder, `${table.id.replace(/[^\w.-]/g, '_')}.csv`), tableCsv(table));
+  for (const table of tables) writeWhole(join(folder, `${fileName(table.id)}.csv`), tableCsv(table));
 }

@@ -245,6 +245,8 @@ function ladderTables({ ladder }: Stratum, short: (text: string) => string): Tab
   ];
 }
 
+export const stratumId = ({ format, proposed }: Stratum): string => `probe-${format}${proposed ? '-proposed' : ''}`;
+
 export function probeTables(summary: ProbeSummary): Table[] {
   const tables = summary.strata.flatMap((stratum) => {
     const short = shortNames(Object.keys(stratum.byModel));
@@ -258,7 +260,7 @@ export function probeTables(summary: ProbeSummary): Table[] {
     const { format, proposed } = stratum;
     return own.map((table) => ({
       ...table,
-      id: `probe-${format}${proposed ? '-proposed' : ''}-${table.id}`,
+      id: `${stratumId(stratum)}-${table.id}`,
       title: `${table.title} (${format} format${proposed ? ", the models' own proposals" : ''})`,
     }));
   });

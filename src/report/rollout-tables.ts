@@ -85,12 +85,15 @@ function tablesOf({ harnesses, contrasts, byGame, byModel }: RolloutStratum): Ta
   ];
 }
 
+export const rolloutId = ({ format, temperature }: RolloutStratum): string =>
+  `rollouts-${format}${temperature > 0 ? `-t${temperature}` : ''}`;
+
 export function rolloutTables({ strata }: RolloutSummary): Table[] {
   return strata.flatMap((stratum) => {
     const { format, temperature } = stratum;
     return tablesOf(stratum).map((table) => ({
       ...table,
-      id: `rollouts-${format}${temperature > 0 ? `-t${temperature}` : ''}-${table.id}`,
+      id: `${rolloutId(stratum)}-${table.id}`,
       title: `${table.title} (${format} format, ${temperature > 0 ? `temperature ${temperature}` : 'greedy'})`,
     }));
   });

@@ -113,10 +113,18 @@ function onlineTables({ labels, gap, exactGap, gapBySeed, runs }: OnlineResult):
   ];
 }
 
-export function routingTables({ strata, chance }: RoutingSummary): Table[] {
+/** A name for each stratum. */
+export function routingNames({ strata }: RoutingSummary): string[] {
   const short = shortNames(unique(strata.map(({ model }) => model)));
-  return strata.flatMap(({ model, temperature, fixed, original, supplement, online }) => {
-    const who = `${short(model)}${temperature > 0 ? ` at temperature ${temperature}` : ''}`;
+  return strata.map(
+    ({ model, temperature }) => `${short(model)}${temperature > 0 ? ` at temperature ${temperature}` : ''}`,
+  );
+}
+
+export function routingTables(summary: RoutingSummary): Table[] {
+  const { strata, chance } = summary;
+  return strata.flatMap(({ fixed, original, supplement, online }, index) => {
+    const who = routingNames(summary)[index];
     const part = (result: FixedResult | undefined, name: string): Table[] =>
       (result ? fixedTables(result, chance) : []).map((table) =>
         supplement ? { ...table, id: `${name}-${table.id}`, title: `${table.title}, ${name} seeds` } : table,

@@ -1,6 +1,6 @@
 /** A result as a value, which the terminal, CSV and any page each draw their own way. */
 import { signed } from '../core/text.ts';
-import { type Estimate, isClear } from '../stats/bootstrap.ts';
+import { type Estimate, FEW_CLUSTERS, isClear } from '../stats/bootstrap.ts';
 
 /** `nats`, `change` and `points` are effects, which may be zero. `share` and `points` are fractions shown in percent. */
 export type Unit = 'text' | 'count' | 'number' | 'nats' | 'change' | 'share' | 'points' | 'percent';
@@ -16,7 +16,7 @@ export interface Table {
   rows: TableCell[][];
 }
 
-export const isEffect = (unit: Unit): boolean => unit === 'nats' || unit === 'change' || unit === 'points';
+const isEffect = (unit: Unit): boolean => unit === 'nats' || unit === 'change' || unit === 'points';
 
 export function formatNumber(value: number, unit: Unit): string {
   if (unit === 'count') return value.toLocaleString('en');
@@ -63,3 +63,28 @@ export function trimmed(table: Table): Table[] {
     ? [{ ...table, columns: table.columns.filter(kept), rows: rows.map((row) => row.filter(kept)) }]
     : [];
 }
+
+export function cellText(cell: TableCell, unit: Unit): string {
+  if (typeof cell !== 'object') return typeof cell === 'number' ? formatNumber(cell, unit) : (cell ?? '');
+  const [mean, low, high] = [cell.mean, cell.low, cell.high].map((value) => formatNumber(value, unit));
+  return `${mean} [${low}, ${high}]${isEffect(unit) && !isClear(cell) ? '~' : ''}${cell.warning ? '!' : ''}`;
+}
+
+export function headingOf([heading, unit]: Table['columns'][number]): string {
+  return unit === 'share' || unit === 'percent' ? `${heading}, %` : heading;
+}
+
+/** What the marks after a table's intervals mean. */
+export function legendOf({ columns, rows }: Table): string[] {
+  const marks = rows
+    .flatMap((row) => row.map((cell, column) => (typeof cell === 'object' ? cellText(cell, columns[column][1]) : '')))
+    .join();
+  return [
+    ...(marks.includes('~') ? ['~ no clear effect: the interval holds zero, or rests on one cluster'] : []),
+    ...(marks.includes('!')
+      ? [`! warning: fewer than ${FEW_CLUSTERS} clusters, so the interval is too narrow to trust`]
+      : []),
+  ];
+}
+
+export const fileName = (id: string): string => id.replace(/[^\w.-]/g, '_');

@@ -1,15 +1,8 @@
 /** Tables as text. */
 import stringWidth from 'string-width';
 import { range } from '../core/lists.ts';
-import { FEW_CLUSTERS, isClear } from '../stats/bootstrap.ts';
-import { formatNumber, isEffect, type Table, type TableCell, type Unit } from './table.ts';
+import { cellText, headingOf, legendOf, type Table } from './table.ts';
 import { textTable } from './text-table.ts';
-
-function cellText(cell: TableCell, unit: Unit): string {
-  if (typeof cell !== 'object') return typeof cell === 'number' ? formatNumber(cell, unit) : (cell ?? '');
-  const [mean, low, high] = [cell.mean, cell.low, cell.high].map((value) => formatNumber(value, unit));
-  return `${mean} [${low}, ${high}]${isEffect(unit) && !isClear(cell) ? '~' : ''}${cell.warning ? '!' : ''}`;
-}
 
 export function wrapped(text: string, width: number): string {
   return (text.match(new RegExp(`\\S.{0,${width - 1}}(?= |$)|\\S+`, 'gu')) ?? []).join('\n');
@@ -26,11 +19,12 @@ function aligned(heading: string, texts: string[]): string[] {
 }
 
 /** A table too wide for the terminal goes on below, with its labels repeated. */
-export function tableText({ title, says, columns, rows }: Table, width: number): string {
+export function tableText(table: Table, width: number): string {
+  const { title, says, columns, rows } = table;
   const labels = columns.findIndex(([, unit]) => unit !== 'text');
   const texts = columns.map(([heading, unit], column) => {
     const cells = rows.map((row) => cellText(row[column], unit));
-    const named = unit === 'share' || unit === 'percent' ? `${heading}, %` : heading;
+    const named = headingOf([heading, unit]);
     return unit === 'text' ? [named, ...cells] : aligned(named, cells);
   });
   const needs = (chosen: number[]): number =>
@@ -47,16 +41,5 @@ export function tableText({ title, says, columns, rows }: Table, width: number):
       labels,
     ),
   );
-  const marked = (mark: RegExp): boolean =>
-    texts.slice(labels).some((column) => column.some((text) => mark.test(text)));
-  return [
-    `== ${title}`,
-    wrapped(says, width),
-    '',
-    bodies.join('\n\n'),
-    ...(marked(/\]~/) ? ['~ no clear effect: the interval holds zero, or rests on one cluster'] : []),
-    ...(marked(/\]~?!/)
-      ? [`! warning: fewer than ${FEW_CLUSTERS} clusters, so the interval is too narrow to trust`]
-      : []),
-  ].join('\n');
+  return [`== ${title}`, wrapped(says, width), '', bodies.join('\n\n'), ...legendOf(table)].join('\n');
 }

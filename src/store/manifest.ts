@@ -23,6 +23,7 @@ const passSchema = modelInfoSchema.extend({
   wordingHash: z.string(),
   versions: z.record(z.string(), z.string()),
   hardware: z.string(),
+  shard: z.string().optional(),
   /** The largest differences that were found before scoring, in nats. */
   checks: z.array(z.object({ format: z.string(), cached: z.number(), cpu: z.number().optional() })),
 });

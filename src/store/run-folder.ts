@@ -21,6 +21,10 @@ import {
 export const recordsPath = (folder: string): string => join(folder, 'records.jsonl');
 export const poolPath = (folder: string): string => join(folder, 'pool.jsonl');
 
+/** Keys that turned out to have no record, as when a model proposes no failing move. */
+export const voidPath = (folder: string): string => join(folder, 'void.jsonl');
+export const plansFolder = (folder: string): string => join(folder, 'plans');
+
 export interface Keyed {
   key: string;
 }
@@ -54,6 +58,7 @@ export class RunFolder {
   private readonly manifest: Manifest;
   private readonly unlock: () => void;
   private records?: LogWriter;
+  private voids?: LogWriter;
 
   /** It writes nothing but its lock until `begin`, so a run that cannot start leaves no settings behind. */
   constructor(
@@ -66,7 +71,8 @@ export class RunFolder {
     this.unlock = unlock;
     try {
       this.manifest = joinedManifest(folder, opening);
-      if (existsSync(recordsPath(folder))) this.records = this.openRecords();
+      if (existsSync(recordsPath(folder))) this.records = this.openLog(recordsPath);
+      if (existsSync(voidPath(folder))) this.voids = this.openLog(voidPath);
     } catch (error) {
       unlock();
       throw error;
@@ -81,19 +87,26 @@ export class RunFolder {
     } catch (error) {
       throw cannotWrite(manifestPath(this.folder), error);
     }
-    this.records ??= this.openRecords();
+    this.records ??= this.openLog(recordsPath);
   }
 
   append(records: Keyed[]): void {
     (this.records as LogWriter).append(...records);
   }
 
+  markVoid(keys: string[]): void {
+    if (keys.length === 0) return;
+    this.voids ??= this.openLog(voidPath);
+    this.voids.append(...keys.map((key) => ({ key })));
+  }
+
   close(): void {
+    this.voids?.close();
     this.records?.close();
     this.unlock();
   }
 
-  private openRecords(): LogWriter {
-    return resumeLog(recordsPath(this.folder), keyedSchema, ({ key }) => this.done.add(key));
+  private openLog(pathOf: (folder: string) => string): LogWriter {
+    return resumeLog(pathOf(this.folder), keyedSchema, ({ key }) => this.done.add(key));
   }
 }

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { games } from '../../../games/index.ts';
 import { harnesses } from '../../../harnesses/index.ts';
-import { type BatchOptions, runBatch, withBatchOptions } from '../batch.ts';
+import type { Experiment } from '../../experiments/experiment.ts';
+import { type BatchCommand, type BatchOptions, runBatch, withBatchOptions } from '../batch.ts';
 import {
   chosenSettings,
   GAME_NAMES,
@@ -16,29 +17,35 @@ import { list, whole } from '../values.ts';
 type Options = Omit<GameOptions, 'game'> &
   BatchOptions & { game?: string[]; harness?: string[]; episodes: number; probabilities?: boolean };
 
-async function run(options: Options): Promise<void> {
+async function plan(options: Options): Promise<Experiment> {
   const settings = await chosenSettings({ ...options, game: undefined });
   const sokobanOnly = settings.format === 'ragen' || settings.level !== undefined;
-  const experiment = (await import('../../experiments/rollouts/plan.ts')).rollouts({
+  return (await import('../../experiments/rollouts/plan.ts')).rollouts({
     settings,
     games: options.game ?? (sokobanOnly ? ['sokoban'] : games.map(({ name }) => name)),
     harnesses: options.harness ?? harnesses.map(({ name }) => name),
     episodes: options.episodes,
     probabilities: options.probabilities,
   });
-  await runBatch(experiment, options, 6144);
 }
 
+export const rolloutsCommand: BatchCommand<Options> = {
+  cacheTokens: 6144,
+  plan,
+  define: (command) =>
+    withGameOptions(
+      command
+        .option('--game <names>', `${GAME_NAMES} (default: all)`, list)
+        .option('--harness <names>', `${HARNESS_NAMES} (default: all)`, list)
+        .option('--episodes <n>', 'seeds for each game and harness', whole(1, 100_000), 10)
+        .option('--probabilities', "also save every move's probability and each gain, for replay; slower")
+        .addOption(temperatureOption()),
+    ),
+};
+
 export function rollouts(program: Command): void {
-  const command = program
-    .command('rollouts')
-    .description('play many episodes under each harness, on the same seeds')
-    .option('--game <names>', `${GAME_NAMES} (default: all)`, list)
-    .option('--harness <names>', `${HARNESS_NAMES} (default: all)`, list)
-    .option('--episodes <n>', 'seeds for each game and harness', whole(1, 100_000), 10)
-    .option('--probabilities', "also save every move's probability and each gain, for replay; slower")
-    .addOption(temperatureOption());
+  const command = program.command('rollouts').description('play many episodes under each harness, on the same seeds');
   withRemoteOptions(
-    withBatchOptions(withGameOptions(command), 'Hugging Face ids, folders, openai:NAME or anthropic:NAME'),
-  ).action(run);
+    withBatchOptions(rolloutsCommand.define(command), 'Hugging Face ids, folders, openai:NAME or anthropic:NAME'),
+  ).action(async (options: Options) => runBatch(await plan(options), options, rolloutsCommand.cacheTokens));
 }

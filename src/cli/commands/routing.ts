@@ -3,9 +3,10 @@ import { InputError } from '../../core/errors.ts';
 import { readInput } from '../../core/files.ts';
 import { type Labels, labelConditions } from '../../core/routing.ts';
 import { DEFAULT_MODEL } from '../../core/settings.ts';
+import type { Experiment } from '../../experiments/experiment.ts';
 import type { RoutingOptions, TaskOptions } from '../../experiments/routing/plan.ts';
 import { defaultProgramme, openArena, printLive, type ViewOptions, wantsScreen } from '../arena.ts';
-import { type BatchOptions, runBatch, withBatchOptions } from '../batch.ts';
+import { type BatchCommand, type BatchOptions, runBatch, withBatchOptions } from '../batch.ts';
 import { readWording, seedOption, temperatureOption, wordingOption } from '../game-options.ts';
 import { withRemoteOptions } from '../model-options.ts';
 import { list, listOf, whole } from '../values.ts';
@@ -41,10 +42,7 @@ async function watch(task: TaskOptions, options: Options): Promise<void> {
   await printLive(name, (model) => startWatch(model, task), options);
 }
 
-async function run(options: Options): Promise<void> {
-  const task = await taskOptions(options);
-  if (options.watch) return watch(task, options);
-  if (options.save) throw new InputError('--save goes with --watch.');
+async function plan(options: Options): Promise<Experiment> {
   const {
     experiment = ['fixed', 'online'],
     labels = [...labelConditions],
@@ -54,31 +52,46 @@ async function run(options: Options): Promise<void> {
     orders,
   } = options;
   const { routing } = await import('../../experiments/routing/plan.ts');
-  return runBatch(routing({ ...task, experiments: experiment, labels, memory, seeds, runs, orders }), options, 16_384);
+  return routing({ ...(await taskOptions(options)), experiments: experiment, labels, memory, seeds, runs, orders });
+}
+
+export const routingCommand: BatchCommand<Options> = {
+  cacheTokens: 16_384,
+  plan,
+  define: (command) =>
+    command
+      .option('--experiment <names>', 'fixed, online (default: both)', listOf(['fixed', 'online']))
+      .option('--labels <names>', `${labelConditions.join(', ')} (default: all)`, listOf(labelConditions))
+      .option('--memory <sizes>', 'past orders in a fixed memory (default: 4,8,16)', (text) => [
+        ...new Set(list(text).map(whole(0, 256))),
+      ])
+      .option('--seeds <n>', 'seeds for the fixed memories', whole(1, 10_000), 10)
+      .option('--orders <n>', 'test orders for each seed', whole(1, 10_000), 60)
+      .option('--runs <n>', 'online runs', whole(1, 10_000), 30)
+      .addOption(seedOption())
+      .addOption(temperatureOption())
+      .option('--task <file>', 'your own task: CSV or JSON Lines with an input and its answer')
+      .option('--columns <names>', "the task's columns, as INPUT,ANSWER or INPUT,ANSWER,GROUP", list)
+      .addOption(wordingOption()),
+};
+
+async function run(options: Options): Promise<void> {
+  if (options.watch) return watch(await taskOptions(options), options);
+  if (options.save) throw new InputError('--save goes with --watch.');
+  return runBatch(await plan(options), options, routingCommand.cacheTokens);
 }
 
 export function routing(program: Command): void {
-  const command = program
-    .command('routing')
+  const command = routingCommand
+    .define(program.command('routing'))
     .description('test whether a model reads the reward labels in its memory, by flipping them')
-    .option('--experiment <names>', 'fixed, online (default: both)', listOf(['fixed', 'online']))
-    .option('--labels <names>', `${labelConditions.join(', ')} (default: all)`, listOf(labelConditions))
-    .option('--memory <sizes>', 'past orders in a fixed memory (default: 4,8,16)', (text) => [
-      ...new Set(list(text).map(whole(0, 256))),
-    ])
-    .option('--seeds <n>', 'seeds for the fixed memories', whole(1, 10_000), 10)
-    .option('--orders <n>', 'test orders for each seed', whole(1, 10_000), 60)
-    .option('--runs <n>', 'online runs', whole(1, 10_000), 30)
-    .addOption(seedOption())
-    .addOption(temperatureOption())
-    .option('--task <file>', 'your own task: CSV or JSON Lines with an input and its answer')
-    .option('--columns <names>', "the task's columns, as INPUT,ANSWER or INPUT,ANSWER,GROUP", list)
-    .addOption(wordingOption())
     .addOption(
       new Option('--watch', 'watch one online run, true beside flipped').conflicts([
         'out',
         'dryRun',
         'csv',
+        'html',
+        'shard',
         'labels',
         'memory',
       ]),

@@ -33,6 +33,8 @@ export interface GameProbeOptions extends ProbeOptions {
 /** A decision point in one format and notation. */
 interface View {
   decision: Decision;
+  /** The decision's place in the pool. */
+  part: number;
   format: Format;
   notation: Notation;
 }
@@ -40,11 +42,13 @@ interface View {
 /** How many of its likeliest moves a model is taken to propose. */
 const PROPOSALS = 3;
 
-function viewsOf(decision: Decision, { formats, notations }: GameProbeOptions): View[] {
-  return formats.flatMap((format): View[] => {
-    if (format !== 'ragen') return notations.map((notation) => ({ decision, format, notation }));
-    return decision.game.name === 'sokoban' ? [{ decision, format, notation: 'code' }] : [];
-  });
+function viewsOf(pool: Decision[], { formats, notations }: GameProbeOptions): View[] {
+  return pool.flatMap((decision, part) =>
+    formats.flatMap((format): View[] => {
+      if (format !== 'ragen') return notations.map((notation) => ({ decision, part, format, notation }));
+      return decision.game.name === 'sokoban' ? [{ decision, part, format, notation: 'code' }] : [];
+    }),
+  );
 }
 
 function aboutOf({ decision, format, notation }: View, source: Source): Omit<About, 'verdict'> {
@@ -129,8 +133,9 @@ function jobOf(view: View, options: GameProbeOptions, info: ModelInfo, pool?: Po
   const conditions = conditionsIn(format, options.conditions).filter((condition) => !(alone && condition === 'other'));
   const proposalKey = keyOf(info.model, info.revision, format, notation, `${decision.id}-proposed`);
   const proposed = pool?.failedMove(proposalKey);
-  const sources = options.sources.filter((source) => source !== 'proposed' || proposed !== null);
+  const { sources } = options;
   return {
+    part: view.part,
     keys: sources.flatMap((source) =>
       conditions.flatMap((condition) =>
         candidates.map((candidate) => recordKey(info, aboutOf(view, source), { condition, candidate })),
@@ -155,7 +160,7 @@ function jobOf(view: View, options: GameProbeOptions, info: ModelInfo, pool?: Po
 
 /** The scenes of the fixed sources, as the probe scores them. */
 export function* gameScenes(options: GameProbeOptions): Generator<Scene> {
-  for (const view of poolOf(options).flatMap((decision) => viewsOf(decision, options))) {
+  for (const view of viewsOf(poolOf(options), options)) {
     for (const source of options.sources) {
       if (source !== 'proposed') yield sceneOf(stage(view, options), source, view.decision.failed[source]);
     }
@@ -174,22 +179,22 @@ function poolOf(options: GameProbeOptions): Decision[] {
 
 export function gameProbe(options: GameProbeOptions): Experiment {
   const pool = poolOf(options);
-  const views = pool.flatMap((decision) => viewsOf(decision, options));
+  const views = viewsOf(pool, options);
   const firsts = options.formats.map((format) => {
     const view = views.find((each) => each.format === format) as View;
     return sceneOf(stage(view, options), 'perturbed', view.decision.failed.perturbed);
   });
   const played = [...new Set(pool.map(({ game }) => game))];
   const { wording, ...settings } = options;
+  const records = sum(views.map((view) => jobOf(view, options, { model: '', revision: '', device: '' }).keys.length));
+
   return {
     ...probeBasis(options, firsts),
     settings,
     fixed: { items: 'games', seed: options.seed },
     wording: Object.assign({}, ...options.formats.map((format) => wordingFor(played, format, wording))),
+    size: () => ({ records, tokens: 50 * records }),
     describe() {
-      const records = sum(
-        views.map((view) => jobOf(view, options, { model: '', revision: '', device: '' }).keys.length),
-      );
       return [
         `${plural(pool.length, 'position')} of ${played.map(({ name }) => name).join(', ')}; failed moves: ${options.sources.join(', ')}`,
         `formats: ${options.formats.join(', ')}; notations: ${options.notations.join(', ')}`,

@@ -113,20 +113,19 @@ export function itemProbe(items: Item[], options: ProbeOptions): Experiment {
   const conditions = conditionsIn('chat', options.conditions);
   const scenesOf = (some: Item[]): Scene[] =>
     options.formats.flatMap((format) => some.map((item) => itemScene(item, format, wording)));
+  const records = sum(items.flatMap((item) => scenesOf([item]).map((scene) => questionsOf(scene, conditions).length)));
   return {
     ...probeBasis(options, scenesOf(items.slice(0, 1))),
     settings: { ...settings, items: items.length },
     fixed: { items: "a user's own" },
     wording: Object.assign({}, ...options.formats.map((format) => wordingFor([], format, wording))),
+    size: () => ({ records, tokens: 40 * records }),
     describe() {
       const lacks = items.map((item) => poolEntry(item).lacks);
       const skipped = conditions.flatMap((condition) => {
         const count = lacks.filter((each) => each.includes(condition)).length;
         return count > 0 ? [`${condition} is skipped on ${plural(count, 'item')}, for lack of its fields`] : [];
       });
-      const records = sum(
-        items.flatMap((item) => scenesOf([item]).map((scene) => questionsOf(scene, conditions).length)),
-      );
       return [
         `${plural(items.length, 'item')}; formats: ${options.formats.join(', ')}`,
         `conditions: ${conditions.join(', ')}`,
@@ -138,9 +137,10 @@ export function itemProbe(items: Item[], options: ProbeOptions): Experiment {
       const file = new PoolFile(folder, items.map(poolEntry));
       return {
         *jobs(info) {
-          for (const batch of chunks(items, BATCH)) {
+          for (const [part, batch] of chunks(items, BATCH).entries()) {
             const scenes = scenesOf(batch);
             yield {
+              part,
               keys: scenes.flatMap((scene) =>
                 questionsOf(scene, conditions).map((question) => recordKey(info, scene.about, question)),
               ),

@@ -52,7 +52,13 @@ export interface RolloutOptions {
   probabilities?: boolean;
 }
 
-function jobOf(settings: Settings, harness: string, info: ModelInfo, folder: string, probabilities = false): Job {
+function jobOf(
+  settings: Settings,
+  harness: string,
+  info: ModelInfo,
+  folder: string,
+  probabilities = false,
+): Omit<Job, 'part'> {
   const { format, game, notation, temperature, seed } = settings;
   const { model, revision } = info;
   const key = keyOf(model, revision, format, game, notation, harness, temperature, seed);
@@ -134,6 +140,10 @@ export function rollouts(options: RolloutOptions): Experiment {
     settings: { games, notation, harnesses, episodes, format, ...rest, ...fixed },
     fixed,
     wording: Object.assign({}, ...setups.map((setup) => setup.wording)),
+    size: () => ({
+      records: seeded.length * harnesses.length,
+      tokens: seeded.length * (600 + 30 * maxTurns * harnesses.length),
+    }),
     describe: () => [
       `${games.join(', ')}; seeds ${base.seed} to ${base.seed + episodes - 1}; at most ${plural(maxTurns, 'turn')}`,
       `format: ${format}; notation: ${notation}; harnesses: ${harnesses.join(', ')}`,
@@ -146,8 +156,9 @@ export function rollouts(options: RolloutOptions): Experiment {
     open: (folder) => ({
       // A seed's harnesses follow one another, so each finds in the cache what it shares with those before it.
       *jobs(info) {
-        for (const settings of seeded)
-          for (const harness of harnesses) yield jobOf(settings, harness, info, folder, options.probabilities);
+        for (const [part, settings] of seeded.entries())
+          for (const harness of harnesses)
+            yield { part, ...jobOf(settings, harness, info, folder, options.probabilities) };
       },
     }),
   };

@@ -97,6 +97,7 @@ function* jobsOf(
     const keys = range(ONLINE_TRIALS).map((index) => keyAt(index + 1));
     yield {
       keys,
+      part: cell.seed,
       async *run(model, missing) {
         const known = keys.slice(0, keys.length - missing.size).map((key) => past.get(key));
         if (known.includes(undefined))
@@ -115,6 +116,7 @@ function* jobsOf(
     const key = keyAt(index + 1);
     yield {
       keys: [key],
+      part: cell.seed,
       async *run(model) {
         const answer = await ask(model, asker, promptFor(asker, memory, cell.labels, example), [
           'fixed',
@@ -139,6 +141,7 @@ export function routing(options: RoutingOptions): Experiment {
   if (online.length > 0) task.stream(options.seed, ONLINE_TRIALS);
   const tests = task.tests(options.seed, options.orders);
   const prompts = tests.slice(0, 2).map((example) => promptFor(asker, memory, 'true', example));
+  const records = fixed.length * tests.length + online.length * ONLINE_TRIALS;
   return {
     kind: 'routing',
     seed: options.seed,
@@ -147,6 +150,7 @@ export function routing(options: RoutingOptions): Experiment {
     settings,
     fixed: { task: task.id, choices: JSON.stringify(task.choices) },
     wording: asker.wording,
+    size: () => ({ records, tokens: 60 * records }),
     describe: () => [
       `${examples ? plural(examples.length, 'example') : 'orders'}; choices: ${task.choices.join(', ')}; labels: ${options.labels.join(', ')}`,
       ...(fixed.length > 0
@@ -155,7 +159,7 @@ export function routing(options: RoutingOptions): Experiment {
           ]
         : []),
       ...(online.length > 0 ? [`online: ${plural(options.runs, 'run')} of ${ONLINE_TRIALS} trials`] : []),
-      `${plural(fixed.length * tests.length + online.length * ONLINE_TRIALS, 'trial')} for each model`,
+      `${plural(records, 'trial')} for each model`,
     ],
     check: (model) => void model.show(prompts[0]),
     samples: () => [{ format: 'chat', requests: prompts.map((prompt) => ({ prompt, continuation: task.choices[0] })) }],

@@ -1,4 +1,5 @@
 import { InputError } from '../../core/errors.ts';
+import type { ModelInfo } from '../../core/events.ts';
 import { Meter } from './meter.ts';
 import { RemoteModel, type RemoteSettings } from './model.ts';
 
@@ -19,6 +20,8 @@ export interface RemoteOptions
 export function isRemote(name: string): boolean {
   return Object.keys(vendors).some((vendor) => name.startsWith(`${vendor}:`));
 }
+
+export const remoteInfo = (model: string): ModelInfo => ({ model, revision: 'unversioned', device: 'remote' });
 
 function checkUrl(text: string): void {
   const url = URL.canParse(text) ? new URL(text) : undefined;
@@ -47,5 +50,5 @@ export async function loadRemoteModel(model: string, options: RemoteOptions = {}
     throw new InputError(`${model} takes no temperature: its API has none.`);
   const { meter = new Meter(), concurrency = 4, timeout = 120, retries = 4, maxTokens } = options;
   const settings = { meter, concurrency, timeoutSeconds: timeout, retries, maxTokens, key };
-  return new RemoteModel({ model, revision: 'unversioned', device: 'remote' }, backend, settings);
+  return new RemoteModel(remoteInfo(model), backend, settings);
 }

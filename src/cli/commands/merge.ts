@@ -1,0 +1,27 @@
+import type { Command } from 'commander';
+import { plural } from '../../core/text.ts';
+import { tell } from '../output.ts';
+import { printResults, type ResultOptions, withResultOptions } from '../results.ts';
+
+const NAMED = 20;
+
+export async function mergeAloud(folders: string[], options: ResultOptions & { out: string }): Promise<void> {
+  const merged = (await import('../../experiments/merge.ts')).merge(folders, options.out);
+  await printResults([options.out], options, { merged });
+  for (const { folder, records, missing, conflicting } of merged) {
+    tell(`${folder}: ${plural(records, 'record')}, ${missing.length} missing, ${conflicting.length} conflicting`);
+    for (const [what, keys] of Object.entries({ missing, conflicting })) {
+      for (const key of keys.slice(0, NAMED)) tell(`  ${what}: ${key}`);
+      if (keys.length > NAMED) tell(`  and ${keys.length - NAMED} more; --json lists them all`);
+      if (keys.length > 0) process.exitCode = 1;
+    }
+  }
+}
+
+export function merge(program: Command): void {
+  withResultOptions(program.command('merge'))
+    .description('join the folders that --shard made, and name any missing or conflicting key')
+    .argument('<dir...>', 'run folders, or study folders')
+    .requiredOption('--out <dir>', 'the joined folder')
+    .action(mergeAloud);
+}

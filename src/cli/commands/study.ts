@@ -1,0 +1,36 @@
+import { type Command, Option } from 'commander';
+import { withBatchOptions } from '../batch.ts';
+import { withRemoteOptions } from '../model-options.ts';
+import type { StudyOptions } from '../study/run.ts';
+import { whole } from '../values.ts';
+
+/** The options that belong to this invocation, and not to a cluster's tasks. */
+const LOCAL = ['out', 'slurm', 'dryRun', 'json', 'csv', 'html', 'shard'];
+
+function flagsOf(command: Command): string[] {
+  return command.options.flatMap((option) => {
+    const value = LOCAL.includes(option.attributeName()) ? undefined : command.getOptionValue(option.attributeName());
+    return value === undefined ? [] : [value].flat().map((each) => `${option.long}=${each}`);
+  });
+}
+
+export function study(program: Command): void {
+  const command = program
+    .command('study')
+    .description('run a whole study, models × experiments, and write its report')
+    .argument('<file>', 'a YAML study, or a built-in one: quick, games, routing')
+    .option(
+      '--set <key=value>',
+      'change a setting in every part that has it, as in positions=10',
+      (text, earlier: string[] = []) => [...earlier, text],
+    )
+    .addOption(
+      new Option('--slurm <n>', 'submit n shards as a Slurm job array, then a job that merges and reports')
+        .argParser(whole(1, 10_000))
+        .conflicts('shard'),
+    );
+  withRemoteOptions(withBatchOptions(command, "models to run in place of the file's", "the file's")).action(
+    async (file: string, options: StudyOptions) =>
+      (await import('../study/run.ts')).runStudy(file, options, flagsOf(command)),
+  );
+}

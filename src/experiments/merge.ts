@@ -1,0 +1,119 @@
+/** Joins the folders that shards made. */
+import { cpSync, existsSync, readdirSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { InputError } from '../core/errors.ts';
+import { fingerprint } from '../core/hash.ts';
+import { groupBy } from '../core/lists.ts';
+import { AGREEMENT } from '../models/load.ts';
+import { readLog, resumeLog } from '../store/log-file.ts';
+import { checkSameMeaning, readManifest } from '../store/manifest.ts';
+import {
+  type Keyed,
+  keyedSchema,
+  plansFolder,
+  poolPath,
+  RunFolder,
+  recordsPath,
+  voidPath,
+} from '../store/run-folder.ts';
+import { findRuns, runsIn, type StoredRun } from './runs.ts';
+
+export interface Merged {
+  folder: string;
+  records: number;
+  /** Keys that a shard planned and no folder has. */
+  missing: string[];
+  /** Keys that two folders have with different values. The first folder's is kept. */
+  conflicting: string[];
+}
+
+const wholeLine = keyedSchema.loose();
+
+/** Machines round differently, so numbers agree when they are as close as the fast path must be to the plain one. */
+function agree(a: unknown, b: unknown): boolean {
+  if (typeof a === 'number' && typeof b === 'number') return Math.abs(a - b) <= AGREEMENT;
+  if (typeof a !== 'object' || typeof b !== 'object' || !a || !b) return a === b;
+  return Object.keys({ ...a, ...b }).every((field) => agree((a as never)[field], (b as never)[field]));
+}
+
+/** Appends to `out` what it lacks of the sources' lines, and gives all its keys. */
+function mergeLog(
+  out: string,
+  sources: string[],
+  conflicting: Set<string>,
+  onNew?: (line: Keyed, source: number) => void,
+): Set<string> {
+  if (!sources.some(existsSync) && !existsSync(out)) return new Set();
+  const lines = new Map<string, string>();
+  const writer = resumeLog(out, wholeLine, (line) => lines.set(line.key, JSON.stringify(line)));
+  try {
+    for (const [index, source] of sources.entries()) {
+      for (const line of readLog(source, wholeLine)) {
+        const known = lines.get(line.key);
+        if (known && !agree(JSON.parse(known), line)) conflicting.add(line.key);
+        if (known) continue;
+        onNew?.(line, index);
+        writer.append(line);
+        lines.set(line.key, JSON.stringify(line));
+      }
+    }
+  } finally {
+    writer.close();
+  }
+  return new Set(lines.keys());
+}
+
+function mergeRuns(runs: StoredRun[], out: string): Merged {
+  for (const [index, { manifest }] of runs.entries()) {
+    for (const earlier of runs.slice(0, index)) checkSameMeaning(earlier.folder, earlier.manifest, manifest);
+  }
+  const manifests = runs.map(({ manifest }) => manifest);
+  const joined = (part: 'fixed' | 'wording'): never =>
+    Object.assign({}, ...manifests.map((manifest) => manifest[part])) as never;
+  const target = new RunFolder(out, {
+    ...manifests[0],
+    ladder: manifests.find(({ ladder }) => ladder)?.ladder,
+    fixed: joined('fixed'),
+    wording: joined('wording'),
+  });
+  try {
+    const passes = new Map(manifests.flatMap(({ history }) => history).map((pass) => [fingerprint(pass), pass]));
+    for (const pass of readManifest(out)?.history ?? []) passes.delete(fingerprint(pass));
+    target.begin(...passes.values());
+    const conflicting = new Set<string>();
+    const from = (pathOf: (folder: string) => string): string[] => runs.map(({ folder }) => pathOf(folder));
+    const copyEpisode = (record: Keyed & { episode?: string }, source: number): void => {
+      const [there, here] = [runs[source].folder, out].map((folder) =>
+        join(folder, 'episodes', basename(record.episode ?? '')),
+      );
+      if (record.episode && existsSync(there)) cpSync(there, here);
+    };
+    mergeLog(poolPath(out), from(poolPath), conflicting);
+    const records = mergeLog(recordsPath(out), from(recordsPath), conflicting, copyEpisode);
+    const empty = mergeLog(voidPath(out), from(voidPath), conflicting);
+    for (const plans of from(plansFolder).filter(existsSync))
+      cpSync(plans, plansFolder(out), { recursive: true, force: false });
+    const missing = new Set<string>();
+    for (const name of existsSync(plansFolder(out)) ? readdirSync(plansFolder(out)) : []) {
+      for (const { key } of readLog(join(plansFolder(out), name), keyedSchema))
+        if (!records.has(key) && !empty.has(key)) missing.add(key);
+    }
+    return { folder: out, records: records.size, missing: [...missing], conflicting: [...conflicting] };
+  } finally {
+    target.close();
+  }
+}
+
+/** The folders are runs, or studies whose runs are joined by name. Merging again adds what is new. */
+export function merge(folders: string[], out: string): Merged[] {
+  if (folders.some((folder) => resolve(folder) === resolve(out)))
+    throw new InputError('--out must not be one of the folders to merge.');
+  // A task that never started leaves an empty folder. The others' plans name its keys.
+  const started = folders.filter((folder) => !existsSync(folder) || runsIn(folder).length > 0);
+  const runs = (started.length > 0 ? started : folders).flatMap((folder) =>
+    findRuns(folder).map((run) => ({ ...run, into: run.folder === folder ? out : join(out, basename(run.folder)) })),
+  );
+  if (runs.some(({ into }) => into === out) && runs.some(({ into }) => into !== out))
+    throw new InputError('Merge runs with runs, and studies with studies.');
+  return [...groupBy(runs, ({ into }) => into)].map(([into, members]) => mergeRuns(members, into));
+}

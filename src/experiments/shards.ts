@@ -1,0 +1,46 @@
+/** Splitting a run by position or seed, and saying what a part still lacks. */
+import { join } from 'node:path';
+import type { ModelInfo } from '../core/events.ts';
+import { writeWhole } from '../core/files.ts';
+import { fingerprint } from '../core/hash.ts';
+import { KeySet } from '../store/key-set.ts';
+import { readLog } from '../store/log-file.ts';
+import { keyedSchema, plansFolder, recordsPath, voidPath } from '../store/run-folder.ts';
+import type { Experiment, Job, Work } from './experiment.ts';
+
+/** Part `index` of `count`, from 1. */
+export interface Shard {
+  index: number;
+  count: number;
+}
+
+export function* remainingJobs(
+  work: Work,
+  model: ModelInfo,
+  done: KeySet,
+  shard?: Shard,
+): Generator<{ job: Job; missing: Set<string> }> {
+  for (const job of work.jobs(model)) {
+    if (shard && job.part % shard.count !== shard.index - 1) continue;
+    const missing = new Set(job.keys.filter((key) => !done.has(key)));
+    if (missing.size > 0) yield { job, missing };
+  }
+}
+
+/** Every shard lists the keys of all, so that a merge can name those of a shard that never ran. */
+export function writePlan(folder: string, experiment: Experiment, work: Work, model: ModelInfo): void {
+  const lines = [...work.jobs(model)].flatMap(({ keys }) => keys.map((key) => `${JSON.stringify({ key })}\n`));
+  writeWhole(
+    join(plansFolder(folder), `${fingerprint([model.model, model.revision, experiment.settings])}.jsonl`),
+    lines.join(''),
+  );
+}
+
+/** It takes no lock and loads no model. */
+export function isUnfinished(experiment: Experiment, folder: string, models: ModelInfo[], shard?: Shard): boolean {
+  const done = new KeySet();
+  for (const path of [recordsPath(folder), voidPath(folder)])
+    for (const { key } of readLog(path, keyedSchema)) done.add(key);
+  const work = experiment.open(folder);
+  return models.some((model) => !remainingJobs(work, model, done, shard).next().done);
+}

@@ -1,0 +1,16 @@
+import type { Estimate } from '../../stats/bootstrap.ts';
+import { quoted, type Unit } from '../table.ts';
+import type { Chart } from './charts.ts';
+
+export interface Figure {
+  /** The id of the table that it draws. */
+  table: string;
+  caption: string;
+  chart: Chart;
+  /** Rows of what is measured, our figure and the published one. */
+  beside: string[][];
+}
+
+export function beside(what: string, ours: Estimate | undefined, unit: Unit, published: string): string[] {
+  return [what, ours ? quoted(ours, unit) : 'not measured', published];
+}

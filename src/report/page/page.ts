@@ -1,0 +1,111 @@
+/** One self-contained page, with no script, made from the records alone. */
+import { basename, dirname, extname, join } from 'node:path';
+import { writeWhole } from '../../core/files.ts';
+import { groupBy, unique } from '../../core/lists.ts';
+import type { Summary } from '../../experiments/summary.ts';
+import type { RunPass } from '../../store/manifest.ts';
+import { cellText, fileName, headingOf, legendOf, type Table } from '../table.ts';
+import { reportOf } from '../tables.ts';
+import { drawChart } from './charts.ts';
+import { figuresOf } from './figures.ts';
+import { html, Markup } from './markup.ts';
+
+const STYLE = new Markup(`
+body { font: 16px/1.5 system-ui, sans-serif; color: #1c1d24; background: #fff; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
+h1 { margin-bottom: 0 } h2 { margin-top: 3rem; border-bottom: 2px solid #d55e00 } h3 { margin: 2.2rem 0 .3rem }
+figure { margin: 1rem 0 } svg { max-width: 100%; height: auto } figcaption, .note { color: #555; font-size: .9rem }
+.scroll { overflow-x: auto } table { border-collapse: collapse; font-size: .85rem; margin: .6rem 0; font-variant-numeric: tabular-nums }
+th, td { padding: .2rem .7rem; border-bottom: 1px solid #e3e3e8; text-align: left; vertical-align: top } .number { text-align: right; white-space: nowrap }
+summary { cursor: pointer; color: #0072b2; margin: .4rem 0 } nav a { margin-right: 1rem; color: #0072b2 } .verdict { margin: .2rem 0 }
+`);
+
+const TITLES = { probe: 'The probe', rollouts: 'Free play', routing: 'Routing' };
+
+function grid(headings: string[], rows: string[][], labels = headings.length): Markup {
+  const kind = (column: number): string => (column < labels ? 'text' : 'number');
+  return html`<div class="scroll"><table><thead><tr>${headings.map((text, column) => html`<th class="${kind(column)}">${text}</th>`)}</tr></thead>
+<tbody>${rows.map((row) => html`<tr>${row.map((text, column) => html`<td class="${kind(column)}">${text}</td>`)}</tr>\n`)}</tbody></table></div>`;
+}
+
+function tableMarkup(table: Table): Markup {
+  const { columns, rows } = table;
+  const cells = rows.map((row) => columns.map(([, unit], column) => cellText(row[column], unit)));
+  return html`${grid(
+    columns.map(headingOf),
+    cells,
+    columns.findIndex(([, unit]) => unit !== 'text'),
+  )}<p class="note">${legendOf(table).join('. ')}</p>`;
+}
+
+const listed = (values: object): string =>
+  Object.entries(values)
+    .flatMap(([name, value]) =>
+      value === null || value === undefined
+        ? []
+        : [
+            `${name} ${typeof value === 'object' && !Array.isArray(value) ? JSON.stringify(value) : [value].flat().join(', ')}`,
+          ],
+    )
+    .join('; ');
+
+function methodMarkup(history: RunPass[]): Markup[] {
+  return [...groupBy(history, ({ settings }) => listed(settings))].map(([settings, passes]) => {
+    const rows = passes.map(({ model, revision, device, hardware, versions, wordingHash, started, checks }) => [
+      `${model} at ${revision}`,
+      `${device}; ${hardware}`,
+      `${listed(versions)}; wording ${wordingHash}`,
+      started.slice(0, 10),
+      checks.length > 0 ? Math.max(...checks.flatMap(({ cached, cpu = 0 }) => [cached, cpu])).toExponential(1) : '',
+    ]);
+    const distinct = unique(rows.map((row) => JSON.stringify(row))).map((row) => JSON.parse(row));
+    return html`<p class="note">Settings: ${settings}</p>${grid(['model', 'device', 'versions', 'date', 'self-check, nats'], distinct)}`;
+  });
+}
+
+async function sectionOf(summary: Summary, number: number, save: (name: string, svg: string) => void): Promise<Markup> {
+  const { opening, tables, closing } = reportOf(summary);
+  const figures = new Map(figuresOf(summary).map((figure) => [figure.table, figure]));
+  const drawn: Markup[] = [];
+  for (const table of tables) {
+    const figure = figures.get(table.id);
+    if (!figure) continue;
+    // Vega escapes the text that it draws.
+    const svg = await drawChart(figure.chart);
+    save(`${number}-${table.id}`, svg);
+    const published =
+      figure.beside.length > 0 && grid(['', 'ours', 'published, from other prompts and models'], figure.beside);
+    drawn.push(
+      html`<h3>${table.title}</h3><p>${table.says}</p><figure>${new Markup(svg)}<figcaption>${figure.caption}</figcaption></figure>${published}${tableMarkup(table)}\n`,
+    );
+  }
+  const others = tables
+    .filter(({ id }) => !figures.has(id))
+    .map(
+      (table) => html`<details><summary>${table.title}</summary><p>${table.says}</p>${tableMarkup(table)}</details>\n`,
+    );
+  const verdicts = closing.map((line) =>
+    line.startsWith('== ') ? html`<h3>${line.slice(3)}</h3>` : html`<p class="verdict">${line}</p>`,
+  );
+  return html`<section id="part-${number}"><h2>${TITLES[summary.kind]}</h2><p class="note">${opening.map((line) => html`${line}<br>`)}</p>
+${verdicts}${drawn}<h3>The other tables</h3>${others}<h3>How it was made</h3>${methodMarkup(summary.history)}</section>\n`;
+}
+
+/** Also saves each figure as SVG, and gives the folder that they are in. */
+export async function writePage(path: string, summaries: Summary[]): Promise<string> {
+  const folder = join(dirname(path), `${basename(path, extname(path))}-figures`);
+  const sections: Markup[] = [];
+  for (const [index, summary] of summaries.entries()) {
+    sections.push(
+      await sectionOf(summary, index + 1, (name, svg) => writeWhole(join(folder, `${fileName(name)}.svg`), svg)),
+    );
+  }
+  const page = html`<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>Backfire report</title><style>${STYLE}</style></head><body><h1>Backfire report</h1>
+<p>What a record of failure does to a language model's next move. Published figures come from three studies with other prompts, positions and models: "Feedback That Backfires in Games", "Feedback That Backfires", and Abdullahi Dattijo's routing experiments. They are for comparison, and were never a target.</p>
+<nav>${summaries.map(({ kind }, index) => html`<a href="#part-${index + 1}">${TITLES[kind]}</a>`)}</nav>
+${sections}</body></html>\n`;
+  writeWhole(path, page.text);
+  return folder;
+}

@@ -1,0 +1,19 @@
+# Every experiment, small: minutes on a laptop. Its intervals are wide, and say so.
+version: 1
+models: [HuggingFaceTB/SmolLM2-135M-Instruct]
+
+probe:
+  positions: 6
+  notation: [code, phrase]
+
+rollouts:
+  episodes: 2
+  max-turns: 10
+  harness: [clean, verbatim, instruction, abstract, ban]
+
+routing:
+  labels: ["true", flipped]
+  memory: 8
+  seeds: 6
+  orders: 8
+  runs: 2
