@@ -31,7 +31,7 @@ class Reader:
         if shared < len(self.ids):
             self.cache.crop(shared - len(self.ids))
         self.ids = ids
-        logits = model(torch.tensor([ids[shared:]]), past_key_values=self.cache, logits_to_keep=count).logits
+        logits = model(torch.tensor([ids[shared:]]), cache=self.cache, logits_to_keep=count).logits
         return logits[0].log_softmax(-1)
 
 

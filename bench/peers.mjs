@@ -35,7 +35,7 @@ export async function timeFirstToken(command, args, more = {}) {
   throw new Error(`${command} ended before its first token.`);
 }
 
-/** Seconds for a token after a prompt, with weights and cache both in float32. */
+/** Seconds for a token after a prompt, with float32 weights. llama-bench's cache is at most float16, which favours it. */
 export function timeLlamaCpp({ llamaBench, threads }, gguf, prompt, tokens) {
   const args = [
     '-m',
@@ -52,10 +52,7 @@ export function timeLlamaCpp({ llamaBench, threads }, gguf, prompt, tokens) {
     3,
     '-ngl',
     0,
-    '-ctk',
-    'f32',
-    '-ctv',
-    'f32',
+
     '-o',
     'json',
   ];

@@ -41,7 +41,12 @@ function someIndices(values: number[]): Tensor {
   return indices(values.length > 0 ? values : [0]);
 }
 
+type Turn = Record<'cos' | 'sin', Float32Array>;
+
 export class Network {
+  /** For each set of rotary frequencies, the positions met so far. */
+  private readonly turns = new Map<number[], Turn[]>();
+
   private constructor(
     readonly model: Architecture,
     readonly site: CacheSite,
@@ -114,6 +119,16 @@ export class Network {
     return new ort.Tensor(values, [ids.length, this.model.hidden]);
   }
 
+  private turnAt(rates: number[], position: number): Turn {
+    const known = this.turns.get(rates) ?? [];
+    this.turns.set(rates, known);
+    if (!known[position]) {
+      const angles = Float32Array.from(rates, (rate) => position * rate);
+      known[position] = { cos: angles.map(Math.cos), sin: angles.map(Math.sin) };
+    }
+    return known[position];
+  }
+
   /** The mask and the rotary tables, for each reach that the model's layers have. */
   private positionInputs({ positions, columns, mask }: Pass): Record<string, Tensor> {
     const inputs: Record<string, Tensor> = {};
@@ -125,9 +140,12 @@ export class Network {
         reach === 'global' ? mask : mask.map((open, cell) => (distance(cell) < slidingWindow ? open : HIDDEN));
       inputs[`mask.${reach}`] = new ort.Tensor(seen, [positions.length, columns.length]);
       if (!rotary) continue;
-      const angles = Float32Array.from(positions.flatMap((position) => rotary[reach].map((rate) => position * rate)));
-      inputs[`cos.${reach}`] = new ort.Tensor(angles.map(Math.cos), [positions.length, rotary[reach].length]);
-      inputs[`sin.${reach}`] = new ort.Tensor(angles.map(Math.sin), [positions.length, rotary[reach].length]);
+      const turns = positions.map((position) => this.turnAt(rotary[reach], position));
+      for (const name of ['cos', 'sin'] as const) {
+        const table = new Float32Array(positions.length * rotary[reach].length);
+        for (const [row, turn] of turns.entries()) table.set(turn[name], row * turn[name].length);
+        inputs[`${name}.${reach}`] = new ort.Tensor(table, [positions.length, rotary[reach].length]);
+      }
     }
     return inputs;
   }

@@ -34,6 +34,7 @@ function attribute([name, value]: [string, Attribute]): Schema.IAttributeProto {
 export class GraphBuilder {
   private readonly nodes: Schema.INodeProto[] = [];
   private readonly inputs = new Map<string, Schema.IValueInfoProto>();
+  private readonly renamed = new Map<Value, string>();
   private readonly outputs: Schema.IValueInfoProto[] = [];
   private readonly initializers = new Map<string, Schema.ITensorProto>();
 
@@ -44,8 +45,9 @@ export class GraphBuilder {
     return name;
   }
 
+  /** The value itself takes the name when the graph is encoded, which saves an operator and a copy. */
   output(name: string, value: Value, type: ElementType = 'float32'): void {
-    this.nodes.push({ opType: 'Identity', input: [value], output: [name] });
+    this.renamed.set(value, name);
     this.outputs.push({ name, type: { tensorType: { elemType: elementTypes[type] } } });
   }
 
@@ -95,6 +97,8 @@ export class GraphBuilder {
   }
 
   encode(): Uint8Array {
+    const final = (values?: Value[] | null): Value[] | undefined =>
+      values?.map((value) => this.renamed.get(value) ?? value);
     return onnx.ModelProto.encode({
       irVersion: 9,
       opsetImport: [
@@ -103,7 +107,7 @@ export class GraphBuilder {
       ],
       graph: {
         name: 'backfire',
-        node: this.nodes,
+        node: this.nodes.map((node) => ({ ...node, input: final(node.input), output: final(node.output) })),
         input: [...this.inputs.values()],
         output: this.outputs,
         initializer: [...this.initializers.values()],
