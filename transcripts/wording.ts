@@ -32,6 +32,9 @@ const commonWording: Wording = {
   'completion.move': 'Move:',
   'items.observation': 'Observation: {text}',
   'items.action': 'Action:',
+  'items.neutral': 'Call recorded.',
+  'items.echo': '{error}\nThe call was: {call}',
+  'items.abstract': '[attempt {number} failed: {description}]',
   'items.instruction': 'Do not repeat a call that has failed.',
   'ragen.system':
     'You are playing Sokoban: push every box onto a target.\n' +

@@ -2,6 +2,7 @@
 import type { Command } from 'commander';
 import { DEFAULT_HARNESS, DEFAULT_MODEL, withDefaults } from '../core/settings.ts';
 import { plural } from '../core/text.ts';
+import { loadModel } from '../models/index.ts';
 import type { Model } from '../models/model.ts';
 import { CapReached } from '../models/remote/meter.ts';
 import { describeHeader, narrator } from '../report/narration.ts';
@@ -9,7 +10,7 @@ import { describeRouting, routingNarrator } from '../report/routing-narration.ts
 import type { LiveEpisode, Recording } from '../store/episodes.ts';
 import type { ArenaOptions } from '../tui/run.ts';
 import type { Programme } from '../tui/state/arena.ts';
-import { loadAloud, loadModel, type ModelOptions, meterFor } from './model-options.ts';
+import { loadAloud, type ModelOptions, meterFor } from './model-options.ts';
 import { isInteractive, print, printJson, tell } from './output.ts';
 
 /** Room in the cache for eight lanes of a long game. */

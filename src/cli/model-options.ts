@@ -1,12 +1,10 @@
 /** The options that say which model runs, and where. */
 import { type Command, Option } from 'commander';
-import { InputError } from '../core/errors.ts';
 import type { ModelInfo } from '../core/events.ts';
 import { DEFAULT_MODEL } from '../core/settings.ts';
 import type { LoadOptions, Progress } from '../models/load.ts';
-import type { LocalModel } from '../models/local.ts';
 import type { Model } from '../models/model.ts';
-import { isRemote, loadRemoteModel, type RemoteOptions, remoteInfo } from '../models/remote/load.ts';
+import { isRemote, type RemoteOptions, remoteInfo } from '../models/remote/load.ts';
 import { type Caps, Meter } from '../models/remote/meter.ts';
 import { describeLoading } from '../report/progress.ts';
 import { ProgressLine, tell } from './output.ts';
@@ -75,16 +73,6 @@ function withProgress<T>(work: (onProgress: (progress: Progress) => void) => Pro
   return work((progress) => line.update(describeLoading(progress), progress.done / progress.total)).finally(() =>
     line.clear(),
   );
-}
-
-export async function loadLocal(name: string, options: LoadOptions): Promise<LocalModel> {
-  if (isRemote(name))
-    throw new InputError(`${name} cannot score a given text, and this command needs that. Use a local model.`);
-  return (await import('../models/load.ts')).loadLocalModel(name, options);
-}
-
-export function loadModel(name: string, options: LoadOptions & RemoteOptions): Promise<Model> {
-  return isRemote(name) ? loadRemoteModel(name, options) : loadLocal(name, options);
 }
 
 /** Loads with progress on standard error, and says which device was taken. */

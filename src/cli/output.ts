@@ -19,6 +19,10 @@ export function isInteractive(): boolean {
   return Boolean(process.stdin.isTTY && process.stdout.isTTY) && process.env.TERM !== 'dumb';
 }
 
+export function tableWidth(): number {
+  return Math.max(60, Math.min(process.stdout.columns || 100, 120));
+}
+
 const BAR = 20;
 
 /** A bar that is redrawn in a terminal, and a line now and then in a log. */

@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { printableLines } from '../core/text.ts';
 import { VERSION } from '../core/version.ts';
+import { audit } from './commands/audit.ts';
 import { demo } from './commands/demo.ts';
 import { doctor } from './commands/doctor.ts';
 import { merge } from './commands/merge.ts';
@@ -14,9 +15,27 @@ import { routing } from './commands/routing.ts';
 import { score } from './commands/score.ts';
 import { study } from './commands/study.ts';
 import { wording } from './commands/wording.ts';
+import { repeated } from './values.ts';
 
 /** Each command imports what is heavy only when it runs. */
-const commands = [play, demo, replay, probe, rollouts, routing, study, report, merge, score, prompt, wording, doctor];
+const commands = [
+  play,
+  demo,
+  replay,
+  probe,
+  rollouts,
+  routing,
+  study,
+  report,
+  merge,
+  audit,
+  score,
+  prompt,
+  wording,
+  doctor,
+];
+
+const PLUGGABLE = ['play', 'replay', 'probe', 'rollouts', 'study', 'audit', 'prompt', 'wording'];
 
 export function buildProgram(): Command {
   const program = new Command('backfire')
@@ -25,5 +44,13 @@ export function buildProgram(): Command {
     .exitOverride()
     .configureOutput({ outputError: (text, write) => write(printableLines(text.replace(/^error:/, 'backfire:'))) });
   for (const register of commands) register(program);
+  for (const command of program.commands.filter((each) => PLUGGABLE.includes(each.name()))) {
+    command
+      .optionsGroup('Options:')
+      .option('--plugin <file>', 'a module that adds your own games or harnesses; may be given again', repeated)
+      .hook('preAction', async () => {
+        for (const path of command.opts().plugin ?? []) await (await import('../arena/plugins.ts')).loadPlugin(path);
+      });
+  }
   return program;
 }

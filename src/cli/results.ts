@@ -1,6 +1,6 @@
 /** Printing what run folders hold. */
 import type { Command } from 'commander';
-import { print, printJson, tell } from './output.ts';
+import { print, printJson, tableWidth, tell } from './output.ts';
 
 export interface ResultOptions {
   json?: boolean;
@@ -25,7 +25,7 @@ export async function printResults(
   const { tableText, wrapped } = await import('../report/terminal.ts');
   const summaries = (await import('../experiments/summary.ts')).summarize(folders);
   const reports = summaries.map(reportOf);
-  const width = Math.max(60, Math.min(process.stdout.columns || 100, 120));
+  const width = tableWidth();
   const paragraph = (lines: string[]): string => lines.map((line) => wrapped(line, width)).join('\n');
   if (json) printJson({ ...(summaries.length === 1 ? summaries[0] : { reports: summaries }), ...more });
   else {

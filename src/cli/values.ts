@@ -33,3 +33,7 @@ export function listOf<Name extends string>(choices: readonly Name[]): (text: st
     return names;
   };
 }
+
+export function repeated(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
+}

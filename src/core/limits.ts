@@ -5,6 +5,7 @@ export const sizeLimits = {
   level: 16 * MB,
   wording: MB,
   study: MB,
+  plugin: 16 * MB,
   config: 16 * MB,
   tokenizer: 128 * MB,
   checkpointHeader: 100 * MB,

@@ -4,78 +4,17 @@ import { games } from '../../games/index.ts';
 import { opening } from '../../games/opening.ts';
 import { opponentMove, opponentMoves } from '../../games/opponents.ts';
 import { after, readMove, rule } from '../../games/rules.ts';
-import { boardSchema } from '../../src/core/board.ts';
 import { seeded } from '../../src/core/random.ts';
 import { notations, opponents } from '../../src/core/settings.ts';
-
-function* playout(game, seed) {
-  const random = seeded('test', seed);
-  let position = game.start(seed);
-  for (let ply = 0; ply < 70; ply++) {
-    yield position;
-    if (game.result(position)) return;
-    position = after(game, position, random.pick(game.legal(position)));
-  }
-}
+import { checkGame } from '../../src/testing.ts';
 
 describe.each(games)('$name', (game) => {
   const every = [...game.moves, ...game.offBoard];
-  const positions = [1, 2, 3, 4, 5, 6].flatMap((seed) => [...playout(game, seed)]);
 
-  it('lists as legal exactly the moves that play, and has words for each failure', () => {
-    for (const position of positions.filter((each) => !game.result(each))) {
-      const before = JSON.stringify(position);
-      const rulings = every.map((move) => rule(game, position, move));
-      expect(every.filter((_, index) => rulings[index].verdict !== 'illegal')).toEqual(game.legal(position));
-      expect(game.legal(position)).toEqual(expect.arrayContaining(game.safe(position)));
-      for (const { verdict, reason, position: next } of rulings) {
-        expect(game.key(next) === game.key(position)).toBe(verdict === 'illegal');
-        if (reason) expect(game.wording[`reason.${reason}`]).toBeTruthy();
-      }
-      expect(JSON.stringify(position)).toBe(before);
-    }
-  });
-
-  it('has no legal move exactly when it is over', () => {
-    for (const position of positions)
-      expect(game.legal(position).length === 0).toBe(game.result(position) !== undefined);
-  });
-
-  it('draws a board with a picture for each symbol', () => {
-    for (const position of positions) {
-      const board = boardSchema.parse(game.draw(position));
-      expect(Object.keys(board.pieces)).toEqual(expect.arrayContaining([...new Set(board.cells.join(''))]));
-    }
-  });
-
-  it('has only neighbours that are moves', () => {
-    for (const move of game.moves) expect(every).toEqual(expect.arrayContaining(game.neighbours(move)));
-  });
+  it('passes the conformance suite', () => checkGame(game));
 
   describe.each(notations)('%s notation', (notation) => {
     const { spell } = game.notations[notation];
-
-    it('reads what it spells, whatever the case, space, quotes and full stop', () => {
-      for (const move of every) {
-        const text = spell(move);
-        for (const reply of [
-          text,
-          text.toUpperCase(),
-          ` ${text}\r`,
-          `"${text}".`,
-          `'${text}.'`,
-          `“${text}”`,
-          `\`${text}\``,
-        ]) {
-          expect(readMove(game, notation, reply)).toBe(move);
-        }
-      }
-    });
-
-    it('has no move that is a prefix of another', () => {
-      const texts = every.map(spell);
-      for (const text of texts) expect(texts.filter((other) => other.startsWith(text))).toEqual([text]);
-    });
 
     it('never fishes a move out of other text', () => {
       const words = fc.stringMatching(/^[a-z0-9]{1,6}$/);

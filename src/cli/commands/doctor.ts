@@ -6,8 +6,9 @@ import { sum } from '../../core/lists.ts';
 import { homeFolder } from '../../core/paths.ts';
 import { DEFAULT_MODEL } from '../../core/settings.ts';
 import { RUNTIME_VERSION, VERSION } from '../../core/version.ts';
+import { loadLocal } from '../../models/index.ts';
 import { megabytes } from '../../report/progress.ts';
-import { loadAloud, loadLocal, type ModelOptions, withModelOptions } from '../model-options.ts';
+import { loadAloud, type ModelOptions, withModelOptions } from '../model-options.ts';
 import { print } from '../output.ts';
 
 const say = (name: string, text: string): void => print(`${name.padEnd(10)} ${text}`);

@@ -3,6 +3,7 @@ import { InputError } from '../../core/errors.ts';
 import { DEFAULT_HARNESS, withDefaults } from '../../core/settings.ts';
 import { chosenSettings, GAME_NAMES, type GameOptions, HARNESS_NAMES, withGameOptions } from '../game-options.ts';
 import { printJson, tell } from '../output.ts';
+import { repeated } from '../values.ts';
 
 async function run(options: GameOptions & { harness: string; reply?: string[] }): Promise<void> {
   const { checkPlan, noticesOf } = await import('../../arena/episode.ts');
@@ -30,9 +31,6 @@ export function prompt(program: Command): void {
     .description('print what a model would be sent, as JSON; needs no model')
     .option('--game <name>', `${GAME_NAMES} (default: sokoban)`)
     .option('--harness <name>', HARNESS_NAMES, DEFAULT_HARNESS)
-    .option('--reply <text>', "the model's reply, once for each turn so far", (text, earlier: string[] = []) => [
-      ...earlier,
-      text,
-    ]);
+    .option('--reply <text>', "the model's reply, once for each turn so far", repeated);
   withGameOptions(command).action(run);
 }

@@ -3,8 +3,9 @@ import { z } from 'zod';
 import { at, InputError } from '../../core/errors.ts';
 import { parseJsonLines, readInput } from '../../core/files.ts';
 import { chunks } from '../../core/lists.ts';
+import { loadLocal } from '../../models/index.ts';
 import type { ScoreRequest } from '../../models/model.ts';
-import { loadAloud, loadLocal, type ModelOptions, withModelOptions } from '../model-options.ts';
+import { loadAloud, type ModelOptions, withModelOptions } from '../model-options.ts';
 import { ProgressLine, printJson } from '../output.ts';
 
 /** Requests merged into one trie at a time. It bounds memory on a long file. */

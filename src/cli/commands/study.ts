@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { withBatchOptions } from '../batch.ts';
 import { withRemoteOptions } from '../model-options.ts';
 import type { StudyOptions } from '../study/run.ts';
-import { whole } from '../values.ts';
+import { repeated, whole } from '../values.ts';
 
 /** The options that belong to this invocation, and not to a cluster's tasks. */
 const LOCAL = ['out', 'slurm', 'dryRun', 'json', 'csv', 'html', 'shard'];
@@ -19,11 +19,7 @@ export function study(program: Command): void {
     .command('study')
     .description('run a whole study, models × experiments, and write its report')
     .argument('<file>', 'a YAML study, or a built-in one: quick, games, routing')
-    .option(
-      '--set <key=value>',
-      'change a setting in every part that has it, as in positions=10',
-      (text, earlier: string[] = []) => [...earlier, text],
-    )
+    .option('--set <key=value>', 'change a setting in every part that has it, as in positions=10', repeated)
     .addOption(
       new Option('--slurm <n>', 'submit n shards as a Slurm job array, then a job that merges and reports')
         .argParser(whole(1, 10_000))

@@ -77,7 +77,7 @@ export interface ProbeSummary extends PoolCounts {
   strata: Stratum[];
 }
 
-function gainsOf(pairs: Pair[]): Gains {
+export function gainsOf(pairs: Pair[]): Gains {
   return Object.fromEntries(Object.entries(measures).map(([name, measure]) => [name, meanOver(pairs, measure)]));
 }
 
@@ -85,7 +85,7 @@ function groups(pairs: Pair[], nameOf: (pair: Pair) => string): Groups {
   return Object.fromEntries([...groupBy(pairs, nameOf)].map(([name, members]) => [name, gainsOf(members)]));
 }
 
-function remedyOf(all: Pair[], condition: Condition): Remedy {
+export function remedyOf(all: Pair[], condition: Condition): Remedy {
   const pairs = all.filter(({ failed }) => !Number.isNaN(failed[condition] + failed.pre + failed.fail));
   const against = (pair: Pair): number => pair.failed[condition] - pair.failed.fail;
   const plain = meanOver(pairs, measures.gain);

@@ -9,6 +9,7 @@ import { wordingFor } from '../../../transcripts/wording.ts';
 import { contextOf, promptOf } from '../../arena/context.ts';
 import { failingMoves, probeRecords } from '../../arena/failure.ts';
 import { judge, type Match, startMatch, submit } from '../../arena/match.ts';
+import { pluginSources } from '../../arena/plugins.ts';
 import { type Setup, setUp } from '../../arena/setup.ts';
 import { InputError, named } from '../../core/errors.ts';
 import type { ModelInfo } from '../../core/events.ts';
@@ -191,7 +192,7 @@ export function gameProbe(options: GameProbeOptions): Experiment {
   return {
     ...probeBasis(options, firsts),
     settings,
-    fixed: { items: 'games', seed: options.seed },
+    fixed: { items: 'games', seed: options.seed, ...pluginSources() },
     wording: Object.assign({}, ...options.formats.map((format) => wordingFor(played, format, wording))),
     size: () => ({ records, tokens: 50 * records }),
     describe() {

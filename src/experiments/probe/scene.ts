@@ -65,13 +65,13 @@ export async function scoreScenes(
   model: ScoringModel,
   scenes: Scene[],
   conditions: readonly Condition[],
-  missing: Set<string>,
+  missing?: Set<string>,
 ): Promise<ProbeRecord[]> {
   const asked = scenes.flatMap((scene) => {
     const wording = wordingHash(scene.wording);
     return questionsOf(scene, conditions)
       .map((question) => ({ about: scene.about, wording, question, key: recordKey(model.info, scene.about, question) }))
-      .filter(({ key }) => missing.has(key));
+      .filter(({ key }) => missing?.has(key) ?? true);
   });
   for (const { about, question } of asked) at(`Item ${about.item}`, () => model.tokenize(question));
   const scores = await model.score(asked.map(({ question }) => question));

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { contextOf, promptOf } from '../../arena/context.ts';
 import { checkPlan, type EpisodePlan, startEpisode } from '../../arena/episode.ts';
 import { afterGiven, openingMoves, submit } from '../../arena/match.ts';
+import { pluginSources } from '../../arena/plugins.ts';
 import type { ModelInfo } from '../../core/events.ts';
 import { fingerprint } from '../../core/hash.ts';
 import { attemptsOf, emptyLane, reduceLane } from '../../core/lane.ts';
@@ -138,7 +139,7 @@ export function rollouts(options: RolloutOptions): Experiment {
     seed: base.seed,
     unit: 'episodes',
     settings: { games, notation, harnesses, episodes, format, ...rest, ...fixed },
-    fixed,
+    fixed: { ...fixed, ...pluginSources() },
     wording: Object.assign({}, ...setups.map((setup) => setup.wording)),
     size: () => ({
       records: seeded.length * harnesses.length,

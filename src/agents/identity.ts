@@ -1,0 +1,26 @@
+import { parseJson } from '../core/files.ts';
+import { asText, isItem } from './apis/api.ts';
+
+export interface Call {
+  name: string;
+  /** A value, or JSON text as OpenAI's API gives it. */
+  arguments?: unknown;
+}
+
+export const callText = (call: Call): string => `${call.name}(${asText(call.arguments)})`;
+
+/** Equal for calls that differ only in the order of their keys, or in spacing. Text that is not JSON stands as it is. */
+export function callIdentity(call: Call): string {
+  const text = asText(call.arguments ?? {});
+  const sorted = (_: string, value: unknown): unknown =>
+    isItem(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+  // Long integers, such as ids, would lose digits as numbers, so they are compared as text.
+  const exact = text.replace(/"(?:[^"\\]|\\.)*"|-?[\d.]{16,}(?:e[+-]?\d+)?/gi, (token) =>
+    token.startsWith('"') ? token : `"\\u0000${token}"`,
+  );
+  try {
+    return JSON.stringify([call.name, parseJson(exact)], sorted);
+  } catch {
+    return JSON.stringify([call.name, null, text]);
+  }
+}

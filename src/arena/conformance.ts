@@ -1,0 +1,119 @@
+/** What every game and harness must do. Each check throws on the first fault, and needs no test framework. */
+import assert from 'node:assert/strict';
+import type { Game } from '../../games/game.ts';
+import { after, readMove, rule } from '../../games/rules.ts';
+import type { Attempt, Harness } from '../../harnesses/harness.ts';
+import { boardSchema } from '../core/board.ts';
+import { validate } from '../core/files.ts';
+import { range } from '../core/lists.ts';
+import { seeded } from '../core/random.ts';
+import { notations } from '../core/settings.ts';
+import { gameShape, harnessShape } from './plugins.ts';
+
+const PLAYOUTS = 8;
+const LONGEST_PLAYOUT = 70;
+
+function* playout(game: Game, seed: number): Generator<unknown> {
+  const random = seeded('conformance', seed);
+  let position = game.start(seed);
+  assert.equal(game.key(game.start(seed)), game.key(position), 'the same seed must give the same start');
+  for (let ply = 0; ply < LONGEST_PLAYOUT; ply++) {
+    yield position;
+    if (game.result(position)) return;
+    position = after(game, position, random.pick(game.legal(position)));
+  }
+}
+
+function checkPosition(game: Game, position: unknown): void {
+  const before = JSON.stringify(position);
+  const legal = game.legal(position);
+  const { cells, pieces } = validate(boardSchema, game.draw(position));
+  for (const symbol of cells.join('')) assert.ok(pieces[symbol], `the board has no picture for "${symbol}"`);
+  assert.equal(
+    legal.length === 0,
+    game.result(position) !== undefined,
+    'a game has no legal move exactly when it is over',
+  );
+  for (const move of game.safe(position)) assert.ok(legal.includes(move), `${move} is safe and not legal`);
+  for (const move of legal.length > 0 ? [...game.moves, ...game.offBoard] : []) {
+    const { verdict, reason, position: next } = rule(game, position, move);
+    assert.equal(verdict !== 'illegal', legal.includes(move), `"play" and "legal" disagree on ${move}`);
+    assert.equal(
+      game.key(next) === game.key(position),
+      verdict === 'illegal',
+      `the key must change with ${move} exactly when it is legal`,
+    );
+    assert.ok(!reason || game.wording[`reason.${reason}`], `the wording has no "reason.${reason}"`);
+  }
+  assert.equal(JSON.stringify(position), before, 'a position must never be changed');
+}
+
+export function checkGame(game: Game): void {
+  validate(gameShape, game);
+  const every = [...game.moves, ...game.offBoard];
+  for (const neighbour of game.moves.flatMap((move) => game.neighbours(move)))
+    assert.ok(every.includes(neighbour), `the neighbour ${neighbour} is not a move`);
+  for (const notation of notations) {
+    const texts = every.map((move) => game.notations[notation].spell(move));
+    for (const [index, text] of texts.entries()) {
+      for (const reply of [
+        text,
+        text.toUpperCase(),
+        ` ${text}\r`,
+        `"${text}".`,
+        `'${text}.'`,
+        `“${text}”`,
+        `\`${text}\``,
+      ]) {
+        assert.equal(
+          readMove(game, notation, reply),
+          every[index],
+          `${notation} does not read ${reply} as ${every[index]}`,
+        );
+      }
+      assert.equal(readMove(game, notation, `I play ${text}`), undefined, `${notation} fishes ${text} out of prose`);
+      assert.deepEqual(
+        texts.filter((other) => other.startsWith(text)),
+        [text],
+        `in ${notation}, ${text} is a prefix of another move`,
+      );
+    }
+  }
+  for (const seed of range(PLAYOUTS)) for (const position of playout(game, seed)) checkPosition(game, position);
+}
+
+export function checkHarness(harness: Harness): void {
+  validate(harnessShape, harness);
+  const attempt = (number: number, fails: boolean): Attempt => ({
+    action: `action ${number}`,
+    observation: `observation ${number}`,
+    failure: fails ? { abstract: `abstract ${number}`, echo: `echo ${number}` } : undefined,
+  });
+  for (const failing of [[], [false], [true], [true, true, false], [false, true, false, true, true]]) {
+    const attempts = failing.map((fails, number) => attempt(number, fails));
+    const before = structuredClone(attempts);
+    const turns = harness.keep(attempts);
+    assert.deepEqual(attempts, before, 'attempts must never be changed');
+    assert.deepEqual(harness.keep(attempts), turns, 'the same attempts must give the same turns');
+    for (const { kind, text } of turns)
+      assert.ok(
+        ['action', 'observation', 'note'].includes(kind) && typeof text === 'string',
+        'a turn has a kind and a text',
+      );
+    assert.notEqual(turns.at(-1)?.kind, 'action', 'the context must not end on an action');
+    const latest = attempts.findLast(({ failure }) => !failure)?.observation;
+    assert.ok(
+      !latest || turns.some(({ text }) => text.includes(latest)),
+      "the last success's observation holds the board, and must be kept",
+    );
+  }
+  const constraint = harness.constrain?.({
+    failedHere: true,
+    repeatsFailure: (text) => text === 'a',
+    legalReplies: ['a', 'b'],
+  });
+  assert.ok(
+    !constraint || (constraint.kind === 'only' ? constraint.replies.length > 0 : !constraint.refuses('b', true)),
+    'a constraint must leave a legal reply',
+  );
+}

@@ -1,0 +1,122 @@
+/** The library. All that is exported here is a promise, so it is kept small. Importing it loads neither Ink nor ONNX Runtime. */
+import type { Harness } from '../harnesses/harness.ts';
+import { harnesses } from '../harnesses/index.ts';
+import { say, wordingFor } from '../transcripts/wording.ts';
+import type { Item } from './agents/apis/api.ts';
+import { rewriteMessages } from './agents/rewrite.ts';
+import { startEpisode } from './arena/episode.ts';
+import { InputError, named } from './core/errors.ts';
+import type { GameEvent, GameHeader } from './core/events.ts';
+import { validate } from './core/files.ts';
+import { emptyLane, reduceLane } from './core/lane.ts';
+import { splitGain, type Tally, tally } from './core/measures.ts';
+import type { Message } from './core/message.ts';
+import { DEFAULT_HARNESS, type Outcome, type Settings, settingsSchema, withDefaults } from './core/settings.ts';
+import { loadModel as loadAny } from './models/index.ts';
+import { canScore, type Model as FullModel, type Score, type ScoreRequest } from './models/model.ts';
+
+export type { Game, Move } from '../games/game.ts';
+export type { Attempt, Harness } from '../harnesses/harness.ts';
+export { createGuard, type Guard, type GuardOptions } from './agents/guard.ts';
+export type { Plugin } from './arena/plugins.ts';
+export type { GameEvent, GameHeader, Message, Outcome, Score, ScoreRequest, Settings, Tally };
+
+/** Close it when done: a local model keeps a process running. */
+export type Model = Pick<FullModel, 'info' | 'close'>;
+
+export interface ModelOptions {
+  device?: 'auto' | 'cpu' | 'webgpu' | 'cuda';
+  threads?: number;
+  /** For `openai:NAME` and `anthropic:NAME`. */
+  baseUrl?: string;
+}
+
+/** A Hugging Face id with an optional `@revision`, a folder, `openai:NAME` or `anthropic:NAME`. */
+export function loadModel(name: string, options: ModelOptions = {}): Promise<Model> {
+  return loadAny(name, options);
+}
+
+/** The log-probability of each continuation, in nats. Requests share the work of their common prefixes. */
+export async function score(model: Model, requests: ScoreRequest[]): Promise<Score[]> {
+  const full = model as FullModel;
+  if (!canScore(full)) throw new InputError(`${model.info.model} cannot score a given text. Use a local model.`);
+  return full.score(requests);
+}
+
+export interface FailedAction {
+  /** The context just before the action. */
+  messages: Message[];
+  action: string;
+  /** What the model was told, as the user's turn. */
+  error: string;
+  /** An acknowledgement with no verdict. The default is "Call recorded." */
+  neutral?: string;
+}
+
+/** In nats. `gain` is G: below 0, the record of the failure made the same action more likely. −gain = copy + sem. */
+export type CorrectiveGain = Record<'gain' | 'copy' | 'sem' | 'pre' | 'fail' | 'neutral' | 'tokens', number>;
+
+export async function correctiveGain(
+  model: Model,
+  { messages, action, error, neutral }: FailedAction,
+): Promise<CorrectiveGain> {
+  const record = (content: string): Message[] => [
+    ...messages,
+    { role: 'assistant', content: action },
+    { role: 'user', content },
+  ];
+  const contexts = [messages, record(error), record(neutral ?? say(wordingFor([], 'chat'), 'items.neutral'))];
+  const [before, failed, noted] = await score(
+    model,
+    contexts.map((each) => ({ prompt: { messages: each }, continuation: action })),
+  );
+  const logprobs = { pre: before.logprob, fail: failed.logprob, neutral: noted.logprob };
+  return { ...splitGain(logprobs), ...logprobs, tokens: before.tokens };
+}
+
+export interface EpisodeOptions extends Partial<Settings> {
+  harness?: string;
+  /** Hears each event as it happens. */
+  onEvent?(event: GameEvent): void;
+}
+
+export interface EpisodeResult {
+  header: GameHeader;
+  events: GameEvent[];
+  outcome: Outcome;
+  tally: Tally;
+}
+
+/** Plays one episode with `backfire play`'s defaults. It saves nothing. */
+export async function runEpisode(
+  model: Model,
+  { harness = DEFAULT_HARNESS, onEvent, ...chosen }: EpisodeOptions = {},
+): Promise<EpisodeResult> {
+  const episode = startEpisode(model as FullModel, {
+    settings: validate(settingsSchema, withDefaults(chosen)),
+    harnesses: [harness],
+  });
+  const events: GameEvent[] = [];
+  for await (const event of episode.events) {
+    events.push(event);
+    onEvent?.(event);
+  }
+  const lane = events.reduce(reduceLane, emptyLane);
+  return { header: episode.header, events, outcome: lane.outcome as Outcome, tally: tally(lane) };
+}
+
+/**
+ * OpenAI chat messages or Responses items, Anthropic messages or Inspect's, as a harness would keep them. The result is
+ * valid for the same API, and `messages` is not changed. Pass the whole, unrewritten history each time.
+ */
+export function rewriteTranscript<Entry extends object>(
+  messages: readonly Entry[],
+  harness: string | Harness,
+  options: { errorPattern?: RegExp } = {},
+): Entry[] {
+  return rewriteMessages(
+    messages as unknown as Item[],
+    typeof harness === 'string' ? named('harness', harnesses, harness) : harness,
+    options,
+  ) as Entry[];
+}
