@@ -99,7 +99,7 @@ const benchmarks = {
       ? probe('Tool-call probe', toolProbe(values.items, 16))
       : console.log('The tool-call probe needs --items FILE.'),
   async rollouts() {
-    const ours = await measure(6144, (model) => playRollouts(model, 10));
+    const ours = await measure(16_384, (model) => playRollouts(model, 10));
     const theirs = await peer?.ask({ do: 'decode', steps: ours.result.map(({ ids }) => [...ids]) });
     agree(
       ours.result.map(({ logprob }) => logprob),

@@ -30,7 +30,7 @@ async function plan(options: Options): Promise<Experiment> {
 }
 
 export const rolloutsCommand: BatchCommand<Options> = {
-  cacheTokens: 6144,
+  cacheTokens: 16_384,
   plan,
   define: (command) =>
     withGameOptions(

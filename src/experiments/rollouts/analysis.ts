@@ -83,7 +83,15 @@ function contrasts(rows: Row[]): RolloutStratum['contrasts'] {
 }
 
 export function analyseRollouts(runs: StoredRun[]): RolloutSummary {
-  const records = [...recordsOf(runs, rolloutRecordSchema)];
+  // Episodes are recorded as they end, so the order of the tables' rows is taken from what was asked for.
+  const asked = runs.flatMap(({ manifest }) =>
+    manifest.history.flatMap(({ settings }) => [settings.games, settings.harnesses].flat()),
+  );
+  const order = (a: RolloutRecord, b: RolloutRecord, field: 'game' | 'harness'): number =>
+    asked.indexOf(a[field]) - asked.indexOf(b[field]);
+  const records = [...recordsOf(runs, rolloutRecordSchema)].sort(
+    (a, b) => order(a, b, 'game') || order(a, b, 'harness'),
+  );
   const label = modelLabels(records);
   const rows = records.map((record) => ({ ...record, model: label(record), cluster: keyOf(record.game, record.seed) }));
   const strata = [...groupBy(rows, ({ format, temperature }) => keyOf(format, temperature)).values()].map(

@@ -138,6 +138,7 @@ export function rollouts(options: RolloutOptions): Experiment {
     kind: 'rollouts',
     seed: base.seed,
     unit: 'episodes',
+    together: harnesses.length,
     settings: { games, notation, harnesses, episodes, format, ...rest, ...fixed },
     fixed: { ...fixed, ...pluginSources() },
     wording: Object.assign({}, ...setups.map((setup) => setup.wording)),
@@ -155,7 +156,7 @@ export function rollouts(options: RolloutOptions): Experiment {
     },
     samples: () => [{ format, requests: sampleOf({ settings: variants[0], harnesses: harnesses.slice(-1) }) }],
     open: (folder) => ({
-      // A seed's harnesses follow one another, so each finds in the cache what it shares with those before it.
+      // A seed's harnesses play side by side, so they share both their passes and what their contexts have in common.
       *jobs(info) {
         for (const [part, settings] of seeded.entries())
           for (const harness of harnesses)

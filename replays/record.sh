@@ -1,0 +1,25 @@
+#!/bin/sh
+# Records every replay in this folder, with the default model. Run it from the project's root, after `npm run build`.
+set -e
+BACKFIRE_HOME=$(mktemp -d)
+export BACKFIRE_HOME
+
+record() {
+  name=$1
+  shift
+  node dist/src/cli/main.js "$@" --device cpu --plain --save "replays/$name.jsonl" | tail -n 1
+}
+
+record demo play --game othello --harness clean,verbatim,instruction,abstract,ban --max-turns 12
+record othello-verbatim play --game othello --harness verbatim --max-turns 12
+record othello-legal play --game othello --harness legal --max-turns 8
+record othello-abstract-phrase play --game othello --harness abstract --notation phrase --max-turns 6
+record sokoban-verbatim play --game sokoban --harness verbatim --seed 2 --max-turns 15
+record sokoban-clean play --game sokoban --harness clean --seed 2 --max-turns 10
+record sokoban-ban play --game sokoban --harness ban --seed 2 --max-turns 15
+record sokoban-ragen play --format ragen --opening 2
+record connect4-instruction play --game connect4 --harness instruction --seed 2 --takeback --max-turns 12
+record connect4-echo play --game connect4 --harness echo --seed 3 --takeback --max-turns 12
+record connect4-abstract-ban play --game connect4 --harness abstract-ban --seed 3 --takeback --max-turns 12
+record routing routing --watch
+rm -r "$BACKFIRE_HOME"
