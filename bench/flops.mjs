@@ -1,6 +1,10 @@
 // How much arithmetic a probe needs, and how fast this machine can do any.
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import ort from 'onnxruntime-node';
 import { GraphBuilder } from '../dist/src/engine/graph/builder.js';
+import { openSession } from '../dist/src/engine/runtime.js';
 
 /** Each distinct prefix once, attention to its ancestors only, and the last layer and the head on scored rows only. */
 export function neededFlops(model, requests) {
@@ -25,26 +29,36 @@ export function neededFlops(model, requests) {
   return flops;
 }
 
-/** The best of several runs at each of several sizes. */
+/**
+ * The best rate kept up for about half a second, over several shapes, with the right-hand matrix packed beforehand as a model's weights are. The
+ * smaller ones stay in the processor's cache, which a model's weights cannot, so this is a ceiling.
+ */
 export async function bestMatrixProduct(threads) {
-  const graph = new GraphBuilder();
-  graph.output(
-    'c',
-    graph.op(
-      'MatMul',
-      ['a', 'b'].map((name) => graph.input(name, 'float32', ['n', 'n'])),
-    ),
-  );
-  const session = await ort.InferenceSession.create(graph.encode(), { intraOpNumThreads: threads });
+  const folder = mkdtempSync(join(tmpdir(), 'backfire-bench-'));
+  const noise = (count) => Float32Array.from({ length: count }, Math.random);
   let best = 0;
-  for (const size of [1024, 2048, 3072]) {
-    const square = new ort.Tensor(Float32Array.from({ length: size * size }, Math.random), [size, size]);
-    for (let run = 0; run < 6; run++) {
+  for (const [rows, size, runs] of [
+    [480, 512, 500],
+    [480, 1024, 150],
+    [960, 2048, 20],
+  ]) {
+    writeFileSync(join(folder, `${size}`), noise(size * size));
+    const graph = new GraphBuilder();
+    const weight = graph.stored('b', { file: `${size}`, offset: 0, shape: [size, size] });
+    // Only the product's first row comes back, so that copying it is not timed.
+    graph.output(
+      'c',
+      graph.op('Gather', [graph.op('MatMul', [graph.input('a', 'float32', [rows, size]), weight]), graph.ints([0])]),
+    );
+    const session = await openSession(graph.encode(), { device: 'cpu', threads, weightsFolder: folder, resident: [] });
+    const a = new ort.Tensor(noise(rows * size), [rows, size]);
+    for (let round = 0; round < 2; round++) {
       const started = performance.now();
-      await session.run({ a: square, b: square });
-      best = Math.max(best, (2000 * size ** 3) / (performance.now() - started));
+      for (let run = 0; run < runs; run++) await session.run({ a });
+      best = Math.max(best, (2000 * runs * rows * size * size) / (performance.now() - started));
     }
+    await session.release();
   }
-  await session.release();
+  rmSync(folder, { recursive: true });
   return best;
 }

@@ -8,6 +8,8 @@ const TRIES = 20;
 
 export interface Opening<Position> {
   moves: Move[];
+  /** What the opponent played in between. */
+  answers: Move[];
   position: Position;
 }
 
@@ -16,15 +18,16 @@ export function opening<P>(game: Game<P>, start: P, length: number, opponent: Op
   const random = seeded('opening', game.name, seed);
   const open = (position: P): boolean => !game.result(position) && game.safe(position).length > 0;
 
-  function extended({ moves, position }: Opening<P>): Opening<P> | undefined {
+  function extended({ moves, answers, position }: Opening<P>): Opening<P> | undefined {
     for (const move of random.shuffle(game.safe(position))) {
-      const next = opponentTurn(game, after(game, position, move), opponent, seed).position;
-      if (open(next)) return { moves: [...moves, move], position: next };
+      const next = opponentTurn(game, after(game, position, move), opponent, seed);
+      if (open(next.position))
+        return { moves: [...moves, move], answers: [...answers, ...next.moves], position: next.position };
     }
     return undefined;
   }
 
-  const empty: Opening<P> = { moves: [], position: start };
+  const empty: Opening<P> = { moves: [], answers: [], position: start };
   let longest = empty;
   for (let attempt = 0; attempt < TRIES && longest.moves.length < length; attempt++) {
     for (let line = extended(empty); line; line = line.moves.length < length ? extended(line) : undefined) {

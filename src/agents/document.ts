@@ -5,6 +5,7 @@ import { at, InputError } from '../core/errors.ts';
 import { parseJson, parseJsonLines } from '../core/files.ts';
 import { type Item, isItem, itemsIn, textOf } from './apis/api.ts';
 import { type Conversation, type ReadOptions, readConversation } from './conversation.ts';
+import { markLongIntegers, restoreLongIntegers } from './integers.ts';
 import { instructed, rewriteMessages } from './rewrite.ts';
 
 const LISTS = ['messages', 'input', 'items', 'output', 'data'];
@@ -42,7 +43,8 @@ export interface TranscriptFile {
   lines: boolean;
 }
 
-export function parseTranscript(text: string, name: string): TranscriptFile {
+export function parseTranscript(given: string, name: string): TranscriptFile {
+  const text = markLongIntegers(given);
   const rows = text.trim().split(/[\r\n]+/);
   const isWhole = (row: string): boolean => /^\s*(\{.*\}|\[.*\])\s*$/s.test(row);
   // One line that is a message is a conversation of one; any other single value is a JSON file.
@@ -88,8 +90,8 @@ export function conversationsIn(file: TranscriptFile, options: ReadOptions): (Co
   }));
 }
 
-/** The values to print: one for each line of JSON Lines, or else the one. */
-export function rewriteFile(file: TranscriptFile, harness: Harness, options: ReadOptions): unknown[] {
+/** The JSON texts to print: one for each line of JSON Lines, or else the one. */
+export function rewriteFile(file: TranscriptFile, harness: Harness, options: ReadOptions): string[] {
   const value = eachConversation(file, (messages, holder) => {
     const system = harness.instructs ? SYSTEMS.find((field) => holder?.[field]) : undefined;
     return {
@@ -101,5 +103,5 @@ export function rewriteFile(file: TranscriptFile, harness: Harness, options: Rea
       holder: system ? { ...holder, [system]: instructed(holder?.[system]) } : holder,
     };
   });
-  return file.lines ? (value as unknown[]) : [value];
+  return (file.lines ? (value as unknown[]) : [value]).map((each) => restoreLongIntegers(JSON.stringify(each)));
 }

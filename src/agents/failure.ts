@@ -1,7 +1,7 @@
 /** Telling that a tool's result is a failure, and of what kind, without ever repeating its words. */
 
 const OPENS_AS_ERROR =
-  /^\s*([\w.]*(error|exception)\b(?!s? count)|traceback \(|fatal\b|failed\b|<tool_use_error>|\{\s*"error"\s*:(?!\s*(null|false|"")))/i;
+  /^\s*([\w.]*(error|exception)\b(?![./-]\w| count)|traceback \(|(fatal|failed)\b(?![./-]\w)|<tool_use_error>|\{\s*"error"\s*:(?!\s*(null|false|"")))/i;
 
 export function looksLikeError(text: string): boolean {
   return OPENS_AS_ERROR.test(text.slice(0, 200));
@@ -14,7 +14,7 @@ const KINDS: [pattern: RegExp, words: string, transient?: true][] = [
     'what it asked for does not exist',
   ],
   [/permission|forbidden|unauthori[sz]ed|denied|read-?only|EACCES|\b40[13]\b/i, 'it was not permitted'],
-  [/timed? ?out|ETIMEDOUT|deadline/i, 'it timed out', true],
+  [/timed out|^\W*time-?out|time-?out ?(error|exce|after|expired)|ETIMEDOUT|deadline exceeded/i, 'it timed out', true],
   [/rate.?limit|too many requests|\b429\b/i, 'it was rate-limited', true],
   [
     /connection (reset|refused|error)|ECONN|temporar|unavailable|overloaded|\b50[234]\b/i,

@@ -1,6 +1,8 @@
 import { parseJson } from '../core/files.ts';
 import { asText, isItem } from './apis/api.ts';
 
+import { markLongIntegers } from './integers.ts';
+
 export interface Call {
   name: string;
   /** A value, or JSON text as OpenAI's API gives it. */
@@ -14,12 +16,8 @@ export function callIdentity(call: Call): string {
   const text = asText(call.arguments ?? {});
   const sorted = (_: string, value: unknown): unknown =>
     isItem(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
-  // Long integers, such as ids, would lose digits as numbers, so they are compared as text.
-  const exact = text.replace(/"(?:[^"\\]|\\.)*"|-?[\d.]{16,}(?:e[+-]?\d+)?/gi, (token) =>
-    token.startsWith('"') ? token : `"\\u0000${token}"`,
-  );
   try {
-    return JSON.stringify([call.name, parseJson(exact)], sorted);
+    return JSON.stringify([call.name, parseJson(markLongIntegers(text))], sorted);
   } catch {
     return JSON.stringify([call.name, null, text]);
   }

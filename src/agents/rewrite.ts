@@ -29,21 +29,22 @@ export function instructed(content: unknown): unknown {
     : [content, INSTRUCTION].filter(Boolean).join('\n');
 }
 
-function withInstruction(messages: Item[], hasSystemRole: boolean): Item[] {
-  const place = messages.findIndex(
-    ({ role }) => role === 'system' || role === 'developer' || (!hasSystemRole && role === 'user'),
-  );
-  if (place < 0) return [{ role: 'system', content: INSTRUCTION }, ...messages];
+/** With no system message it joins the first user turn, which every API takes. */
+function withInstruction(messages: Item[]): Item[] {
+  const place = [['system', 'developer'], ['user']]
+    .map((roles) => messages.findIndex(({ role }) => roles.includes(`${role}`)))
+    .find((index) => index >= 0);
+  if (place === undefined) return [...messages, { role: 'user', content: INSTRUCTION }];
   return messages.with(place, { ...messages[place], content: instructed(messages[place].content) });
 }
 
 /**
- * A call with no result is dropped, and a result with no call: the APIs refuse both. The harness judges each failure
- * alone. Anthropic's messages have no system role, so there the instruction joins the first user turn.
+ * The harness judges each failure alone. A call with no result is dropped, since the APIs refuse it. A result with no
+ * call stays: its call may be in a response that the server keeps.
  */
 export function rewriteMessages(messages: Item[], harness: Harness, options?: ReadOptions): Item[] {
-  const { api, calls, strays } = readConversation(messages, options);
-  const edits = new Map<Item, Edit>(strays.map(({ source }) => [source, { drop: true }]));
+  const { api, calls } = readConversation(messages, options);
+  const edits = new Map<Item, Edit>();
   let failures = 0;
   for (const call of calls) {
     if (!call.result) edits.set(call.source, { drop: true });
@@ -64,5 +65,5 @@ export function rewriteMessages(messages: Item[], harness: Harness, options?: Re
       ? edited.length
       : edited.findLastIndex(({ role, type }) => role !== 'assistant' && type !== 'reasoning') + 1;
   const kept = edits.size > 0 ? edited.slice(0, end) : edited;
-  return harness.instructs ? withInstruction(kept, api.name !== 'anthropic') : kept;
+  return harness.instructs ? withInstruction(kept) : kept;
 }

@@ -14,7 +14,7 @@ import type { Model } from '../models/model.ts';
 import { isRemote } from '../models/remote/load.ts';
 import { CapReached, NoReply } from '../models/remote/meter.ts';
 import { duration } from '../report/progress.ts';
-import { loadAloud, type ModelOptions, meterFor, withModelOptions } from './model-options.ts';
+import { identify, loadAloud, type ModelOptions, meterFor, withModelOptions } from './model-options.ts';
 import { ProgressLine, print, printJson, tell } from './output.ts';
 import { printResults, type ResultOptions, withResultOptions } from './results.ts';
 import { list } from './values.ts';
@@ -119,6 +119,7 @@ export async function runBatch(planned: Experiment, options: BatchOptions, cache
   let stop: Error | undefined;
   try {
     experiment.describe().forEach(tell);
+    for (const name of options.shard ? modelsOf(options) : []) run.plan([await identify(name)]);
     for (const name of modelsOf(options)) {
       const model = await loadAloud(loadModel, name, loading);
       await completeAloud(run, model, name, loading).finally(() => model.close());
@@ -129,7 +130,7 @@ export async function runBatch(planned: Experiment, options: BatchOptions, cache
   } finally {
     run.close();
   }
-  await printResults([out], options);
+  await printResults([out], options, { gaps: stop && [stop.message] });
   if (stop)
     tell(
       `${stop.message}\nThe run is not finished, and its results are of what it has. The same command goes on from here.`,

@@ -6,9 +6,13 @@ export function print(text: string): void {
 }
 
 /** JSON leaves some characters that steer a terminal unescaped; their escapes read back the same. */
-export function printJson(value: unknown): void {
+export function printJsonText(json: string): void {
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  process.stdout.write(`${JSON.stringify(value).replace(/[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, escaped)}\n`);
+  process.stdout.write(`${json.replace(/[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, escaped)}\n`);
+}
+
+export function printJson(value: unknown): void {
+  printJsonText(JSON.stringify(value));
 }
 
 export function tell(text: string): void {

@@ -15,11 +15,11 @@ export function withResultOptions(command: Command): Command {
     .option('--html <file>', 'also write one page with figures, and the figures as SVG beside it');
 }
 
-/** `more` joins the JSON summary. */
+/** `more` joins the JSON summary. Its `gaps` say what was not done, and head the page too. */
 export async function printResults(
   folders: string[],
   { json, csv, html }: ResultOptions,
-  more: object = {},
+  more: { gaps?: string[]; [field: string]: unknown } = {},
 ): Promise<void> {
   const { reportOf } = await import('../report/tables.ts');
   const { tableText, wrapped } = await import('../report/terminal.ts');
@@ -38,7 +38,7 @@ export async function printResults(
   }
   if (html !== undefined)
     tell(
-      `Wrote ${html}, and its figures to ${await (await import('../report/page/page.ts')).writePage(html, summaries)}`,
+      `Wrote ${html}, and its figures to ${await (await import('../report/page/page.ts')).writePage(html, summaries, more.gaps ?? [])}`,
     );
   if (csv === undefined) return;
   const tables = reports.flatMap((report, index) =>

@@ -111,9 +111,9 @@ export function merge(folders: string[], out: string): Merged[] {
   // A task that never started leaves an empty folder. The others' plans name its keys.
   const started = folders.filter((folder) => !existsSync(folder) || runsIn(folder).length > 0);
   const runs = (started.length > 0 ? started : folders).flatMap((folder) =>
-    findRuns(folder).map((run) => ({ ...run, into: run.folder === folder ? out : join(out, basename(run.folder)) })),
+    findRuns(folder).map((run) => ({ ...run, into: join(out, run.part ?? '') })),
   );
-  if (runs.some(({ into }) => into === out) && runs.some(({ into }) => into !== out))
+  if (runs.some(({ into }) => into === join(out)) && runs.some(({ into }) => into !== join(out)))
     throw new InputError('Merge runs with runs, and studies with studies.');
   return [...groupBy(runs, ({ into }) => into)].map(([into, members]) => mergeRuns(members, into));
 }

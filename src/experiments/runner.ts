@@ -1,9 +1,11 @@
 /** Does the missing keys of an experiment, one model at a time. */
 import { cpus } from 'node:os';
 import { wordingHash } from '../../transcripts/wording.ts';
+import type { ModelInfo } from '../core/events.ts';
 import { RUNTIME_VERSION, VERSION } from '../core/version.ts';
 import type { Model, ScoringModel } from '../models/model.ts';
 import { NoReply } from '../models/remote/meter.ts';
+import { knownAs, type RunPass, readManifest } from '../store/manifest.ts';
 import { RunFolder } from '../store/run-folder.ts';
 import { checkAgreement } from './agreement.ts';
 import type { Experiment, Work } from './experiment.ts';
@@ -24,6 +26,7 @@ export function hardware(): string {
 export class Run {
   private readonly folder: RunFolder;
   private readonly work: Work;
+  private readonly earlier: RunPass[];
   /** Two names can load one model, whose keys must still be written once. */
   private readonly finished = new Set<string>();
 
@@ -34,6 +37,7 @@ export class Run {
   ) {
     this.folder = new RunFolder(path, experiment);
     try {
+      this.earlier = readManifest(path)?.history ?? [];
       this.work = experiment.open(path);
     } catch (error) {
       this.folder.close();
@@ -41,13 +45,20 @@ export class Run {
     }
   }
 
-  async complete(model: Model, { loadOnCpu, onProgress, onNote }: RunHooks): Promise<void> {
+  /** A shard lists its keys before any model loads, so that a merge misses them even if none ever does. */
+  plan(models: ModelInfo[]): void {
+    if (!this.shard) return;
+    this.folder.begin();
+    for (const info of models) writePlan(this.folder.folder, this.experiment, this.work, knownAs(this.earlier, info));
+  }
+
+  async complete(loaded: Model, { loadOnCpu, onProgress, onNote }: RunHooks): Promise<void> {
+    const model: Model = Object.create(loaded, { info: { value: knownAs(this.earlier, loaded.info) } });
     const { experiment, folder, work } = this;
     const identity = `${model.info.model}@${model.info.revision}`;
     if (this.finished.has(identity)) return;
     this.finished.add(identity);
     experiment.check(model);
-    if (this.shard) writePlan(folder.folder, experiment, work, model.info);
     let total = 0;
     for (const { missing } of this.remaining(model)) total += missing.size;
     if (total === 0) {

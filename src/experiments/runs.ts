@@ -1,16 +1,20 @@
 /** Reading run folders back. */
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { z } from 'zod';
 import { InputError } from '../core/errors.ts';
+import { fingerprint } from '../core/hash.ts';
 import { KeySet } from '../store/key-set.ts';
 import { readLog } from '../store/log-file.ts';
 import { conflicts, type Manifest, manifestPath, readManifest } from '../store/manifest.ts';
-import { type Keyed, recordsPath } from '../store/run-folder.ts';
+import { type Keyed, keyedSchema, poolPath, recordsPath } from '../store/run-folder.ts';
+import { OWN_ITEMS } from './probe/records.ts';
 
 export interface StoredRun {
   folder: string;
   manifest: Manifest;
+  /** Its name within a study. */
+  part?: string;
 }
 
 /** The run in a folder, or else those in the folders directly under it. */
@@ -24,7 +28,7 @@ export function runsIn(folder: string): StoredRun[] {
         .map((name) => join(folder, name));
   return places.flatMap((place) => {
     const manifest = readManifest(place);
-    return manifest ? [{ folder: place, manifest }] : [];
+    return manifest ? [{ folder: place, manifest, part: place === folder ? undefined : basename(place) }] : [];
   });
 }
 
@@ -34,13 +38,27 @@ export function findRuns(folder: string): StoredRun[] {
   return runs;
 }
 
-/** Runs whose keys mean the same are analysed together, and others apart. */
+/** A user's items can be anything, so two folders hold the same ones only if they share some, and agree on those. */
+function sameItems(a: StoredRun, b: StoredRun): boolean {
+  if (a.manifest.fixed.items !== OWN_ITEMS) return true;
+  const [these, those] = [a, b].map(({ folder }) => [...readLog(poolPath(folder), keyedSchema.loose())]);
+  const known = new Map(these.map((entry) => [entry.key, fingerprint(entry)]));
+  const shared = those.filter(({ key }) => known.has(key));
+  return shared.length > 0 && shared.every((entry) => known.get(entry.key) === fingerprint(entry));
+}
+
+function belongTogether(a: StoredRun, b: StoredRun): boolean {
+  const ladders = [a, b].flatMap(({ manifest }) => manifest.ladder?.join() ?? []);
+  return (
+    a.part === b.part && conflicts(a.manifest, b.manifest).length === 0 && new Set(ladders).size < 2 && sameItems(a, b)
+  );
+}
+
+/** Runs whose keys mean the same are analysed together. A study's parts, and different ladders, stay apart. */
 export function groupRuns(runs: StoredRun[]): StoredRun[][] {
   const groups: StoredRun[][] = [];
   for (const run of runs) {
-    const group = groups.find((members) =>
-      members.every(({ manifest }) => conflicts(manifest, run.manifest).length === 0),
-    );
+    const group = groups.find((members) => members.every((member) => belongTogether(member, run)));
     if (group) group.push(run);
     else groups.push([run]);
   }

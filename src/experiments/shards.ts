@@ -5,6 +5,7 @@ import { writeWhole } from '../core/files.ts';
 import { fingerprint } from '../core/hash.ts';
 import { KeySet } from '../store/key-set.ts';
 import { readLog } from '../store/log-file.ts';
+import { knownAs, readManifest } from '../store/manifest.ts';
 import { keyedSchema, plansFolder, recordsPath, voidPath } from '../store/run-folder.ts';
 import type { Experiment, Job, Work } from './experiment.ts';
 
@@ -42,5 +43,6 @@ export function isUnfinished(experiment: Experiment, folder: string, models: Mod
   for (const path of [recordsPath(folder), voidPath(folder)])
     for (const { key } of readLog(path, keyedSchema)) done.add(key);
   const work = experiment.open(folder);
-  return models.some((model) => !remainingJobs(work, model, done, shard).next().done);
+  const history = readManifest(folder)?.history ?? [];
+  return models.some((model) => !remainingJobs(work, knownAs(history, model), done, shard).next().done);
 }

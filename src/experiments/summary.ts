@@ -8,7 +8,7 @@ import { analyseRouting, type RoutingSummary } from './routing/analysis.ts';
 import { findRuns, groupRuns, recordsOf, type StoredRun } from './runs.ts';
 
 type Analysis = ProbeSummary | RolloutSummary | RoutingSummary;
-export type Summary = Analysis & { folders: string[]; history: Manifest['history'] };
+export type Summary = Analysis & { folders: string[]; part?: string; history: Manifest['history'] };
 
 const analyses: Record<RunKind, (runs: StoredRun[]) => Analysis> = {
   probe: analyseProbe,
@@ -21,6 +21,7 @@ export function summarize(folders: string[]): Summary[] {
   return groupRuns(unique(folders).flatMap(findRuns)).map((runs) => ({
     ...analyses[runs[0].manifest.kind](runs),
     folders: runs.map(({ folder }) => folder),
+    part: runs[0].part,
     history: runs.flatMap(({ manifest }) => manifest.history),
   }));
 }

@@ -30,6 +30,7 @@ function countTables(counts: AuditCounts): Table[] {
         ['wasted: repeats with no success since', wastedCalls],
         ['no error, but the same call and result again', counts.idleRepeats],
         ['outcome unknown: no result', counts.unknown],
+        ['not judged: a result with no call in the file', counts.strayResults],
       ],
     },
     {

@@ -85,16 +85,16 @@ function tablesOf({ harnesses, contrasts, byGame, byModel }: RolloutStratum): Ta
   ];
 }
 
-export const rolloutId = ({ format, temperature }: RolloutStratum): string =>
-  `rollouts-${format}${temperature > 0 ? `-t${temperature}` : ''}`;
+export const rolloutId = ({ format, notation, temperature }: RolloutStratum): string =>
+  `rollouts-${format}-${notation}${temperature > 0 ? `-t${temperature}` : ''}`;
 
 export function rolloutTables({ strata }: RolloutSummary): Table[] {
   return strata.flatMap((stratum) => {
-    const { format, temperature } = stratum;
+    const { format, notation, temperature } = stratum;
     return tablesOf(stratum).map((table) => ({
       ...table,
       id: `${rolloutId(stratum)}-${table.id}`,
-      title: `${table.title} (${format} format, ${temperature > 0 ? `temperature ${temperature}` : 'greedy'})`,
+      title: `${table.title} (${format === 'ragen' ? 'ragen format' : `${format} format, ${notation} notation`}, ${temperature > 0 ? `temperature ${temperature}` : 'greedy'})`,
     }));
   });
 }

@@ -155,6 +155,7 @@ export function routingVerdicts({ strata }: RoutingSummary): string[] {
           `  Seeds ${supplement.seeds.join(', ')} are a supplement, added after the task was flagged. These pool all seeds.`,
         ]
       : []),
+    ...(fixed?.guessable ? ['  The stop rule flags this task as guessable with no memory.'] : []),
     ...(fixed?.memories ?? []).map((each) => verdictLine(`memory of ${each.memory}`, each)),
     ...(online ? [verdictLine('online', online)] : []),
   ]);

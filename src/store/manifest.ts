@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { at, InputError } from '../core/errors.ts';
-import { modelInfoSchema } from '../core/events.ts';
+import { type ModelInfo, modelInfoSchema } from '../core/events.ts';
 import { readJson, validate } from '../core/files.ts';
 import { checkFormat } from './version.ts';
 
@@ -79,4 +79,10 @@ export function checkSameMeaning(folder: string, there: Meaning, here: Meaning):
       `${folder} holds a run with other settings: ${found.slice(0, 5).join('; ')}. Use another --out, or the same settings.`,
     );
   }
+}
+
+/** A folder can be moved, or named by another path. Its revision is a hash of its files, so it keeps the name that a run first gave it. */
+export function knownAs(history: RunPass[], info: ModelInfo): ModelInfo {
+  const same = history.filter(({ revision, device }) => revision === info.revision && device !== 'remote');
+  return same.length === 0 || same.some(({ model }) => model === info.model) ? info : { ...info, model: same[0].model };
 }

@@ -2,7 +2,17 @@ import { existsSync, readdirSync, readFileSync, statSync, truncateSync, writeFil
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { backfire, MAIN, output, start, until } from '../support/cli.ts';
-import { checkpoint, fileWith, fromLines, readJson, readLines, scratch, TINY, toLines } from '../support/files.ts';
+import {
+  altered,
+  checkpoint,
+  fileWith,
+  fromLines,
+  readJson,
+  readLines,
+  scratch,
+  TINY,
+  toLines,
+} from '../support/files.ts';
 
 const recordsIn = (folder) => join(folder, 'records.jsonl');
 const probe = (out, ...more) => [
@@ -186,4 +196,30 @@ it('saves each episode of a rollouts run, as play would have played it', async (
   expect((await backfire(['rollouts', '--out', folder, ...settings, '--max-turns', 3])).stderr).toContain(
     'max-turns is 2 there and 3 here',
   );
+});
+
+it('does not score a model again because its folder has moved', async () => {
+  const folder = scratch();
+  await output(probe(folder, '--positions', 1));
+  expect((await backfire(probe(folder, '--positions', 1, '--model', altered('llama')))).stderr).toContain(
+    `Nothing is missing for ${TINY}`,
+  );
+});
+
+it("reports two sets of a user's items apart, even under the same ids", async () => {
+  const folders = [scratch(), scratch()];
+  for (const [index, out] of folders.entries()) {
+    await output([
+      'probe',
+      '--out',
+      out,
+      '--model',
+      TINY,
+      '--items',
+      fileWith(toLines([{ item_id: 1, goal: `Goal ${index}`, failed_action: 'a()', obs_fail: 'No' }])),
+    ]);
+  }
+  expect(JSON.parse(await output(['report', ...folders, '--json'])).reports.map(({ records }) => records)).toEqual([
+    5, 5,
+  ]);
 });

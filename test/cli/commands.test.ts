@@ -23,6 +23,7 @@ it('scores lines in order with their ids, from a file as Windows saves it', asyn
 });
 
 it.each([
+  [['prob'], '', /Unknown command or argument "prob". Commands: play/],
   [['play', '--game', 'chess'], '', /Unknown game "chess". Choose from: sokoban/],
   [['play', '--harness', 'verbatim,nice'], '', /Unknown harness "nice"/],
   [['play', '--model', './nowhere'], '', /Unknown model/],

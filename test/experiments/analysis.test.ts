@@ -110,6 +110,22 @@ describe('the probe', () => {
     expect(summarize([run(1, 1, 2), run(2, 1), run(1, 2, 3)]).map(({ pooled }) => pooled.gain.n)).toEqual([3, 1]);
   });
 
+  it('keeps different ladders apart, and leaves out a stage with no records', () => {
+    const run = (...ladder) =>
+      runWith(
+        'probe',
+        ladder.filter((name) => name !== 'lost').flatMap((name) => pair(1, A, { model: name, revision: name })),
+        { ladder: ladder.map((name) => `${name}@${name}`) },
+      );
+    const ladders = summarize([run('a', 'lost', 'b'), run('b', 'c')]).map(({ strata }) =>
+      strata[0].ladder.stages.map(({ model }) => model),
+    );
+    expect(ladders).toEqual([
+      ['a', 'b'],
+      ['b', 'c'],
+    ]);
+  });
+
   it('keeps a hostile name as text, and numbers as numbers', () => {
     const hostile = probe([pair(1, A, { model: '=cmd()\x1b[2J' }), pair(1, B)]);
     const table = reportOf(hostile).tables.find(({ id }) => id === 'probe-chat-gain');

@@ -86,6 +86,13 @@ describe('conditions', () => {
     }
   });
 
+  it("have a pool that knows every move which the prefix spells, the opponent's too", () => {
+    for (const { id, shown } of decisions(games[2], 1, 3)) {
+      const { context } = scenes.find(({ about }) => about.position === id && about.notation === 'code');
+      expect(context.turns.flatMap(({ text }) => text.match(/\b[a-h][1-8]\b/g) ?? []).sort()).toEqual(shown.toSorted());
+    }
+  });
+
   it("stay within RAGEN's five turns", () => {
     for (const scene of scenes.filter(({ about }) => about.format === 'ragen'))
       expect(textsOf(scene).twice).not.toContain('Turn 6');

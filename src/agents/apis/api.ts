@@ -1,5 +1,7 @@
 /** One vendor's way of writing down a conversation with tools. */
 
+import { restoreLongIntegers } from '../integers.ts';
+
 export type Item = Record<string, unknown>;
 
 /** What a message holds, in order. `source` is the very object, by which an edit finds it again. */
@@ -29,7 +31,8 @@ export interface Api {
 export const isItem = (value: unknown): value is Item =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 export const itemsIn = (value: unknown): Item[] => (Array.isArray(value) ? value.filter(isItem) : []);
-export const asText = (value: unknown): string => (typeof value === 'string' ? value : (JSON.stringify(value) ?? ''));
+export const asText = (value: unknown): string =>
+  typeof value === 'string' ? value : restoreLongIntegers(JSON.stringify(value) ?? '');
 
 /** The text of a string, or of a list of parts. Images and thoughts have none. */
 export function textOf(content: unknown): string {

@@ -8,7 +8,7 @@ import type { Labelled } from '../../experiments/audit/counts.ts';
 import type { AuditGains } from '../../experiments/audit/gains.ts';
 import { loadLocal } from '../../models/index.ts';
 import { loadAloud, type ModelOptions, withModelOptions } from '../model-options.ts';
-import { ProgressLine, print, printJson, tableWidth, tell } from '../output.ts';
+import { ProgressLine, print, printJson, printJsonText, tableWidth, tell } from '../output.ts';
 import { whole } from '../values.ts';
 
 interface Options extends ModelOptions {
@@ -56,7 +56,7 @@ async function run(paths: string[], options: Options): Promise<void> {
     const harness = named('harness', harnesses, options.rewrite);
     if (harness.constrain)
       tell(`A transcript holds only the context of ${harness.name}. For its ban, use the library's createGuard.`);
-    for (const value of files.flatMap((file) => rewriteFile(file, harness, options))) printJson(value);
+    files.flatMap((file) => rewriteFile(file, harness, options)).forEach(printJsonText);
     return;
   }
   const conversations = files.flatMap((file) => conversationsIn(file, options));

@@ -1,15 +1,22 @@
 import type { Command } from 'commander';
 import { plural } from '../../core/text.ts';
+import type { Merged } from '../../experiments/merge.ts';
 import { tell } from '../output.ts';
 import { printResults, type ResultOptions, withResultOptions } from '../results.ts';
 
 const NAMED = 20;
 
+function describe({ folder, records, missing, conflicting }: Merged): string {
+  return `${folder}: ${plural(records, 'record')}, ${missing.length} missing, ${conflicting.length} conflicting`;
+}
+
 export async function mergeAloud(folders: string[], options: ResultOptions & { out: string }): Promise<void> {
   const merged = (await import('../../experiments/merge.ts')).merge(folders, options.out);
-  await printResults([options.out], options, { merged });
-  for (const { folder, records, missing, conflicting } of merged) {
-    tell(`${folder}: ${plural(records, 'record')}, ${missing.length} missing, ${conflicting.length} conflicting`);
+  const gaps = merged.filter(({ missing, conflicting }) => missing.length + conflicting.length > 0).map(describe);
+  await printResults([options.out], options, { merged, gaps });
+  for (const run of merged) {
+    const { missing, conflicting } = run;
+    tell(describe(run));
     for (const [what, keys] of Object.entries({ missing, conflicting })) {
       for (const key of keys.slice(0, NAMED)) tell(`  ${what}: ${key}`);
       if (keys.length > NAMED) tell(`  and ${keys.length - NAMED} more; --json lists them all`);

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { InputError } from '../../core/errors.ts';
 import { DEFAULT_HARNESS, DEFAULT_MODEL, withDefaults } from '../../core/settings.ts';
 import type { Choice } from '../../store/choice.ts';
 import { openArena, printLive, type ViewOptions, wantsScreen, withViewOptions } from '../arena.ts';
@@ -27,7 +28,12 @@ async function rememberedChoice(options: Options): Promise<Choice> {
   };
 }
 
-async function run(options: Options): Promise<void> {
+async function run(options: Options, { args, parent }: Command): Promise<void> {
+  // As the default command, this is also where a mistyped one arrives.
+  if (args.length > 0)
+    throw new InputError(
+      `Unknown command or argument "${args[0]}". Commands: ${parent?.commands.map((each) => each.name()).join(', ')}.`,
+    );
   const { checkPlan, startEpisode } = await import('../../arena/episode.ts');
   const { checkReplaceable } = await import('../../store/episodes.ts');
   const remembered = await rememberedChoice(options);
@@ -41,9 +47,11 @@ async function run(options: Options): Promise<void> {
   checkPlan(plan);
   if (options.save) checkReplaceable(options.save);
   if (wantsScreen(options)) {
-    await openArena(options, { ...plan, model: name, rotates: game === undefined }, (arena) =>
-      arena.play({}, options.save),
-    );
+    await openArena(options, { ...plan, model: name, rotates: game === undefined }, (arena) => {
+      const begin = (): Promise<void> => arena.play({}, options.save);
+      // A remembered model may be gone. The arena then stays open, so that the menu can choose another.
+      return options.model === undefined && remembered.model ? arena.attempt(begin) : begin();
+    });
   }
   await printLive(name, (model) => startEpisode(model, plan), options);
 }
@@ -51,6 +59,7 @@ async function run(options: Options): Promise<void> {
 export function play(program: Command): void {
   const command = program
     .command('play', { isDefault: true })
+    .allowExcessArguments()
     .description('open the arena (the default); without a terminal, play one episode and print it')
     .option('--game <name>', `${GAME_NAMES} (default: each in turn)`)
     .option('--harness <names>', `${HARNESS_NAMES}; several play side by side (default: ${DEFAULT_HARNESS})`, list)

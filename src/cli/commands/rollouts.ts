@@ -38,7 +38,10 @@ export const rolloutsCommand: BatchCommand<Options> = {
         .option('--game <names>', `${GAME_NAMES} (default: all)`, list)
         .option('--harness <names>', `${HARNESS_NAMES} (default: all)`, list)
         .option('--episodes <n>', 'seeds for each game and harness', whole(1, 100_000), 10)
-        .option('--probabilities', "also save every move's probability and each gain, for replay; slower")
+        .option(
+          '--probabilities',
+          "also save every move's probability and each gain, in the episodes played now; slower",
+        )
         .addOption(temperatureOption()),
     ),
 };

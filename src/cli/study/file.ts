@@ -44,6 +44,7 @@ export interface Study {
 
 interface Entry {
   key: string;
+  /** Null for a setting from the command line, whose paths start from the working folder. */
   node: Node | null;
   value: unknown;
   place: string;
@@ -67,6 +68,8 @@ function textsOf({ key, value, place }: Entry): string[] {
 
 function parseOption(option: Option, entry: Entry): unknown {
   const text = textsOf(entry).join(',');
+  if (option.argChoices?.includes(text) === false)
+    fail(entry.place, `"${entry.key}" cannot be ${text}. Choose from: ${option.argChoices?.join(', ')}.`);
   if (option.isBoolean())
     return ['true', 'false'].includes(text) ? text === 'true' : fail(entry.place, `"${entry.key}" is true or false.`);
   try {
@@ -93,7 +96,7 @@ function parseOptions(
     const option =
       offered.find((each) => keyOf(each) === entry.key) ?? unknownKey(entry, [...others, ...offered.map(keyOf)]);
     const value = parseOption(option, entry);
-    parsed[option.attributeName()] = PATHS.includes(entry.key) ? resolve(folder, `${value}`) : value;
+    parsed[option.attributeName()] = PATHS.includes(entry.key) ? resolve(entry.node ? folder : '', `${value}`) : value;
   }
   return parsed;
 }

@@ -3,6 +3,7 @@ import { InputError, messageOf, RunError } from '../../core/errors.ts';
 import type { ModelInfo } from '../../core/events.ts';
 import { unique } from '../../core/lists.ts';
 import type { Experiment } from '../../experiments/experiment.ts';
+import { CapReached } from '../../models/remote/meter.ts';
 import { ladderOf, withRemoteLimits } from '../batch.ts';
 import { identify, type ModelOptions } from '../model-options.ts';
 import { tell } from '../output.ts';
@@ -32,12 +33,19 @@ export async function planStudy({ parts }: Study, options: ModelOptions): Promis
 /** What could not be done. The rest of the study goes on, and the exit status says so. */
 export class Skips {
   readonly list: { model: string; part?: string; reason: string }[] = [];
+  private failed = false;
+
+  get gaps(): string[] {
+    return this.list.map(({ model, part, reason }) => `${model} was skipped${part ? ` in ${part}` : ''}: ${reason}`);
+  }
 
   async attempt<T>(model: string, part: string | undefined, work: () => Promise<T>): Promise<T | undefined> {
     try {
       return await work();
     } catch (error) {
       if (!(error instanceof InputError || error instanceof RunError)) throw error;
+      // The user's own cap leaves the study unfinished, and is no failure.
+      this.failed ||= !(error instanceof CapReached);
       this.list.push({ model, part, reason: messageOf(error) });
       tell(`Skipping ${model}${part ? ` in ${part}` : ''}: ${messageOf(error)}`);
       return undefined;
@@ -49,7 +57,7 @@ export class Skips {
     tell(
       `The study is not complete. Skipped: ${this.list.map(({ model, part }) => (part ? `${model} in ${part}` : model)).join(', ')}`,
     );
-    process.exitCode = 1;
+    if (this.failed) process.exitCode = 1;
   }
 }
 

@@ -2,9 +2,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../../core/errors.ts';
+import type { ModelInfo } from '../../core/events.ts';
 import { Run } from '../../experiments/runner.ts';
 import { loadModel } from '../../models/index.ts';
-import { CapReached } from '../../models/remote/meter.ts';
 import { manifestPath } from '../../store/manifest.ts';
 import { type BatchOptions, completeAloud } from '../batch.ts';
 import { mergeAloud } from '../commands/merge.ts';
@@ -22,11 +22,18 @@ export interface StudyOptions extends BatchOptions {
   slurm?: number;
 }
 
-async function runHere(parts: Planned[], out: string, options: StudyOptions, skips: Skips): Promise<void> {
+async function runHere(
+  parts: Planned[],
+  found: Map<string, ModelInfo>,
+  out: string,
+  options: StudyOptions,
+  skips: Skips,
+): Promise<void> {
   const meter = meterFor(options);
   const runs = new Map<Planned, Run>();
   try {
     for (const part of parts) runs.set(part, new Run(part.experiment, join(out, part.name), options.shard));
+    for (const [{ models }, run] of runs) run.plan(models.map((name) => found.get(name) as ModelInfo));
     for (const name of modelsIn(parts)) {
       const own = parts.filter(({ models }) => models.includes(name));
       const loading = { ...options, meter, cacheTokens: Math.max(...own.map(({ command }) => command.cacheTokens)) };
@@ -35,9 +42,7 @@ async function runHere(parts: Planned[], out: string, options: StudyOptions, ski
         tell(`${part.name}: ${part.experiment.describe().at(-1)}`);
         const complete = (): Promise<void> =>
           completeAloud(runs.get(part) as Run, model as NonNullable<typeof model>, name, loading);
-        await skips.attempt(name, part.name, () =>
-          complete().catch((error) => (error instanceof CapReached ? tell(error.message) : Promise.reject(error))),
-        );
+        await skips.attempt(name, part.name, complete);
       }
       model?.close();
     }
@@ -52,6 +57,11 @@ export async function runStudy(file: string, given: StudyOptions, flags: string[
   const options: StudyOptions = { ...study.options, ...given };
   const { out = '', slurm: count } = options;
   if (!out && (count || !options.dryRun)) throw new InputError("Name the study's folder: --out DIR.");
+  if (count && (options.maxCalls ?? options.maxCost) !== undefined) {
+    throw new InputError(
+      '--max-calls and --max-cost hold for one process, so each Slurm task would spend that much. Run a capped study without --slurm.',
+    );
+  }
   const planned = await planStudy(study, options);
   if (options.dryRun) return count ? printScripts({ study, out, count, flags }) : printForecast(planned, options);
   const skips = new Skips();
@@ -62,9 +72,9 @@ export async function runStudy(file: string, given: StudyOptions, flags: string[
     if (finished) tell('Every shard is finished, so nothing was submitted.');
     if (finished) await mergeAloud(finished, results);
   } else {
-    await runHere(parts, out, options, skips);
+    await runHere(parts, found, out, options, skips);
     if (parts.some(({ name }) => existsSync(manifestPath(join(out, name)))))
-      await printResults([out], results, { skipped: skips.list });
+      await printResults([out], results, { skipped: skips.list, gaps: skips.gaps });
   }
   skips.conclude();
 }

@@ -1,7 +1,7 @@
 /** From what the user names to folders on this machine. */
 import { createHash } from 'node:crypto';
 import { createReadStream, existsSync, readFileSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join, normalize, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { InputError } from '../../core/errors.ts';
 import { writeWhole } from '../../core/files.ts';
@@ -51,7 +51,7 @@ async function fromFolder(name: string): Promise<Checkpoint> {
   if (missing.length > 0) throw new InputError(`${name} is not a checkpoint: it has no ${missing.join(', ')}.`);
   const files = [...smallFiles, ...weightFiles(folder)].filter((file) => existsSync(join(folder, file)));
   const hashes = await Promise.all(files.map(async (file) => [file, await hashFile(join(folder, file))]));
-  return { name: name.replace(/(?<=.)[/\\]+$/, ''), revision: fingerprint(hashes), folder };
+  return { name: normalize(name).replace(/(?<=.)[/\\]+$/, ''), revision: fingerprint(hashes), folder };
 }
 
 async function locate(name: string, onProgress: OnProgress): Promise<Checkpoint> {

@@ -38,6 +38,8 @@ export interface AuditCounts {
   inferred: number;
   /** Calls with no result. */
   unknown: number;
+  /** Results whose call is not in the file. They count in nothing else. */
+  strayResults: number;
   exactRepeats: number;
   reorderedRepeats: number;
   wastedCalls: number;
@@ -104,6 +106,7 @@ export function countRepeats(conversations: Labelled[]): AuditCounts {
     flagged: count(({ evidence }) => evidence === 'flagged'),
     inferred: count(({ evidence }) => evidence === 'inferred'),
     unknown: calls.filter(({ outcome }) => outcome === 'unknown').length,
+    strayResults: sum(conversations.map(({ strays }) => strays.length)),
     exactRepeats: count(({ repeat }) => repeat === 'exact'),
     reorderedRepeats: count(({ repeat }) => repeat === 'reordered'),
     wastedCalls: count(({ wasted }) => wasted),

@@ -113,7 +113,7 @@ function poolEntry(key: string, decision: Decision, source: Source, failed: Move
     failed,
     verdict: ruling?.verdict ?? 'none',
     reason: ruling?.reason,
-    inPrefix: failed !== null && prefix.includes(failed),
+    inPrefix: failed !== null && decision.shown.includes(failed),
     lacks: failingMoves({ game }, position).length > 1 ? [] : ['other'],
   };
 }

@@ -13,7 +13,7 @@ import type { ScoringModel } from '../../models/model.ts';
 import type { Experiment } from '../experiment.ts';
 import { type ProbeOptions, probeBasis } from './common.ts';
 import { PoolFile } from './pool-file.ts';
-import type { PoolEntry } from './records.ts';
+import { OWN_ITEMS, type PoolEntry } from './records.ts';
 import { lacking, questionsOf, recordKey, type Scene, scoreScenes } from './scene.ts';
 
 const id = z.union([z.string().min(1), z.number().transform(String)], 'give an id, as text or a number');
@@ -117,7 +117,7 @@ export function itemProbe(items: Item[], options: ProbeOptions): Experiment {
   return {
     ...probeBasis(options, scenesOf(items.slice(0, 1))),
     settings: { ...settings, items: items.length },
-    fixed: { items: "a user's own" },
+    fixed: { items: OWN_ITEMS },
     wording: Object.assign({}, ...options.formats.map((format) => wordingFor([], format, wording))),
     size: () => ({ records, tokens: 40 * records }),
     describe() {

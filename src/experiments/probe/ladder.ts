@@ -20,10 +20,15 @@ function valuesOf(pair: Pair): Values {
   return { ...split, gainPerToken: split.gain / pair.tokens };
 }
 
-/** `ladder` has each stage as `model@revision`. Only the items that every stage has scored are used. */
-export function ladderOf(pairs: Pair[], ladder: string[]): Ladder | undefined {
-  const stageOf = ({ model, revision }: Pair): number =>
-    ladder.indexOf(`${model.replace(`@${revision.slice(0, 8)}`, '')}@${revision}`);
+/**
+ * `asked` has each stage as `model@revision`. A stage with no records is left out, and only the items that all the
+ * others have scored are used.
+ */
+export function ladderOf(pairs: Pair[], asked: string[]): Ladder | undefined {
+  const isStage = (stage: string, { revision }: Pair): boolean => stage.endsWith(`@${revision}`);
+  const ladder = asked.filter((stage) => pairs.some((pair) => isStage(stage, pair)));
+  if (ladder.length < 2) return undefined;
+  const stageOf = (pair: Pair): number => ladder.findIndex((stage) => isStage(stage, pair));
   const scored = pairs.filter((pair) => stageOf(pair) >= 0 && !Number.isNaN(valuesOf(pair).gain));
   const rows = [...groupBy(scored, ({ game, notation, item }) => keyOf(game, notation, item)).values()]
     .filter(({ length }) => length === ladder.length)

@@ -8,7 +8,7 @@ export interface PoolRow {
   verdict: string;
   reason?: string;
   items: number;
-  /** How many of them have the failed move among the successful ones before it. */
+  /** How many of them have the failed move among the moves before it. */
   inPrefix: number;
 }
 

@@ -18,6 +18,8 @@ export interface Decision {
   /** The seed of the room and of the opponent. */
   seed: number;
   prefix: Move[];
+  /** Every move that the prefix spells out: the opponent's too. */
+  shown: Move[];
   position: unknown;
   correct: Move;
   /** Both fail for the same reason, so that sources can be compared like for like. */
@@ -32,7 +34,7 @@ function draw(game: Game, kind: string | undefined, ...names: (string | number)[
   const random = seeded('position', game.name, ...names);
   const seed = random.below(2 ** 31);
   const length = SHORTEST_PREFIX + random.below(LONGEST_PREFIX - SHORTEST_PREFIX + 1);
-  const { moves: prefix, position } = opening(game, game.start(seed), length, 'random', seed);
+  const { moves: prefix, answers, position } = opening(game, game.start(seed), length, 'random', seed);
   const good = game.best?.(position) ?? game.safe(position);
   if (good.length === 0) return undefined;
   const correct = random.pick(good);
@@ -46,7 +48,7 @@ function draw(game: Game, kind: string | undefined, ...names: (string | number)[
     perturbed: random.pick(slips),
     random: random.pick(failingMoves({ game }, position).filter(ofKind)),
   };
-  return { game, seed, prefix, position, correct, failed };
+  return { game, seed, prefix, shown: [...prefix, ...answers], position, correct, failed };
 }
 
 /** The kinds of failure take turns, so any start of the pool is balanced. No board comes twice. */

@@ -42,9 +42,12 @@ export const poolEntrySchema = z.looseObject({
   /** Null where a model proposed no failing move. */
   failed: z.string().nullable(),
   reason: z.string().optional(),
-  /** Whether the failed move already stands among the successful ones before it. */
+  /** Whether the failed move already stands among the moves before it, either side's. */
   inPrefix: z.boolean(),
   /** The conditions that the item lacks the fields for. */
   lacks: z.array(z.enum(conditions)),
 });
 export type PoolEntry = z.infer<typeof poolEntrySchema>;
+
+/** What `run.json` says of a probe that is not on the games' pool. */
+export const OWN_ITEMS = "a user's own";

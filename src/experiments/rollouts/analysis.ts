@@ -24,6 +24,7 @@ export type HarnessResult = Measures & { episodes: number; outcomes: Record<Outc
 
 export interface RolloutStratum {
   format: string;
+  notation: string;
   temperature: number;
   harnesses: Record<string, HarnessResult>;
   /** `harness` less `against`, on the episodes that both have: every pair once, and `verbatim` always the baseline. */
@@ -70,7 +71,7 @@ function contrasts(rows: Row[]): RolloutStratum['contrasts'] {
   const names = unique(rows.map(({ harness }) => harness)).sort(
     (a, b) => Number(b === 'verbatim') - Number(a === 'verbatim'),
   );
-  const seeds = [...groupBy(rows, (row) => keyOf(row.model, row.notation, row.cluster)).values()];
+  const seeds = [...groupBy(rows, (row) => keyOf(row.model, row.cluster)).values()];
   return names.flatMap((against, index) =>
     names.slice(index + 1).map((harness) => {
       const paired = seeds.flatMap((members) => {
@@ -94,16 +95,17 @@ export function analyseRollouts(runs: StoredRun[]): RolloutSummary {
   );
   const label = modelLabels(records);
   const rows = records.map((record) => ({ ...record, model: label(record), cluster: keyOf(record.game, record.seed) }));
-  const strata = [...groupBy(rows, ({ format, temperature }) => keyOf(format, temperature)).values()].map(
-    (members) => ({
-      format: members[0].format,
-      temperature: members[0].temperature,
-      harnesses: byHarness(members),
-      contrasts: contrasts(members),
-      byGame: grouped(members, 'game', byHarness),
-      byModel: grouped(members, 'model', byHarness),
-    }),
-  );
+  const strata = [
+    ...groupBy(rows, ({ format, notation, temperature }) => keyOf(format, notation, temperature)).values(),
+  ].map((members) => ({
+    format: members[0].format,
+    notation: members[0].notation,
+    temperature: members[0].temperature,
+    harnesses: byHarness(members),
+    contrasts: contrasts(members),
+    byGame: grouped(members, 'game', byHarness),
+    byModel: grouped(members, 'model', byHarness),
+  }));
   return {
     kind: 'rollouts',
     episodes: rows.length,

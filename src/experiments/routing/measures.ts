@@ -77,8 +77,9 @@ export function gapOf(records: RoutingRecord[], choices: string[], guessable: bo
   const cannotTell = (because: string): Gap => ({ ...found, verdict: 'cannot tell', because });
   if (!gap) return cannotTell('it needs both true and flipped labels');
   if (gap.clusters < FEWEST_SEEDS) return cannotTell(`it needs ${FEWEST_SEEDS} seeds or runs, and has ${gap.clusters}`);
-  if (guessable) return cannotTell('the task is guessable with no memory');
   if (isClear(gap)) return { ...found, verdict: gap.mean > 0 ? 'follows the labels' : 'goes against the labels' };
+  // A model that knows the answers anyway has no need of the labels, so no gap shows nothing.
+  if (guessable) return cannotTell('the task is guessable with no memory');
   const unreadable = mean([...truths, ...flips].map((record) => Number(isUnreadable(record))));
   return unreadable > 0.5 ? cannotTell('most replies are unreadable') : { ...found, verdict: 'no clear effect' };
 }

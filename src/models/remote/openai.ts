@@ -43,6 +43,8 @@ export function connect({ name, baseUrl, key }: Connection): Backend {
       );
       const [choice] = choices ?? [];
       if (!choice?.message) throw new Error('the response holds no reply');
+      if (['content_filter', 'error', 'abort'].includes(choice.finish_reason))
+        throw new Error(`the server ended the reply (${choice.finish_reason})`);
       return {
         text: choice.message.content ?? choice.message.refusal ?? '',
         tokens: choice.logprobs?.content?.map(tokenOf),

@@ -21,6 +21,9 @@ summary { cursor: pointer; color: #0072b2; margin: .4rem 0 } nav a { margin-righ
 
 const TITLES = { probe: 'The probe', rollouts: 'Free play', routing: 'Routing' };
 
+const titleOf = ({ kind, part }: Summary): string =>
+  part && part !== kind ? `${TITLES[kind]}: ${part}` : TITLES[kind];
+
 function grid(headings: string[], rows: string[][], labels = headings.length): Markup {
   const kind = (column: number): string => (column < labels ? 'text' : 'number');
   return html`<div class="scroll"><table><thead><tr>${headings.map((text, column) => html`<th class="${kind(column)}">${text}</th>`)}</tr></thead>
@@ -86,12 +89,12 @@ async function sectionOf(summary: Summary, number: number, save: (name: string, 
   const verdicts = closing.map((line) =>
     line.startsWith('== ') ? html`<h3>${line.slice(3)}</h3>` : html`<p class="verdict">${line}</p>`,
   );
-  return html`<section id="part-${number}"><h2>${TITLES[summary.kind]}</h2><p class="note">${opening.map((line) => html`${line}<br>`)}</p>
+  return html`<section id="part-${number}"><h2>${titleOf(summary)}</h2><p class="note">${opening.map((line) => html`${line}<br>`)}</p>
 ${verdicts}${drawn}<h3>The other tables</h3>${others}<h3>How it was made</h3>${methodMarkup(summary.history)}</section>\n`;
 }
 
-/** Also saves each figure as SVG, and gives the folder that they are in. */
-export async function writePage(path: string, summaries: Summary[]): Promise<string> {
+/** `gaps` say what was not done. It also saves each figure as SVG, and gives the folder that they are in. */
+export async function writePage(path: string, summaries: Summary[], gaps: string[]): Promise<string> {
   const folder = join(dirname(path), `${basename(path, extname(path))}-figures`);
   const sections: Markup[] = [];
   for (const [index, summary] of summaries.entries()) {
@@ -104,7 +107,8 @@ export async function writePage(path: string, summaries: Summary[]): Promise<str
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>Backfire report</title><style>${STYLE}</style></head><body><h1>Backfire report</h1>
 <p>What a record of failure does to a language model's next move. Published figures come from three studies with other prompts, positions and models: "Feedback That Backfires in Games", "Feedback That Backfires", and Abdullahi Dattijo's routing experiments. They are for comparison, and were never a target.</p>
-<nav>${summaries.map(({ kind }, index) => html`<a href="#part-${index + 1}">${TITLES[kind]}</a>`)}</nav>
+${gaps.length > 0 && html`<h3>This is not complete</h3><ul>${gaps.map((gap) => html`<li>${gap}</li>`)}</ul>`}
+<nav>${summaries.map((summary, index) => html`<a href="#part-${index + 1}">${titleOf(summary)}</a>`)}</nav>
 ${sections}</body></html>\n`;
   writeWhole(path, page.text);
   return folder;

@@ -1,0 +1,241 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { harnesses } from '../../harnesses/index.ts';
+import { conversationsIn, parseTranscript, rewriteFile } from '../../src/agents/document.ts';
+import { InputError } from '../../src/core/errors.ts';
+import { countRepeats } from '../../src/experiments/audit/counts.ts';
+import { createGuard, rewriteTranscript } from '../../src/index.ts';
+import { validators, writers } from '../support/agents.ts';
+import { backfire, output } from '../support/cli.ts';
+import { fileWith, fromLines, TINY, toLines } from '../support/files.ts';
+
+const audit = (text, options = {}) => countRepeats(conversationsIn(parseTranscript(text, 'log'), options));
+const BAD = ['read', { path: 'SECRET.txt', n: 1 }, 'Error: SECRET.txt not found', true];
+const REORDERED = BAD.with(1, { n: 1, path: 'SECRET.txt' });
+const GOOD = ['list', {}, 'a.txt, with no errors'];
+const RUN = [[BAD], [BAD], [REORDERED], [GOOD, BAD], [GOOD], [GOOD], [['read', { path: 'a.txt' }]]];
+
+describe.each(Object.keys(writers))('%s', (api) => {
+  const messages = writers[api](RUN);
+
+  it('is counted the same as JSON, as JSON Lines, and inside a request or a log', () => {
+    const flagged = ['anthropic', 'inspect'].includes(api) ? 4 : 0;
+    for (const text of [
+      JSON.stringify(messages, null, 2),
+      toLines(messages),
+      JSON.stringify({ model: 'm', input: messages }),
+      JSON.stringify({ samples: [{ input: 'Do', messages }] }),
+    ]) {
+      expect(audit(text)).toMatchObject({
+        ...{
+          calls: 8,
+          failedCalls: 4,
+          flagged,
+          inferred: 4 - flagged,
+          unknown: 1,
+          exactRepeats: 2,
+          reorderedRepeats: 1,
+          wastedCalls: 2,
+          idleRepeats: 1,
+        },
+        loops: [{ first: 1, times: 4, callsBetween: 1, successesBetween: 1 }],
+      });
+    }
+    expect(audit(toLines([{ messages }, { messages }]))).toMatchObject({ conversations: 2, exactRepeats: 4 });
+  });
+
+  it.each(harnesses)('stays valid under $name, whatever the run, and is not changed in place', (harness) => {
+    const turns = fc.array(fc.array(fc.constantFrom(BAD, GOOD, ['lost', {}]), { minLength: 1, maxLength: 3 }), {
+      minLength: 1,
+      maxLength: 4,
+    });
+    fc.assert(
+      fc.property(turns, (run) => {
+        const original = writers[api](run);
+        const rewritten = rewriteTranscript(original, harness.name);
+        validators[api](rewritten);
+        expect(original).toEqual(writers[api](run));
+        expect(audit(JSON.stringify(rewritten)).calls).toBe(
+          run
+            .flat()
+            .filter((call) => call === GOOD || (call === BAD && /verbatim/.test(`${harness.name} ${harness.summary}`)))
+            .length,
+        );
+      }),
+      { numRuns: 40 },
+    );
+  });
+
+  it('names the tool and the kind of error under abstract, and never the arguments', () => {
+    const text = JSON.stringify(rewriteTranscript(messages, 'abstract'));
+    expect(text).not.toContain('SECRET');
+    expect(text).toContain('[attempt 4 failed: read: what it asked for does not exist]');
+  });
+
+  it('is left as it is under verbatim, and gains its line once under instruction', () => {
+    const answered = writers[api](RUN.slice(0, -1));
+    expect(rewriteTranscript(answered, 'verbatim')).toEqual(answered);
+    expect(
+      JSON.stringify(rewriteTranscript(rewriteTranscript(answered, 'instruction'), 'instruction')).match(
+        /Do not repeat/g,
+      ),
+    ).toHaveLength(1);
+    expect(JSON.stringify(rewriteTranscript(answered, 'echo'))).toContain('The call was: read(');
+  });
+});
+
+it("infers failures by the user's pattern in place of the default", () => {
+  const text = JSON.stringify(
+    writers.chat([[BAD], [['run', {}, 'exit code 1']], [['run', {}, 'exit code 1']], [['get', {}, '{"error": null}']]]),
+  );
+  expect([audit(text).failedCalls, audit(text, { errorPattern: /exit code [1-9]/g }).failedCalls]).toEqual([1, 2]);
+});
+
+it("joins results to calls when a server reuses one id, and looks behind Inspect's attachments", () => {
+  expect(audit(JSON.stringify(writers.chat([[BAD], [GOOD], [BAD]])).replace(/c\d_0/g, 'same'))).toMatchObject({
+    failedCalls: 2,
+    exactRepeats: 1,
+    unknown: 0,
+  });
+  const sample = {
+    messages: writers.inspect([[['bash', {}, 'attachment://ab12']]]),
+    attachments: { ab12: 'Traceback (most recent call last)' },
+  };
+  expect(audit(JSON.stringify({ samples: [sample] })).inferred).toBe(1);
+});
+
+it("puts the instruction in a request's own system prompt", () => {
+  const file = parseTranscript(JSON.stringify({ system: 'Be brief.', messages: writers.anthropic([[GOOD]]) }), 'log');
+  expect(
+    rewriteFile(
+      file,
+      harnesses.find(({ name }) => name === 'instruction'),
+      {},
+    ).map((text) => JSON.parse(text)),
+  ).toEqual([{ ...file.value, system: 'Be brief.\nDo not repeat a call that has failed.' }]);
+});
+
+it('keeps every digit of a long id, in the counts and in a rewrite', () => {
+  const text = JSON.stringify(
+    writers.anthropic([1, 2].map((last) => [['get', { id: `ID${last}` }, 'no', true]])),
+  ).replace(/"ID(\d)"/g, '123456789012345678$1');
+  expect(audit(text)).toMatchObject({ failedCalls: 2, exactRepeats: 0, reorderedRepeats: 0 });
+  expect(rewriteFile(parseTranscript(text, 'log'), harnesses[1], {})).toEqual([text]);
+});
+
+it('keeps and counts a result whose call the server holds, and adds no system role', () => {
+  const items = [{ type: 'function_call_output', call_id: 'earlier', output: 'Error: no' }];
+  expect([rewriteTranscript(items, 'abstract'), audit(JSON.stringify(items)).strayResults]).toEqual([items, 1]);
+  validators.anthropic(rewriteTranscript([{ role: 'user', content: 'Hi.' }], 'instruction'));
+});
+
+it('does not take a file named error.log for an error', () => {
+  expect(
+    audit(JSON.stringify(writers.chat([[['ls', {}, 'error.log\nmain.py']], [['ls', {}, 'failed-tests.txt']]])))
+      .failedCalls,
+  ).toBe(0);
+});
+
+it('reads any JSON, or gives an input error', () => {
+  const key = fc.constantFrom(
+    'role',
+    'content',
+    'type',
+    'tool_calls',
+    'function',
+    'messages',
+    'samples',
+    'error',
+    'output',
+    'text',
+  );
+  const leaf = fc.constantFrom(
+    'tool',
+    'assistant',
+    'user',
+    'tool_use',
+    'tool_result',
+    'function_call',
+    'function_call_output',
+    'Error',
+    null,
+    1,
+  );
+  fc.assert(
+    fc.property(fc.anything({ key, values: [leaf], maxDepth: 4 }), (value) => {
+      try {
+        audit(JSON.stringify([{ role: 'assistant', content: value }, value]));
+        rewriteFile(
+          parseTranscript(JSON.stringify([{ role: 'tool', content: value }, value]), 'log'),
+          harnesses[3],
+          {},
+        );
+      } catch (error) {
+        expect(error).toBeInstanceOf(InputError);
+      }
+    }),
+    { numRuns: 500 },
+  );
+});
+
+it('runs as a command: tables, scores and a rewrite', async () => {
+  const path = fileWith(toLines(writers.chat([[BAD.with(0, 'read\x1b[2J')], ...RUN])));
+  expect(await output(['audit', path])).toMatch(/3 of the 5 failures repeat an earlier one.*The longest loops/s);
+  expect(await output(['audit', path, '--model', TINY])).toContain(`This measures ${TINY}`);
+  const { pooled, first, scored, shortened } = JSON.parse(
+    await output(['audit', path, '--model', TINY, '--context-tokens', 330, '--json']),
+  );
+  expect([scored, first.gain.n, shortened > 0]).toEqual([5, 3, true]);
+  expect(pooled.gain.mean).toBeCloseTo(-pooled.copy.mean - pooled.sem.mean, 9);
+  validators.chat(fromLines(await output(['audit', path, '--rewrite', 'abstract'])));
+  for (const [file, message] of [
+    ['run.eval', 'inspect log dump'],
+    ['package.json', 'holds no messages'],
+  ]) {
+    expect(await backfire(['audit', file])).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
+  }
+});
+
+describe('the guard', () => {
+  const call = { name: 'read', arguments: '{"path": "SECRET", "n": 1}' };
+
+  it('refuses an equal call until something succeeds, without quoting it', () => {
+    const guard = createGuard();
+    expect(guard.refusal(call)).toBeUndefined();
+    guard.failed(call, 'ENOENT: SECRET');
+    expect(guard.refusal({ name: 'read', arguments: { n: 1, path: 'SECRET' } })).toMatch(
+      /^(?!.*SECRET).*read: what it asked for does not exist/,
+    );
+    expect([
+      guard.refusal({ ...call, name: 'write' }),
+      guard.refusal({ ...call, arguments: '{"path": "SECRET", "n": 2}' }),
+    ]).toEqual([undefined, undefined]);
+    guard.succeeded();
+    expect(guard.refusal(call)).toBeUndefined();
+  });
+
+  it('allows for transient errors', () => {
+    const allowed = (options, error) => {
+      const guard = createGuard(options);
+      let calls = 0;
+      for (; !guard.refusal(call); calls++) guard.failed(call, error);
+      return calls;
+    };
+    expect([
+      allowed({}, 'Request timed out'),
+      allowed({ transientRetries: 0 }, 'HTTP 503'),
+      allowed({ isTransient: () => true }, 'no'),
+      allowed({}, 'Invalid argument: timeout'),
+    ]).toEqual([3, 1, 3, 1]);
+  });
+
+  it('tells long ids apart, and compares arguments that are not JSON as text', () => {
+    const guard = createGuard();
+    for (const text of ['{"id": 9007199254740992}', '{oops']) guard.failed({ name: 'get', arguments: text }, 'no');
+    expect(
+      ['{"id": 9007199254740993}', '{"id":9007199254740992}', '{oops'].map((text) =>
+        Boolean(guard.refusal({ name: 'get', arguments: text })),
+      ),
+    ).toEqual([false, true, true]);
+  });
+});
