@@ -5,7 +5,7 @@ import { tryLock, waitForLock } from 'fs-native-extensions';
 
 function openLock(path: string): number {
   mkdirSync(dirname(path), { recursive: true });
-  return openSync(path, 'a');
+  return openSync(path, 'a+');
 }
 
 /** Gives the function that unlocks, or nothing when the lock is held. */
@@ -16,10 +16,11 @@ export function lockNow(path: string): (() => void) | undefined {
   return undefined;
 }
 
-export async function withLock<T>(path: string, work: () => Promise<T>): Promise<T> {
+/** Holders of a `shared` lock keep out only those who want it alone. */
+export async function withLock<T>(path: string, work: () => Promise<T>, shared = false): Promise<T> {
   const file = openLock(path);
   try {
-    await waitForLock(file);
+    await waitForLock(file, { shared });
     return await work();
   } finally {
     closeSync(file);

@@ -77,7 +77,7 @@ async function convert(
 }
 
 /** Converts the weights unless they are on disk, and keeps other processes from removing them during `use`. */
-export function withWeights<T>(
+export async function withWeights<T>(
   model: Architecture,
   settings: EngineSettings,
   onProgress: OnProgress,
@@ -85,9 +85,17 @@ export function withWeights<T>(
 ): Promise<T> {
   const plan = planWeights(model);
   const path = join(weightsFolder(), `${fingerprint([settings.revision, model.norm, [...plan]])}.f32`);
-  return withLock(lockOf(path), async () => {
-    if (existsSync(path)) utimesSync(path, new Date(), new Date());
-    else await convert(path, model, plan, settings, onProgress);
-    return use(path);
-  });
+  const useIfThere = async (): Promise<[T] | undefined> => {
+    if (!existsSync(path)) return undefined;
+    utimesSync(path, new Date(), new Date());
+    return [await use(path)];
+  };
+  // Loading shares the lock, so that processes which start together do not wait for one another.
+  for (;;) {
+    const used = await withLock(lockOf(path), useIfThere, true);
+    if (used) return used[0];
+    await withLock(lockOf(path), async () =>
+      existsSync(path) ? undefined : convert(path, model, plan, settings, onProgress),
+    );
+  }
 }
