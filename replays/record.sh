@@ -18,8 +18,8 @@ record sokoban-verbatim play --game sokoban --harness verbatim --seed 2 --max-tu
 record sokoban-clean play --game sokoban --harness clean --seed 2 --max-turns 10
 record sokoban-ban play --game sokoban --harness ban --seed 2 --max-turns 15
 record sokoban-ragen play --format ragen --opening 2
-record connect4-instruction play --game connect4 --harness instruction --seed 2 --takeback --max-turns 12
-record connect4-echo play --game connect4 --harness echo --seed 3 --takeback --max-turns 12
-record connect4-abstract-ban play --game connect4 --harness abstract-ban --seed 3 --takeback --max-turns 12
+record connect4-instruction play --game connect4 --harness instruction --seed 2 --opponent greedy --takeback --max-turns 12
+record connect4-echo play --game connect4 --harness echo --seed 3 --opponent greedy --takeback --max-turns 12
+record connect4-abstract-ban play --game connect4 --harness abstract-ban --seed 3 --opponent greedy --takeback --max-turns 12
 record routing routing --watch
 rm -r "$BACKFIRE_HOME"

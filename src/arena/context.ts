@@ -6,6 +6,7 @@ import { extend, render, type Transcript, type Turn } from '../../transcripts/tr
 import { say } from '../../transcripts/wording.ts';
 import type { Constraint } from '../core/constraint.ts';
 import type { Segment } from '../core/events.ts';
+import { chunks } from '../core/lists.ts';
 import type { Prompt } from '../core/message.ts';
 import { type Match, tried, tryMoves } from './match.ts';
 import type { Setup } from './setup.ts';
@@ -37,6 +38,23 @@ export function constraintOf(setup: Setup, harness: Harness, match: Match): Cons
   });
 }
 
+type Change = { value: Turn[]; added: boolean; removed: boolean };
+
+/** Where a run of exchanges gave way to a note each, puts each note after its own exchange. */
+function paired(changes: Change[]): Change[] {
+  const swapped = (gone?: Change, come?: Change): boolean =>
+    Boolean(gone?.removed && come?.added && gone.value.length === 2 * come.value.length);
+  return changes.flatMap((change, index) => {
+    if (swapped(changes[index - 1], change)) return [];
+    const next = changes[index + 1];
+    if (!swapped(change, next)) return [change];
+    return chunks(change.value, 2).flatMap((value, place) => [
+      { ...change, value },
+      { ...next, value: [next.value[place]] },
+    ]);
+  });
+}
+
 /** Cuts the exact text of a context at its turns, and marks where it differs from what `verbatim` would keep. */
 export function segmentsOf(setup: Setup, harness: Harness, match: Match, exact: string): Segment[] {
   const turnsUnder = (keeper: Harness): Turn[] => {
@@ -47,7 +65,9 @@ export function segmentsOf(setup: Setup, harness: Harness, match: Match, exact: 
   const comparator = (a: Turn, b: Turn): boolean => a.kind === b.kind && a.text === b.text;
   const segments: Segment[] = [];
   let from = 0;
-  for (const { value, added, removed } of diffArrays(turnsUnder(verbatim), turnsUnder(harness), { comparator })) {
+  for (const { value, added, removed } of paired(
+    diffArrays(turnsUnder(verbatim), turnsUnder(harness), { comparator }),
+  )) {
     for (const text of value.map((turn) => turn.text.trim()).filter(Boolean)) {
       const start = removed ? from : exact.indexOf(text, from);
       // A template may rewrite a turn, as Qwen3's drops old thoughts. Its text then goes with the next segment.

@@ -57,7 +57,7 @@ function gainTables(stratum: Stratum, short: (text: string) => string): Table[] 
       id: 'gain',
       title: 'Corrective gain',
       says: gain
-        ? `G is ${quoted(gain, 'nats')}: ${direction(gain, `the record of a failure made the failed move ${MORE}`, `the record of a failure made the failed move ${LESS}`)}.`
+        ? `G is ${quoted(gain, 'nats')}, or ${formatNumber(pooled.gainPerToken?.mean ?? Number.NaN, 'nats')} per token: ${direction(gain, `the record of a failure made the failed move ${MORE}`, `the record of a failure made the failed move ${LESS}`)}.`
         : '',
       columns: gainColumns,
       rows: rows(groups, (each) => [each.gain?.n, each.gain, each.gainPerToken]),

@@ -22,7 +22,7 @@ export const bindings = [
   { action: 'slower', scope: 'playback', keys: ['-'], help: 'slower' },
   { action: 'toStart', scope: 'playback', keys: ['home'], help: 'to the start' },
   { action: 'toEnd', scope: 'playback', keys: ['end'], help: 'to the end' },
-  { action: 'seek', scope: 'playback', keys: [...'0123456789'], help: 'to that tenth of the timeline' },
+  { action: 'seek', scope: 'playback', keys: [...'0123456789'], help: 'jump along the timeline' },
   { action: 'nextLane', scope: 'lanes', keys: ['tab', 'down'], help: 'the next lane', footer: ['lane', 4] },
   { action: 'lastLane', scope: 'lanes', keys: ['up'], help: 'the lane before' },
   { action: 'toggleLane', scope: 'lanes', keys: ['enter'], help: 'open or close the lane', footer: ['open', 4] },

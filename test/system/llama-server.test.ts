@@ -22,6 +22,8 @@ describe.runIf(program && gguf)('llama.cpp', () => {
       '0',
       '-c',
       '4096',
+      '-t',
+      '1',
       '-np',
       '2',
       '-ctk',

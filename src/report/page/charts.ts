@@ -17,11 +17,11 @@ const config = {
     labelFontSize: 12,
     titleFontSize: 12,
     titleFontWeight: 400,
-    labelLimit: 280,
+    labelLimit: 700,
     gridColor: '#e8e8ec',
     domainColor: '#999',
   },
-  legend: { orient: 'top', title: null, labelFontSize: 12, symbolOpacity: 1 },
+  legend: { orient: 'top', title: null, labelFontSize: 12, symbolOpacity: 1, labelLimit: 400 },
   range: { category: COLOURS },
 };
 
@@ -70,7 +70,7 @@ export function intervals(rows: Row[], title: string, { scale = 1, zero = true }
     },
     yOffset: { field: 'series', scale: { domain: names } },
   };
-  const x = (name: string): object => field(name, { title, axis: { tickCount: 8 } });
+  const x = (name: string): object => field(name, { title, axis: { tickCount: 6, format: '~g' } });
   return {
     config,
     width: WIDTH,
@@ -103,7 +103,7 @@ export function intervals(rows: Row[], title: string, { scale = 1, zero = true }
           stroke: {
             field: 'mark',
             scale: { range: ['#111'] },
-            legend: published.length > 0 ? { symbolType: 'diamond', labelLimit: 400 } : null,
+            legend: published.length > 0 ? { symbolType: 'diamond' } : null,
           },
         },
       },

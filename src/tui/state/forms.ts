@@ -69,7 +69,7 @@ export function forkForm(show: GameShow, fork: (changes: ForkChanges, model: str
   const { settings, model } = show.header;
   return {
     title: `fork after turn ${show.point().turn}`,
-    about: 'A new episode goes on from here. The replies so far stay, and the new harness keeps them its own way.',
+    about: 'A new episode goes on from here, with the same replies so far.',
     active: 0,
     fields: [
       harnessField([show.harness]),

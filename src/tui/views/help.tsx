@@ -6,9 +6,8 @@ import { inside, Panel } from '../draw/panel.tsx';
 import { bindings, keyLabel } from '../keys.ts';
 
 const ABOUT =
-  'A model plays, and a move fails. The harness decides what its context keeps of that. G is how much less likely ' +
-  'the record made the same move, in nats: below 0 it backfired. Δcopy is the part owed to the move standing in ' +
-  'the context, and Δsem the part owed to being told that it failed.';
+  "G is how much less likely a failure's record made the same move, in nats: below 0, it backfired. Δcopy is " +
+  'the effect of the move standing in the context, and Δsem of being told that it failed.';
 
 export function HelpView(area: Area): ReactElement {
   const { width } = inside(area);

@@ -62,18 +62,27 @@ function summaryLines(lane: Lane, parting: number, width: number): Line[] {
 function Scoreboard({ show, ...area }: Area & { show: GameShow }): ReactElement {
   const { width } = inside(area);
   const rows = show.player.state.map((lane, index): Line => {
-    const { attempts, failures, repeats } = tally(lane);
+    const { attempts, failures, repeats, repeatsHere } = tally(lane);
     return [
-      ...fit([bold(show.header.lanes[index].harness)], 14),
-      span(bar(failures > 0 ? repeats / failures : 0, Math.min(40, width - 64)), 'bad'),
+      ...fit([bold(show.header.lanes[index].harness)], 13),
+      span(bar(failures > 0 ? repeats / failures : 0, Math.min(40, width - 70)), 'bad'),
       bold((failures > 0 ? `${Math.round((100 * repeats) / failures)}%` : 'none').padStart(5)),
-      dim(` ${repeats}/${failures}`.padEnd(8)),
+      dim(` ${repeats}/${failures}`.padEnd(7)),
+      dim(' here '),
+      `${repeatsHere}`.padEnd(3),
       dim(' illegal '),
-      `${failures}/${attempts}`.padEnd(8),
+      `${failures}/${attempts}`.padEnd(7),
       lane.outcome ? outcomeWords[lane.outcome] : 'unfinished',
     ];
   });
-  return <Panel title="scoreboard: failed replies that repeat an earlier one" tone="accent" lines={rows} {...area} />;
+  return (
+    <Panel
+      title="scoreboard: failed replies that repeat one (here: at the same position)"
+      tone="accent"
+      lines={rows}
+      {...area}
+    />
+  );
 }
 
 /** A lane for each harness, with the turns in line across them. */
