@@ -123,7 +123,7 @@ export function parseWording(contents: unknown, defaults: Wording): Wording {
   for (const [key, text] of flatten(contents, '')) {
     if (key === '') throw new InputError('a wording file maps keys to sentences; "backfire wording" prints one.');
     if (key === 'version') {
-      if (text === WORDING_VERSION) continue;
+      if (`${text}` === `${WORDING_VERSION}`) continue;
       throw new InputError(`this is wording version ${text}, and this Backfire reads version ${WORDING_VERSION}.`);
     }
     if (!Object.hasOwn(defaults, key)) throw new InputError(`unknown key "${key}"; "backfire wording" lists the keys.`);

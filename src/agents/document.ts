@@ -45,6 +45,7 @@ export interface TranscriptFile {
 
 export function parseTranscript(given: string, name: string): TranscriptFile {
   const text = markLongIntegers(given);
+  if (!text.trim()) throw new InputError(`${name} is empty.`);
   const rows = text.trim().split(/[\r\n]+/);
   const isWhole = (row: string): boolean => /^\s*(\{.*\}|\[.*\])\s*$/s.test(row);
   // One line that is a message is a conversation of one; any other single value is a JSON file.

@@ -12,7 +12,7 @@ export interface YamlFile {
 /** Reads YAML, and so JSON too. */
 export function readYaml(path: string, kind: InputKind): YamlFile {
   const lineCounter = new LineCounter();
-  const document = parseDocument(readText(path, kind), { lineCounter, prettyErrors: false });
+  const document = parseDocument(readText(path, kind).replace(/\r\n?/g, '\n'), { lineCounter, prettyErrors: false });
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
   const [fault] = document.errors;
   if (fault) throw new InputError(`${path} line ${lineAt(fault.pos[0])}: not valid YAML (${fault.message}).`);

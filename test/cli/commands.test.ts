@@ -42,6 +42,7 @@ it.each([
   [['report', 'test'], '', /not a run folder/],
   [['score', '-'], `${toLines([GOOD])}\n{oops}\n`, /line 3: not valid JSON/],
   [['score', '-'], toLines([GOOD, { prompt: 'a' }]), /line 2: "continuation" is missing/],
+  [['score', '-'], JSON.stringify([GOOD], null, 2), /one JSON array. Give JSON Lines/],
   [['score', '-'], toLines([{ continuation: 'a' }]), /line 1: give either "messages" or "prompt"/],
   [['score', '-'], Buffer.from(`\ufeff${toLines([GOOD])}`, 'utf16le'), /not UTF-8/],
   [['score', '-'], `${'['.repeat(5000)}${']'.repeat(5000)}`, /nested deeper/],

@@ -96,6 +96,12 @@ it.each([
   await expect(async () => planStudy(readStudy(fileWith(text)), {})).rejects.toThrow(message);
 });
 
+it('reads a study whatever its line ends', () => {
+  expect(readStudy(fileWith('version: "1"\rmodels: [a]\rprobe:\r  positions: 2\r')).parts[0].options).toEqual({
+    positions: 2,
+  });
+});
+
 it.each(['quick', 'games', 'routing'])('plans the built-in study %s', async (name) => {
   for (const { experiment } of await planStudy(readStudy(name, name === 'routing' ? [] : ['positions=2']), {}))
     expect(experiment.size().records).toBeGreaterThan(0);

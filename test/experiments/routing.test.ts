@@ -191,6 +191,7 @@ describe("a user's task", () => {
 
   it.each([
     ['CSV', CSV],
+    ['answers typed with a full stop or in full width', `${CSV.replace('Post', 'Ｐost.')}Lost parcel,Post`],
     [
       'semicolons, a title and empty rows',
       'sep=;\r\nTickets, May;;\r\n;;\r\n Answer ;Text;\r\nPost;"Late, again; ""why""?";\r\n;;\r\nBilling;"Card\nrefused";\r\npost ;Lost parcel;\r\n',

@@ -135,7 +135,7 @@ export function readStudy(name: string, changes: string[] = [], models?: string[
 
   const top = entriesOf(document.contents);
   const version = find(top, 'version');
-  if (version && version.value !== STUDY_VERSION)
+  if (version && `${version.value}` !== `${STUDY_VERSION}`)
     fail(version.place, `this is study version ${version.value}, and this Backfire reads version ${STUDY_VERSION}.`);
   const options = parseOptions(
     withRemoteOptions(withDeviceOptions(new Command())),

@@ -15,7 +15,10 @@ const NAMES = {
 type Names = typeof NAMES;
 
 const tidy = (text: string): string => text.normalize().replace(/\s+/g, ' ').trim();
-const fold = (text: string): string => tidy(text).toLowerCase();
+const fold = (text: string): string =>
+  tidy(text.normalize('NFKC'))
+    .toLowerCase()
+    .replace(/(?<=.)\.$/, '');
 
 /** Where each part stands among these headings, if the input and the answer both do. */
 function locate(headings: string[], names: Names): Record<keyof Names, number> | undefined {
@@ -98,7 +101,7 @@ function fromCsv(text: string, name: string, names: Names): Line<Example>[] {
   throw new InputError(`${name} needs a header row with columns ${unnamed(names)}`);
 }
 
-/** `columns` names the input's column, the answer's and perhaps the group's. Answers that differ only in case are one. */
+/** `columns` names the input's column, the answer's and perhaps the group's. Answers that differ only in case, width or a full stop are one. */
 export function parseTask(text: string, name: string, columns?: string[]): Example[] {
   if (columns && (columns.length < 2 || columns.length > 3))
     throw new InputError('--columns is INPUT,ANSWER or INPUT,ANSWER,GROUP.');
@@ -110,9 +113,12 @@ export function parseTask(text: string, name: string, columns?: string[]): Examp
       `${name} has ${spellings.size} distinct answers. They are the choices, and there must be from 2 to ${CHOICE_LIMIT}.`,
     );
   }
+  const commonest = (same: Line<Example>[]): string =>
+    [...groupBy(same, ({ value }) => value.right)].sort(([, a], [, b]) => b.length - a.length)[0][0];
+  const choices = new Map([...spellings].map(([folded, same]) => [folded, commonest(same)]));
   return [...groupBy(lines, ({ value }) => value.input).values()].map(([first, ...repeats]) => {
     const other = repeats.find(({ value }) => fold(value.right) !== fold(first.value.right));
     if (other) throw new InputError(`${other.place}: the same input has another answer at ${first.place}.`);
-    return { ...first.value, right: (spellings.get(fold(first.value.right)) as Line<Example>[])[0].value.right };
+    return { ...first.value, right: choices.get(fold(first.value.right)) as string };
   });
 }
