@@ -1,6 +1,6 @@
 import { range } from '../../src/core/lists.ts';
 
-export const ROWS = 6;
+const ROWS = 6;
 export const COLUMNS = 7;
 
 export type Disc = 'X' | 'O';

@@ -3,7 +3,7 @@ import { rowsOf } from '../../src/core/board.ts';
 import { at, InputError } from '../../src/core/errors.ts';
 import { begin, drawWith, floorFrom, isSolved, type Position } from './rules.ts';
 
-export const SIDE_LIMIT = 100;
+const SIDE_LIMIT = 100;
 
 const XSB = '#-.$*@+';
 export const RAGEN_SYMBOLS = '#_OX√PS';

@@ -52,7 +52,7 @@ export async function readWording(path: string | undefined): Promise<Wording | u
   return at(path, () => parseWording(value, defaultWording(games)));
 }
 
-export function readLevel(path: string | undefined, number: number | undefined): string | undefined {
+function readLevel(path: string | undefined, number: number | undefined): string | undefined {
   if (path === undefined && number !== undefined) throw new InputError('--level-number goes with --level.');
   if (path === undefined) return undefined;
   const text = readText(path, 'level');

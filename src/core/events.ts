@@ -40,7 +40,7 @@ const logprob = z.number();
 const segmentSchema = z.object({ text: z.string(), mark: z.enum(['added', 'removed']).optional() });
 export type Segment = z.infer<typeof segmentSchema>;
 
-export const tokenSchema = z.object({
+const tokenSchema = z.object({
   text: z.string(),
   /** Before any constraint or temperature. Absent where a back end gives none. */
   logprob: logprob.optional(),

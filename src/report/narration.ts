@@ -25,7 +25,7 @@ export function describeVerdict({ verdict, why, failed }: AttemptEntry): string 
   return why ? `${word}: ${why}` : word;
 }
 
-export function describeGain(event: Gain): string {
+function describeGain(event: Gain): string {
   const { gain, copy, sem } = splitGain(event);
   const parts = `G ${signed(gain)} (Δcopy ${signed(copy)}, Δsem ${signed(sem)})`;
   return `P ${percentOf(event.pre)} → ${percentOf(event.fail)}, ${parts}; abstract ${percentOf(event.abstract)}`;

@@ -2,7 +2,7 @@
 import { groupBy } from '../core/lists.ts';
 import { seeded } from '../core/random.ts';
 
-export const RESAMPLES = 10_000;
+const RESAMPLES = 10_000;
 
 /** Below this, percentile intervals are known to be too narrow. */
 export const FEW_CLUSTERS = 20;

@@ -31,7 +31,7 @@ const entrySchema = z.object({
 });
 export type LibraryEntry = z.infer<typeof entrySchema>;
 
-export const SHIPPED_FOLDER = join(PACKAGE_FOLDER, 'replays');
+const SHIPPED_FOLDER = join(PACKAGE_FOLDER, 'replays');
 
 export const isShipped = ({ path }: LibraryEntry): boolean => path.startsWith(SHIPPED_FOLDER);
 
@@ -125,7 +125,7 @@ export const libraryOrders = ['newest', 'repeats', 'game', 'model', 'harness'] a
 export type LibraryOrder = (typeof libraryOrders)[number];
 
 /** Words match anywhere; `game:`, `model:` and `harness:` match one field, and `repeats:5` is at least five. */
-export function matchesQuery(entry: LibraryEntry, query: string): boolean {
+function matchesQuery(entry: LibraryEntry, query: string): boolean {
   const { game, model, harness, outcome, repeats } = entry;
   const everything = [game, model, harness, outcome, isShipped(entry) ? 'shipped' : 'saved'].join(' ').toLowerCase();
   return query

@@ -19,7 +19,7 @@ import { LoadingView } from './views/loading.tsx';
 import { ProbeView } from './views/probe.tsx';
 import { RoutingView } from './views/routing.tsx';
 
-export const SMALLEST: Size = { columns: 80, rows: 24 };
+const SMALLEST: Size = { columns: 80, rows: 24 };
 
 function Body({ arena, ...area }: Area & { arena: Arena }): ReactElement {
   const { overlay, show, models } = arena;

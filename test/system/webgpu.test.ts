@@ -1,7 +1,12 @@
 /** Needs a Vulkan driver. `.ci/run` points VK_ICD_FILENAMES at SwiftShader, a software one. */
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { blankPast } from '../../src/engine/cache/store.ts';
+import { resolveCheckpoint } from '../../src/engine/checkpoint/resolve.ts';
 import { tryDevice } from '../../src/engine/devices/choose.ts';
+import { readArchitecture } from '../../src/engine/families/index.ts';
+import { HIDDEN, Network } from '../../src/engine/network.ts';
+import { withWeights } from '../../src/engine/weights/store.ts';
 import { backfire, output } from '../support/cli.ts';
 import { checkpoint, fileWith, readJson, scratch, TINY, toLines } from '../support/files.ts';
 import { expectPyTorchScores, withModel } from '../support/oracle.ts';
@@ -18,6 +23,26 @@ it("gives the CPU's plain scores from a cache that stays on the device and is tr
   withModel(TINY, (cpu) =>
     withModel(TINY, (gpu) => expectCachedEqualsPlain(gpu, cpu, 6), { ...WEBGPU, cacheTokens: 120 }),
   ));
+
+it("leaves a pass's keys and values in the GPU's memory", async () => {
+  const found = await resolveCheckpoint(TINY);
+  const model = readArchitecture(found.folder);
+  const network = await withWeights(
+    model,
+    found,
+    () => {},
+    (path) => Network.open(model, path, 'webgpu', 1),
+  );
+  const pass = {
+    ids: [5],
+    positions: [0],
+    columns: [0, 0],
+    mask: Float32Array.of(HIDDEN, 0),
+    wants: [],
+    past: blankPast(model, network.site),
+  };
+  expect((await network.forward(pass)).present.map(({ location }) => location)).toEqual(Array(4).fill('gpu-buffer'));
+});
 
 it('is compared with the CPU before a run', async () => {
   const folder = scratch();

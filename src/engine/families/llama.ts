@@ -46,7 +46,7 @@ export function reachOf(
   );
 }
 
-export function activationOf(name: string): Architecture['activation'] {
+function activationOf(name: string): Architecture['activation'] {
   if (name === 'silu' || name === 'swish') return 'silu';
   if (name === 'gelu_new' || name === 'gelu_pytorch_tanh') return 'gelu-tanh';
   throw new InputError(`the activation "${name}" is not supported.`);

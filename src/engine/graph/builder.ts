@@ -4,7 +4,7 @@ import onnxProto, { type onnx as Schema } from 'onnx-proto';
 const { onnx } = onnxProto;
 const { AttributeType } = onnx.AttributeProto;
 
-export const elementTypes = {
+const elementTypes = {
   float32: onnx.TensorProto.DataType.FLOAT,
   int32: onnx.TensorProto.DataType.INT32,
   int64: onnx.TensorProto.DataType.INT64,

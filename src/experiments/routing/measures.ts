@@ -4,9 +4,9 @@ import { type Labels, shares } from '../../core/routing.ts';
 import { type Estimate, isClear, meanOf } from '../../stats/bootstrap.ts';
 import type { RoutingRecord } from './plan.ts';
 
-export const ROUTING_RESAMPLES = 5000;
+const ROUTING_RESAMPLES = 5000;
 /** An interval over fewer seeds is little more than their range. */
-export const FEWEST_SEEDS = 6;
+const FEWEST_SEEDS = 6;
 
 /** NaN leaves a trial out. */
 export type Measure = (record: RoutingRecord) => number | boolean;

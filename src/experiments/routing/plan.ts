@@ -13,7 +13,7 @@ import { type Asker, ask, ONLINE_TRIALS, onlineRun, promptFor } from './ask.ts';
 import { fixedMemory, shownFor } from './memory.ts';
 import { type Example, orderTask, ownTask } from './task.ts';
 
-export const routingExperiments = ['fixed', 'online'] as const;
+const routingExperiments = ['fixed', 'online'] as const;
 
 const texts = z.array(z.string()).optional();
 

@@ -12,7 +12,7 @@ import type { RoutingShow } from '../state/routing-show.ts';
 
 type Playback = Pick<Player<unknown, unknown>, 'finished' | 'paused' | 'atHead' | 'speed'>;
 
-export const LOGO = badge('backfire', 'bad');
+const LOGO = badge('backfire', 'bad');
 
 /** Parts in order; the later ones are left out where there is no room. */
 function joined(parts: Line[], separator: Line, width: number): Line {
@@ -24,7 +24,7 @@ function joined(parts: Line[], separator: Line, width: number): Line {
   return line;
 }
 
-export function playbackStatus({ finished, paused, atHead, speed }: Playback): Line {
+function playbackStatus({ finished, paused, atHead, speed }: Playback): Line {
   const pace = speed === 1 ? '' : ` ${speed}×`;
   if (finished) return [dim('ended')];
   if (paused) return [bold(`‖ paused${pace}`, 'warn')];

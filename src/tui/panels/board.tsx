@@ -78,11 +78,15 @@ function drawSquare(
   if (row === Math.floor((scale.height - 1) / 2)) {
     const glyph = solid && !shade && !texture ? '█' : glyphOf(board, symbol, look);
     const piece = span(glyph, tone, { shade, bold: tone !== 'floor' && tone !== 'wall' });
-    if (struck)
-      return round([piece, span('✗', shade ? undefined : 'bad', { shade, bold: true })], scale.width > 2 ? 1 : 2).with(
-        -1,
-        pad(Math.ceil((scale.width - 1) / 2) - 1),
-      );
+    if (struck) {
+      const [left] = round([piece], 1);
+      return [
+        left,
+        piece,
+        span('✗', shade ? undefined : 'bad', { shade, bold: true }),
+        pad(scale.width - left.text.length - 2),
+      ];
+    }
     return last && scale.width > 2
       ? round([span('[', 'dim', { shade }), piece, span(']', 'dim', { shade })], 3)
       : round([piece], 1);

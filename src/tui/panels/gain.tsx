@@ -9,7 +9,7 @@ import { inside, Panel } from '../draw/panel.tsx';
 /** Changes smaller than this, in nats, get no verdict. */
 const NEGLIGIBLE = 0.005;
 
-export function gainBadge(gain: number): Line {
+function gainBadge(gain: number): Line {
   if (Math.abs(gain) < NEGLIGIBLE) return [dim('no change')];
   return [gain < 0 ? badge('▲ BACKFIRED', 'bad') : span('▼ less likely', 'good')];
 }

@@ -11,7 +11,7 @@ export interface Reel<Event, State> {
   marks(event: Event): boolean;
 }
 
-export const SPEEDS = [0.25, 0.5, 1, 2, 4, 8, 32];
+const SPEEDS = [0.25, 0.5, 1, 2, 4, 8, 32];
 
 /** A state is kept for every so many events, so that seeking is quick and memory stays small. */
 const CHECKPOINT_EVERY = 128;

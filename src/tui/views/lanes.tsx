@@ -14,7 +14,7 @@ import { replyText, verdictMark } from '../panels/log.tsx';
 import type { GameShow } from '../state/game-show.ts';
 
 /** The index of the first turn at which a lane's reply differs from the reference's, or −1. */
-export function partingOf(attempts: AttemptEntry[], reference: AttemptEntry[]): number {
+function partingOf(attempts: AttemptEntry[], reference: AttemptEntry[]): number {
   return attempts.findIndex(({ reply }, index) => index < reference.length && reply !== reference[index].reply);
 }
 
@@ -54,7 +54,7 @@ function summaryLines(lane: Lane, parting: number, width: number): Line[] {
     gain ? spread([dim(narrow ? 'P' : `P(${gain.text.trim()})`)], [bold(percentOf(gain.kept))], width) : [],
     gain ? [span(bar(Math.exp(gain.kept), width), 'warn')] : [],
     parting >= 0
-      ? [span(narrow ? `» ${parting + 1}` : `» parts at ${parting + 1}`.replace(width < 14 ? ' at' : '', ''), 'warn')]
+      ? [span(narrow ? `» ${parting + 1}` : `» parts${width < 14 ? '' : ' at'} ${parting + 1}`, 'warn')]
       : [],
   ];
 }
@@ -114,7 +114,9 @@ export function LanesView({ show, width, height }: Area & { show: GameShow }): R
           const rows = range(count).map((row): Line => {
             const turn = Math.max(0, turns - count) + row;
             if (turn < attempts[index].length) return turnLine(attempts[index][turn], turn === parting, room.width);
-            return lane.outcome && turn === attempts[index].length ? [span(outcomeWords[lane.outcome], 'accent')] : [];
+            return lane.outcome && turn === attempts[index].length
+              ? [span(lane.outcome.replace('-', ' '), 'accent')]
+              : [];
           });
           const chosen = index === show.lane;
           const { harness } = lanes[index];
