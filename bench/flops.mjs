@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import ort from 'onnxruntime-node';
+import { opsetFor } from '../dist/src/engine/graph/attention.js';
 import { GraphBuilder } from '../dist/src/engine/graph/builder.js';
 import { openSession } from '../dist/src/engine/runtime.js';
 
@@ -50,7 +51,12 @@ export async function bestMatrixProduct(threads) {
       'c',
       graph.op('Gather', [graph.op('MatMul', [graph.input('a', 'float32', [rows, size]), weight]), graph.ints([0])]),
     );
-    const session = await openSession(graph.encode(), { device: 'cpu', threads, weightsFolder: folder, resident: [] });
+    const session = await openSession(graph.encode(opsetFor('cpu')), {
+      device: 'cpu',
+      threads,
+      weightsFolder: folder,
+      resident: [],
+    });
     const a = new ort.Tensor(noise(rows * size), [rows, size]);
     for (let round = 0; round < 2; round++) {
       const started = performance.now();

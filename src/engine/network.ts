@@ -5,7 +5,7 @@ import ort, { type InferenceSession, type Tensor } from 'onnxruntime-node';
 import { RunError } from '../core/errors.ts';
 import { range, unique } from '../core/lists.ts';
 import type { Architecture } from './families/architecture.ts';
-import { type CacheSite, presentName } from './graph/attention.ts';
+import { type CacheSite, cacheSiteOf, presentName } from './graph/attention.ts';
 import { buildDecoder } from './graph/decoder.ts';
 import type { Device, Row, Want } from './protocol.ts';
 import { openSession } from './runtime.ts';
@@ -58,8 +58,8 @@ export class Network {
   /** `path` is a file of float32 weights, laid out as `planWeights` says. */
   static async open(model: Architecture, path: string, device: Device, threads: number): Promise<Network> {
     const plan = planWeights(model);
-    const site = device === 'webgpu' ? 'device' : 'host';
-    const session = await openSession(buildDecoder(model, plan, basename(path), site), {
+    const site = cacheSiteOf(device);
+    const session = await openSession(buildDecoder(model, plan, basename(path), device), {
       device,
       threads,
       weightsFolder: dirname(path),

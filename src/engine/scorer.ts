@@ -34,7 +34,7 @@ export class Scorer {
     const { model, site } = network;
     this.store = site === 'host' ? new HostStore(model) : new DeviceStore(model);
     this.cacheTokens = Math.floor(cacheBytes / bytesPerToken(model));
-    this.passTokens = device === 'cpu' ? 256 : 512;
+    this.passTokens = device === 'cpu' ? 192 : 512;
     // Keeps a pass's logits near 32 MB, whatever the vocabulary.
     this.passRows = Math.ceil(2 ** 23 / model.vocabulary);
     const pairsPerToken = weightBytes(model) / 4 / (2 * model.layers * model.heads * model.headSize);

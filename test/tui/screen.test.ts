@@ -100,7 +100,8 @@ describe.each(listLibrary())('the shipped $path', ({ path }) => {
   it('is a real recording, whole, that fits every size and needs only ASCII when asked', () => {
     const recording = readEpisode(path);
     expect(recording.header.revision).toMatch(/^[0-9a-f]{40}$/);
-    expect(recording.events.filter(({ type }) => type === 'outcome')).toHaveLength(recording.header.lanes.length);
+    const last = ({ type, trial }) => type === 'outcome' || (type === 'trial' && trial === recording.header.trials);
+    expect(recording.events.filter(last)).toHaveLength(recording.header.lanes.length);
     const { arena, press, text } = showing(recording);
     for (const key of ['5', 'enter', 'end', '?']) {
       press(key);

@@ -1,5 +1,6 @@
-/** Attention from plain operators, which are float32 on every device and take any mask. */
+/** Attention under any mask, in float32 on every device. */
 import type { Architecture } from '../families/architecture.ts';
+import type { Device } from '../protocol.ts';
 import type { GraphBuilder, Value } from './builder.ts';
 
 /**
@@ -7,6 +8,12 @@ import type { GraphBuilder, Value } from './builder.ts';
  * back the new ones. On the `device`, it is given the whole cache, and hands back the next whole cache.
  */
 export type CacheSite = 'host' | 'device';
+
+/** ONNX Runtime's Node binding can leave an output on the GPU under WebGPU only. */
+export const cacheSiteOf = (device: Device): CacheSite => (device === 'webgpu' ? 'device' : 'host');
+
+/** `Attention` came with opset 23. The GPUs, which do not use it, stay at one for which they have every kernel. */
+export const opsetFor = (device: Device): number => (device === 'cpu' ? 23 : 20);
 
 /** Each layer has two planes of the cache, its keys and its values, of shape [tokens, kvHeads, headSize]. */
 export const pastName = (plane: number): string => `past.${plane}`;
@@ -20,14 +27,39 @@ interface Operands {
   mask: Value;
 }
 
+/** Takes one head from its scores to its result at a time, while they are still in the processor's cache. */
+function fused(graph: GraphBuilder, model: Architecture, { query, key, value, mask }: Operands): Value {
+  const { heads, kvHeads, headSize, attentionScale } = model;
+  const batch = (x: Value, count: number): Value => graph.reshape(x, [1, -1, count * headSize]);
+  return graph.op('Attention', [batch(query, heads), batch(key, kvHeads), batch(value, kvHeads), mask], {
+    q_num_heads: heads,
+    kv_num_heads: kvHeads,
+    scale: { float: attentionScale },
+  });
+}
+
+/** For the GPUs, whose fused kernels are not known to keep to float32. */
+function spelledOut(graph: GraphBuilder, model: Architecture, { query, key, value, mask }: Operands): Value {
+  const { heads, kvHeads, headSize, attentionScale } = model;
+  const transpose = (x: Value, perm: number[]): Value => graph.op('Transpose', [x], { perm });
+  // The query heads that share a key-value head are stacked as rows, so that keys and values are never repeated.
+  const byHead = transpose(graph.reshape(query, [-1, heads, headSize]), [1, 0, 2]);
+  const stacked = graph.op('Mul', [graph.reshape(byHead, [kvHeads, -1, headSize]), graph.float(attentionScale)]);
+  const scores = graph.reshape(graph.op('MatMul', [stacked, transpose(key, [1, 2, 0])]), [heads, -1, 0]);
+  const weights = graph.op('Softmax', [graph.op('Add', [scores, mask])], { axis: -1 });
+  const mixed = graph.op('MatMul', [graph.reshape(weights, [kvHeads, -1, 0]), transpose(value, [1, 0, 2])]);
+  return transpose(graph.reshape(mixed, [heads, -1, headSize]), [1, 0, 2]);
+}
+
 export function attend(
   graph: GraphBuilder,
   model: Architecture,
   layer: number,
-  site: CacheSite,
+  device: Device,
   operands: Operands,
 ): Value {
   const { heads, kvHeads, headSize } = model;
+  const site = cacheSiteOf(device);
 
   function withPast(projected: Value, plane: number): Value {
     const fresh = graph.reshape(projected, [-1, kvHeads, headSize]);
@@ -38,22 +70,10 @@ export function attend(
     return extend(site === 'host' ? past : slots('seen'));
   }
 
-  /** [kvHeads, rows, inner] times a plane, which is read in place where the provider can stride through it. */
-  function multiply(left: Value, plane: Value, transB: 0 | 1, alpha: number): Value {
-    if (site === 'host')
-      return graph.op('ms.FusedMatMul', [left, plane], { transB, transBatchB: 1, alpha: { float: alpha } });
-    const right = graph.op('Transpose', [plane], { perm: transB ? [1, 2, 0] : [1, 0, 2] });
-    return graph.op('MatMul', [alpha === 1 ? left : graph.op('Mul', [left, graph.float(alpha)]), right]);
-  }
-
-  // The query heads that share a key-value head are stacked as rows, so that keys and values are never repeated.
-  const byHead = graph.op('Transpose', [graph.reshape(operands.query, [-1, heads, headSize])], { perm: [1, 0, 2] });
-  const stacked = graph.reshape(byHead, [kvHeads, -1, headSize]);
-  const scores = multiply(stacked, withPast(operands.key, 2 * layer), 1, model.attentionScale);
-  const perHead = graph.reshape(scores, [heads, -1, 0]);
-  const weights = graph.op('Softmax', [graph.op('Add', [perHead, operands.mask])], { axis: -1 });
-  const restacked = graph.reshape(weights, [kvHeads, -1, 0]);
-  const mixed = multiply(restacked, withPast(operands.value, 2 * layer + 1), 0, 1);
-  const byToken = graph.op('Transpose', [graph.reshape(mixed, [heads, -1, headSize])], { perm: [1, 0, 2] });
-  return graph.reshape(byToken, [-1, heads * headSize]);
+  const mixed = (device === 'cpu' ? fused : spelledOut)(graph, model, {
+    ...operands,
+    key: withPast(operands.key, 2 * layer),
+    value: withPast(operands.value, 2 * layer + 1),
+  });
+  return graph.reshape(mixed, [-1, heads * headSize]);
 }

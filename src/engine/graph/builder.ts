@@ -96,13 +96,13 @@ export class GraphBuilder {
     return this.op('Reshape', [value, this.ints(shape)]);
   }
 
-  encode(): Uint8Array {
+  encode(opset: number): Uint8Array {
     const final = (values?: Value[] | null): Value[] | undefined =>
       values?.map((value) => this.renamed.get(value) ?? value);
     return onnx.ModelProto.encode({
       irVersion: 9,
       opsetImport: [
-        { domain: '', version: 20 },
+        { domain: '', version: opset },
         { domain: 'com.microsoft', version: 1 },
       ],
       graph: {

@@ -4,11 +4,12 @@
  */
 import { range } from '../../core/lists.ts';
 import type { Architecture, Norm, Part, Projection } from '../families/architecture.ts';
+import type { Device } from '../protocol.ts';
 import { type PlannedWeight, type WeightPlan, weightName } from '../weights/plan.ts';
-import { attend, type CacheSite } from './attention.ts';
+import { attend, opsetFor } from './attention.ts';
 import { GraphBuilder, type Value } from './builder.ts';
 
-export function buildDecoder(model: Architecture, plan: WeightPlan, file: string, site: CacheSite): Uint8Array {
+export function buildDecoder(model: Architecture, plan: WeightPlan, file: string, device: Device): Uint8Array {
   const graph = new GraphBuilder();
   const rows = graph.input('rows', 'int32', ['rows']);
 
@@ -66,7 +67,7 @@ export function buildDecoder(model: Architecture, plan: WeightPlan, file: string
     // Past the last layer's keys and values, only the wanted rows matter.
     const pick = layer === model.layers - 1 ? wanted : every;
     const normed = normalize(hidden, 'attention-before', layer);
-    const mixed = attend(graph, model, layer, site, {
+    const mixed = attend(graph, model, layer, device, {
       query: positioned(pick(normed), 'query', layer, pick),
       key: positioned(normed, 'key', layer, every),
       value: project(normed, 'value', layer),
@@ -77,7 +78,7 @@ export function buildDecoder(model: Architecture, plan: WeightPlan, file: string
     hidden = graph.op('Add', [hidden, normalize(fed, 'mlp-after', layer)]);
   }
   readOut(graph, project(normalize(hidden, 'final', 0), 'head', 0), model.logitCap);
-  return graph.encode();
+  return graph.encode(opsetFor(device));
 }
 
 /** Reduces whole rows of the vocabulary to the few numbers that were asked for. */
