@@ -2,6 +2,7 @@
 import { InputError } from '../core/errors.ts';
 import type { GameEvent, GameHeader } from '../core/events.ts';
 import type { Settings, Verdict } from '../core/settings.ts';
+import { plural } from '../core/text.ts';
 import type { EpisodePlan } from './episode.ts';
 import { advance, type Judgement, judge, type Match, outcomeOf, seededAnswer, startMatch } from './match.ts';
 import type { Answer, Script } from './seat.ts';
@@ -84,7 +85,7 @@ export function forkPlan(point: ForkPoint, { harnesses, notation, temperature, t
   const setup = setUp(settings);
   const past = pastOf(point, setup);
   const { match } = follow(setup, past);
-  if (match.turns < turn) throw new InputError(`This lane has only ${match.turns} turns to go on from.`);
+  if (match.turns < turn) throw new InputError(`This lane has only ${plural(match.turns, 'turn')} to go on from.`);
   if (outcomeOf(setup, match)) throw new InputError('The episode is over at this point. Go on from an earlier turn.');
   const own: Script[] = typed === undefined ? [] : [{ reply: asReply(setup, typed), actor: 'human' }];
   const given = past.filter(({ actor }) => actor === 'given').length;

@@ -28,14 +28,22 @@ export function formatNumber(value: number, unit: Unit): string {
 
 const SUFFIXES: Partial<Record<Unit, string>> = { share: '%', points: ' points', nats: ' nats' };
 
+const [NO_INTERVAL, UNCLEAR, ONE_CLUSTER] = ['no interval', 'no clear effect', 'too few clusters to tell'];
+
+/** Resampling one cluster gives its mean every time, which would read as certainty. */
+function bounds({ low, high, clusters }: Estimate, unit: Unit, between: string): string {
+  return clusters > 1 ? `${formatNumber(low, unit)}${between}${formatNumber(high, unit)}` : NO_INTERVAL;
+}
+
 /** For a sentence, as in "−1.38 nats (−1.60 to −1.10)". */
-export function quoted({ mean, low, high }: Estimate, unit: Unit): string {
-  return `${formatNumber(mean, unit)}${SUFFIXES[unit] ?? ''} (${formatNumber(low, unit)} to ${formatNumber(high, unit)})`;
+export function quoted(estimate: Estimate, unit: Unit): string {
+  return `${formatNumber(estimate.mean, unit)}${SUFFIXES[unit] ?? ''} (${bounds(estimate, unit, ' to ')})`;
 }
 
 /** The words for an effect's direction, or "no clear effect" where its interval holds zero. */
 export function direction(estimate: Estimate, below: string, above: string): string {
-  return isClear(estimate) ? (estimate.mean < 0 ? below : above) : 'no clear effect';
+  if (isClear(estimate)) return estimate.mean < 0 ? below : above;
+  return estimate.clusters > 1 ? UNCLEAR : ONE_CLUSTER;
 }
 
 /** Names the entries that lie clearly below zero, clearly above it, and neither. */
@@ -50,7 +58,7 @@ export function sortOut(
       .map(([name]) => name);
     return names.length > 0 ? [`${words}: ${names.join(', ')}`] : [];
   };
-  const text = [below, above, 'no clear effect'].flatMap(part).join('; ');
+  const text = [below, above, UNCLEAR, ONE_CLUSTER].flatMap(part).join('; ');
   return text && `${text[0].toUpperCase()}${text.slice(1)}.`;
 }
 
@@ -66,8 +74,8 @@ export function trimmed(table: Table): Table[] {
 
 export function cellText(cell: TableCell, unit: Unit): string {
   if (typeof cell !== 'object') return typeof cell === 'number' ? formatNumber(cell, unit) : (cell ?? '');
-  const [mean, low, high] = [cell.mean, cell.low, cell.high].map((value) => formatNumber(value, unit));
-  return `${mean} [${low}, ${high}]${isEffect(unit) && !isClear(cell) ? '~' : ''}${cell.warning ? '!' : ''}`;
+  const marks = `${isEffect(unit) && !isClear(cell) ? '~' : ''}${cell.warning ? '!' : ''}`;
+  return `${formatNumber(cell.mean, unit)} [${bounds(cell, unit, ', ')}]${cell.clusters > 1 ? marks : ''}`;
 }
 
 export function headingOf([heading, unit]: Table['columns'][number]): string {
@@ -80,7 +88,8 @@ export function legendOf({ columns, rows }: Table): string[] {
     .flatMap((row) => row.map((cell, column) => (typeof cell === 'object' ? cellText(cell, columns[column][1]) : '')))
     .join();
   return [
-    ...(marks.includes('~') ? ['~ no clear effect: the interval holds zero, or rests on one cluster'] : []),
+    ...(marks.includes('~') ? ['~ no clear effect: the interval holds zero'] : []),
+    ...(marks.includes(NO_INTERVAL) ? [`${NO_INTERVAL}: one position, seed or conversation cannot be resampled`] : []),
     ...(marks.includes('!')
       ? [`! warning: fewer than ${FEW_CLUSTERS} clusters, so the interval is too narrow to trust`]
       : []),

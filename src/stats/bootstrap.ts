@@ -1,6 +1,7 @@
 /** The cluster bootstrap: seeded 95% percentile intervals that resample whole clusters, never single values. */
 import { groupBy } from '../core/lists.ts';
 import { seeded } from '../core/random.ts';
+import { plural } from '../core/text.ts';
 
 const RESAMPLES = 10_000;
 
@@ -88,7 +89,7 @@ export function bootstrap(
     for (let index = 0; index < values.length; index++) replicates[index][resample] = values[index];
   }
   const warning =
-    clusters < FEW_CLUSTERS ? `only ${clusters} clusters: the interval is too narrow to trust` : undefined;
+    clusters < FEW_CLUSTERS ? `only ${plural(clusters, 'cluster')}: the interval is too narrow to trust` : undefined;
   return whole.map((mean, index) => {
     const sorted = replicates[index].filter(Number.isFinite).sort();
     if (!Number.isFinite(mean) || sorted.length === 0) return undefined;

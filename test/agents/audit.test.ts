@@ -181,11 +181,13 @@ it('reads any JSON, or gives an input error', () => {
 it('runs as a command: tables, scores and a rewrite', async () => {
   const path = fileWith(toLines(writers.chat([[BAD.with(0, 'read\x1b[2J')], ...RUN])));
   expect(await output(['audit', path])).toMatch(/3 of the 5 failures repeat an earlier one.*The longest loops/s);
-  expect(await output(['audit', path, '--model', TINY])).toContain(`This measures ${TINY}`);
+  expect(await output(['audit', path, '--model', TINY])).toMatch(
+    new RegExp(`This measures\\s${TINY}.*\\(no\\sinterval\\)`, 's'),
+  );
   const { pooled, first, scored, shortened } = JSON.parse(
     await output(['audit', path, '--model', TINY, '--context-tokens', 330, '--json']),
   );
-  expect([scored, first.gain.n, shortened > 0]).toEqual([5, 3, true]);
+  expect([scored, first.gain.n, shortened > 0]).toEqual([5, 2, true]);
   expect(pooled.gain.mean).toBeCloseTo(-pooled.copy.mean - pooled.sem.mean, 9);
   validators.chat(fromLines(await output(['audit', path, '--rewrite', 'abstract'])));
   for (const [file, message] of [

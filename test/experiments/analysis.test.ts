@@ -50,6 +50,12 @@ describe('the probe', () => {
     expect(reportOf(summary).tables.find(({ id }) => id === 'probe-chat-gain').says).toContain('more likely');
   });
 
+  it('shows no interval for one position, and gives no verdict on it', () => {
+    const table = reportOf(probe([pair(1, { pre: -5, fail: -1 })])).tables.find(({ id }) => id === 'probe-chat-gain');
+    expect(table.says).toMatch(/−4.00 nats \(no interval\).*too few clusters to tell/);
+    expect(tableText(table, 200)).toMatch(/−4.00 \[no interval\] .*cannot be resampled$/s);
+  });
+
   it('never pools formats, nor proposed moves with the others', () => {
     const { strata, pooled } = probe([
       pair(1, B, { format: 'completion' }),

@@ -5,6 +5,7 @@ import { InputError, RunError } from '../../core/errors.ts';
 import { sum } from '../../core/lists.ts';
 import { homeFolder } from '../../core/paths.ts';
 import { DEFAULT_MODEL } from '../../core/settings.ts';
+import { plural } from '../../core/text.ts';
 import { RUNTIME_VERSION, VERSION } from '../../core/version.ts';
 import { loadLocal } from '../../models/index.ts';
 import { megabytes } from '../../report/progress.ts';
@@ -47,7 +48,7 @@ async function describeMachine(threads: number | undefined): Promise<void> {
     say(device, reason ? `not used: ${reason}` : 'agrees with the CPU');
     if (!reason) usable.push(device);
   }
-  say('cpu', `${used} threads`);
+  say('cpu', plural(used, 'thread'));
   say('auto', `takes ${usable[0] ?? 'cpu'}`);
 }
 

@@ -2,7 +2,7 @@
 import { exchange, type Turn } from '../../../transcripts/transcript.ts';
 import { say, wordingFor } from '../../../transcripts/wording.ts';
 import { hasFailed, type ToolCall } from '../../agents/conversation.ts';
-import { callText } from '../../agents/identity.ts';
+import { callIdentity, callText } from '../../agents/identity.ts';
 import { failedAttempt } from '../../agents/rewrite.ts';
 import { InputError } from '../../core/errors.ts';
 import type { ModelInfo } from '../../core/events.ts';
@@ -115,7 +115,7 @@ export async function scoreFailures(
     onProgress(done, chosen.length);
     const whole = sceneOf(conversation, call, number);
     const scene = fitted(model, whole, limits.tokens);
-    const same = `${conversation.label} ${whole.failed}`;
+    const same = `${conversation.label} ${callIdentity(call)}`;
     firsts.set(same, firsts.get(same) ?? whole.about.item);
     shortened += Number(scene !== undefined && scene !== whole);
     if (scene) records.push(...(await scoreScenes(model, [scene], CONDITIONS)));
