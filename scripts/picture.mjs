@@ -8,7 +8,7 @@ import { Arena } from '../dist/src/tui/state/arena.js';
 import { toSvg } from './svg.mjs';
 
 const PICTURES = [
-  { name: 'arena', replay: 'othello-verbatim', keys: [...']]]]]'], size: { columns: 100, rows: 26 } },
+  { name: 'arena', replay: 'othello-verbatim', keys: [...']]]]]]'], size: { columns: 100, rows: 26 } },
   { name: 'lanes', replay: 'demo', keys: ['end'], size: { columns: 100, rows: 30 } },
 ];
 
