@@ -34,9 +34,15 @@ function fixedTables({ noMemory, guessable, memories, seeds }: FixedResult, chan
     {
       id: 'gap',
       title: 'The gap',
-      says:
-        'Accuracy under true labels less that under flipped ones, in points. The ceiling is what a perfect reader gets from the true ' +
-        'memories that were shown, and elimination what it gets from the failures.',
+      says: [
+        'Accuracy under true labels less that under flipped ones, in points.',
+        memories.some(({ ceiling }) => ceiling) &&
+          'The ceiling is what a perfect reader gets from the true memories shown.',
+        memories.some(({ elimination }) => elimination) &&
+          'Elimination is what such a reader gets from the failures alone.',
+      ]
+        .filter(Boolean)
+        .join(' '),
       columns: [
         ['memory', 'text'],
         ['gap', 'change'],
