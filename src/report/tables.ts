@@ -49,7 +49,7 @@ function partsOf(summary: Summary): {
     case 'rollouts':
       return {
         size: plural(summary.episodes, 'episode'),
-        clusters: 'seeds',
+        clusters: 'seeds of each game',
         notes: callLines(summary.calls),
         tables: rolloutTables(summary),
       };

@@ -70,7 +70,7 @@ export function intervals(rows: Row[], title: string, { scale = 1, zero = true }
     },
     yOffset: { field: 'series', scale: { domain: names } },
   };
-  const x = (name: string): object => field(name, { title, axis: { tickCount: 6, format: '~g' } });
+  const x = (name: string): object => field(name, { title, axis: { tickCount: 6, format: '~f' } });
   return {
     config,
     width: WIDTH,
