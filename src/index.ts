@@ -2,7 +2,7 @@
 import type { Harness } from '../harnesses/harness.ts';
 import { harnesses } from '../harnesses/index.ts';
 import { say, wordingFor } from '../transcripts/wording.ts';
-import type { Item } from './agents/apis/api.ts';
+import { type Item, isItem } from './agents/apis/api.ts';
 import { rewriteMessages } from './agents/rewrite.ts';
 import { startEpisode } from './arena/episode.ts';
 import { InputError, named } from './core/errors.ts';
@@ -17,7 +17,7 @@ import { canScore, type Model as FullModel, type Score, type ScoreRequest } from
 
 export type { Game, Move } from '../games/game.ts';
 export type { Attempt, Harness } from '../harnesses/harness.ts';
-export { createGuard, type Guard, type GuardOptions } from './agents/guard.ts';
+export { createGuard, type Guard, type GuardedCall, type GuardOptions } from './agents/guard.ts';
 export type { Plugin } from './arena/plugins.ts';
 export type { GameEvent, GameHeader, Message, Outcome, Score, ScoreRequest, Settings, Tally };
 
@@ -114,6 +114,8 @@ export function rewriteTranscript<Entry extends object>(
   harness: string | Harness,
   options: { errorPattern?: RegExp } = {},
 ): Entry[] {
+  if (!Array.isArray(messages) || !messages.every(isItem))
+    throw new InputError('rewriteTranscript takes a list of messages, such as the "messages" of a request.');
   return rewriteMessages(
     messages as unknown as Item[],
     typeof harness === 'string' ? named('harness', harnesses, harness) : harness,

@@ -22,6 +22,8 @@ export interface Conversation {
   calls: ToolCall[];
   /** Results that answer no call. */
   strays: Result[];
+  /** How many calls went to a vendor's built-in or server-side tools, which are not read. */
+  builtIn: number;
 }
 
 export interface ReadOptions {
@@ -41,23 +43,26 @@ function outcomeOf({ isError, text }: Result, pattern?: RegExp): ToolCall['outco
     : 'succeeded';
 }
 
+const withinJson = (text: string): string => JSON.stringify(text).slice(1, -1);
+
 export function readConversation(messages: Item[], { errorPattern, attachments = {} }: ReadOptions = {}): Conversation {
   if (messages.some(({ role, function_call: call }) => role === 'function' || call)) {
     throw new InputError('it uses the retired "function_call" form. Convert it to "tool_calls".');
   }
   const api = apis.find(({ recognizes }) => messages.some(recognizes)) ?? openaiChat;
-  const resolved = (text: string): string =>
+  const resolved = (text: string, spell = (attached: string): string => attached): string =>
     text.replace(/attachment:\/\/(\w+)/g, (whole, name) =>
-      typeof attachments[name] === 'string' ? attachments[name] : whole,
+      typeof attachments[name] === 'string' ? spell(attachments[name]) : whole,
     );
-  const conversation: Conversation = { api, steps: [], calls: [], strays: [] };
+  const conversation: Conversation = { api, steps: [], calls: [], strays: [], builtIn: 0 };
   // Some servers use one id again and again, so a result answers the oldest call of its turn that still waits.
   const waiting = new Map<string, ToolCall[]>();
   let answering = false;
   for (const piece of messages.flatMap(api.read)) {
-    if (piece.kind === 'text') conversation.steps.push({ ...piece, text: resolved(piece.text) });
+    if (piece.kind === 'built-in') conversation.builtIn++;
+    else if (piece.kind === 'text') conversation.steps.push({ ...piece, text: resolved(piece.text) });
     else if (piece.kind === 'call') {
-      const call: ToolCall = { ...piece, outcome: 'unknown' };
+      const call: ToolCall = { ...piece, arguments: resolved(piece.arguments, withinJson), outcome: 'unknown' };
       waiting.set(piece.id, [...(answering ? [] : (waiting.get(piece.id) ?? [])), call]);
       conversation.steps.push(call);
       conversation.calls.push(call);

@@ -1,23 +1,49 @@
 /** Telling that a tool's result is a failure, and of what kind, without ever repeating its words. */
 
-const OPENS_AS_ERROR =
-  /^\s*([\w.]*(error|exception)\b(?![./-]\w| count)|traceback \(|(fatal|failed)\b(?![./-]\w)|<tool_use_error>|\{\s*"error"\s*:(?!\s*(null|false|"")))/i;
+const OPENINGS = [
+  /^[\w.]*(error|exception)\b(?![./-]\w| (count|handling|rate)|: (0|none)$)/i,
+  /^(fatal|failed)\b(?![./-]\w|: 0\b)/i,
+  /^(traceback \(|<tool_use_error>|an error (has )?occurred)/i,
+  /^\{\s*["']error["']\s*:(?!\s*(null|none|false|0\b|""|''|\[\s*\]|\{\s*\}))/i,
+  /^\{\s*["'](success|ok)["']\s*:\s*false/i,
+  // A shell's complaint.
+  /^[\w./-]+: (.*: )?(command not found|no such file or directory|permission denied)/i,
+];
 
 export function looksLikeError(text: string): boolean {
-  return OPENS_AS_ERROR.test(text.slice(0, 200));
+  const opening = text.trim().slice(0, 200);
+  return OPENINGS.some((pattern) => pattern.test(opening));
 }
+
+/** A number is an HTTP status only where it stands as one, and not as in "line 503". */
+const status = (codes: string): string =>
+  String.raw`(^|http\S*|status|code|error|got|returned|with)\W{0,3}(${codes})\b`;
+const anyOf = (...patterns: (RegExp | string)[]): RegExp =>
+  new RegExp(patterns.map((pattern) => (typeof pattern === 'string' ? pattern : pattern.source)).join('|'), 'i');
 
 /** The first that matches names the kind. An error often quotes the arguments, so only these fixed words are given out. */
 const KINDS: [pattern: RegExp, words: string, transient?: true][] = [
   [
-    /no such (file|dir)|not ?found|does ?n.t exist|does not exist|ENOENT|no \w+ matching|\b404\b/i,
+    anyOf(/no such (file|dir)|not ?found|does ?n.t exist|does not exist|ENOENT|no \w+ matching/, status('404')),
     'what it asked for does not exist',
   ],
-  [/permission|forbidden|unauthori[sz]ed|denied|read-?only|EACCES|\b40[13]\b/i, 'it was not permitted'],
-  [/timed out|^\W*time-?out|time-?out ?(error|exce|after|expired)|ETIMEDOUT|deadline exceeded/i, 'it timed out', true],
-  [/rate.?limit|too many requests|\b429\b/i, 'it was rate-limited', true],
+  [anyOf(/permission|forbidden|unauthori[sz]ed|denied|read-?only|EACCES/, status('40[13]')), 'it was not permitted'],
   [
-    /connection (reset|refused|error)|ECONN|temporar|unavailable|overloaded|\b50[234]\b/i,
+    anyOf(
+      /timed out|time-?out ?(error|exce|after|expired)|ETIMEDOUT|deadline exceeded/,
+      /(^\W*(error: )?|(request|connect(ion)?|read|socket|gateway|due to) ?)time-?out/,
+      status('408'),
+    ),
+    'it timed out',
+    true,
+  ],
+  [anyOf(/rate.?limit|too many requests/, status('429')), 'it was rate-limited', true],
+  [
+    anyOf(
+      /connection ?(reset|refused|error|closed|aborted)|ECONN|EAI_AGAIN|fetch failed|socket hang up|network error/,
+      /temporar|unavailable|overloaded|bad gateway/,
+      status('50[234]|529'),
+    ),
     'the service was unavailable',
     true,
   ],

@@ -1,6 +1,5 @@
 import { parseJson } from '../core/files.ts';
 import { asText, isItem } from './apis/api.ts';
-
 import { markLongIntegers } from './integers.ts';
 
 export interface Call {

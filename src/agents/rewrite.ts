@@ -43,7 +43,7 @@ function withInstruction(messages: Item[]): Item[] {
  * call stays: its call may be in a response that the server keeps.
  */
 export function rewriteMessages(messages: Item[], harness: Harness, options?: ReadOptions): Item[] {
-  const { api, calls } = readConversation(messages, options);
+  const { api, calls, steps } = readConversation(messages, options);
   const edits = new Map<Item, Edit>();
   let failures = 0;
   for (const call of calls) {
@@ -61,7 +61,7 @@ export function rewriteMessages(messages: Item[], harness: Harness, options?: Re
   const edited = api.edit(messages, edits);
   // Words that led up to a dropped call must not end the transcript: they would be taken for the start of a reply.
   const end =
-    messages.at(-1)?.role === 'assistant'
+    messages.at(-1)?.role === 'assistant' && steps.at(-1)?.kind === 'text'
       ? edited.length
       : edited.findLastIndex(({ role, type }) => role !== 'assistant' && type !== 'reasoning') + 1;
   const kept = edits.size > 0 ? edited.slice(0, end) : edited;

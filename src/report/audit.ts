@@ -31,6 +31,7 @@ function countTables(counts: AuditCounts): Table[] {
         ['no error, but the same call and result again', counts.idleRepeats],
         ['outcome unknown: no result', counts.unknown],
         ['not judged: a result with no call in the file', counts.strayResults],
+        ['not judged: built-in and server-side tools', counts.builtInCalls],
       ],
     },
     {

@@ -98,10 +98,13 @@ it("joins results to calls when a server reuses one id, and looks behind Inspect
     unknown: 0,
   });
   const sample = {
-    messages: writers.inspect([[['bash', {}, 'attachment://ab12']]]),
-    attachments: { ab12: 'Traceback (most recent call last)' },
+    messages: writers.inspect(Array(2).fill([['bash', { cmd: 'attachment://cd34' }, 'attachment://ab12']])),
+    attachments: { ab12: 'Traceback (most recent call last)', cd34: 'echo "a"' },
   };
-  expect(audit(JSON.stringify({ samples: [sample] })).inferred).toBe(1);
+  expect(audit(JSON.stringify({ samples: [sample] }))).toMatchObject({
+    inferred: 2,
+    loops: [{ call: `bash(${JSON.stringify({ cmd: 'echo "a"' })})` }],
+  });
 });
 
 it("puts the instruction in a request's own system prompt", () => {
@@ -129,11 +132,47 @@ it('keeps and counts a result whose call the server holds, and adds no system ro
   validators.anthropic(rewriteTranscript([{ role: 'user', content: 'Hi.' }], 'instruction'));
 });
 
-it('does not take a file named error.log for an error', () => {
-  expect(
-    audit(JSON.stringify(writers.chat([[['ls', {}, 'error.log\nmain.py']], [['ls', {}, 'failed-tests.txt']]])))
-      .failedCalls,
-  ).toBe(0);
+it.each([
+  ...[
+    'error.log\nmain.py',
+    'failed-tests.txt',
+    'Failed: 0, Passed: 12',
+    'Error handling guide',
+    '{"error": []}',
+    '{"error": 0}',
+  ].map((text) => [text, 0]),
+  ...[
+    'bash: foo: command not found',
+    'cat: x: No such file or directory',
+    'An error occurred while running it',
+    '{"success":false}',
+    "{'error': 'no'}",
+    'Failed: 2',
+    'Error reading x',
+  ].map((text) => [text, 1]),
+])('infers from %j that %i calls failed', (text, count) => {
+  expect(audit(JSON.stringify(writers.chat([[['run', {}, text]]]))).failedCalls).toBe(count);
+});
+
+it("says how many calls went to a vendor's own tools, which it does not read", () => {
+  const logs = [
+    [{ type: 'mcp_call', name: 'a', error: 'no' }, { type: 'web_search_call' }],
+    [{ role: 'assistant', content: [{ type: 'server_tool_use', id: 's', name: 'a', input: {} }] }],
+  ];
+  expect(audit(JSON.stringify(logs))).toMatchObject({ calls: 0, builtInCalls: 3 });
+});
+
+it('keeps reasoning paired when each call is followed by its own output', () => {
+  const [task, reasoning, bad, good, error, result] = writers.responses([[BAD, GOOD]]);
+  const { id: _, ...untied } = good;
+  expect(rewriteTranscript([task, reasoning, bad, error, good, result], 'clean')).toEqual([task, untied, result]);
+});
+
+it('does not end on the words before a call that has no result, and refuses what is not a list', () => {
+  const [task, pending] = writers.anthropic([[['read', {}]]]);
+  pending.content.splice(1, 0, { type: 'text', text: 'Let me look.' });
+  expect(rewriteTranscript([task, pending], 'verbatim')).toEqual([task]);
+  expect(() => rewriteTranscript({ messages: [task] }, 'clean')).toThrow(InputError);
 });
 
 it('reads any JSON, or gives an input error', () => {
@@ -229,6 +268,33 @@ describe('the guard', () => {
       allowed({ isTransient: () => true }, 'no'),
       allowed({}, 'Invalid argument: timeout'),
     ]).toEqual([3, 1, 3, 1]);
+    const passing = [
+      'Request timeout',
+      'Error: Timeout',
+      'The operation was aborted due to timeout',
+      'fetch failed',
+      'socket hang up',
+      'getaddrinfo EAI_AGAIN',
+      'HTTP 503',
+      'Request failed with status code 502',
+      '429 slow down',
+    ];
+    expect(passing.filter((error) => allowed({}, error) !== 3)).toEqual([]);
+    expect(allowed({}, 'SyntaxError: invalid syntax at line 503')).toBe(1);
+  });
+
+  it.each([
+    (input) => ({ type: 'tool_use', name: 'read', input }),
+    (input) => ({ id: 'a', function: { name: 'read', arguments: JSON.stringify(input) } }),
+    (input) => ({ id: 'a', custom: { name: 'read', input: input.path } }),
+  ])("takes a call as a vendor's client gives it (%#)", (callOf) => {
+    const guard = createGuard();
+    guard.failed(callOf({ path: 'a' }), 'not found');
+    expect(['a', 'b'].map((path) => guard.refusal(callOf({ path })))).toEqual([
+      expect.stringContaining('(read: '),
+      undefined,
+    ]);
+    expect(() => guard.refusal({ id: 'a' })).toThrow(InputError);
   });
 
   it('tells long ids apart, and compares arguments that are not JSON as text', () => {

@@ -29,10 +29,11 @@ export const writers = {
   ],
   responses: (turns) => [
     TASK,
-    ...numbered(turns).flatMap((calls) => [
-      { type: 'reasoning', summary: [] },
+    ...numbered(turns).flatMap((calls, turn) => [
+      { type: 'reasoning', id: `rs${turn}`, summary: [] },
       ...calls.map(({ id, name, input }) => ({
         type: 'function_call',
+        id: `f${id}`,
         call_id: id,
         name,
         arguments: JSON.stringify(input),
@@ -45,11 +46,11 @@ export const writers = {
   anthropic: (turns) => [
     TASK,
     ...numbered(turns)
-      .flatMap((calls) => [
+      .flatMap((calls, turn) => [
         {
           role: 'assistant',
           content: [
-            { type: 'thinking', thinking: 'Hm.' },
+            ...(turn % 3 === 0 ? [{ type: 'thinking', thinking: 'Hm.' }] : []),
             ...calls.map(({ id, name, input }) => ({ type: 'tool_use', id, name, input })),
           ],
         },
@@ -110,8 +111,9 @@ export const validators = {
   responses(items) {
     const ids = (type) => items.filter((item) => item.type === type).map((item) => item.call_id);
     expect(ids('function_call_output').sort()).toEqual(ids('function_call').sort());
-    for (const [index, { type }] of items.entries())
-      if (type === 'reasoning') expect(['function_call', 'reasoning']).toContain(items[index + 1]?.type);
+    for (const [index, { type, id }] of items.entries())
+      if (type === 'reasoning') expect(items[index + 1]?.id).toBe(`fc${id.slice(2)}_0`);
+      else if (id) expect(items.map((item) => item.id)).toContain(`rs${id.slice(2, 3)}`);
   },
   anthropic(messages) {
     for (const [index, message] of [...messages, undefined].entries()) {
@@ -122,6 +124,12 @@ export const validators = {
           .sort(),
       );
       if (results.length > 0) expect(message.content.slice(0, results.length)).toEqual(results);
+      const before = messages.slice(
+        messages.findLastIndex((each, at) => at < index && each.role === 'assistant') + 1,
+        index,
+      );
+      const opensLoop = before.length > 0 && before.every((each) => blocks(each, 'tool_result').length === 0);
+      if (opensLoop && blocks(message, 'tool_use').length > 0) expect(message.content[0].type).toBe('thinking');
       if (message)
         expect([message.role === 'system', message.content.length > blocks(message, 'thinking').length]).toEqual([
           false,

@@ -1,5 +1,4 @@
 /** One vendor's way of writing down a conversation with tools. */
-
 import { restoreLongIntegers } from '../integers.ts';
 
 export type Item = Record<string, unknown>;
@@ -7,12 +6,14 @@ export type Item = Record<string, unknown>;
 /** What a message holds, in order. `source` is the very object, by which an edit finds it again. */
 export type Piece =
   | { kind: 'text'; role: 'system' | 'user' | 'assistant'; text: string }
+  | { kind: 'built-in' }
   | { kind: 'call'; source: Item; id: string; name: string; arguments: string }
   | {
       kind: 'result';
       source: Item;
       id: string;
-      text: string /** The format's own word, where it has one. */;
+      text: string;
+      /** The format's own word, where it has one. */
       isError?: boolean;
     };
 

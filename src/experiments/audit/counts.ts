@@ -40,6 +40,8 @@ export interface AuditCounts {
   unknown: number;
   /** Results whose call is not in the file. They count in nothing else. */
   strayResults: number;
+  /** Calls to a vendor's built-in or server-side tools. Nor do they. */
+  builtInCalls: number;
   exactRepeats: number;
   reorderedRepeats: number;
   wastedCalls: number;
@@ -107,6 +109,7 @@ export function countRepeats(conversations: Labelled[]): AuditCounts {
     inferred: count(({ evidence }) => evidence === 'inferred'),
     unknown: calls.filter(({ outcome }) => outcome === 'unknown').length,
     strayResults: sum(conversations.map(({ strays }) => strays.length)),
+    builtInCalls: sum(conversations.map(({ builtIn }) => builtIn)),
     exactRepeats: count(({ repeat }) => repeat === 'exact'),
     reorderedRepeats: count(({ repeat }) => repeat === 'reordered'),
     wastedCalls: count(({ wasted }) => wasted),
