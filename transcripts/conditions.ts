@@ -49,7 +49,5 @@ export function conditionsIn(format: Format, conditions: readonly Condition[]): 
 
 export function underCondition(context: Transcript, records: Records, condition: Condition): Transcript | undefined {
   const record: Turn[] | undefined = recorders[condition](records);
-  // A context of the `instruction` harness has the line already.
-  const instructs = condition === 'instruction' && !context.system.endsWith(records.instruction);
-  return record && extend(context, record, instructs ? records.instruction : undefined);
+  return record && extend(context, record, condition === 'instruction' ? records.instruction : undefined);
 }

@@ -47,10 +47,13 @@ export async function probeFailure(model: Model, point: ForkPoint, signal?: Abor
     throw new InputError('The probe needs a failed reply that has some text and left the board as it was.');
   }
   const { before, judgement } = last;
-  const context = contextOf(setup, named('harness', harnesses, point.header.lanes[point.lane].harness), before);
+  const harness = named('harness', harnesses, point.header.lanes[point.lane].harness);
+  const context = contextOf(setup, harness, before);
   const records = probeRecords(setup, before, judgement);
   const shown = conditionsIn(setup.settings.format, conditions);
   const applying = shown.flatMap((condition) => {
+    // Where every context has the do-not-repeat line, there is none without it to compare with.
+    if (condition === 'instruction' && harness.instructs) return [];
     const transcript = underCondition(context, records, condition);
     return transcript ? [{ condition, prompt: promptOf(setup, transcript), continuation: judgement.scored }] : [];
   });

@@ -39,6 +39,18 @@ export const gameShape = z.object({
 });
 export const harnessShape = z.object({ name, summary: z.string(), ...functions('keep') });
 
+const turnsShape = z.array(z.object({ kind: z.enum(['action', 'observation', 'note']), text: z.string() }));
+
+/** Finds the commonest slips while the plug-in can still be named. */
+function tryOut(harness: Harness): void {
+  const attempt = { action: 'a', observation: 'b' };
+  try {
+    validate(turnsShape, harness.keep([attempt, { ...attempt, failure: { abstract: 'c', echo: 'd' } }]));
+  } catch (error) {
+    throw new InputError(`the harness "${harness.name}" must keep a list of { kind, text }: ${messageOf(error)}`);
+  }
+}
+
 const pluginShape = z
   .strictObject(
     { games: z.array(gameShape).optional(), harnesses: z.array(harnessShape).optional() },
@@ -70,6 +82,7 @@ export async function loadPlugin(path: string): Promise<void> {
   });
   at(path, () => {
     validate(pluginShape, plugin);
+    plugin.harnesses?.forEach(tryOut);
     add('game', games, plugin.games ?? [], source);
     add('harness', harnesses, plugin.harnesses ?? [], source);
   });

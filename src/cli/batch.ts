@@ -95,7 +95,7 @@ export async function completeAloud(run: Run, model: Model, name: string, option
         started ||= performance.now();
         const seconds = (performance.now() - started) / 1000;
         const rate = done / seconds;
-        last = `${done.toLocaleString('en')} ${unit} in ${duration(seconds)}`;
+        last = `${plural(done, unit.slice(0, -1))} in ${duration(seconds)}`;
         if (done > 0)
           line.update(
             `${done} of ${total} ${unit}, ${rate.toFixed(rate < 1 ? 2 : 1)} a second, ${duration((total - done) / rate)} left`,

@@ -1,10 +1,9 @@
 /** Joins the folders that shards made. */
-import { cpSync, existsSync, readdirSync } from 'node:fs';
+import { cpSync, existsSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { InputError } from '../core/errors.ts';
 import { fingerprint } from '../core/hash.ts';
 import { groupBy } from '../core/lists.ts';
-import { AGREEMENT } from '../models/load.ts';
 import { readLog, resumeLog } from '../store/log-file.ts';
 import { checkSameMeaning, readManifest } from '../store/manifest.ts';
 import {
@@ -16,6 +15,7 @@ import {
   recordsPath,
   voidPath,
 } from '../store/run-folder.ts';
+import { agree, missingKeys } from './gaps.ts';
 import { findRuns, runsIn, type StoredRun } from './runs.ts';
 
 export interface Merged {
@@ -28,13 +28,6 @@ export interface Merged {
 }
 
 const wholeLine = keyedSchema.loose();
-
-/** Machines round differently, so numbers agree when they are as close as the fast path must be to the plain one. */
-function agree(a: unknown, b: unknown): boolean {
-  if (typeof a === 'number' && typeof b === 'number') return Math.abs(a - b) <= AGREEMENT;
-  if (typeof a !== 'object' || typeof b !== 'object' || !a || !b) return a === b;
-  return Object.keys({ ...a, ...b }).every((field) => agree((a as never)[field], (b as never)[field]));
-}
 
 /** Appends to `out` what it lacks of the sources' lines, and gives all its keys. */
 function mergeLog(
@@ -90,15 +83,10 @@ function mergeRuns(runs: StoredRun[], out: string): Merged {
     };
     mergeLog(poolPath(out), from(poolPath), conflicting);
     const records = mergeLog(recordsPath(out), from(recordsPath), conflicting, copyEpisode);
-    const empty = mergeLog(voidPath(out), from(voidPath), conflicting);
+    mergeLog(voidPath(out), from(voidPath), conflicting);
     for (const plans of from(plansFolder).filter(existsSync))
       cpSync(plans, plansFolder(out), { recursive: true, force: false });
-    const missing = new Set<string>();
-    for (const name of existsSync(plansFolder(out)) ? readdirSync(plansFolder(out)) : []) {
-      for (const { key } of readLog(join(plansFolder(out), name), keyedSchema))
-        if (!records.has(key) && !empty.has(key)) missing.add(key);
-    }
-    return { folder: out, records: records.size, missing: [...missing], conflicting: [...conflicting] };
+    return { folder: out, records: records.size, missing: missingKeys([out]), conflicting: [...conflicting] };
   } finally {
     target.close();
   }

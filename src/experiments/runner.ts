@@ -63,7 +63,7 @@ export class Run {
     for (const { missing } of this.remaining(model)) total += missing.size;
     if (total === 0) {
       onNote?.(`Nothing is missing for ${model.info.model}.`);
-      folder.begin();
+      folder.finish(model.info.model);
       return;
     }
     const checks = await checkAgreement(model, experiment.samples(), loadOnCpu);
@@ -72,7 +72,7 @@ export class Run {
         `Checked ${format}: cached against uncached ${cached.toExponential(1)}${cpu === undefined ? '' : `, against the CPU ${cpu.toExponential(1)}`} nats`,
       );
     }
-    folder.begin({
+    folder.start({
       ...model.info,
       started: new Date().toISOString(),
       settings: experiment.settings,
@@ -104,6 +104,7 @@ export class Run {
       throw new NoReply(
         `Missing for lack of a reply: ${total - done} of ${total} ${experiment.unit}. The last failure: ${lost.message}`,
       );
+    folder.finish(model.info.model);
   }
 
   close(): void {

@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import type { ModelInfo } from '../core/events.ts';
 import { writeWhole } from '../core/files.ts';
 import { fingerprint } from '../core/hash.ts';
-import { KeySet } from '../store/key-set.ts';
-import { readLog } from '../store/log-file.ts';
+import type { KeySet } from '../store/key-set.ts';
 import { knownAs, readManifest } from '../store/manifest.ts';
-import { keyedSchema, plansFolder, recordsPath, voidPath } from '../store/run-folder.ts';
+import { plansFolder } from '../store/run-folder.ts';
 import type { Experiment, Job, Work } from './experiment.ts';
+import { doneIn } from './gaps.ts';
 
 /** Part `index` of `count`, from 1. */
 export interface Shard {
@@ -39,9 +39,7 @@ export function writePlan(folder: string, experiment: Experiment, work: Work, mo
 
 /** It takes no lock and loads no model. */
 export function isUnfinished(experiment: Experiment, folder: string, models: ModelInfo[], shard?: Shard): boolean {
-  const done = new KeySet();
-  for (const path of [recordsPath(folder), voidPath(folder)])
-    for (const { key } of readLog(path, keyedSchema)) done.add(key);
+  const done = doneIn([folder]);
   const work = experiment.open(folder);
   const history = readManifest(folder)?.history ?? [];
   return models.some((model) => !remainingJobs(work, knownAs(history, model), done, shard).next().done);

@@ -1,5 +1,6 @@
 import { unique } from '../core/lists.ts';
 import type { Manifest, RunKind } from '../store/manifest.ts';
+import { gapsIn } from './gaps.ts';
 import { analyseProbe, type ProbeSummary } from './probe/analysis.ts';
 import { gatherPairs, type Pair } from './probe/pairs.ts';
 import { probeRecordSchema } from './probe/records.ts';
@@ -8,7 +9,7 @@ import { analyseRouting, type RoutingSummary } from './routing/analysis.ts';
 import { findRuns, groupRuns, recordsOf, type StoredRun } from './runs.ts';
 
 type Analysis = ProbeSummary | RolloutSummary | RoutingSummary;
-export type Summary = Analysis & { folders: string[]; part?: string; history: Manifest['history'] };
+export type Summary = Analysis & { folders: string[]; part?: string; history: Manifest['history']; warnings: string[] };
 
 const analyses: Record<RunKind, (runs: StoredRun[]) => Analysis> = {
   probe: analyseProbe,
@@ -23,6 +24,7 @@ export function summarize(folders: string[]): Summary[] {
     folders: runs.map(({ folder }) => folder),
     part: runs[0].part,
     history: runs.flatMap(({ manifest }) => manifest.history),
+    warnings: gapsIn(runs),
   }));
 }
 

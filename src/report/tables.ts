@@ -74,6 +74,7 @@ export function reportOf(summary: Summary): Report {
     ...unique(models),
     `Brackets are 95% bootstrap intervals over whole ${clusters}.`,
     ...notes,
+    ...summary.warnings.map((text) => `Warning: ${text}`),
   ];
   return { opening, tables: tables.flatMap(trimmed), closing };
 }

@@ -21,6 +21,14 @@ export class KeySet {
   }
 
   has(key: string): boolean {
+    return this.holds(key, 1);
+  }
+
+  hasTwice(key: string): boolean {
+    return this.holds(key, 2);
+  }
+
+  private holds(key: string, times: number): boolean {
     if (!this.sorted) this.digests.subarray(0, this.size).sort();
     this.sorted = true;
     const wanted = digest(key);
@@ -30,6 +38,6 @@ export class KeySet {
       if (this.digests[middle] < wanted) low = middle + 1;
       else high = middle;
     }
-    return low < this.size && this.digests[low] === wanted;
+    return low + times <= this.size && this.digests[low + times - 1] === wanted;
   }
 }

@@ -99,12 +99,15 @@ function logsIn(folder: string): string[] {
     .map((name) => resolve(folder, name));
 }
 
-/** The saved and the shipped episodes, or those of a folder such as a rollouts run's. */
+/** The episodes of a rollouts run, or of a study's; or else the folder itself. */
+function episodeFolders(folder: string): string[] {
+  const inner = ['', ...readdirSync(folder).sort()].map((name) => join(folder, name, 'episodes')).filter(existsSync);
+  return inner.length > 0 ? inner : [folder];
+}
+
+/** The saved and the shipped episodes, or those of a folder. */
 export function listLibrary(folder?: string): LibraryEntry[] {
-  const inner = folder && join(folder, 'episodes');
-  const paths = (folder && inner ? [existsSync(inner) ? inner : folder] : [episodesFolder(), SHIPPED_FOLDER]).flatMap(
-    logsIn,
-  );
+  const paths = (folder ? episodeFolders(folder) : [episodesFolder(), SHIPPED_FOLDER]).flatMap(logsIn);
   const index = openDatabase('library', z.object({ entries: z.array(entrySchema) }), { entries: [] });
   const known = new Map(index.data.entries.map((entry) => [entry.path, entry]));
   let changed = false;

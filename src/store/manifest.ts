@@ -41,6 +41,8 @@ const manifestSchema = z.object({
   /** Models in the order of their training stages. */
   ladder: z.array(z.string()).optional(),
   history: z.array(passSchema),
+  /** The models whose last command is under way, or was cut short. */
+  unfinished: z.array(z.string()).optional(),
 });
 export type Manifest = z.infer<typeof manifestSchema>;
 export type Meaning = Pick<Manifest, 'kind' | 'fixed' | 'wording'>;

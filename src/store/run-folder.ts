@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { InputError } from '../core/errors.ts';
 import { writeWhole } from '../core/files.ts';
+import { unique } from '../core/lists.ts';
 import { lockNow } from '../core/lock.ts';
 import { KeySet } from './key-set.ts';
 import { cannotWrite, type LogWriter, resumeLog } from './log-file.ts';
@@ -48,6 +49,7 @@ export function joinedManifest(folder: string, opening: RunOpening): Manifest {
     fixed: { ...there?.fixed, ...opening.fixed },
     ladder: opening.ladder ?? there?.ladder,
     history: there?.history ?? [],
+    unfinished: there?.unfinished,
     wording: { ...there?.wording, ...opening.wording },
   };
 }
@@ -88,6 +90,17 @@ export class RunFolder {
       throw cannotWrite(manifestPath(this.folder), error);
     }
     this.records ??= this.openLog(recordsPath);
+  }
+
+  /** As `begin`, and the folder says that the pass's model is unfinished until `finish`. */
+  start(pass: RunPass): void {
+    this.manifest.unfinished = unique([...(this.manifest.unfinished ?? []), pass.model]);
+    this.begin(pass);
+  }
+
+  finish(model: string): void {
+    this.manifest.unfinished = this.manifest.unfinished?.filter((name) => name !== model);
+    this.begin();
   }
 
   append(records: Keyed[]): void {

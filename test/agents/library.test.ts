@@ -72,6 +72,7 @@ it.each([
   ['export default {', 'did not load'],
   ['export const games = []', 'default export must be'],
   ["export default { harnesses: [{ name: 'mine', summary: '' }] }", '"harnesses.0.keep"'],
+  ["export default { harnesses: [{ name: 'mine', summary: '', keep: (all) => all }] }", '"mine" must keep a list'],
   ["export default { harnesses: [{ name: 'ban', summary: '', keep: () => [] }] }", 'already a harness named "ban"'],
 ])('refuses the plug-in %j', async (code, message) => {
   expect(await backfire(['prompt', '--plugin', fileWith(code, 'plugin.mjs')])).toMatchObject({

@@ -121,6 +121,16 @@ it('gives the gains that scoring the prompts by hand gives, and the live probe a
     });
   }));
 
+it('leaves the instruction out of the live probe where every context has it', async () => {
+  const model = scripted(['U'], { score: async (requests) => requests.map(() => ({ logprob: -1, tokens: 1 })) });
+  const episode = await playOut(model, { ...BARE, maxTurns: 1 }, ['verbatim', 'instruction']);
+  const scored = async (lane) =>
+    (await probeFailure(model, { ...episode, episode: '', lane, turn: 1 })).scores.some(
+      ({ condition, score }) => condition === 'instruction' && score,
+    );
+  expect([await scored(0), await scored(1)]).toEqual([true, false]);
+});
+
 it('plays each lane of several as it would play alone', () =>
   withModel(TINY, async (model) => {
     const settings = { game: 'connect4', maxTurns: 3, temperature: 0.7 };

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { backfire, MAIN, output, start, until } from '../support/cli.ts';
@@ -73,8 +73,11 @@ describe('a run finishes with every key once', () => {
       stderr: expect.stringMatching(/Cannot write .*records.jsonl/),
     });
     const kept = readFileSync(recordsIn(folder), 'utf8').replace(/[^\n]*$/, '');
-    expect(JSON.parse(await output(['report', folder, '--json'])).records).toBe(fromLines(kept).length);
-    await output(probe(folder));
+    expect(JSON.parse(await output(['report', folder, '--json']))).toMatchObject({
+      records: fromLines(kept).length,
+      warnings: [expect.stringContaining('has not finished')],
+    });
+    expect(JSON.parse(await output(probe(folder))).warnings).toEqual([]);
     expectWhole(folder);
     expect(readFileSync(recordsIn(folder), 'utf8').startsWith(kept)).toBe(true);
   });
@@ -204,6 +207,21 @@ it('does not score a model again because its folder has moved', async () => {
   expect((await backfire(probe(folder, '--positions', 1, '--model', altered('llama')))).stderr).toContain(
     `Nothing is missing for ${TINY}`,
   );
+});
+
+it('warns in a report of a missing shard, of folders that disagree, and of one model under two names', async () => {
+  const [first, second, edited] = [scratch(), scratch(), scratch()];
+  await output(probe(first, '--positions', 2, '--shard', '1/2'));
+  await output(probe(second, '--positions', 2, '--shard', '2/2', '--model', altered('llama')));
+  cpSync(first, edited, { recursive: true });
+  const [record, ...rest] = readLines(recordsIn(first));
+  writeFileSync(recordsIn(edited), toLines([{ ...record, logprob: record.logprob - 0.01 }, ...rest]));
+  const lacking = readLines(recordsIn(second)).length;
+  expect(JSON.parse(await output(['report', first, edited, '--json'])).warnings).toEqual([
+    expect.stringContaining(`lacks ${lacking} keys`),
+    expect.stringContaining('disagree on 1 key.'),
+  ]);
+  expect(await output(['report', first, second])).toMatch(/Warning: .*are\sthe\ssame\sweights/s);
 });
 
 it("reports two sets of a user's items apart, even under the same ids", async () => {

@@ -5,7 +5,7 @@ import { beforeAll, describe, expect, it } from 'vitest';
 import { readStudy } from '../../src/cli/study/file.ts';
 import { planStudy } from '../../src/cli/study/plan.ts';
 import { backfire, output } from '../support/cli.ts';
-import { altered, fileWith, readLines, scratch, TINY, toLines } from '../support/files.ts';
+import { altered, fileWith, fromLines, readLines, scratch, TINY, toLines } from '../support/files.ts';
 import { expectSameRecords, tinyStudy } from '../support/studies.ts';
 
 const whole = scratch();
@@ -147,6 +147,12 @@ it('prints a Slurm script in which paths and names stay text', async () => {
   );
   expect(words.filter((word) => word === '--gres=gpu:1')).toHaveLength(1);
   expect([existsSync(join(folder, 'run')), existsSync(out)]).toEqual([false, false]);
+});
+
+it("lists a study's episodes", async () => {
+  expect(fromLines(await output(['replay', whole, '--json']))).toHaveLength(
+    readLines(join(whole, 'rollouts', 'records.jsonl')).length,
+  );
 });
 
 it('writes a page with a figure for each analysis, and nothing that it must fetch', () => {

@@ -1,0 +1,81 @@
+/** What keeps run folders from being one whole run: missing keys, conflicting ones, and commands that were cut short. */
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { groupBy, unique } from '../core/lists.ts';
+import { plural } from '../core/text.ts';
+import { AGREEMENT } from '../models/load.ts';
+import { KeySet } from '../store/key-set.ts';
+import { readLog } from '../store/log-file.ts';
+import { keyedSchema, plansFolder, recordsPath, voidPath } from '../store/run-folder.ts';
+import type { StoredRun } from './runs.ts';
+
+/** Machines round differently, so numbers agree when they are as close as the fast path must be to the plain one. */
+export function agree(a: unknown, b: unknown): boolean {
+  if (typeof a === 'number' && typeof b === 'number') return Math.abs(a - b) <= AGREEMENT;
+  if (typeof a !== 'object' || typeof b !== 'object' || !a || !b) return a === b;
+  return Object.keys({ ...a, ...b }).every((field) => agree((a as never)[field], (b as never)[field]));
+}
+
+function keysIn(paths: string[]): KeySet {
+  const keys = new KeySet();
+  for (const path of paths) for (const { key } of readLog(path, keyedSchema)) keys.add(key);
+  return keys;
+}
+
+/** The keys that need no more work. */
+export const doneIn = (folders: string[]): KeySet => keysIn([...folders.map(recordsPath), ...folders.map(voidPath)]);
+
+/** The keys that a shard among the folders planned, and that none of them has. */
+export function missingKeys(folders: string[]): string[] {
+  const plans = folders.map(plansFolder).filter(existsSync);
+  if (plans.length === 0) return [];
+  const done = doneIn(folders);
+  const missing = new Set<string>();
+  // Shards of one run hold the same plans under the same names.
+  const paths = new Map(plans.flatMap((folder) => readdirSync(folder).map((name) => [name, join(folder, name)])));
+  for (const path of paths.values())
+    for (const { key } of readLog(path, keyedSchema)) if (!done.has(key)) missing.add(key);
+  return [...missing];
+}
+
+/** Only the records that several folders have are held in memory. */
+function countConflicts(folders: string[]): number {
+  if (folders.length < 2) return 0;
+  const all = keysIn(folders.map(recordsPath));
+  const firsts = new Map<string, unknown>();
+  const conflicting = new Set<string>();
+  for (const folder of folders) {
+    for (const record of readLog(recordsPath(folder), keyedSchema.loose())) {
+      if (!all.hasTwice(record.key)) continue;
+      if (!firsts.has(record.key)) firsts.set(record.key, record);
+      else if (!agree(firsts.get(record.key), record)) conflicting.add(record.key);
+    }
+  }
+  return conflicting.size;
+}
+
+export function gapsIn(runs: StoredRun[]): string[] {
+  const folders = runs.map(({ folder }) => folder);
+  const [missing, conflicting] = [missingKeys(folders).length, countConflicts(folders)];
+  const local = runs.flatMap(({ manifest }) => manifest.history).filter(({ device }) => device !== 'remote');
+  const names = [...groupBy(local, ({ revision }) => revision).values()].map((same) =>
+    unique(same.map(({ model }) => model)),
+  );
+  return [
+    ...runs.flatMap(({ folder, manifest: { unfinished = [] } }) =>
+      unfinished.map((model) => `The last command for ${model} in ${folder} has not finished. Run it again to go on.`),
+    ),
+    ...(missing > 0 ? [`This is part of a sharded run, and lacks ${plural(missing, 'key')}.`] : []),
+    ...(conflicting > 0
+      ? [
+          `The folders disagree on ${plural(conflicting, 'key')}. The first folder's value is used, and "backfire merge" names them.`,
+        ]
+      : []),
+    ...names
+      .filter((same) => same.length > 1)
+      .map(
+        (same) =>
+          `${same.join(' and ')} are the same weights, and count as different models. Give every shard the same --model.`,
+      ),
+  ];
+}
