@@ -1,8 +1,9 @@
 /** The whole screen as a function of the arena's state and the terminal's size. */
-import { Box, renderToString } from 'ink';
+
 import type { ReactElement } from 'react';
 import { range } from '../core/lists.ts';
 import { type Area, Block } from './draw/block.tsx';
+import { Box, renderToString } from './draw/ink.ts';
 import { type Line, span, wrapWords } from './draw/line.ts';
 import { type Look, LookContext } from './draw/look.ts';
 import { footer, gameTitle, measuresLine, routingMeasures, routingTitle, timeline, titleLine } from './panels/bars.ts';

@@ -1,5 +1,5 @@
-import { Box, Transform } from 'ink';
 import { type ReactElement, useContext } from 'react';
+import { Box, Transform } from './ink.ts';
 import { fit, type Line } from './line.ts';
 import { LookContext, paint } from './look.ts';
 

@@ -1,7 +1,7 @@
-import { Box } from 'ink';
 import type { ReactElement } from 'react';
 import type { Lane } from '../../core/lane.ts';
 import type { Area } from '../draw/block.tsx';
+import { Box } from '../draw/ink.ts';
 import { BoardPanel, boardPanelWidth } from '../panels/board.tsx';
 import { ContextPanel } from '../panels/context.tsx';
 import { GainPanel } from '../panels/gain.tsx';

@@ -1,4 +1,3 @@
-import { Box } from 'ink';
 import { type ReactElement, useContext } from 'react';
 import { type AttemptEntry, attemptsOf, type Lane } from '../../core/lane.ts';
 import { range } from '../../core/lists.ts';
@@ -6,6 +5,7 @@ import { tally } from '../../core/measures.ts';
 import { percentOf } from '../../core/text.ts';
 import { outcomeWords } from '../../report/narration.ts';
 import type { Area } from '../draw/block.tsx';
+import { Box } from '../draw/ink.ts';
 import { bar, bold, dim, fit, type Line, span, spread } from '../draw/line.ts';
 import { LookContext } from '../draw/look.ts';
 import { inside, Panel } from '../draw/panel.tsx';

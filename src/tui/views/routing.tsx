@@ -1,9 +1,9 @@
-import { Box } from 'ink';
 import type { ReactElement } from 'react';
 import { range } from '../../core/lists.ts';
 import { type RoutingHeader, rightCount, shares, type Trial } from '../../core/routing.ts';
 import { percentOf } from '../../core/text.ts';
 import type { Area } from '../draw/block.tsx';
+import { Box } from '../draw/ink.ts';
 import { bar, bold, dim, fit, type Line, span, spread, textWidth, wrapWords } from '../draw/line.ts';
 import { inside, Panel } from '../draw/panel.tsx';
 import type { RoutingShow } from '../state/routing-show.ts';
