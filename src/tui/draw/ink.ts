@@ -1,6 +1,6 @@
 /**
  * The three parts of Ink that lay out a frame. Its entry point also loads its own terminal handling, which is not used
- * here and brings over 300 files that double the time to start. These paths are why Ink is held to one minor version.
+ * here and brings over 300 files that slow every start. These paths are why Ink is held to one minor version.
  */
 import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
