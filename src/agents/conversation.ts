@@ -20,8 +20,8 @@ export interface Conversation {
   api: Api;
   steps: (Extract<Piece, { kind: 'text' }> | ToolCall)[];
   calls: ToolCall[];
-  /** Results that answer no call. */
-  strays: Result[];
+  /** How many results answer no call. */
+  strays: number;
   /** How many calls went to a vendor's built-in or server-side tools, which are not read. */
   builtIn: number;
 }
@@ -54,7 +54,7 @@ export function readConversation(messages: Item[], { errorPattern, attachments =
     text.replace(/attachment:\/\/(\w+)/g, (whole, name) =>
       typeof attachments[name] === 'string' ? spell(attachments[name]) : whole,
     );
-  const conversation: Conversation = { api, steps: [], calls: [], strays: [], builtIn: 0 };
+  const conversation: Conversation = { api, steps: [], calls: [], strays: 0, builtIn: 0 };
   // Some servers use one id again and again, so a result answers the oldest call of its turn that still waits.
   const waiting = new Map<string, ToolCall[]>();
   let answering = false;
@@ -70,7 +70,7 @@ export function readConversation(messages: Item[], { errorPattern, attachments =
       const result = { ...piece, text: resolved(piece.text) };
       const call = waiting.get(piece.id)?.shift();
       if (call) Object.assign(call, { result, outcome: outcomeOf(result, errorPattern) });
-      else conversation.strays.push(result);
+      else conversation.strays++;
     }
     answering = piece.kind !== 'call';
   }

@@ -8,7 +8,7 @@ import { validate } from '../core/files.ts';
 import { range } from '../core/lists.ts';
 import { seeded } from '../core/random.ts';
 import { notations } from '../core/settings.ts';
-import { gameShape, harnessShape } from './plugins.ts';
+import { gameShape, harnessShape, turnsShape } from './plugins.ts';
 
 const PLAYOUTS = 8;
 const LONGEST_PLAYOUT = 70;
@@ -95,11 +95,7 @@ export function checkHarness(harness: Harness): void {
     const turns = harness.keep(attempts);
     assert.deepEqual(attempts, before, 'attempts must never be changed');
     assert.deepEqual(harness.keep(attempts), turns, 'the same attempts must give the same turns');
-    for (const { kind, text } of turns)
-      assert.ok(
-        ['action', 'observation', 'note'].includes(kind) && typeof text === 'string',
-        'a turn has a kind and a text',
-      );
+    assert.ok(turnsShape.safeParse(turns).success, 'a turn has a kind and a text');
     assert.notEqual(turns.at(-1)?.kind, 'action', 'the context must not end on an action');
     const latest = attempts.findLast(({ failure }) => !failure)?.observation;
     assert.ok(

@@ -39,7 +39,7 @@ export const gameShape = z.object({
 });
 export const harnessShape = z.object({ name, summary: z.string(), ...functions('keep') });
 
-const turnsShape = z.array(z.object({ kind: z.enum(['action', 'observation', 'note']), text: z.string() }));
+export const turnsShape = z.array(z.object({ kind: z.enum(['action', 'observation', 'note']), text: z.string() }));
 
 /** Finds the commonest slips while the plug-in can still be named. */
 function tryOut(harness: Harness): void {

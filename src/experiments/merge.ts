@@ -29,14 +29,14 @@ export interface Merged {
 
 const wholeLine = keyedSchema.loose();
 
-/** Appends to `out` what it lacks of the sources' lines, and gives all its keys. */
+/** Appends to `out` what it lacks of the sources' lines, and gives how many keys it then has. */
 function mergeLog(
   out: string,
   sources: string[],
   conflicting: Set<string>,
   onNew?: (line: Keyed, source: number) => void,
-): Set<string> {
-  if (!sources.some(existsSync) && !existsSync(out)) return new Set();
+): number {
+  if (!sources.some(existsSync) && !existsSync(out)) return 0;
   const lines = new Map<string, string>();
   const writer = resumeLog(out, wholeLine, (line) => lines.set(line.key, JSON.stringify(line)));
   try {
@@ -53,7 +53,7 @@ function mergeLog(
   } finally {
     writer.close();
   }
-  return new Set(lines.keys());
+  return lines.size;
 }
 
 function mergeRuns(runs: StoredRun[], out: string): Merged {
@@ -86,7 +86,7 @@ function mergeRuns(runs: StoredRun[], out: string): Merged {
     mergeLog(voidPath(out), from(voidPath), conflicting);
     for (const plans of from(plansFolder).filter(existsSync))
       cpSync(plans, plansFolder(out), { recursive: true, force: false });
-    return { folder: out, records: records.size, missing: missingKeys([out]), conflicting: [...conflicting] };
+    return { folder: out, records, missing: missingKeys([out]), conflicting: [...conflicting] };
   } finally {
     target.close();
   }

@@ -108,7 +108,7 @@ export function countRepeats(conversations: Labelled[]): AuditCounts {
     flagged: count(({ evidence }) => evidence === 'flagged'),
     inferred: count(({ evidence }) => evidence === 'inferred'),
     unknown: calls.filter(({ outcome }) => outcome === 'unknown').length,
-    strayResults: sum(conversations.map(({ strays }) => strays.length)),
+    strayResults: sum(conversations.map(({ strays }) => strays)),
     builtInCalls: sum(conversations.map(({ builtIn }) => builtIn)),
     exactRepeats: count(({ repeat }) => repeat === 'exact'),
     reorderedRepeats: count(({ repeat }) => repeat === 'reordered'),
