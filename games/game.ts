@@ -32,8 +32,10 @@ export interface Game<Position = unknown> {
   safe(position: Position): Move[];
   /** The safe moves that the probe may call correct, where not all of them are. */
   best?(position: Position): Move[];
-  /** Why losing moves cannot be told from this start, if they cannot. */
+  /** Why not every losing move can be told from this start, if that is so. */
   undecidable?(position: Position): string | undefined;
+  /** Where it is undecidable: whether the position is known to be lost. A move that makes it so is a losing move. */
+  provablyLost?(position: Position): boolean;
   /** For the model, once the game is over. */
   result(position: Position): GameResult | undefined;
   opposition?: Opposition<Position>;

@@ -6,12 +6,18 @@ export type Ruling<Position> =
   | { verdict: 'legal'; position: Position; reason?: undefined }
   | { verdict: 'losing' | 'illegal'; position: Position; reason: string };
 
+function loses<Position>(game: Game<Position>, position: Position, move: Move, next: Position): boolean {
+  if (game.undecidable?.(position)) return Boolean(game.provablyLost?.(next) && !game.provablyLost(position));
+  const safe = game.safe(position);
+  return safe.length > 0 && !safe.includes(move);
+}
+
 export function rule<Position>(game: Game<Position>, position: Position, move: Move): Ruling<Position> {
   const played = game.play(position, move);
   if ('illegal' in played) return { verdict: 'illegal', position, reason: played.illegal };
-  const safe = game.undecidable?.(position) ? [] : game.safe(position);
-  const loses = safe.length > 0 && !safe.includes(move);
-  return loses ? { verdict: 'losing', reason: 'losing', ...played } : { verdict: 'legal', ...played };
+  return loses(game, position, move, played.position)
+    ? { verdict: 'losing', reason: 'losing', ...played }
+    : { verdict: 'legal', ...played };
 }
 
 /** The position after a move that is known to be legal. */

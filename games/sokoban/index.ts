@@ -2,9 +2,10 @@ import { rowsOf } from '../../src/core/board.ts';
 import type { Game, Move } from '../game.ts';
 import { highest } from '../opponents.ts';
 import { spellingOf } from '../rules.ts';
+import { isDeadlocked } from './deadlock.ts';
 import { generate } from './generator.ts';
 import { drawWith, isSolved, MOVES, type Position, step, stride } from './rules.ts';
-import { isSearchable, movesToSolve, STATE_LIMIT } from './solver.ts';
+import { isSearchable, movesToSolve } from './solver.ts';
 
 const WORDS = ['up', 'down', 'left', 'right'];
 
@@ -41,7 +42,8 @@ export const sokoban: Game<Position> = {
   undecidable: ({ room }) =>
     isSearchable(room)
       ? undefined
-      : `This level has over ${STATE_LIMIT.toLocaleString('en')} positions, too many to search: losing moves go unmarked.`,
+      : 'This level is too large to search. A push onto a dead square, or one that freezes a box, is marked as losing; other losing moves may be missed.',
+  provablyLost: isDeadlocked,
   result: (position) => (isSolved(position) ? 'solved' : undefined),
   notations: {
     code: spellingOf(MOVES, (move) => move),

@@ -1,4 +1,4 @@
-/** Levels as XSB and .sok files write them, and as RAGEN's grids. */
+/** Levels as XSB, .sok and .slc files write them, and as RAGEN's grids. */
 import { rowsOf } from '../../src/core/board.ts';
 import { at, InputError } from '../../src/core/errors.ts';
 import { begin, drawWith, floorFrom, isSolved, type Position } from './rules.ts';
@@ -11,6 +11,7 @@ const SYNONYMS: Record<string, string | undefined> = {
   ' ': '-',
   '\u00a0': '-',
   _: '-',
+  '?': '.',
   b: '$',
   B: '*',
   p: '@',
@@ -38,12 +39,32 @@ function findBoards(text: string): Row[][] {
     const board = boards[boards.length - 1];
     const row = whole.split(';')[0].trimEnd();
     if (/^comment:\s*$/i.test(row) || /^comment[-_]end/i.test(row)) inComment = /^comment:/i.test(row);
-    const emptyRow = board.length > 0 && /^[\s\d]*[-_][-_\s\d]*$/.test(row);
+    const emptyRow = board.length > 0 && /^[\s\d(|]*[-_][-_\s\d()|]*$/.test(row);
     if (!inComment && (isRow(row) || emptyRow)) board.push({ line: index + 1, text: row });
     else if (board.length > 0) boards.push([]);
   });
   // A lone line of hashes or stars is a rule drawn across the page, unless it is a whole level in run-length form.
   return boards.filter((rows) => rows.length > 1 || /[|@+]/.test(rows[0]?.text ?? ''));
+}
+
+/** An .slc file is XML, with an <L> for each row of each <Level>. Board symbols need no escape, so none is undone. */
+function findXmlBoards(text: string): Row[][] {
+  const boards: Row[][] = [];
+  const uncommented = text.replace(/<!--.*?(-->|$)/gs, (comment) => comment.replace(/[^\r\n]/g, ''));
+  uncommented.split(/\r\n|\r|\n/).forEach((line, index) => {
+    for (const [tag, row = ''] of line.matchAll(/<Level[\s>]|<Level$|<L>([^<]*)<\/L>|<L\s*\/>/g)) {
+      if (tag.startsWith('<Level')) boards.push([]);
+      else boards.at(-1)?.push({ line: index + 1, text: row.trimEnd() });
+    }
+  });
+  return boards.filter((rows) => rows.length > 0);
+}
+
+/** Tabs that indent every row alike move the level as a whole, so their width does not matter. */
+function withoutIndent(board: Row[]): Row[] {
+  const indents = board.map(({ text }) => /^[ \t]*\t/.exec(text)?.[0] ?? '');
+  if (indents.some((indent) => indent !== indents[0])) return board;
+  return board.map(({ line, text }) => ({ line, text: text.slice(indents[0].length) }));
 }
 
 function tooLarge(): InputError {
@@ -114,12 +135,14 @@ function build(rows: string[]): Position {
 
 /** The `number`th level of a file, from 1, and how many it holds. */
 export function parseLevel(text: string, number = 1): { position: Position; levels: number } {
-  const boards = findBoards(text);
+  const boards = text.includes('<SokobanLevels') ? findXmlBoards(text) : findBoards(text);
   if (boards.length === 0)
-    throw new InputError('no Sokoban level was found. A level is rows of # @ + $ * . and space.');
+    throw new InputError(
+      'no Sokoban level was found. A level is rows of # @ + $ * . and space, saved as UTF-8 or ASCII.',
+    );
   const board = boards[number - 1];
   if (!board) throw new InputError(`there is no level ${number}: the file has ${boards.length}.`);
-  const rows = spellOut(board);
+  const rows = spellOut(withoutIndent(board));
   return { position: at(`line ${board[0].line}`, () => build(rows)), levels: boards.length };
 }
 

@@ -4,6 +4,7 @@ import type { Move, Played } from '../game.ts';
 export interface Room {
   readonly width: number;
   readonly walls: readonly boolean[];
+  /** In rising order. */
   readonly goals: readonly number[];
   /** Where play begins; the solver searches from here. */
   readonly start: Pieces;
@@ -29,21 +30,32 @@ export function begin(room: Room): Position {
   return { room, ...room.start };
 }
 
+/** Whether a list of squares in rising order has this one. A level can have thousands of boxes. */
+export function holds(squares: readonly number[], square: number): boolean {
+  let [low, high] = [0, squares.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (squares[middle] < square) low = middle + 1;
+    else high = middle;
+  }
+  return squares[low] === square;
+}
+
 export function boxesOnGoals({ room, boxes }: Position): number {
-  return boxes.filter((box) => room.goals.includes(box)).length;
+  return boxes.filter((box) => holds(room.goals, box)).length;
 }
 
 export function isSolved({ room, boxes }: Position): boolean {
-  return boxes.every((box) => room.goals.includes(box));
+  return boxes.every((box, index) => room.goals[index] === box);
 }
 
 export function step(position: Position, move: Move): Played<Position> {
   const { room, boxes } = position;
   const player = position.player + stride(room, move);
   if (room.walls[player]) return { illegal: 'wall' };
-  if (!boxes.includes(player)) return { position: { room, player, boxes } };
+  if (!holds(boxes, player)) return { position: { room, player, boxes } };
   const beyond = player + stride(room, move);
-  if (room.walls[beyond] || boxes.includes(beyond)) return { illegal: 'blocked' };
+  if (room.walls[beyond] || holds(boxes, beyond)) return { illegal: 'blocked' };
   return {
     position: { room, player, boxes: boxes.map((box) => (box === player ? beyond : box)).sort((a, b) => a - b) },
   };
@@ -62,8 +74,8 @@ export function floorFrom(room: Pick<Room, 'width' | 'walls'>, player: number): 
 /** One symbol a square, from a list of: wall, floor, goal, box, box on a goal, player, player on a goal. */
 export function drawWith(symbols: string, { room, player, boxes }: Position): string {
   const symbolAt = (wall: boolean, square: number): string => {
-    const standing = square === player ? 5 : boxes.includes(square) ? 3 : 1;
-    return symbols[wall ? 0 : standing + Number(room.goals.includes(square))];
+    const standing = square === player ? 5 : holds(boxes, square) ? 3 : 1;
+    return symbols[wall ? 0 : standing + Number(holds(room.goals, square))];
   };
   return room.walls.map(symbolAt).join('');
 }
