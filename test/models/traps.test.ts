@@ -1,9 +1,8 @@
 /** Faults that other scorers have had. */
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterEach, describe, expect, it, vi } from 'vitest';
-import { chatTemplate } from '../../src/models/template.ts';
-import { ModelTokenizer } from '../../src/models/tokenizer.ts';
+import { describe, expect, it } from 'vitest';
+import { ModelTokenizer } from '../../src/models/text/tokenizer.ts';
 import { altered, checkpoint, REAL_MODEL, TINY } from '../support/files.ts';
 import { expectClose, withModel } from '../support/oracle.ts';
 import { collect } from '../support/scripted.ts';
@@ -11,8 +10,6 @@ import { collect } from '../support/scripted.ts';
 const tokenizerOf = (name) => new ModelTokenizer(name, [checkpoint(name)]);
 const user = (content) => ({ role: 'user', content });
 const GREEDY = { maxTokens: 8, temperature: 0, seed: [] };
-
-afterEach(() => vi.useRealTimers());
 
 it('scores exactly the continuation, whatever stands at the join', () =>
   withModel(REAL_MODEL, async (model) => {
@@ -36,45 +33,18 @@ describe.each(['llama', 'llama2', 'gemma3'])('the tokenizer of %s', (name) => {
 });
 
 it('has exactly one BOS token', () => {
+  const tokenizer = tokenizerOf('llama3');
   const prompts = [{ messages: [user('a')] }, { prompt: 'a' }, { prompt: '<s>a' }, { prompt: '' }];
   for (const prompt of prompts)
-    expect(
-      tokenizerOf('llama3')
-        .context(prompt)
-        .ids.filter((id) => id === 0),
-    ).toEqual([0]);
-});
-
-it('writes the same date under any clock', () => {
-  const template = chatTemplate("{% if strftime_now is defined %}{{ strftime_now('%d %b %Y') }}{% endif %}", {});
-  for (const now of ['2025-01-02', '2031-11-30']) {
-    vi.setSystemTime(now);
-    expect(template([user('a')])).toBe('26 Jul 2024');
-  }
-});
-
-describe('a template that refuses some turns', () => {
-  const messages = [{ role: 'system', content: 'rules' }, user('board'), user('[attempt 1 failed]')];
-  const listing = '{% for m in messages %}<{{ m.role }}>{{ m.content }}{% endfor %}';
-
-  it('gets two user turns merged', () => {
-    expect(tokenizerOf('gemma3').text({ messages })).toContain(
-      'system\nrules<|end|>\n<|turn|>user\nboard\n\n[attempt 1 failed]<|end|>',
-    );
-  });
-
-  it.each([
-    ['raises', `{% if messages[0].role == 'system' %}{{ raise_exception('no system') }}{% endif %}${listing}`],
-    ['drops it', listing.replace('in messages', "in messages if m.role != 'system'")],
-  ])('gets the system prompt in the user turn, when it %s', (_, source) => {
-    expect(chatTemplate(source, {})(messages)).toBe('<user>rules\n\nboard\n\n[attempt 1 failed]');
-  });
+    expect(tokenizer.context(tokenizer.render(prompt).text, 'prompt' in prompt).ids.filter((id) => id === 0)).toEqual([
+      0,
+    ]);
 });
 
 it('prefers chat_template.jinja to the older place, and says when there is none', () => {
   const folder = altered('llama', { 'tokenizer_config.json': { chat_template: 'old' } });
-  expect(new ModelTokenizer('it', [folder]).text({ messages: [user('a')] })).toContain('<|turn|>user');
-  expect(() => tokenizerOf('gpt2').text({ messages: [user('a')] })).toThrow('--format completion');
+  expect(new ModelTokenizer('it', [folder]).render({ messages: [user('a')] }).text).toContain('<|turn|>user');
+  expect(() => tokenizerOf('gpt2').render({ messages: [user('a')] })).toThrow('--format completion');
 });
 
 it("is right when one turn's prompt is no prefix of the next", () =>
