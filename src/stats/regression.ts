@@ -1,7 +1,8 @@
 /** Least squares with errors clustered by position. */
 import { CholeskyDecomposition, inverse, Matrix, SingularValueDecomposition } from 'ml-matrix';
 import { range } from '../core/lists.ts';
-import { bootstrap, clusterSums, type Estimate } from './bootstrap.ts';
+import { clusterSums } from './clusters.ts';
+import { type Estimate, effectsOf } from './estimate.ts';
 
 export interface Point {
   cluster: string;
@@ -12,7 +13,7 @@ export interface Point {
 /** The slope of y on x, with an intercept. */
 export function slopeOf(points: Point[]): Estimate | undefined {
   const observations = points.map(({ cluster, x, y }) => ({ cluster, terms: [1, x, y, x * x, x * y] }));
-  return bootstrap(observations, ([n, x, y, xx, xy]) => {
+  return effectsOf(observations, ([n, x, y, xx, xy]) => {
     const spread = n * xx - x * x;
     return [spread > 1e-12 * n * xx ? (n * xy - x * y) / spread : Number.NaN];
   })[0];
@@ -67,7 +68,7 @@ export function regress(terms: string[], observations: Observation[]): Regressio
     cluster,
     terms: [...rows[index].flatMap((a) => rows[index].map((b) => a * b)), ...rows[index].map((a) => a * y)],
   }));
-  const estimates = bootstrap(products, (sums) => solveNormal(sums, kept.length));
+  const estimates = effectsOf(products, (sums) => solveNormal(sums, kept.length));
   if (!estimates.every((estimate) => estimate !== undefined) || estimates[0].clusters < 2) return undefined;
 
   const scores = observations.map(({ cluster, y }, index) => {

@@ -1,0 +1,114 @@
+/** An estimate with its 95% interval, by the method that holds for its number of clusters, and the verdict that follows. */
+import { bootstrap } from './bootstrap.ts';
+import { clusterSums, type Interval, type Statistics, type Terms, totalsOf } from './clusters.ts';
+import { jackknifeVariances, stepVariance, TIE, tInterval, wilsonInterval } from './few-clusters.ts';
+
+const RESAMPLES = 10_000;
+
+/** The studies' percentile bootstrap is used from this many clusters. */
+export const BOOTSTRAP_CLUSTERS = 40;
+
+export interface Estimate extends Interval {
+  mean: number;
+  /** How many values it rests on, and in how many clusters. */
+  n: number;
+  clusters: number;
+  /** The interval excludes zero or, for an accuracy, chance. Never true of another plain rate. */
+  clear: boolean;
+  /** With `none`, the interval is all that the quantity can be. */
+  method: 'bootstrap' | 't' | 'wilson' | 'none';
+  warning?: string;
+}
+
+/** What a quantity can be, and the value that would mean no effect, if it has one. */
+export interface Scale {
+  least: number;
+  most: number;
+  noEffect?: number;
+}
+
+/** JSON has no infinity, so the largest number stands for it. */
+export const UNBOUNDED = Number.MAX_VALUE;
+
+export const EFFECT: Scale = { least: -UNBOUNDED, most: UNBOUNDED, noEffect: 0 };
+export const COUNT: Scale = { least: 0, most: UNBOUNDED };
+export const RATE: Scale = { least: 0, most: 1 };
+export const RATE_DIFFERENCE: Scale = { least: -1, most: 1, noEffect: 0 };
+
+type Found = Interval & Pick<Estimate, 'method'>;
+
+const NO_INTERVAL: Found = { low: Number.NaN, high: Number.NaN, method: 'none' };
+
+function judged(mean: number, found: Found, scale: Scale, size: Pick<Estimate, 'n' | 'clusters'>): Estimate {
+  const { least, most, noEffect } = scale;
+  if (!Number.isFinite(found.low + found.high)) {
+    const warning = 'too few clusters for an interval';
+    return { mean, low: least, high: most, ...size, clear: false, method: 'none', warning };
+  }
+  const [low, high] = [Math.max(least, found.low), Math.min(most, found.high)];
+  const clear = noEffect !== undefined && (low > noEffect || high < noEffect);
+  return { mean, low, high, ...size, clear, method: found.method };
+}
+
+/** Effects that are functions of the terms' sums. One that is not defined on the whole sample gives no estimate. */
+export function effectsOf(observations: Terms[], statistics: Statistics): (Estimate | undefined)[] {
+  if (observations.length === 0) return [];
+  const columns = clusterSums(observations);
+  const clusters = columns[0].length;
+  const whole = statistics(totalsOf(columns));
+  let found = whole.map(() => NO_INTERVAL);
+  if (clusters >= BOOTSTRAP_CLUSTERS) {
+    found = bootstrap(columns, statistics, RESAMPLES).map((interval) => ({ ...interval, method: 'bootstrap' }));
+  } else if (clusters > 1) {
+    const variances = jackknifeVariances(columns, statistics);
+    found = whole.map((value, index) => ({ ...tInterval(value, variances[index], clusters), method: 't' }));
+  }
+  return whole.map((value, index) =>
+    Number.isFinite(value) ? judged(value, found[index], EFFECT, { n: observations.length, clusters }) : undefined,
+  );
+}
+
+const meanOfSums: Statistics = ([total, count]) => [total / count];
+
+function intervalOfMean(mean: number, columns: Float64Array[], { least, most }: Scale, resamples: number): Found {
+  const [totals, counts] = columns;
+  const clusters = totals.length;
+  if (clusters === 1) return NO_INTERVAL;
+  if (clusters >= BOOTSTRAP_CLUSTERS) {
+    const [interval] = bootstrap(columns, meanOfSums, resamples);
+    // Equal clusters, as at a rate of 0, give the bootstrap nothing to resample.
+    if (interval.high - interval.low > TIE) return { ...interval, method: 'bootstrap' };
+  }
+  const [spread] = jackknifeVariances(columns, meanOfSums);
+  const bounded = most < UNBOUNDED;
+  if (bounded && least === 0) {
+    const { low, high } = wilsonInterval(mean / most, spread / most ** 2, clusters);
+    return { low: most * low, high: most * high, method: 'wilson' };
+  }
+  // Two clusters that each hold all of a rate or none of it agree by luck one time in eight.
+  if (bounded && clusters === 2) return NO_INTERVAL;
+  const step = stepVariance(Array.from(totals, (total, cluster) => total / counts[cluster]));
+  if (bounded && step === 0) {
+    // No cluster differs, so the difference is at most the share of clusters that may.
+    const reach = most * wilsonInterval(0, 0, clusters).high;
+    return { low: -reach, high: reach, method: 'wilson' };
+  }
+  return { ...tInterval(mean, spread + step, clusters), method: 't' };
+}
+
+/** The mean of a measure over the rows that have it. NaN, which arithmetic on a missing score gives, is not having it. */
+export function meanOver<Row extends { cluster: string }>(
+  rows: readonly Row[],
+  measure: (row: Row) => number | boolean | undefined,
+  scale: Scale = EFFECT,
+  resamples: number = RESAMPLES,
+): Estimate | undefined {
+  const observations = rows
+    .map((row) => ({ cluster: row.cluster, terms: [Number(measure(row)), 1] }))
+    .filter(({ terms: [value] }) => !Number.isNaN(value));
+  if (observations.length === 0) return undefined;
+  const columns = clusterSums(observations);
+  const [mean] = meanOfSums(totalsOf(columns));
+  const size = { n: observations.length, clusters: columns[0].length };
+  return judged(mean, intervalOfMean(mean, columns, scale, resamples), scale, size);
+}
