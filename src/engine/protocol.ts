@@ -25,12 +25,13 @@ export interface Candidate {
   logprob: number;
 }
 
+/** Requests at the same context may share one, so it must never be written to. */
 export interface Row {
   /** Of the ids asked for, in their order. */
-  logprobs: number[];
+  logprobs: readonly number[];
   /** The likeliest first; never empty. */
-  top: Candidate[];
-  full?: Float32Array;
+  top: readonly Candidate[];
+  full?: ArrayLike<number>;
 }
 
 export interface Progress {

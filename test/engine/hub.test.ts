@@ -35,7 +35,7 @@ beforeEach(async () => {
         oid: sha('sha1', `blob ${bytes.length}\0`, bytes),
         lfs: path.endsWith('.safetensors') ? { oid: sha('sha256', bytes) } : undefined,
       });
-      return response.end(JSON.stringify(Object.entries(files).map(entry)));
+      return hub.list(Object.entries(files).map(entry), request, response);
     }
     const from = hub.ranges ? Number(/\d+/.exec(request.headers.range ?? '0')[0]) : 0;
     const body = files[name].subarray(from);
@@ -48,6 +48,7 @@ beforeEach(async () => {
     files,
     requests: [],
     ranges: true,
+    list: (entries, _, response) => response.end(JSON.stringify(entries)),
     cache: scratch(),
     sendWeights: (body, response) => response.end(body),
   };
@@ -134,4 +135,34 @@ it('names the cause of each failure, and never the token', async () => {
   vi.stubEnv('HF_HUB_OFFLINE', '1');
   await expect(resolveCheckpoint('lab/tiny')).rejects.toThrow('HF_HUB_OFFLINE is set');
   expect(hub.requests).toEqual([]);
+});
+
+it('tells the user of a gated model to set HF_TOKEN', async () => {
+  hub.list = (entries, _, response) =>
+    response.end(JSON.stringify(entries.map((entry) => ({ ...entry, lfs: entry.lfs && { oid: '*'.repeat(64) } }))));
+  await expect(resolveCheckpoint('lab/tiny')).rejects.toThrow(/gated.*HF_TOKEN/);
+});
+
+it('reads a paged list from its own endpoint, and waits out a 429', async () => {
+  const limits = [{ ratelimit: '"api";r=0;t=0' }, { 'retry-after': '0' }];
+  hub.list = (entries, request, response) => {
+    if (limits.length > 0) return response.writeHead(429, limits.pop()).end();
+    const page = Number(/cursor=(\d+)/.exec(request.url)?.[1] ?? 0);
+    if (page + 1 < entries.length) response.setHeader('link', `<https://hub.invalid/x?cursor=${page + 1}>; rel="next"`);
+    return response.end(JSON.stringify([entries[page]]));
+  };
+  expectWhole(await resolveCheckpoint('lab/tiny'));
+});
+
+it('gives up at once on a limit that lasts for hours', async () => {
+  hub.list = (_entries, _request, response) => response.writeHead(429, { 'retry-after': '7200' }).end();
+  await expect(resolveCheckpoint('lab/tiny')).rejects.toThrow('is limiting requests');
+});
+
+it.each(['~/hf', '$HOME/hf'])('expands HF_HOME=%s', async (home) => {
+  const env = { HOME: hub.cache, HF_HOME: home, HF_HUB_CACHE: '', HUGGINGFACE_HUB_CACHE: '' };
+  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
+  expect((await resolveCheckpoint('lab/tiny')).folder).toBe(
+    join(hub.cache, 'hf/hub/models--lab--tiny/snapshots', COMMIT),
+  );
 });

@@ -9,7 +9,7 @@ export interface TokenNode {
   /** Whether its keys and values are stored. */
   computed: boolean;
   /** What is known of the next token, so that a question asked again needs no pass. */
-  next?: { top: Candidate[]; logprobs: Map<number, number> };
+  next?: { top: readonly Candidate[]; logprobs: Map<number, number> };
 }
 
 export class TokenTrie {

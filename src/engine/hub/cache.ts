@@ -12,14 +12,23 @@ export interface Snapshot {
 
 export const COMMIT = /^[0-9a-f]{40}$/;
 
-export function hubCacheFolder(): string {
-  const { HF_HUB_CACHE, HUGGINGFACE_HUB_CACHE } = process.env;
-  return HF_HUB_CACHE || HUGGINGFACE_HUB_CACHE || join(hubHome(), 'hub');
+/** A path from the environment, with `~` and variables expanded as Python's client expands them. */
+function pathIn(variable: string): string | undefined {
+  return process.env[variable]
+    ?.replace(/^~(?=$|[\\/])/, () => homedir())
+    .replace(/\$(?:(\w+)|\{(\w+)\})/g, (whole, bare, braced) => process.env[bare ?? braced] ?? whole);
 }
 
-export function hubHome(): string {
-  const { HF_HOME, XDG_CACHE_HOME } = process.env;
-  return HF_HOME || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'huggingface');
+function hubHome(): string {
+  return pathIn('HF_HOME') || join(pathIn('XDG_CACHE_HOME') || join(homedir(), '.cache'), 'huggingface');
+}
+
+export function hubCacheFolder(): string {
+  return pathIn('HF_HUB_CACHE') || pathIn('HUGGINGFACE_HUB_CACHE') || join(hubHome(), 'hub');
+}
+
+export function tokenPath(): string {
+  return pathIn('HF_TOKEN_PATH') || join(hubHome(), 'token');
 }
 
 export function repoFolder(repo: string): string {
