@@ -212,8 +212,24 @@ describe("a user's task", () => {
     [`${CSV}Lost parcel,Billing\n`, 'line 5: the same input has another answer at task line 4'],
     [CSV.replace('Billing', 'Post'), '1 distinct answers'],
     [`${CSV}"Broken,Post\n`, 'Quote Not Closed'],
+    [`${CSV}"Broken,Post\nLate,Post\nMy 27" screen,Billing\n`, 'line 5: a double quote opens here'],
+    [`${CSV}Late,Post\nTotal,4\n`, 'line 6: "Total" looks like a row of totals'],
+    [`${CSV}Late,#N/A\n`, "line 5: its answer is #N/A, a spreadsheet's error"],
+    ['input,answer,notes\na,Post\nb,Post\nc,Billing\nI moved, sorry,Post\n', 'line 5: its answer would be "sorry"'],
   ])('is refused with the cause', (text, message) => {
     expect(() => parseTask(text, 'task')).toThrow(message);
+  });
+
+  it.each(['My 27" screen', 'My screen'])('keeps every tab-separated row after a stray quote: %s', (last) => {
+    const inputs = ['Late', '"I cannot log in', 'Lost', last];
+    const text = `input\tanswer\n${inputs.map((input, index) => `${input}\t${'AB'[index % 2]}\n`).join('')}`;
+    expect(parseTask(text, 'task').map(({ input }) => input)).toEqual(inputs);
+  });
+
+  it('speaks of an answer that one row alone has', () => {
+    const notices = [];
+    parseTask('input,answer\na,Post\nb,Post\nc,Post\nd,Psot\n', 'task', undefined, (notice) => notices.push(notice));
+    expect(notices).toEqual([expect.stringContaining('task line 5: no other row has the answer "Psot"')]);
   });
 
   it('runs the same conditions, and never tests on what it remembers', async () => {

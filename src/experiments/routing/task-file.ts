@@ -1,10 +1,12 @@
 /** A user's task, from CSV as a spreadsheet saves it or from JSON Lines. */
-import { parse } from 'csv-parse/sync';
+
+import { type Options, parse } from 'csv-parse/sync';
 import { z } from 'zod';
 import { at, InputError, messageOf } from '../../core/errors.ts';
 import { type Line, parseJsonLines } from '../../core/files.ts';
-import { groupBy } from '../../core/lists.ts';
+import { groupBy, unique } from '../../core/lists.ts';
 import { CHOICE_LIMIT } from '../../core/routing.ts';
+import { checkChoices } from './odd-choices.ts';
 import type { Example } from './task.ts';
 
 const NAMES = {
@@ -13,6 +15,8 @@ const NAMES = {
   group: ['group'],
 };
 type Names = typeof NAMES;
+/** The column of each part, or −1. */
+type Places = Record<keyof Names, number>;
 
 const tidy = (text: string): string => text.normalize().replace(/\s+/g, ' ').trim();
 const fold = (text: string): string =>
@@ -21,7 +25,7 @@ const fold = (text: string): string =>
     .replace(/(?<=.)\.$/, '');
 
 /** Where each part stands among these headings, if the input and the answer both do. */
-function locate(headings: string[], names: Names): Record<keyof Names, number> | undefined {
+function locate(headings: string[], names: Names): Places | undefined {
   const folded = headings.map(fold);
   const find = (part: keyof Names): number =>
     names[part].map((name) => folded.indexOf(fold(name))).find((index) => index >= 0) ?? -1;
@@ -33,7 +37,7 @@ function unnamed(names: Names): string {
   return `named "${names.input[0]}" and "${names.right[0]}". If yours have other names, give them: --columns INPUT,ANSWER.`;
 }
 
-function exampleOf(cells: string[], places: Record<keyof Names, number>): Example {
+function exampleOf(cells: string[], places: Places): Example {
   const [input, right, group] = [places.input, places.right, places.group].map((place) => tidy(cells[place] ?? ''));
   if (!input || !right) throw new InputError(`the ${input ? 'answer' : 'input'} is empty.`);
   return { input, right, group: group || undefined };
@@ -58,61 +62,101 @@ interface Row {
   info: { lines: number };
 }
 
-/** The delimiter is the one under which some row is the header. What stands above that row is a title. */
-function fromCsv(text: string, name: string, names: Names): Line<Example>[] {
-  const settings = {
+const LINE_END = /\r\n|\r|\n/;
+
+function readRows(text: string, delimiter: string, more: Options = {}): Row[] {
+  return parse(text, {
     info: true,
+    delimiter,
     relax_column_count: true,
     relax_quotes: true,
-    ltrim: true,
+    ltrim: delimiter !== '\t',
     record_delimiter: ['\r\n', '\n', '\r'],
     skip_records_with_empty_values: true,
-  };
-  const read = (delimiter: string, more = {}): Row[] =>
-    parse(text, { ...settings, delimiter, ltrim: delimiter !== '\t', ...more }) as unknown as Row[];
+    ...more,
+  }) as unknown as Row[];
+}
+
+/** The first line of a row that a stray quote has stretched over others: several of its lines have an answer in place. */
+function swallowingLine(rows: Row[], delimiter: string, answerColumn: number): number | undefined {
+  const answers = new Set(unique(rows.map(({ record }) => record[answerColumn] ?? '')).map(fold));
+  for (const { record, info } of rows) {
+    if (!record.some((cell) => LINE_END.test(cell))) continue;
+    const lines = record.join(delimiter).split(LINE_END);
+    const whole = lines.filter((line) => answers.has(fold(line.split(delimiter)[answerColumn] ?? '\0')));
+    if (whole.length > 1) return info.lines - lines.length + 1;
+  }
+  return undefined;
+}
+
+/** Many programs write tab-separated text with no quoting, so there a quote that makes no sense is part of the text. */
+function readTable(text: string, name: string, delimiter: string, answerColumn: number): Row[] {
+  let fault: string;
+  try {
+    const rows = readRows(text, delimiter);
+    const line = swallowingLine(rows, delimiter, answerColumn);
+    if (line === undefined) return rows;
+    fault = `${name} line ${line}: a double quote opens here and takes in the rows below. Remove it, or write it twice inside a quoted cell.`;
+  } catch (error) {
+    fault = `${name}: ${messageOf(error)}.`;
+  }
+  if (delimiter === '\t') return readRows(text, delimiter, { quote: false });
+  throw new InputError(fault);
+}
+
+/** The delimiter is the one under which some row is the header. What stands above that row is a title. */
+function fromCsv(text: string, name: string, names: Names): Line<Example>[] {
   for (const delimiter of [',', ';', '\t', '|']) {
-    const start = read(delimiter, { to: 20, skip_records_with_error: true }).findIndex(({ record }) =>
-      locate(record, names),
+    const top = readRows(text, delimiter, { to: 20, skip_records_with_error: true });
+    const header = top.find(({ record }) => locate(record, names));
+    if (!header) continue;
+    const places = locate(header.record, names) as Places;
+    const width = header.record.findLastIndex((heading) => heading.trim()) + 1;
+    const [inputHeading, answerHeading] = [places.input, places.right].map((place) => fold(header.record[place]));
+    const repeatsHeader = (record: string[]): boolean =>
+      fold(record[places.right] ?? '') === answerHeading && fold(record[places.input] ?? '') === inputHeading;
+    const rows = readTable(text, name, delimiter, places.right).filter(
+      ({ record, info }) => info.lines > header.info.lines && !repeatsHeader(record),
     );
-    if (start < 0) continue;
-    let all: Row[];
-    try {
-      all = read(delimiter);
-    } catch (error) {
-      throw new InputError(`${name}: ${messageOf(error)}.`);
-    }
-    const [{ record: headings }, ...rows] = all.slice(start);
-    const width = headings.findLastIndex((heading) => heading.trim()) + 1;
-    return rows
-      .filter(({ record }) => !locate(record, names))
-      .map(({ record, info }) => {
-        const place = `${name} line ${info.lines}`;
-        if (record.slice(width).some((cell) => cell.trim())) {
-          throw new InputError(
-            `${place}: it has more cells than the header. Put text that holds ${JSON.stringify(delimiter)} in double quotes.`,
-          );
-        }
-        return {
-          place,
-          value: at(place, () => exampleOf(record, locate(headings, names) as Record<keyof Names, number>)),
-        };
-      });
+    const answers = groupBy(rows, ({ record }) => fold(record[places.right] ?? ''));
+    const uses = (cell: string): number => answers.get(fold(cell))?.length ?? 0;
+    return rows.map(({ record, info }) => {
+      const place = `${name} line ${info.lines}`;
+      const quoteIt = `Put text that holds ${JSON.stringify(delimiter)} in double quotes.`;
+      if (record.slice(width).some((cell) => cell.trim()))
+        throw new InputError(`${place}: it has more cells than the header. ${quoteIt}`);
+      const example = at(place, () => exampleOf(record, places));
+      const moved = uses(example.right) === 1 && record.slice(places.right + 1).find((cell) => uses(cell) > 1);
+      if (moved) {
+        throw new InputError(
+          `${place}: its answer would be "${example.right}", which no other row has, and "${tidy(moved)}" stands further right. ${quoteIt}`,
+        );
+      }
+      return { place, value: example };
+    });
   }
   throw new InputError(`${name} needs a header row with columns ${unnamed(names)}`);
 }
 
 /** `columns` names the input's column, the answer's and perhaps the group's. Answers that differ only in case, width or a full stop are one. */
-export function parseTask(text: string, name: string, columns?: string[]): Example[] {
+export function parseTask(
+  text: string,
+  name: string,
+  columns?: string[],
+  onNotice: (notice: string) => void = () => {},
+): Example[] {
   if (columns && (columns.length < 2 || columns.length > 3))
     throw new InputError('--columns is INPUT,ANSWER or INPUT,ANSWER,GROUP.');
   const names = columns ? { input: [columns[0]], right: [columns[1]], group: columns.slice(2) } : NAMES;
   const lines = (/^\s*\{/.test(text) ? fromJsonLines : fromCsv)(text, name, names);
   const spellings = groupBy(lines, ({ value }) => fold(value.right));
+  const notices = checkChoices([...spellings.values()]);
   if (spellings.size < 2 || spellings.size > CHOICE_LIMIT) {
     throw new InputError(
       `${name} has ${spellings.size} distinct answers. They are the choices, and there must be from 2 to ${CHOICE_LIMIT}.`,
     );
   }
+  for (const notice of notices) onNotice(notice);
   const commonest = (same: Line<Example>[]): string =>
     [...groupBy(same, ({ value }) => value.right)].sort(([, a], [, b]) => b.length - a.length)[0][0];
   const choices = new Map([...spellings].map(([folded, same]) => [folded, commonest(same)]));

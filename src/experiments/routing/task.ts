@@ -62,7 +62,13 @@ export function orderTask(wording: Wording): Task {
 /** Each seed shuffles the examples, remembers from the first half and is tested on the second. */
 export function ownTask(examples: Example[]): Task {
   const half = Math.floor(examples.length / 2);
-  const shuffled = (...names: (string | number)[]): Example[] => seeded('task', ...names).shuffle(examples);
+  // A seed's cells follow one another and share one order, which a large task takes long to draw.
+  let latest = { name: '', order: examples };
+  function shuffled(kind: 'seed' | 'run', number: number): Example[] {
+    const name = `${kind} ${number}`;
+    if (latest.name !== name) latest = { name, order: seeded('task', kind, number).shuffle(examples) };
+    return latest.order;
+  }
   return {
     subject: 'task',
     id: fingerprint(examples),
