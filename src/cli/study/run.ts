@@ -15,11 +15,11 @@ import { list } from '../values.ts';
 import { readStudy } from './file.ts';
 import { printForecast } from './forecast.ts';
 import { fetchModels, modelsIn, type Planned, planStudy, Skips } from './plan.ts';
-import { printScripts, submitStudy } from './slurm.ts';
+import { printScripts, type Submission, submitStudy } from './slurm.ts';
 
 export interface StudyOptions extends BatchOptions {
   set?: string[];
-  slurm?: number;
+  slurm?: Pick<Submission, 'count' | 'throttle'>;
 }
 
 async function runHere(
@@ -55,20 +55,20 @@ async function runHere(
 export async function runStudy(file: string, given: StudyOptions, flags: string[]): Promise<void> {
   const study = readStudy(file, given.set, given.model === undefined ? undefined : list(given.model));
   const options: StudyOptions = { ...study.options, ...given };
-  const { out = '', slurm: count } = options;
-  if (!out && (count || !options.dryRun)) throw new InputError("Name the study's folder: --out DIR.");
-  if (count && (options.maxCalls ?? options.maxCost) !== undefined) {
+  const { out = '', slurm } = options;
+  if (!out && (slurm || !options.dryRun)) throw new InputError("Name the study's folder: --out DIR.");
+  if (slurm && (options.maxCalls ?? options.maxCost) !== undefined) {
     throw new InputError(
       '--max-calls and --max-cost hold for one process, so each Slurm task would spend that much. Run a capped study without --slurm.',
     );
   }
   const planned = await planStudy(study, options);
-  if (options.dryRun) return count ? printScripts({ study, out, count, flags }) : printForecast(planned, options);
+  if (options.dryRun) return slurm ? printScripts({ study, out, flags, ...slurm }) : printForecast(planned, options);
   const skips = new Skips();
   const { parts, found } = await fetchModels(planned, skips);
   const results = { ...options, out, html: options.html ?? (options.shard ? undefined : join(out, 'report.html')) };
-  if (count && parts.length > 0) {
-    const finished = await submitStudy({ study, out, count, flags }, parts, found);
+  if (slurm && parts.length > 0) {
+    const finished = await submitStudy({ study, out, flags, ...slurm }, parts, found);
     if (finished) tell('Every shard is finished, so nothing was submitted.');
     if (finished) await mergeAloud(finished, results);
   } else {

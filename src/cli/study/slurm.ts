@@ -1,8 +1,8 @@
 /** A study as a Slurm job array, with a dependent job that merges and reports. Slurm and the records are the only state. */
-import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync } from 'node:fs';
+
+import { existsSync, mkdirSync, readdirSync, rmdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { InputError, messageOf, RunError } from '../../core/errors.ts';
+import { InputError } from '../../core/errors.ts';
 import type { ModelInfo } from '../../core/events.ts';
 import { fingerprint } from '../../core/hash.ts';
 import { range, unique } from '../../core/lists.ts';
@@ -13,21 +13,20 @@ import { joinedManifest } from '../../store/run-folder.ts';
 import { print, tell } from '../output.ts';
 import type { Study } from './file.ts';
 import type { Planned } from './plan.ts';
+import { activeJobs, type BatchJob, submit } from './slurm-commands.ts';
 
 export interface Submission {
   study: Study;
   out: string;
   count: number;
+  /** How many shards may run at once. */
+  throttle?: number;
   /** What the command line adds to the study file, for each task to repeat. */
   flags: string[];
 }
 
-interface BatchJob {
-  flags: string[];
-  script: string;
-}
-
-const GPU_FLAG = /^--(gres|gpus.*|cpus-per-gpu|mem-per-gpu)=/;
+const CLUSTERS_FLAG = /^--clusters?=/;
+const GPU_FLAG = /^--(gres(-flags)?|gpu.*|.*-per-gpu|tres-(per-task|bind))=/;
 
 function quote(text: string): string {
   if (/\p{Cc}/u.test(text))
@@ -50,6 +49,8 @@ function jobOf(submission: Submission, flags: string[], log: string, command: st
     flags: [
       '--parsable',
       `--job-name=${jobName(submission)}`,
+      // A requeued task keeps what it had logged.
+      '--open-mode=append',
       `--output=${join(logsFolder(submission).replaceAll('%', '%%'), log)}`,
       ...flags,
     ],
@@ -66,10 +67,15 @@ function jobOf(submission: Submission, flags: string[], log: string, command: st
 }
 
 function arrayJob(submission: Submission, indices: number[]): BatchJob {
-  const { study, count, flags } = submission;
+  const { study, count, throttle, flags } = submission;
   const shard = `--shard "$SLURM_ARRAY_TASK_ID"/${count} --out ${quote(shardsFolder(submission))}/"$SLURM_ARRAY_TASK_ID"-of-${count}`;
   const command = ['study', ...[study.path, ...flags].map(quote), shard].join(' ');
-  return jobOf(submission, [...(study.slurm.options ?? []), `--array=${indices}`], 'shard-%a-%A.log', command);
+  return jobOf(
+    submission,
+    [...(study.slurm.options ?? []), `--array=${indices}${throttle ? `%${throttle}` : ''}`],
+    'shard-%a-%A.log',
+    command,
+  );
 }
 
 /** It runs however the tasks end, since its list of missing keys is how a failed one is noticed. */
@@ -80,24 +86,27 @@ function mergeJob(submission: Submission, after: string[]): BatchJob {
   return jobOf(submission, [...own, `--dependency=afterany:${after.join(':')}`], 'merge-%j.log', command);
 }
 
-function slurm(program: string, flags: string[], input = ''): string {
-  try {
-    return execFileSync(program, flags, { input, encoding: 'utf8', stdio: 'pipe' }).trim();
-  } catch (error) {
-    const { code, stderr } = error as { code?: string; stderr?: string };
-    if (code === 'ENOENT') throw new InputError(`${program} was not found. Run --slurm on a cluster's login node.`);
-    throw new RunError(`${program} failed: ${stderr?.trim() || messageOf(error)}`);
-  }
+/** A job can wait only for jobs of its own cluster. */
+function onCluster(job: BatchJob, cluster?: string): BatchJob {
+  if (!cluster) return job;
+  return { ...job, flags: [...job.flags.filter((flag) => !CLUSTERS_FLAG.test(flag)), `--clusters=${cluster}`] };
 }
 
-const submit = ({ flags, script }: BatchJob): string => slurm('sbatch', flags, script).split(';')[0];
+function clustersOf({ study }: Submission): string | undefined {
+  const flag = study.slurm.options?.findLast((each) => CLUSTERS_FLAG.test(each));
+  return flag?.replace(CLUSTERS_FLAG, '') ?? process.env.SBATCH_CLUSTERS;
+}
 
-/** This study's jobs that are queued, running or still ending. The merge has no index. */
-function activeJobs(submission: Submission): { id: string; index: number }[] {
-  const lines = slurm('squeue', ['--noheader', '--array', `--name=${jobName(submission)}`, '--format=%F %K']).split(
-    '\n',
-  );
-  return lines.filter(Boolean).map((line) => ({ id: line.split(' ')[0], index: Number(line.split(' ')[1]) }));
+/** A split stands once one of its shards has started or is in the queue. The empty folders of any other are removed. */
+function checkSplit(submission: Submission, queued: boolean): void {
+  const root = shardsFolder(submission);
+  for (const name of existsSync(root) ? readdirSync(root) : []) {
+    const count = Number(/^\d+-of-(\d+)$/.exec(name)?.[1] ?? submission.count);
+    if (count === submission.count) continue;
+    if (queued || readdirSync(join(root, name)).length > 0)
+      throw new InputError(`${submission.out} is already split in ${count}. Use --slurm ${count}, or another --out.`);
+    rmdirSync(join(root, name));
+  }
 }
 
 export function printScripts(submission: Submission): void {
@@ -120,16 +129,12 @@ export function submitStudy(
   parts: Planned[],
   found: Map<string, ModelInfo>,
 ): Promise<string[] | undefined> {
-  const { count, out } = submission;
+  const { count } = submission;
   const indices = range(count).map((index) => index + 1);
   return withLock(join(logsFolder(submission), '.lock'), async () => {
-    const folders = existsSync(shardsFolder(submission)) ? readdirSync(shardsFolder(submission)) : [];
-    const other = folders
-      .map((name) => Number(/^\d+-of-(\d+)$/.exec(name)?.[1] ?? count))
-      .find((each) => each !== count);
-    if (other) throw new InputError(`${out} is already split in ${other}. Use --slurm ${other}, or another --out.`);
     // The queue is read before the records, so a task that ends between the two is seen in one of them.
-    const active = activeJobs(submission);
+    const active = activeJobs(jobName(submission), clustersOf(submission));
+    checkSplit(submission, active.length > 0);
     const unfinished = (index: number): boolean =>
       parts.some(({ name, experiment, models }) => {
         const folder = join(shardFolder(submission, index), name);
@@ -147,12 +152,15 @@ export function submitStudy(
     for (const index of indices) mkdirSync(shardFolder(submission, index), { recursive: true });
     if (busy.length > 0) tell(`Still queued or running: shards ${busy.join(', ')}`);
     const jobs = unique(active.map(({ id }) => id));
+    let cluster = active[0]?.cluster;
     if (wanted.length > 0) {
-      jobs.push(submit(arrayJob(submission, wanted)));
+      const array = submit(onCluster(arrayJob(submission, wanted), cluster));
+      cluster = array.cluster;
+      jobs.push(array.id);
       print(`Submitted shards ${wanted.join(', ')} of ${count} as job ${jobs.at(-1)}`);
     }
     if (wanted.length > 0 || busy.length === active.length)
-      print(`Submitted the merge and report as job ${submit(mergeJob(submission, jobs))}`);
+      print(`Submitted the merge and report as job ${submit(onCluster(mergeJob(submission, jobs), cluster)).id}`);
     tell(`Logs go to ${logsFolder(submission)}. The same command again submits only what is missing.`);
     return undefined;
   });
