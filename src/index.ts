@@ -1,10 +1,13 @@
 /** The library. All that is exported here is a promise, so it is kept small. Importing it loads neither Ink nor ONNX Runtime. */
+
 import type { Harness } from '../harnesses/harness.ts';
 import { harnesses } from '../harnesses/index.ts';
+import { asMessages } from '../transcripts/transcript.ts';
 import { say, wordingFor } from '../transcripts/wording.ts';
 import { type Item, isItem } from './agents/apis/api.ts';
 import { rewriteMessages } from './agents/rewrite.ts';
 import { startEpisode } from './arena/episode.ts';
+import { type Failure, scoreFailure } from './arena/gain.ts';
 import { InputError, named } from './core/errors.ts';
 import type { GameEvent, GameHeader } from './core/events.ts';
 import { validate } from './core/files.ts';
@@ -13,7 +16,7 @@ import { splitGain, type Tally, tally } from './core/measures.ts';
 import type { Message } from './core/message.ts';
 import { DEFAULT_HARNESS, type Outcome, type Settings, settingsSchema, withDefaults } from './core/settings.ts';
 import { loadModel as loadAny } from './models/index.ts';
-import { canScore, type Model as FullModel, type Score, type ScoreRequest } from './models/model.ts';
+import { canScore, type Model as FullModel, type Score, type ScoreRequest, type ScoringModel } from './models/model.ts';
 
 export type { Game, Move } from '../games/game.ts';
 export type { Attempt, Harness } from '../harnesses/harness.ts';
@@ -29,18 +32,24 @@ export interface ModelOptions {
   threads?: number;
   /** For `openai:NAME` and `anthropic:NAME`. */
   baseUrl?: string;
+  /** Hears where a chat template could not take the messages as given. By default this is a process warning. */
+  onNotice?(notice: string): void;
 }
 
 /** A Hugging Face id with an optional `@revision`, a folder, `openai:NAME` or `anthropic:NAME`. */
 export function loadModel(name: string, options: ModelOptions = {}): Promise<Model> {
-  return loadAny(name, options);
+  return loadAny(name, { onNotice: (notice) => process.emitWarning(notice, 'BackfireWarning'), ...options });
+}
+
+function scoring(model: Model): ScoringModel {
+  const full = model as FullModel;
+  if (canScore(full)) return full;
+  throw new InputError(`${model.info.model} cannot score a given text. Use a local model.`);
 }
 
 /** The log-probability of each continuation, in nats. Requests share the work of their common prefixes. */
 export async function score(model: Model, requests: ScoreRequest[]): Promise<Score[]> {
-  const full = model as FullModel;
-  if (!canScore(full)) throw new InputError(`${model.info.model} cannot score a given text. Use a local model.`);
-  return full.score(requests);
+  return scoring(model).score(requests);
 }
 
 export interface FailedAction {
@@ -60,18 +69,15 @@ export async function correctiveGain(
   model: Model,
   { messages, action, error, neutral }: FailedAction,
 ): Promise<CorrectiveGain> {
-  const record = (content: string): Message[] => [
-    ...messages,
-    { role: 'assistant', content: action },
-    { role: 'user', content },
-  ];
-  const contexts = [messages, record(error), record(neutral ?? say(wordingFor([], 'chat'), 'items.neutral'))];
-  const [before, failed, noted] = await score(
-    model,
-    contexts.map((each) => ({ prompt: { messages: each }, continuation: action })),
-  );
-  const logprobs = { pre: before.logprob, fail: failed.logprob, neutral: noted.logprob };
-  return { ...splitGain(logprobs), ...logprobs, tokens: before.tokens };
+  const failure: Failure = {
+    context: { system: '', turns: [] },
+    records: { action, fail: error, neutral: neutral ?? say(wordingFor([], 'chat'), 'items.neutral') },
+    render: ({ turns }) => ({ messages: [...messages, ...asMessages(turns)] }),
+    failed: action,
+  };
+  const [before, failed, noted] = await scoreFailure(scoring(model), failure, ['pre', 'fail', 'neutral']);
+  const logprobs = { pre: before.score.logprob, fail: failed.score.logprob, neutral: noted.score.logprob };
+  return { ...splitGain(logprobs), ...logprobs, tokens: before.score.tokens };
 }
 
 export interface EpisodeOptions extends Partial<Settings> {

@@ -6,8 +6,8 @@ import { exchange, extend, note, type Transcript, type Turn } from './transcript
 export interface Records {
   action: string;
   fail: string;
-  marker: string;
-  instruction: string;
+  marker?: string;
+  instruction?: string;
   neutral?: string;
   success?: string;
   abstract?: string;
@@ -30,8 +30,8 @@ const recorders = {
   neutral: answered('neutral'),
   success: answered('success'),
   abstract: ({ abstract }) => (abstract === undefined ? undefined : note(abstract)),
-  marker: ({ marker }) => note(marker),
-  instruction: answered('fail'),
+  marker: ({ marker }) => (marker === undefined ? undefined : note(marker)),
+  instruction: ({ action, fail, instruction }) => (instruction === undefined ? undefined : exchange(action, fail)),
   echo: answered('echo'),
   twice: ({ action, fail }) => [...exchange(action, fail), ...exchange(action, fail)],
   other: ({ other }) => other && exchange(other.action, other.fail),

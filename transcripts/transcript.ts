@@ -32,10 +32,12 @@ export function extend(transcript: Transcript, record: Turn[], instruction?: str
   return { ...transcript, system, turns: [...transcript.turns, ...record] };
 }
 
+export function asMessages(turns: Turn[]): Message[] {
+  return turns.map(({ kind, text }) => ({ role: kind === 'action' ? 'assistant' : 'user', content: text }));
+}
+
 function asChat({ system, turns, prefill = '' }: Transcript): Prompt {
-  const messages = turns.map(
-    ({ kind, text }): Message => ({ role: kind === 'action' ? 'assistant' : 'user', content: text }),
-  );
+  const messages = asMessages(turns);
   return { messages: system ? [{ role: 'system', content: system }, ...messages] : messages, prefill };
 }
 

@@ -1,19 +1,16 @@
 /** One failure under every condition of the probe. */
+
 import type { Move } from '../../games/game.ts';
 import { rule } from '../../games/rules.ts';
+import type { Harness } from '../../harnesses/harness.ts';
 import { harnesses } from '../../harnesses/index.ts';
-import {
-  type Condition,
-  conditions,
-  conditionsIn,
-  type Records,
-  underCondition,
-} from '../../transcripts/conditions.ts';
+import { type Condition, conditions, conditionsIn, type Records } from '../../transcripts/conditions.ts';
 import { InputError, named } from '../core/errors.ts';
 import { seeded } from '../core/random.ts';
 import { canScore, type Model, type Score } from '../models/model.ts';
 import { contextOf, promptOf } from './context.ts';
 import { type ForkPoint, retrace } from './fork.ts';
+import { type Failure, scoreFailure } from './gain.ts';
 import { changedNothing, type Judgement, judge, type Match, recordsOf } from './match.ts';
 import type { Setup } from './setup.ts';
 
@@ -23,12 +20,22 @@ export function failingMoves({ game }: Pick<Setup, 'game'>, position: unknown): 
 }
 
 /** With the record of a different failing move, where there is one. A losing move's record says that it was taken back. */
-export function probeRecords(given: Setup, match: Match, judgement: Judgement): Records {
+function probeRecords(given: Setup, match: Match, judgement: Judgement): Records {
   const setup = { ...given, settings: { ...given.settings, takeback: true } };
   const others = failingMoves(setup, match.position).filter((move) => !judgement.moves.includes(move));
   const random = seeded('other', setup.game.key(match.position), ...judgement.moves);
   const other = others.length > 0 ? judge(setup, match, setup.dialect.write(random.pick(others))) : undefined;
   return { ...recordsOf(setup, match, judgement), other: other && recordsOf(setup, match, other) };
+}
+
+/** A reply that failed in `match`, in the context that the harness had kept. */
+export function failureOf(setup: Setup, harness: Harness, match: Match, judgement: Judgement): Failure {
+  return {
+    context: contextOf(setup, harness, match),
+    records: probeRecords(setup, match, judgement),
+    render: (transcript) => promptOf(setup, transcript),
+    failed: judgement.scored,
+  };
 }
 
 export interface FailureProbe {
@@ -48,18 +55,12 @@ export async function probeFailure(model: Model, point: ForkPoint, signal?: Abor
   }
   const { before, judgement } = last;
   const harness = named('harness', harnesses, point.header.lanes[point.lane].harness);
-  const context = contextOf(setup, harness, before);
-  const records = probeRecords(setup, before, judgement);
   const shown = conditionsIn(setup.settings.format, conditions);
-  const applying = shown.flatMap((condition) => {
-    // Where every context has the do-not-repeat line, there is none without it to compare with.
-    if (condition === 'instruction' && harness.instructs) return [];
-    const transcript = underCondition(context, records, condition);
-    return transcript ? [{ condition, prompt: promptOf(setup, transcript), continuation: judgement.scored }] : [];
-  });
-  const scores = await model.score(applying, { signal });
+  // Where every context has the do-not-repeat line, there is none without it to compare with.
+  const applying = shown.filter((condition) => !(condition === 'instruction' && harness.instructs));
+  const scored = await scoreFailure(model, failureOf(setup, harness, before, judgement), applying, { signal });
   const scoreOf = (condition: Condition): Score | undefined =>
-    scores[applying.findIndex((each) => each.condition === condition)];
+    scored.find((each) => each.condition === condition)?.score;
   return {
     turn: point.turn,
     text: judgement.scored,

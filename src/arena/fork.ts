@@ -53,7 +53,9 @@ function follow(setup: Setup, past: Past[]): Retraced {
   for (const { reply, actor, answers, verdict } of past) {
     const before = retraced.match;
     const judgement = judge(setup, before, reply);
-    if (judgement.verdict !== verdict) {
+    // On a level too large to search, an older recording has a push as legal that is now known to lose.
+    const playedAlike = verdict === 'legal' && !judgement.failed;
+    if (judgement.verdict !== verdict && !playedAlike) {
       throw new InputError(
         `The earlier reply ${JSON.stringify(reply)} was ${verdict}, and would now be ${judgement.verdict}.`,
       );

@@ -1,13 +1,15 @@
 /** The probabilities that the arena shows: of every move, and of a failed one under each record. */
+
 import { rule } from '../../games/rules.ts';
 import type { Harness } from '../../harnesses/harness.ts';
-import { type Condition, underCondition } from '../../transcripts/conditions.ts';
-import type { Transcript } from '../../transcripts/transcript.ts';
+import type { Condition } from '../../transcripts/conditions.ts';
 import { type EventOf, type MoveOdds, rounded } from '../core/events.ts';
 import type { Prompt } from '../core/message.ts';
-import type { Score, ScoringModel } from '../models/model.ts';
+import type { ScoringModel } from '../models/model.ts';
 import { contextOf, promptOf } from './context.ts';
-import { type Judgement, type Match, recordsOf, tried } from './match.ts';
+import { failureOf } from './failure.ts';
+import { scoreFailure } from './gain.ts';
+import { type Judgement, type Match, tried } from './match.ts';
 import type { Setup } from './setup.ts';
 
 export interface Scorer {
@@ -32,13 +34,6 @@ export async function moveOdds({ model, setup, signal }: Scorer, match: Match, p
   }));
 }
 
-function scoreAfter({ model, setup, signal }: Scorer, contexts: Transcript[], continuation: string): Promise<Score[]> {
-  return model.score(
-    contexts.map((context) => ({ prompt: promptOf(setup, context), continuation })),
-    { signal },
-  );
-}
-
 const SHOWN: Condition[] = ['pre', 'fail', 'neutral', 'abstract'];
 
 /** `before` is the match just before the failed reply, and `next` the match after it. */
@@ -48,13 +43,21 @@ export async function gainOf(
   judgement: Judgement,
   next: Match,
 ): Promise<Omit<EventOf<'gain'>, 'type' | 'lane'>> {
-  const { setup, harness } = scorer;
-  const context = contextOf(setup, harness, before);
-  const records = recordsOf(setup, before, judgement);
-  const contexts = SHOWN.map(
-    (condition) => underCondition(context, { ...records, fail: records.played }, condition) as Transcript,
-  );
-  const scores = await scoreAfter(scorer, [...contexts, contextOf(setup, harness, next)], judgement.scored);
-  const [pre, fail, neutral, abstract, kept] = scores.map(({ logprob }) => rounded(logprob));
-  return { turn: next.turns, text: judgement.scored, tokens: scores[0].tokens, pre, fail, neutral, abstract, kept };
+  const { model, setup, harness, signal } = scorer;
+  const continuation = judgement.scored;
+  const [scored, [kept]] = await Promise.all([
+    scoreFailure(model, failureOf(setup, harness, before, judgement), SHOWN, { signal }),
+    model.score([{ prompt: promptOf(setup, contextOf(setup, harness, next)), continuation }], { signal }),
+  ]);
+  const [pre, fail, neutral, abstract] = scored.map(({ score }) => rounded(score.logprob));
+  return {
+    turn: next.turns,
+    text: continuation,
+    tokens: kept.tokens,
+    pre,
+    fail,
+    neutral,
+    abstract,
+    kept: rounded(kept.logprob),
+  };
 }

@@ -1,8 +1,10 @@
 /** One lane of an episode: a match under one harness, played a turn at a time and told as events. */
+
 import type { Move } from '../../games/game.ts';
 import { opponentMove, opponentMoves } from '../../games/opponents.ts';
 import { after } from '../../games/rules.ts';
 import type { Harness } from '../../harnesses/harness.ts';
+import { TooLong } from '../core/errors.ts';
 import type { Call, EventOf, GameEvent, Segment } from '../core/events.ts';
 import { commonPrefix, unique } from '../core/lists.ts';
 import type { Outcome } from '../core/settings.ts';
@@ -54,6 +56,8 @@ export class Seat {
   private segments: Segment[] = [];
   private readonly replies: string[] = [];
   private readonly scorer?: Scorer;
+  private readonly noticesGiven = new Set<string>();
+  private outgrown = false;
 
   constructor(
     private readonly table: Table,
@@ -66,7 +70,7 @@ export class Seat {
   }
 
   get outcome(): Outcome | undefined {
-    return outcomeOf(this.table.setup, this.match);
+    return this.outgrown ? 'context-limit' : outcomeOf(this.table.setup, this.match);
   }
 
   board(position: unknown): GameEvent {
@@ -74,6 +78,33 @@ export class Seat {
   }
 
   async *turn(script?: Script): AsyncGenerator<GameEvent> {
+    try {
+      yield* this.play(script);
+    } catch (error) {
+      if (!(error instanceof TooLong)) throw error;
+      this.outgrown = true;
+      yield* this.notice(error.message);
+    }
+    if (this.outcome) yield { type: 'outcome', lane: this.lane, outcome: this.outcome };
+  }
+
+  /** Each is given once in a lane. */
+  private *notice(message: string): Generator<GameEvent> {
+    if (!this.noticesGiven.has(message)) yield { type: 'notice', lane: this.lane, message };
+    this.noticesGiven.add(message);
+  }
+
+  /** The scores need a little more room than the reply does, and an episode must not end sooner for showing them. */
+  private async *ifItFits(scores: Promise<GameEvent>): AsyncGenerator<GameEvent> {
+    try {
+      yield await scores;
+    } catch (error) {
+      if (!(error instanceof TooLong)) throw error;
+      yield* this.notice("Some probabilities are left out: their context does not fit the model's window.");
+    }
+  }
+
+  private async *play(script?: Script): AsyncGenerator<GameEvent> {
     const { setup } = this.table;
     const { lane, match: before } = this;
     const past = script?.actor === 'given' || script?.inherited;
@@ -87,9 +118,9 @@ export class Seat {
     const answers = yield* this.answer(judgement.position, past ? (script.answers ?? []) : undefined);
     this.match = advance(setup, before, judgement, answers, script?.actor === 'given');
     if (this.scorer && !past && changedNothing(judgement) && judgement.scored.trim()) {
-      yield { type: 'gain', lane, ...(await gainOf(this.scorer, before, judgement, this.match)) };
+      const gain = gainOf(this.scorer, before, judgement, this.match);
+      yield* this.ifItFits(gain.then((scores) => ({ type: 'gain', lane, ...scores })));
     }
-    if (this.outcome) yield { type: 'outcome', lane, outcome: this.outcome };
   }
 
   /** Shows the model its context, and gives its reply unless one was `typed`. */
@@ -102,8 +133,9 @@ export class Seat {
     const keep = commonPrefix(this.segments, segments, (a, b) => a.text === b.text && a.mark === b.mark);
     this.segments = segments;
     yield { type: 'context', lane, turn: match.turns + 1, keep, add: segments.slice(keep) };
+    for (const message of model.noticesOn?.(prompt) ?? []) yield* this.notice(message);
     if (this.scorer && dialect.movesFirst)
-      yield { type: 'moves', lane, moves: await moveOdds(this.scorer, match, prompt) };
+      yield* this.ifItFits(moveOdds(this.scorer, match, prompt).then((moves) => ({ type: 'moves', lane, moves })));
     if (typed !== undefined) return { reply: typed };
     let call: Call | undefined;
     const tokens = model.generate(prompt, {

@@ -11,7 +11,7 @@ import type { LiveEpisode, Recording } from '../store/episodes.ts';
 import type { ArenaOptions } from '../tui/run.ts';
 import type { Programme } from '../tui/state/arena.ts';
 import { loadAloud, type ModelOptions, meterFor } from './model-options.ts';
-import { isInteractive, print, printJson, tell } from './output.ts';
+import { hasReader, isInteractive, print, printJson, tell } from './output.ts';
 
 /** Room in the cache for eight lanes of a long game. */
 const ARENA_CACHE_TOKENS = 16_384;
@@ -61,21 +61,30 @@ export async function openArena(
 }
 
 async function printEvents<Event>(
-  title: string,
-  narrate: (event: Event) => string[],
   events: AsyncIterable<Event> | Event[],
+  show: (event: Event) => void,
+  toTheEnd: boolean,
 ): Promise<void> {
-  print(title);
-  for await (const event of events) narrate(event).forEach(print);
+  for await (const event of events) {
+    show(event);
+    if (!toTheEnd && !hasReader()) return;
+  }
 }
 
-export async function printEpisode(episode: Recording | LiveEpisode, json?: boolean): Promise<void> {
+/** It stops when its reader leaves, unless the episode must also be `saved` whole. */
+export async function printEpisode(episode: Recording | LiveEpisode, json?: boolean, saved = false): Promise<void> {
   if (json) {
     printJson(episode.header);
-    for await (const event of episode.events) printJson(event);
-  } else if (episode.kind === 'routing')
-    await printEvents(describeRouting(episode.header), routingNarrator(episode.header), episode.events);
-  else await printEvents(describeHeader(episode.header), narrator(episode.header), episode.events);
+    await printEvents<object>(episode.events, printJson, saved);
+  } else if (episode.kind === 'routing') {
+    print(describeRouting(episode.header));
+    const narrate = routingNarrator(episode.header);
+    await printEvents(episode.events, (event) => narrate(event).forEach(print), saved);
+  } else {
+    print(describeHeader(episode.header));
+    const narrate = narrator(episode.header);
+    await printEvents(episode.events, (event) => narrate(event).forEach(print), saved);
+  }
 }
 
 /** Plays one episode with no screen, saving it as it is printed. */
@@ -92,7 +101,7 @@ export async function printLive(
   });
   try {
     const live = keptInLibrary(begin(model), options.save);
-    await printEpisode(live, options.json).catch((error) =>
+    await printEpisode(live, options.json, options.save !== undefined).catch((error) =>
       error instanceof CapReached ? tell(error.message) : Promise.reject(error),
     );
     tell(`Saved as ${options.save ?? live.path}`);

@@ -5,7 +5,7 @@ import { makeLevel, parseLevel } from '../../games/sokoban/level.ts';
 import { harnesses } from '../../harnesses/index.ts';
 import { defaultWording, parseWording, type Wording } from '../../transcripts/wording.ts';
 import { at, InputError } from '../core/errors.ts';
-import { readText } from '../core/files.ts';
+import { readBytes } from '../core/files.ts';
 import { formats, notations, opponents, type Settings } from '../core/settings.ts';
 import { tell } from './output.ts';
 import { amount, whole } from './values.ts';
@@ -41,7 +41,7 @@ export function withGameOptions(command: Command): Command {
     .option('--list-legal', 'list the legal moves in the prompt')
     .option('--think', 'ragen format: the model thinks before it answers')
     .option('--no-think', 'ragen format: it answers at once (the default)')
-    .option('--level <file>', 'a Sokoban level, XSB or .sok')
+    .option('--level <file>', 'a Sokoban level, XSB, .sok or .slc')
     .option('--level-number <n>', 'which level of that file (default: the first)', whole(1, 1e6))
     .addOption(wordingOption());
 }
@@ -55,7 +55,8 @@ export async function readWording(path: string | undefined): Promise<Wording | u
 function readLevel(path: string | undefined, number: number | undefined): string | undefined {
   if (path === undefined && number !== undefined) throw new InputError('--level-number goes with --level.');
   if (path === undefined) return undefined;
-  const text = readText(path, 'level');
+  // Old collections have their authors' names in Latin-1. A board has no such byte, or is refused for it by name.
+  const text = new TextDecoder().decode(readBytes(path, 'level'));
   const { position, levels } = at(path, () => parseLevel(text, number));
   if (levels > 1 && number === undefined)
     tell(`${path} has ${levels} levels. Taking the first; --level-number chooses.`);

@@ -2,13 +2,13 @@
 import { CommanderError } from 'commander';
 import { InputError, messageOf } from '../core/errors.ts';
 import { printableLines } from '../core/text.ts';
+import { watchStreams } from './output.ts';
 import { buildProgram } from './program.ts';
 
 // React's development build keeps a record of every render, and so grows without end.
 process.env.NODE_ENV = 'production';
 
-// A reader that has seen enough, such as `head`, is no failure.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => (error.code === 'EPIPE' ? process.exit(0) : fail(error)));
+watchStreams(fail);
 process.on('uncaughtException', fail);
 
 function fail(error: unknown): never {

@@ -81,7 +81,9 @@ export async function loadAloud<Loaded extends Model>(
   name: string | undefined,
   options: LoadOptions & RemoteOptions,
 ): Promise<Loaded> {
-  const model = await withProgress((onProgress) => load(name ?? DEFAULT_MODEL, { ...options, onProgress }));
+  const model = await withProgress((onProgress) =>
+    load(name ?? DEFAULT_MODEL, { ...options, onProgress, onNotice: tell }),
+  );
   const { device } = model.info;
   tell(
     `${model.info.model} ${device === 'remote' ? 'writes replies only: no scores, and no constraint on its decoder' : `in float32 on ${device}`}`,

@@ -1,14 +1,47 @@
 /** Results go to standard output, and all else to standard error. */
+import { existsSync, fstatSync, realpathSync, writeFileSync } from 'node:fs';
+import { cannotWrite } from '../core/files.ts';
 import { printableLines } from '../core/text.ts';
 
+let readerLeft = false;
+
+/** False once a reader such as `head` has seen enough. A command that only prints can then stop. */
+export const hasReader = (): boolean => !readerLeft;
+
+function outputName(): string {
+  return existsSync('/proc/self/fd/1') ? `${realpathSync('/proc/self/fd/1')} (standard output)` : 'standard output';
+}
+
+/** A reader that leaves is no failure, and stops no work whose result goes to files. Nor does lost progress. */
+export function watchStreams(fail: (error: unknown) => void): void {
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code === 'EPIPE') readerLeft = true;
+    else if (!readerLeft) fail(cannotWrite(outputName(), error));
+  });
+  process.stderr.on('error', () => {});
+}
+
+export function writeOutput(text: string): void {
+  if (!fstatSync(1).isFile()) {
+    if (!readerLeft) process.stdout.write(text);
+    return;
+  }
+  // Node's own stream for a file writes once, and does not notice when only a part went through.
+  try {
+    writeFileSync(1, text);
+  } catch (error) {
+    throw cannotWrite(outputName(), error);
+  }
+}
+
 export function print(text: string): void {
-  process.stdout.write(`${printableLines(text)}\n`);
+  writeOutput(`${printableLines(text)}\n`);
 }
 
 /** JSON leaves some characters that steer a terminal unescaped; their escapes read back the same. */
 export function printJsonText(json: string): void {
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  process.stdout.write(`${json.replace(/[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, escaped)}\n`);
+  writeOutput(`${json.replace(/[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, escaped)}\n`);
 }
 
 export function printJson(value: unknown): void {

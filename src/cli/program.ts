@@ -15,6 +15,7 @@ import { routing } from './commands/routing.ts';
 import { score } from './commands/score.ts';
 import { study } from './commands/study.ts';
 import { wording } from './commands/wording.ts';
+import { writeOutput } from './output.ts';
 import { repeated } from './values.ts';
 
 /** Each command imports what is heavy only when it runs. */
@@ -42,7 +43,10 @@ export function buildProgram(): Command {
     .description('Watch language models play board games and repeat the move that just failed.')
     .version(VERSION)
     .exitOverride()
-    .configureOutput({ outputError: (text, write) => write(printableLines(text.replace(/^error:/, 'backfire:'))) });
+    .configureOutput({
+      writeOut: writeOutput,
+      outputError: (text, write) => write(printableLines(text.replace(/^error:/, 'backfire:'))),
+    });
   for (const register of commands) register(program);
   for (const command of program.commands.filter((each) => PLUGGABLE.includes(each.name()))) {
     command

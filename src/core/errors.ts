@@ -3,6 +3,12 @@ export class InputError extends Error {
   override readonly name = 'InputError';
 }
 
+/** One request that this model will never answer, though it may answer others. It stops its own key, and no other. */
+export class Refusal extends InputError {}
+
+/** The context does not fit the model's window. */
+export class TooLong extends Refusal {}
+
 /** A run that failed on good input: the network, the disk, the engine. The command exits with 1. */
 export class RunError extends Error {
   override readonly name = 'RunError';

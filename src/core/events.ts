@@ -4,7 +4,7 @@ import { boardSchema, cellSchema } from './board.ts';
 import { outcomes, settingsSchema, verdicts } from './settings.ts';
 
 export const EPISODE_FORMAT = 'backfire-episode';
-export const EPISODE_VERSION = 1;
+export const EPISODE_VERSION = 2;
 export const LANE_LIMIT = 8;
 
 export const modelInfoSchema = z.object({ model: z.string(), revision: z.string(), device: z.string() });
@@ -14,7 +14,8 @@ export type ModelInfo = z.infer<typeof modelInfoSchema>;
 export const headerBase = modelInfoSchema.extend({
   type: z.literal('header'),
   format: z.literal(EPISODE_FORMAT),
-  version: z.literal(EPISODE_VERSION),
+  /** Version 1 lacks the outcome `context-limit`, and in RAGEN's format its `fail` is under RAGEN's own message. */
+  version: z.literal([1, EPISODE_VERSION]),
   wordingHash: z.string(),
 });
 
@@ -62,10 +63,13 @@ const oddsSchema = z.object({
 });
 export type MoveOdds = z.infer<typeof oddsSchema>;
 
+/** Version 1 stored a server's null as it came. */
+const tokenCount = z.preprocess((count) => count ?? undefined, z.number().optional()).optional();
+
 /** How a hosted or served model made one reply. */
 export const callSchema = z.object({
-  inputTokens: z.number().optional(),
-  outputTokens: z.number().optional(),
+  inputTokens: tokenCount,
+  outputTokens: tokenCount,
   temperature: z.union([z.number(), z.literal('server default')]),
   reasoning: z.enum(['off', 'server default']),
   /** The server's own name for the model. */

@@ -1,8 +1,18 @@
 /** Reading what users give us, with errors that name the file, the line and the field. */
-import { closeSync, mkdirSync, openSync, readSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  mkdirSync,
+  openSync,
+  readSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
 import type { z } from 'zod';
-import { at, InputError, messageOf } from './errors.ts';
+import { at, InputError, messageOf, RunError } from './errors.ts';
 import { type InputKind, MB, NESTING_LIMIT, sizeLimits } from './limits.ts';
 
 const reasons: Record<string, string> = {
@@ -112,10 +122,29 @@ export function parseJsonLines<T>(text: string, name: string, schema: z.ZodType<
   });
 }
 
+const writeReasons: Record<string, string> = {
+  ENOSPC: 'the disk is full',
+  EDQUOT: 'the disk is full',
+  EFBIG: 'the file is larger than this system allows',
+  EACCES: 'permission denied',
+  EROFS: 'the file system is read-only',
+  EISDIR: 'it is a folder',
+};
+
+export function cannotWrite(path: string, error: unknown): RunError {
+  const { code = '' } = error as NodeJS.ErrnoException;
+  return new RunError(`Cannot write ${path}: ${writeReasons[code] ?? messageOf(error)}.`, { cause: error });
+}
+
 /** A reader sees the old file or the new one, never a part. */
-export function writeWhole(path: string, content: string): void {
-  mkdirSync(dirname(path), { recursive: true });
+export function writeWhole(path: string, content: string | Uint8Array): void {
   const draft = `${path}.${process.pid}.tmp`;
-  writeFileSync(draft, content, { flush: true });
-  renameSync(draft, path);
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(draft, content, { flush: true });
+    renameSync(draft, path);
+  } catch (error) {
+    if (existsSync(draft)) rmSync(draft);
+    throw cannotWrite(path, error);
+  }
 }

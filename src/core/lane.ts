@@ -79,7 +79,7 @@ export function reduceLane(lane: Lane, event: GameEvent): Lane {
     case 'notice':
       return { ...lane, entries: [...lane.entries, event] };
     case 'outcome':
-      return { ...lane, entries: [...lane.entries, event], outcome: event.outcome };
+      return { ...lane, entries: [...lane.entries, event], outcome: event.outcome, streaming: false };
     case 'fault':
       return { ...lane, entries: [...lane.entries, event], fault: event.message, streaming: false };
   }

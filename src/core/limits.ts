@@ -11,7 +11,7 @@ export const sizeLimits = {
   checkpointHeader: 100 * MB,
   requests: 256 * MB,
   items: 256 * MB,
-  task: 64 * MB,
+  task: 16 * MB,
   episode: 256 * MB,
   transcript: 256 * MB,
 } as const;

@@ -2,10 +2,15 @@
 import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { tryLock, waitForLock } from 'fs-native-extensions';
+import { cannotWrite } from './files.ts';
 
 function openLock(path: string): number {
-  mkdirSync(dirname(path), { recursive: true });
-  return openSync(path, 'a+');
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    return openSync(path, 'a+');
+  } catch (error) {
+    throw cannotWrite(path, error);
+  }
 }
 
 /** Gives the function that unlocks, or nothing when the lock is held. */

@@ -5,14 +5,14 @@ export const notations = ['code', 'phrase', 'index'] as const;
 export const formats = ['chat', 'completion', 'ragen'] as const;
 export const opponents = ['random', 'greedy', 'search'] as const;
 export const verdicts = ['legal', 'losing', 'illegal', 'unreadable'] as const;
-export const outcomes = ['solved', 'won', 'lost', 'drawn', 'turn-limit'] as const;
+export const outcomes = ['solved', 'won', 'lost', 'drawn', 'turn-limit', 'context-limit'] as const;
 
 export type Notation = (typeof notations)[number];
 export type Format = (typeof formats)[number];
 export type Opponent = (typeof opponents)[number];
 export type Verdict = (typeof verdicts)[number];
 export type Outcome = (typeof outcomes)[number];
-export type GameResult = Exclude<Outcome, 'turn-limit'>;
+export type GameResult = Exclude<Outcome, 'turn-limit' | 'context-limit'>;
 
 /** With a model and a harness, these decide an episode. */
 export const settingsSchema = z.object({

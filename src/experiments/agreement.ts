@@ -1,9 +1,15 @@
 /** Before a run scores anything, its fast path is compared with the plain pass, and a GPU with the CPU. */
 import { RunError } from '../core/errors.ts';
 import { AGREEMENT } from '../models/load.ts';
-import { canScore, type Model, type Score, type ScoringModel } from '../models/model.ts';
+import { canScore, type Model, refusalOf, type Score, type ScoreRequest, type ScoringModel } from '../models/model.ts';
 import type { RunPass } from '../store/manifest.ts';
 import type { Experiment } from './experiment.ts';
+
+/** Checked in place of a run's own samples, when the model can take none of those. */
+const SHORT_REQUESTS: ScoreRequest[] = ['one, two,', 'one, two, three,'].map((prompt) => ({
+  prompt: { prompt },
+  continuation: ' four',
+}));
 
 function difference(a: Score[], b: Score[], what: string): number {
   const largest = Math.max(...a.map(({ logprob }, index) => Math.abs(logprob - b[index].logprob)));
@@ -22,7 +28,9 @@ export async function checkAgreement(
   const cpu = model.info.device === 'cpu' ? undefined : await loadOnCpu();
   try {
     const checks: RunPass['checks'] = [];
-    for (const { format, requests } of samples) {
+    for (const { format, requests: asked } of samples) {
+      const fitting = asked.filter((request) => !refusalOf(model, request));
+      const requests = fitting.length > 0 ? fitting : SHORT_REQUESTS;
       const scores = await model.score(requests);
       checks.push({
         format,

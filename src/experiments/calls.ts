@@ -10,6 +10,8 @@ export const callTotalsSchema = z.object({
   /** How many replies were sampled at the server's own temperature, and how many may have been reasoned over. */
   defaultTemperature: z.int(),
   defaultReasoning: z.int(),
+  /** Replies whose tokens the server did not count, and which the totals therefore lack. */
+  uncounted: z.int().default(0),
 });
 export type CallTotals = z.infer<typeof callTotalsSchema>;
 
@@ -22,10 +24,11 @@ export function addTotals(totals: CallTotals[]): CallTotals | undefined {
 
 export function totalCalls(calls: Call[]): CallTotals | undefined {
   return addTotals(
-    calls.map(({ inputTokens = 0, outputTokens = 0, temperature, reasoning }) => ({
+    calls.map(({ inputTokens, outputTokens, temperature, reasoning }) => ({
       replies: 1,
-      inputTokens,
-      outputTokens,
+      inputTokens: inputTokens ?? 0,
+      outputTokens: outputTokens ?? 0,
+      uncounted: Number(inputTokens === undefined || outputTokens === undefined),
       defaultTemperature: Number(temperature === 'server default'),
       defaultReasoning: Number(reasoning === 'server default'),
     })),

@@ -1,14 +1,19 @@
 /** What every batch experiment is: keyed work that can be planned without a model, and done in any number of goes. */
+
 import type { ModelInfo } from '../core/events.ts';
+import { groupBy, unique } from '../core/lists.ts';
 import type { Model, ScoreRequest } from '../models/model.ts';
-import type { Keyed, RunOpening } from '../store/run-folder.ts';
+import type { Keyed, RefusedKey, RunOpening } from '../store/run-folder.ts';
 
 export interface Job {
   keys: string[];
   /** The number of its position or seed, by which a run is split into shards. */
   part: number;
-  /** Gives records for the `missing` keys, and for no others. Each batch is saved before the next is made. */
-  run(model: Model, missing: Set<string>): AsyncIterable<Keyed[]>;
+  /**
+   * Answers for the `missing` keys, and for no others. Each batch is saved before the next is made. A `Refusal` that is
+   * thrown stands for all the keys that are left.
+   */
+  run(model: Model, missing: Set<string>): AsyncIterable<{ records: Keyed[]; refused?: RefusedKey[] }>;
 }
 
 /** An experiment at work in one folder. */
@@ -23,6 +28,8 @@ export interface Work {
 export interface Experiment extends RunOpening {
   /** All that was asked for, for `run.json`. */
   settings: Record<string, unknown>;
+  /** What there is to say of its input. */
+  notices?: string[];
   /** What a record is of, in the plural. */
   unit: string;
   /** How many of its jobs a local model does side by side, in shared passes. */
@@ -44,11 +51,18 @@ export function keyOf(...parts: (string | number)[]): string {
   return parts.map((part) => `${part}`.replace(/[%|]/g, encodeURIComponent)).join('|');
 }
 
-/** A name for each model: its own, with the revision where a run has two of it. */
-export function modelLabels(
-  models: Iterable<Pick<ModelInfo, 'model' | 'revision'>>,
-): (of: Pick<ModelInfo, 'model' | 'revision'>) => string {
-  const revisions = new Map<string, Set<string>>();
-  for (const { model, revision } of models) revisions.set(model, (revisions.get(model) ?? new Set()).add(revision));
-  return ({ model, revision }) => ((revisions.get(model)?.size ?? 0) > 1 ? `${model}@${revision.slice(0, 8)}` : model);
+type Identity = Pick<ModelInfo, 'model' | 'revision'> & { servedBy?: string };
+
+/** A name for each model: its own, with the revision or the server's name for it where a run has two under one name. */
+export function modelLabels(models: Iterable<Identity>): (of: Identity) => string {
+  const byName = groupBy(models, ({ model }) => model);
+  const hasSeveral = (field: 'revision' | 'servedBy'): Set<string> =>
+    new Set(
+      [...byName].flatMap(([name, same]) => (unique(same.flatMap((each) => each[field] ?? [])).length > 1 ? name : [])),
+    );
+  const [revised, served] = [hasSeveral('revision'), hasSeveral('servedBy')];
+  return ({ model, revision, servedBy }) => {
+    if (served.has(model) && servedBy) return `${model} (${servedBy})`;
+    return revised.has(model) ? `${model}@${revision.slice(0, 8)}` : model;
+  };
 }

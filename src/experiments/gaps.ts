@@ -6,7 +6,15 @@ import { plural } from '../core/text.ts';
 import { AGREEMENT } from '../models/load.ts';
 import { KeySet } from '../store/key-set.ts';
 import { readLog } from '../store/log-file.ts';
-import { keyedSchema, plansFolder, recordsPath, voidPath } from '../store/run-folder.ts';
+import {
+  keyedSchema,
+  plansFolder,
+  type RefusedKey,
+  recordsPath,
+  refusedKeySchema,
+  refusedPath,
+  voidPath,
+} from '../store/run-folder.ts';
 import type { StoredRun } from './runs.ts';
 
 /** Machines round differently, so numbers agree when they are as close as the fast path must be to the plain one. */
@@ -22,14 +30,24 @@ function keysIn(paths: string[]): KeySet {
   return keys;
 }
 
-/** The keys that need no more work. */
-export const doneIn = (folders: string[]): KeySet => keysIn([...folders.map(recordsPath), ...folders.map(voidPath)]);
+/** The keys that have a record, or are known to have none. */
+export function settledIn(folders: string[]): KeySet {
+  return keysIn([recordsPath, voidPath, refusedPath].flatMap((pathOf) => folders.map(pathOf)));
+}
+
+/** The keys that were refused, and have had no answer since. */
+export function refusedKeys(folders: string[]): RefusedKey[] {
+  const refused = folders.flatMap((folder) => [...readLog(refusedPath(folder), refusedKeySchema)]);
+  if (refused.length === 0) return [];
+  const answered = keysIn([recordsPath, voidPath].flatMap((pathOf) => folders.map(pathOf)));
+  return [...new Map(refused.map((each) => [each.key, each])).values()].filter(({ key }) => !answered.has(key));
+}
 
 /** The keys that a shard among the folders planned, and that none of them has. */
 export function missingKeys(folders: string[]): string[] {
   const plans = folders.map(plansFolder).filter(existsSync);
   if (plans.length === 0) return [];
-  const done = doneIn(folders);
+  const done = settledIn(folders);
   const missing = new Set<string>();
   // Shards of one run hold the same plans under the same names.
   const paths = new Map(plans.flatMap((folder) => readdirSync(folder).map((name) => [name, join(folder, name)])));

@@ -1,22 +1,27 @@
 /** Joins the folders that shards made. */
-import { cpSync, existsSync } from 'node:fs';
+
+import { cpSync, existsSync, readFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { InputError } from '../core/errors.ts';
+import { writeWhole } from '../core/files.ts';
 import { fingerprint } from '../core/hash.ts';
-import { groupBy } from '../core/lists.ts';
+import { groupBy, unique } from '../core/lists.ts';
 import { readLog, resumeLog } from '../store/log-file.ts';
-import { checkSameMeaning, readManifest } from '../store/manifest.ts';
+import { checkSameMeaning, manifestPath } from '../store/manifest.ts';
 import {
+  episodesIn,
   type Keyed,
   keyedSchema,
   plansFolder,
   poolPath,
   RunFolder,
   recordsPath,
+  refusedPath,
   voidPath,
 } from '../store/run-folder.ts';
 import { agree, missingKeys } from './gaps.ts';
 import { findRuns, runsIn, type StoredRun } from './runs.ts';
+import { servedConflict } from './served.ts';
 
 export interface Merged {
   folder: string;
@@ -25,6 +30,8 @@ export interface Merged {
   missing: string[];
   /** Keys that two folders have with different values. The first folder's is kept. */
   conflicting: string[];
+  /** Models whose last command in one of the folders was cut short. */
+  unfinished: string[];
 }
 
 const wholeLine = keyedSchema.loose();
@@ -56,9 +63,16 @@ function mergeLog(
   return lines.size;
 }
 
+function checkSameRun(there: StoredRun, here: StoredRun): void {
+  checkSameMeaning(there.folder, there.manifest, here.manifest);
+  const conflict = servedConflict(there.served, here.served);
+  if (conflict) throw new InputError(`${here.folder} cannot be merged with ${there.folder}: ${conflict}.`);
+}
+
 function mergeRuns(runs: StoredRun[], out: string): Merged {
-  for (const [index, { manifest }] of runs.entries()) {
-    for (const earlier of runs.slice(0, index)) checkSameMeaning(earlier.folder, earlier.manifest, manifest);
+  const all = [...(existsSync(manifestPath(out)) ? runsIn(out) : []), ...runs];
+  for (const [index, run] of all.entries()) {
+    for (const earlier of all.slice(0, index)) checkSameRun(earlier, run);
   }
   const manifests = runs.map(({ manifest }) => manifest);
   const joined = (part: 'fixed' | 'wording'): never =>
@@ -71,22 +85,28 @@ function mergeRuns(runs: StoredRun[], out: string): Merged {
   });
   try {
     const passes = new Map(manifests.flatMap(({ history }) => history).map((pass) => [fingerprint(pass), pass]));
-    for (const pass of readManifest(out)?.history ?? []) passes.delete(fingerprint(pass));
+    for (const pass of target.manifest.history) passes.delete(fingerprint(pass));
+    const theirs = manifests.flatMap(({ history }) => history.map(({ model }) => model));
+    const unfinished = unique(manifests.flatMap((manifest) => manifest.unfinished ?? []));
+    const own = (target.manifest.unfinished ?? []).filter((model) => !theirs.includes(model));
+    target.manifest.unfinished = unique([...own, ...unfinished]);
     target.begin(...passes.values());
     const conflicting = new Set<string>();
     const from = (pathOf: (folder: string) => string): string[] => runs.map(({ folder }) => pathOf(folder));
     const copyEpisode = (record: Keyed & { episode?: string }, source: number): void => {
       const [there, here] = [runs[source].folder, out].map((folder) =>
-        join(folder, 'episodes', basename(record.episode ?? '')),
+        join(episodesIn(folder), basename(record.episode ?? '')),
       );
-      if (record.episode && existsSync(there)) cpSync(there, here);
+      if (record.episode && existsSync(there)) writeWhole(here, readFileSync(there));
     };
     mergeLog(poolPath(out), from(poolPath), conflicting);
     const records = mergeLog(recordsPath(out), from(recordsPath), conflicting, copyEpisode);
     mergeLog(voidPath(out), from(voidPath), conflicting);
+    // Two machines may refuse one key in different words, which is no conflict.
+    mergeLog(refusedPath(out), from(refusedPath), new Set());
     for (const plans of from(plansFolder).filter(existsSync))
       cpSync(plans, plansFolder(out), { recursive: true, force: false });
-    return { folder: out, records, missing: missingKeys([out]), conflicting: [...conflicting] };
+    return { folder: out, records, missing: missingKeys([out]), conflicting: [...conflicting], unfinished };
   } finally {
     target.close();
   }

@@ -1,16 +1,22 @@
 /** Does the missing keys of an experiment, one model at a time. */
+
 import { cpus } from 'node:os';
 import { wordingHash } from '../../transcripts/wording.ts';
+import { InputError, Refusal, TooLong } from '../core/errors.ts';
 import type { ModelInfo } from '../core/events.ts';
 import { RUNTIME_VERSION, VERSION } from '../core/version.ts';
-import type { Model, ScoringModel } from '../models/model.ts';
+import { type Model, modelWith, type ScoringModel } from '../models/model.ts';
 import { NoReply } from '../models/remote/meter.ts';
-import { knownAs, type RunPass, readManifest } from '../store/manifest.ts';
-import { RunFolder } from '../store/run-folder.ts';
+import { knownAs, type RunPass } from '../store/manifest.ts';
+import { type Keyed, type RefusedKey, RunFolder } from '../store/run-folder.ts';
 import { checkAgreement } from './agreement.ts';
 import type { Experiment, Work } from './experiment.ts';
-import { remainingJobs, type Shard, writePlan } from './shards.ts';
+import { heldToOneServedModel, type ServedNames, servedNamesIn } from './served.ts';
+import { type RemainingJob, remainingJobs, type Shard, writePlan } from './shards.ts';
 import { runAll } from './workers.ts';
+
+/** A server that refuses so many requests and has answered none is refusing the settings, not the keys. */
+const REFUSALS_AT_THE_START = 20;
 
 export interface RunHooks {
   /** The same model on the CPU, to check a GPU against. */
@@ -27,6 +33,7 @@ export class Run {
   private readonly folder: RunFolder;
   private readonly work: Work;
   private readonly earlier: RunPass[];
+  private readonly served: ServedNames;
   /** Two names can load one model, whose keys must still be written once. */
   private readonly finished = new Set<string>();
 
@@ -37,7 +44,8 @@ export class Run {
   ) {
     this.folder = new RunFolder(path, experiment);
     try {
-      this.earlier = readManifest(path)?.history ?? [];
+      this.earlier = [...this.folder.manifest.history];
+      this.served = servedNamesIn(path, this.folder.manifest);
       this.work = experiment.open(path);
     } catch (error) {
       this.folder.close();
@@ -52,9 +60,12 @@ export class Run {
     for (const info of models) writePlan(this.folder.folder, this.experiment, this.work, knownAs(this.earlier, info));
   }
 
-  async complete(loaded: Model, { loadOnCpu, onProgress, onNote }: RunHooks): Promise<void> {
-    const model: Model = Object.create(loaded, { info: { value: knownAs(this.earlier, loaded.info) } });
-    const { experiment, folder, work } = this;
+  async complete(loaded: Model, hooks: RunHooks): Promise<void> {
+    const { experiment, folder } = this;
+    const model = modelWith(loaded, {
+      info: knownAs(this.earlier, loaded.info),
+      generate: heldToOneServedModel(loaded, this.served, folder.folder),
+    });
     const identity = `${model.info.model}@${model.info.revision}`;
     if (this.finished.has(identity)) return;
     this.finished.add(identity);
@@ -62,17 +73,34 @@ export class Run {
     let total = 0;
     for (const { missing } of this.remaining(model)) total += missing.size;
     if (total === 0) {
-      onNote?.(`Nothing is missing for ${model.info.model}.`);
+      hooks.onNote?.(`Nothing is missing for ${model.info.model}.`);
       folder.finish(model.info.model);
       return;
     }
+    const pass = await this.start(model, hooks);
+    try {
+      await this.doJobs(model, total, hooks);
+    } finally {
+      pass.notices = this.noticesOf(model);
+      folder.begin();
+    }
+    folder.finish(model.info.model);
+  }
+
+  private noticesOf(model: Model): string[] {
+    return [...(this.experiment.notices ?? []), ...(model.notices ?? [])];
+  }
+
+  /** Checks the engine, and records the command before any of its work. */
+  private async start(model: Model, { loadOnCpu, onNote }: RunHooks): Promise<RunPass> {
+    const { experiment } = this;
     const checks = await checkAgreement(model, experiment.samples(), loadOnCpu);
     for (const { format, cached, cpu } of checks) {
       onNote?.(
         `Checked ${format}: cached against uncached ${cached.toExponential(1)}${cpu === undefined ? '' : `, against the CPU ${cpu.toExponential(1)}`} nats`,
       );
     }
-    folder.start({
+    const pass: RunPass = {
       ...model.info,
       started: new Date().toISOString(),
       settings: experiment.settings,
@@ -81,30 +109,70 @@ export class Run {
       hardware: hardware(),
       checks,
       shard: this.shard && `${this.shard.index}/${this.shard.count}`,
-    });
-    work.begin?.();
-    let done = 0;
-    onProgress?.(done, total);
-    const lost = await runAll(
-      this.remaining(model),
-      model.concurrency ?? experiment.together ?? 1,
-      async ({ job, missing }) => {
-        const unanswered = new Set(missing);
-        for await (const records of job.run(model, missing)) {
-          folder.append(records);
-          for (const { key } of records) unanswered.delete(key);
-          done += records.length;
-          onProgress?.(done, total);
-        }
-        folder.markVoid([...unanswered]);
-        total -= unanswered.size;
-      },
-    );
+      notices: this.noticesOf(model),
+    };
+    this.folder.start(pass);
+    this.work.begin?.();
+    return pass;
+  }
+
+  private async doJobs(model: Model, total: number, { onProgress }: RunHooks): Promise<void> {
+    const { experiment, folder } = this;
+    let [done, left] = [0, total];
+    let answered = this.hasRecords(model);
+    let firstRefusal: string | undefined;
+    let refusedOutright = 0;
+
+    const save = (records: Keyed[], refused: RefusedKey[], open: Set<string>): void => {
+      folder.append(records);
+      folder.markRefused(refused);
+      for (const { key } of [...records, ...refused]) open.delete(key);
+      answered ||= records.length > 0;
+      firstRefusal ??= refused[0] && `${refused[0].key}: ${refused[0].reason}`;
+      done += records.length;
+      left -= records.length + refused.length;
+      onProgress?.(done, done + left);
+    };
+
+    const doJob = async ({ job, missing }: RemainingJob): Promise<void> => {
+      const open = new Set(missing);
+      try {
+        for await (const { records, refused = [] } of job.run(model, missing)) save(records, refused, open);
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        save(
+          [],
+          [...open].map((key) => ({ key, reason: error.message })),
+          open,
+        );
+        if (!answered && !(error instanceof TooLong) && ++refusedOutright >= REFUSALS_AT_THE_START) throw error;
+      }
+      folder.markVoid([...open]);
+      left -= open.size;
+    };
+
+    onProgress?.(0, total);
+    const lost = await runAll(this.refusedLast(model), model.concurrency ?? experiment.together ?? 1, doJob);
     if (lost)
       throw new NoReply(
-        `Missing for lack of a reply: ${total - done} of ${total} ${experiment.unit}. The last failure: ${lost.message}`,
+        `Missing for lack of a reply: ${left} of ${done + left} ${experiment.unit}. The last failure: ${lost.message}`,
       );
-    folder.finish(model.info.model);
+    if (firstRefusal && !answered) throw new InputError(`Every key was refused. The first is ${firstRefusal}`);
+  }
+
+  private hasRecords(model: Model): boolean {
+    for (const { keys } of this.work.jobs(model.info)) if (keys.some((key) => this.folder.done.has(key))) return true;
+    return false;
+  }
+
+  /** A refused key is tried again, since a server may have been given more room, but never at the cost of a new one. */
+  private *refusedLast(model: Model): Generator<RemainingJob> {
+    const again: RemainingJob[] = [];
+    for (const each of this.remaining(model)) {
+      if ([...each.missing].every((key) => this.folder.refused.has(key))) again.push(each);
+      else yield each;
+    }
+    yield* again;
   }
 
   close(): void {
@@ -112,7 +180,7 @@ export class Run {
     this.folder.close();
   }
 
-  private remaining(model: Model): ReturnType<typeof remainingJobs> {
+  private remaining(model: Model): Generator<RemainingJob> {
     return remainingJobs(this.work, model.info, this.folder.done, this.shard);
   }
 }

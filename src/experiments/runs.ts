@@ -1,4 +1,5 @@
 /** Reading run folders back. */
+
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { z } from 'zod';
@@ -9,12 +10,14 @@ import { readLog } from '../store/log-file.ts';
 import { conflicts, type Manifest, manifestPath, readManifest } from '../store/manifest.ts';
 import { type Keyed, keyedSchema, poolPath, recordsPath } from '../store/run-folder.ts';
 import { OWN_ITEMS } from './probe/records.ts';
+import { type ServedNames, servedConflict, servedNamesIn } from './served.ts';
 
 export interface StoredRun {
   folder: string;
   manifest: Manifest;
   /** Its name within a study. */
   part?: string;
+  served: ServedNames;
 }
 
 /** The run in a folder, or else those in the folders directly under it. */
@@ -28,7 +31,9 @@ export function runsIn(folder: string): StoredRun[] {
         .map((name) => join(folder, name));
   return places.flatMap((place) => {
     const manifest = readManifest(place);
-    return manifest ? [{ folder: place, manifest, part: place === folder ? undefined : basename(place) }] : [];
+    if (!manifest) return [];
+    const part = place === folder ? undefined : basename(place);
+    return [{ folder: place, manifest, part, served: servedNamesIn(place, manifest) }];
   });
 }
 
@@ -49,12 +54,17 @@ function sameItems(a: StoredRun, b: StoredRun): boolean {
 
 function belongTogether(a: StoredRun, b: StoredRun): boolean {
   const ladders = [a, b].flatMap(({ manifest }) => manifest.ladder?.join() ?? []);
+  const sameServed = !servedConflict(a.served, b.served) && !servedConflict(b.served, a.served);
   return (
-    a.part === b.part && conflicts(a.manifest, b.manifest).length === 0 && new Set(ladders).size < 2 && sameItems(a, b)
+    sameServed &&
+    a.part === b.part &&
+    conflicts(a.manifest, b.manifest).length === 0 &&
+    new Set(ladders).size < 2 &&
+    sameItems(a, b)
   );
 }
 
-/** Runs whose keys mean the same are analysed together. A study's parts, and different ladders, stay apart. */
+/** Runs whose keys mean the same are analysed together. A study's parts, different ladders and different served models stay apart. */
 export function groupRuns(runs: StoredRun[]): StoredRun[][] {
   const groups: StoredRun[][] = [];
   for (const run of runs) {

@@ -7,7 +7,7 @@ import type { KeySet } from '../store/key-set.ts';
 import { knownAs, readManifest } from '../store/manifest.ts';
 import { plansFolder } from '../store/run-folder.ts';
 import type { Experiment, Job, Work } from './experiment.ts';
-import { doneIn } from './gaps.ts';
+import { settledIn } from './gaps.ts';
 
 /** Part `index` of `count`, from 1. */
 export interface Shard {
@@ -15,12 +15,12 @@ export interface Shard {
   count: number;
 }
 
-export function* remainingJobs(
-  work: Work,
-  model: ModelInfo,
-  done: KeySet,
-  shard?: Shard,
-): Generator<{ job: Job; missing: Set<string> }> {
+export interface RemainingJob {
+  job: Job;
+  missing: Set<string>;
+}
+
+export function* remainingJobs(work: Work, model: ModelInfo, done: KeySet, shard?: Shard): Generator<RemainingJob> {
   for (const job of work.jobs(model)) {
     if (shard && job.part % shard.count !== shard.index - 1) continue;
     const missing = new Set(job.keys.filter((key) => !done.has(key)));
@@ -39,7 +39,7 @@ export function writePlan(folder: string, experiment: Experiment, work: Work, mo
 
 /** It takes no lock and loads no model. */
 export function isUnfinished(experiment: Experiment, folder: string, models: ModelInfo[], shard?: Shard): boolean {
-  const done = doneIn([folder]);
+  const done = settledIn([folder]);
   const work = experiment.open(folder);
   const history = readManifest(folder)?.history ?? [];
   return models.some((model) => !remainingJobs(work, knownAs(history, model), done, shard).next().done);

@@ -66,7 +66,8 @@ export async function* decode(
     const row = await nextRow(written, { top: TOP, full: temperature > 0 });
     const likeliest = temperature === 0 && row.top.find(({ id }) => permitted(id));
     if (likeliest) return [row, likeliest];
-    const full = (row.full ?? (await nextRow(written, { top: TOP, full: true })).full) as Float32Array;
+    // A copy, because every request at the same context is answered with the same row.
+    const full = Float32Array.from(row.full ?? (await nextRow(written, { top: TOP, full: true })).full ?? []);
     for (let id = draw(full, temperature, random); id >= 0; id = draw(full, temperature, random)) {
       if (permitted(id)) return [row, { id, logprob: full[id] }];
       full[id] = Number.NEGATIVE_INFINITY;

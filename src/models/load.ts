@@ -19,6 +19,8 @@ export interface LoadOptions {
   /** The cache's limit in megabytes, in place of `cacheTokens`. */
   cacheMb?: number;
   onProgress?: OnProgress;
+  /** Hears each of the model's `notices` once. */
+  onNotice?(notice: string): void;
   signal?: AbortSignal;
 }
 
@@ -40,11 +42,17 @@ export async function loadLocalModel(name: string, options: LoadOptions = {}): P
     const cacheBytes = cacheMb === undefined ? cacheBytesFor(architecture, cacheTokens) : cacheMb * MB;
     const [, tokenizer] = await Promise.all([
       engine.load({ folder, adapter, revision, device, threads, cacheBytes }, { onProgress, signal }),
-      import('./tokenizer.ts').then(
+      import('./text/tokenizer.ts').then(
         ({ ModelTokenizer }) => new ModelTokenizer(name, adapter ? [adapter, folder] : [folder]),
       ),
     ]);
-    return new LocalModel({ model: checkpoint.name, revision, device }, architecture, tokenizer, engine);
+    return new LocalModel(
+      { model: checkpoint.name, revision, device },
+      architecture,
+      tokenizer,
+      engine,
+      options.onNotice,
+    );
   } catch (error) {
     engine.close();
     throw error;

@@ -1,5 +1,5 @@
 /** A checkpoint run on this machine: text on this side, token ids on the engine's. */
-import { InputError } from '../core/errors.ts';
+import { InputError, TooLong } from '../core/errors.ts';
 import type { ModelInfo, Token } from '../core/events.ts';
 import { sum } from '../core/lists.ts';
 import type { Prompt } from '../core/message.ts';
@@ -9,12 +9,15 @@ import type { EngineUsage, Request } from '../engine/protocol.ts';
 import { batcher } from './batcher.ts';
 import { decode, type NextRow, TOP, wantsAlong } from './decoder.ts';
 import type { GenerateOptions, Score, ScoreOptions, ScoreRequest, ScoringModel } from './model.ts';
-import type { ModelTokenizer } from './tokenizer.ts';
+import type { Rendered } from './text/template.ts';
+import type { ModelTokenizer } from './text/tokenizer.ts';
 
 export class LocalModel implements ScoringModel {
   readonly constrains = true;
+  readonly notices = new Set<string>();
   private readonly run: ReturnType<typeof batcher>;
-  /** The moves of a position are scored after one prompt value, which is then tokenized once. */
+  /** The moves of a position are scored after one prompt value, which is then rendered and tokenized once. */
+  private readonly renderings = new WeakMap<Prompt, Rendered>();
   private readonly contexts = new WeakMap<Prompt, ReturnType<ModelTokenizer['context']>>();
 
   constructor(
@@ -22,16 +25,22 @@ export class LocalModel implements ScoringModel {
     readonly architecture: Architecture,
     private readonly tokenizer: ModelTokenizer,
     private readonly engine: Engine,
+    private readonly onNotice?: (notice: string) => void,
   ) {
     this.run = batcher(engine);
   }
 
   show(prompt: Prompt): string {
-    return this.tokenizer.text(prompt);
+    return this.render(prompt).text;
+  }
+
+  noticesOn(prompt: Prompt): string[] {
+    return this.render(prompt).notices;
   }
 
   tokenize({ prompt, continuation }: ScoreRequest): { context: number[]; continuation: number[] } {
     const { ids, spaces } = this.context(prompt);
+    this.checkLength(continuation);
     const tail = continuation ? this.tokenizer.continuation(spaces + continuation) : [];
     if (tail.length === 0) throw new InputError('The continuation is empty, so there is nothing to score.');
     this.check([...ids, ...tail]);
@@ -85,19 +94,40 @@ export class LocalModel implements ScoringModel {
     this.engine.close();
   }
 
+  private render(prompt: Prompt): Rendered {
+    const rendered = this.renderings.get(prompt) ?? this.tokenizer.render(prompt);
+    this.renderings.set(prompt, rendered);
+    for (const notice of rendered.notices) {
+      if (!this.notices.has(notice)) this.onNotice?.(notice);
+      this.notices.add(notice);
+    }
+    return rendered;
+  }
+
   private context(prompt: Prompt): ReturnType<ModelTokenizer['context']> {
-    const context = this.contexts.get(prompt) ?? this.tokenizer.context(prompt);
-    this.contexts.set(prompt, context);
+    let context = this.contexts.get(prompt);
+    if (!context) {
+      const { text } = this.render(prompt);
+      this.checkLength(text);
+      context = this.tokenizer.context(text, 'prompt' in prompt);
+      this.contexts.set(prompt, context);
+    }
     return context;
+  }
+
+  private tooLong(tokens: number | string): TooLong {
+    const { window } = this.architecture;
+    return new TooLong(`The context is ${tokens} tokens long, and the window of ${this.info.model} is ${window}.`);
+  }
+
+  private checkLength(text: string): void {
+    const { window } = this.architecture;
+    if (this.tokenizer.isFarLongerThan(window, text)) throw this.tooLong(`far over ${window}`);
   }
 
   private check(ids: number[]): void {
     const { window, vocabulary } = this.architecture;
-    if (ids.length > window) {
-      throw new InputError(
-        `The context is ${ids.length} tokens long, and the window of ${this.info.model} is ${window}.`,
-      );
-    }
+    if (ids.length > window) throw this.tooLong(ids.length);
     if (!ids.every((id) => id < vocabulary)) {
       throw new InputError(
         `The tokenizer of ${this.info.model} gives ids outside the model's vocabulary of ${vocabulary}.`,

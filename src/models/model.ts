@@ -1,4 +1,5 @@
 import type { Constraint } from '../core/constraint.ts';
+import { InputError } from '../core/errors.ts';
 import type { Call, ModelInfo, Token } from '../core/events.ts';
 import type { Prompt } from '../core/message.ts';
 
@@ -53,6 +54,10 @@ export interface Model extends Partial<Scoring> {
   concurrency?: number;
   /** The exact text that the model reads. It throws for a prompt of a kind that the model cannot take. */
   show(prompt: Prompt): string;
+  /** How the model's template departs from the prompt as given, in sentences. */
+  noticesOn?(prompt: Prompt): string[];
+  /** What there is to say of how the model was loaded, and of every prompt so far. */
+  notices?: ReadonlySet<string>;
   /** Yields each token, and returns the reply. */
   generate(prompt: Prompt, options: GenerateOptions): AsyncGenerator<Token, string>;
   close(): void;
@@ -62,4 +67,32 @@ export type ScoringModel = Model & Scoring;
 
 export function canScore(model: Model): model is ScoringModel {
   return model.score !== undefined;
+}
+
+/** Why the model cannot score this request, if it cannot. */
+export function refusalOf(model: ScoringModel, request: ScoreRequest): InputError | undefined {
+  try {
+    model.tokenize(request);
+    return undefined;
+  } catch (error) {
+    if (error instanceof InputError) return error;
+    throw error;
+  }
+}
+
+/** The same model with some of its members replaced. */
+export function modelWith(model: Model, changes: Partial<Model>): Model {
+  return {
+    info: model.info,
+    constrains: model.constrains,
+    concurrency: model.concurrency,
+    notices: model.notices,
+    noticesOn: model.noticesOn?.bind(model),
+    score: model.score?.bind(model),
+    tokenize: model.tokenize?.bind(model),
+    show: model.show.bind(model),
+    generate: model.generate.bind(model),
+    close: model.close.bind(model),
+    ...changes,
+  };
 }

@@ -60,7 +60,7 @@ function countTables(counts: AuditCounts): Table[] {
 
 function gainTables({ model, scored, shortened, left, pooled, first, abstract }: AuditGains): Table[] {
   const caveat = `This measures ${model} on your transcripts, not the model that made the calls.`;
-  const extent = `Scored: ${plural(scored, 'failure')}; with older turns cut: ${shortened}; left out: ${left}. Intervals resample conversations.`;
+  const extent = `Scored: ${plural(scored, 'failure')}; with older turns cut: ${shortened}; left out: ${left}. Intervals are over whole conversations.`;
   const finding = pooled.gain
     ? `G is ${quoted(pooled.gain, 'nats')}: ${direction(pooled.gain, 'the record made the failed call more likely', 'the record made the failed call less likely')}.`
     : '';

@@ -13,6 +13,7 @@ export const outcomeWords: Record<Outcome, string> = {
   lost: 'the model lost',
   drawn: 'drawn',
   'turn-limit': 'turn limit reached',
+  'context-limit': 'context window full',
 };
 
 export function describeHeader({ title, lanes, model, device, settings }: GameHeader): string {

@@ -1,7 +1,6 @@
 import { plural } from '../core/text.ts';
 import type { Gains, Groups, ProbeSummary, Stratum } from '../experiments/probe/analysis.ts';
 import type { Split } from '../experiments/probe/ladder.ts';
-import { isClear } from '../stats/bootstrap.ts';
 import { shortNames } from './names.ts';
 import { direction, formatNumber, quoted, sortOut, type Table, type TableCell } from './table.ts';
 
@@ -105,7 +104,7 @@ function gainTables(stratum: Stratum, short: (text: string) => string): Table[] 
 
 function conditionTables({ remedies, pooled }: Stratum): Table[] {
   const slope = remedies.find(({ condition }) => condition === 'fail')?.slope;
-  const inverts = pooled.gain && isClear(pooled.gain) && pooled.gain.mean < 0;
+  const inverts = pooled.gain?.clear && pooled.gain.mean < 0;
   return [
     {
       id: 'remedies',

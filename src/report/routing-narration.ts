@@ -4,8 +4,8 @@ import {
   type RoutingHeader,
   reduceTrials,
   rightCount,
-  shares,
   type Trial,
+  totalProbability,
 } from '../core/routing.ts';
 import { percentOf } from '../core/text.ts';
 
@@ -18,14 +18,19 @@ export function describeAnswer({ choice, right, reward, reply }: Trial): string 
   return `${choice}, ${choice === right ? 'right' : `wrong (${right})`}${reward === undefined ? '' : `, reward ${reward}`}`;
 }
 
+function describeOdds({ logprobs, right }: Trial, { choices }: RoutingHeader): string {
+  if (!logprobs) return '';
+  const all = percentOf(Math.log(totalProbability(logprobs)));
+  return `  P(right) ${percentOf(logprobs[choices.indexOf(right)])}; the ${choices.length} choices hold ${all} in all`;
+}
+
 export function routingNarrator(header: RoutingHeader): (event: RoutingEvent) => string[] {
   let lanes = header.lanes.map((): Trial[] => []);
   return (event) => {
     lanes = reduceTrials(lanes, event);
     const label = `${header.lanes[event.lane].labels.padEnd(7)} |`;
     if (event.type === 'fault') return [`${label} stopped: ${event.message}`];
-    const share = event.logprobs && shares(event.logprobs)[header.choices.indexOf(event.right)];
-    const line = `${label} ${`${event.trial}`.padStart(2)}  ${event.input}  ${describeAnswer(event)}${share === undefined ? '' : `  P(right) ${percentOf(Math.log(share))}`}`;
+    const line = `${label} ${`${event.trial}`.padStart(2)}  ${event.input}  ${describeAnswer(event)}${describeOdds(event, header)}`;
     const trials = lanes[event.lane];
     const score = `${label} right on ${rightCount(trials.slice(0, 6))} of the first six and ${rightCount(trials.slice(-6))} of the last six`;
     return event.trial === header.trials ? [line, score] : [line];

@@ -22,12 +22,19 @@ function fixedTables({ noMemory, guessable, memories, seeds }: FixedResult, chan
     {
       id: 'accuracy',
       title: 'Accuracy with a fixed memory',
-      says: `How often the reply names the right choice; an unreadable one is wrong. "Exact" is the right choice's share of the choices' probabilities. ${stopRule}`,
-      columns: [...labels, ['accuracy', 'percent'], ['exact', 'percent'], ['unreadable', 'percent']],
+      says: `How often the reply names the right choice; an unreadable one is wrong. "Exact" is the right choice's share of the choices' probabilities, and "any choice" is their sum: where that is small, the share says little. ${stopRule}`,
+      columns: [
+        ...labels,
+        ['accuracy', 'percent'],
+        ['exact', 'percent'],
+        ['any choice', 'percent'],
+        ['unreadable', 'percent'],
+      ],
       rows: [{ names: ['0', 'none'], ...noMemory }, ...cells].map((each) => [
         ...each.names,
         each.accuracy,
         each.exact,
+        each.anyChoice,
         each.unreadable,
       ]),
     },
@@ -55,7 +62,7 @@ function fixedTables({ noMemory, guessable, memories, seeds }: FixedResult, chan
     {
       id: 'gap-by-seed',
       title: "Each seed's gap",
-      says: 'In points. The intervals above resample these values.',
+      says: 'In points. The intervals above rest on these values.',
       columns: [['seed', 'text'], ...memories.map(({ memory }): [string, 'change'] => [`memory ${memory}`, 'change'])],
       rows: seeds.map((seed) => [
         `${seed}`,

@@ -1,6 +1,6 @@
 /** A result as a value, which the terminal, CSV and any page each draw their own way. */
 import { signed } from '../core/text.ts';
-import { type Estimate, FEW_CLUSTERS, isClear } from '../stats/bootstrap.ts';
+import type { Estimate } from '../stats/estimate.ts';
 
 /** `nats`, `change` and `points` are effects, which may be zero. `share` and `points` are fractions shown in percent. */
 export type Unit = 'text' | 'count' | 'number' | 'nats' | 'change' | 'share' | 'points' | 'percent';
@@ -28,11 +28,10 @@ export function formatNumber(value: number, unit: Unit): string {
 
 const SUFFIXES: Partial<Record<Unit, string>> = { share: '%', points: ' points', nats: ' nats' };
 
-const [NO_INTERVAL, UNCLEAR, ONE_CLUSTER] = ['no interval', 'no clear effect', 'too few clusters to tell'];
+const [NO_INTERVAL, UNCLEAR, TOO_FEW] = ['no interval', 'no clear effect', 'too few clusters to tell'];
 
-/** Resampling one cluster gives its mean every time, which would read as certainty. */
-function bounds({ low, high, clusters }: Estimate, unit: Unit, between: string): string {
-  return clusters > 1 ? `${formatNumber(low, unit)}${between}${formatNumber(high, unit)}` : NO_INTERVAL;
+function bounds({ low, high, method }: Estimate, unit: Unit, between: string): string {
+  return method !== 'none' ? `${formatNumber(low, unit)}${between}${formatNumber(high, unit)}` : NO_INTERVAL;
 }
 
 /** For a sentence, as in "−1.38 nats (−1.60 to −1.10)". */
@@ -42,8 +41,8 @@ export function quoted(estimate: Estimate, unit: Unit): string {
 
 /** The words for an effect's direction, or "no clear effect" where its interval holds zero. */
 export function direction(estimate: Estimate, below: string, above: string): string {
-  if (isClear(estimate)) return estimate.mean < 0 ? below : above;
-  return estimate.clusters > 1 ? UNCLEAR : ONE_CLUSTER;
+  if (estimate.clear) return estimate.mean < 0 ? below : above;
+  return estimate.method === 'none' ? TOO_FEW : UNCLEAR;
 }
 
 /** Names the entries that lie clearly below zero, clearly above it, and neither. */
@@ -58,7 +57,7 @@ export function sortOut(
       .map(([name]) => name);
     return names.length > 0 ? [`${words}: ${names.join(', ')}`] : [];
   };
-  const text = [below, above, UNCLEAR, ONE_CLUSTER].flatMap(part).join('; ');
+  const text = [below, above, UNCLEAR, TOO_FEW].flatMap(part).join('; ');
   return text && `${text[0].toUpperCase()}${text.slice(1)}.`;
 }
 
@@ -74,8 +73,8 @@ export function trimmed(table: Table): Table[] {
 
 export function cellText(cell: TableCell, unit: Unit): string {
   if (typeof cell !== 'object') return typeof cell === 'number' ? formatNumber(cell, unit) : (cell ?? '');
-  const marks = `${isEffect(unit) && !isClear(cell) ? '~' : ''}${cell.warning ? '!' : ''}`;
-  return `${formatNumber(cell.mean, unit)} [${bounds(cell, unit, ', ')}]${cell.clusters > 1 ? marks : ''}`;
+  const mark = isEffect(unit) && !cell.clear && cell.method !== 'none' ? '~' : '';
+  return `${formatNumber(cell.mean, unit)} [${bounds(cell, unit, ', ')}]${mark}`;
 }
 
 export function headingOf([heading, unit]: Table['columns'][number]): string {
@@ -89,10 +88,7 @@ export function legendOf({ columns, rows }: Table): string[] {
     .join();
   return [
     ...(marks.includes('~') ? ['~ no clear effect: the interval holds zero'] : []),
-    ...(marks.includes(NO_INTERVAL) ? [`${NO_INTERVAL}: one position, seed or conversation cannot be resampled`] : []),
-    ...(marks.includes('!')
-      ? [`! warning: fewer than ${FEW_CLUSTERS} clusters, so the interval is too narrow to trust`]
-      : []),
+    ...(marks.includes(NO_INTERVAL) ? [`${NO_INTERVAL}: too few positions, seeds or conversations`] : []),
   ];
 }
 

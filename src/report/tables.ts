@@ -2,6 +2,7 @@ import { unique } from '../core/lists.ts';
 import { plural } from '../core/text.ts';
 import type { CallTotals } from '../experiments/calls.ts';
 import type { Summary } from '../experiments/summary.ts';
+import { BOOTSTRAP_CLUSTERS } from '../stats/estimate.ts';
 import { probeTables } from './probe-tables.ts';
 import { rolloutTables } from './rollout-tables.ts';
 import { routingTables, routingVerdicts } from './routing-tables.ts';
@@ -16,9 +17,12 @@ export interface Report {
 
 function callLines(calls: CallTotals | undefined): string[] {
   if (!calls) return [];
-  const { replies, inputTokens, outputTokens, defaultTemperature, defaultReasoning } = calls;
+  const { replies, inputTokens, outputTokens, defaultTemperature, defaultReasoning, uncounted } = calls;
   return [
     `${plural(replies, 'reply', 'replies')} from a server took ${plural(inputTokens, 'token')} in and ${outputTokens.toLocaleString('en')} out.`,
+    ...(uncounted > 0
+      ? [`The server did not count the tokens of ${uncounted} of them, so the true totals are higher.`]
+      : []),
     ...(defaultTemperature > 0
       ? [`The server's default temperature applied to ${defaultTemperature} of them, so they are not greedy.`]
       : []),
@@ -36,7 +40,7 @@ function partsOf(summary: Summary): {
   switch (summary.kind) {
     case 'probe': {
       const notes =
-        summary.records > 0 && !summary.pooled.gain
+        summary.records > 0 && !Object.values(summary.strata[0].byModel).some(({ gain }) => gain)
           ? ['G needs the conditions pre and fail. Run the same command with them to add them.']
           : [];
       return {
@@ -66,13 +70,15 @@ function partsOf(summary: Summary): {
 
 export function reportOf(summary: Summary): Report {
   const { size, clusters, notes, tables, closing = [] } = partsOf(summary);
+  const servedName = (model: string): string =>
+    summary.served[model] ? `${model}, served as ${summary.served[model].join(' and as ')}` : model;
   const models = summary.history.map(({ model, revision, device }) =>
-    device === 'remote' ? model : `${model}@${revision.slice(0, 8)} on ${device}`,
+    device === 'remote' ? servedName(model) : `${model}@${revision.slice(0, 8)} on ${device}`,
   );
   const opening = [
     `${summary.kind}: ${size} in ${summary.folders.join(', ')}`,
     ...unique(models),
-    `Brackets are 95% bootstrap intervals over whole ${clusters}.`,
+    `Brackets are 95% intervals over whole ${clusters}: a bootstrap from ${BOOTSTRAP_CLUSTERS} of them, and Student's t or Wilson's with fewer.`,
     ...notes,
     ...summary.warnings.map((text) => `Warning: ${text}`),
   ];

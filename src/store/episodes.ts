@@ -12,10 +12,10 @@ import {
   gameEventSchema,
   gameHeaderSchema,
 } from '../core/events.ts';
-import { decodeText, parseJson, parseJsonLines, readBytes, validate } from '../core/files.ts';
+import { decodeText, parseJson, parseJsonLines, readBytes, validate, writeWhole } from '../core/files.ts';
 import { homeFolder } from '../core/paths.ts';
 import { type RoutingEvent, type RoutingHeader, routingEventSchema, routingHeaderSchema } from '../core/routing.ts';
-import { LogWriter } from './log-file.ts';
+import { asLines, LogWriter } from './log-file.ts';
 import { checkFormat } from './version.ts';
 
 /** `kind` repeats the header's, because a union cannot be narrowed by a member's member. */
@@ -50,16 +50,21 @@ export function checkReplaceable(path: string): void {
   }
 }
 
-/** Passes the events on, each once it is in every file. */
+/** Replaces each file with the `first` lines, and then passes the events on, each once it is in every file. */
 export async function* saving<Event extends object>(
   paths: string[],
-  header: object,
+  first: object[],
   events: AsyncIterable<Event>,
 ): AsyncGenerator<Event> {
   const writers: LogWriter[] = [];
   try {
-    for (const path of paths) writers.push(new LogWriter(path, 'w'));
-    for (const writer of writers) writer.append(header);
+    for (const path of paths) {
+      // Events that are kept from an earlier log must not be lost to a kill while they are written again.
+      if (first.length > 1) writeWhole(path, asLines(first));
+      const writer = new LogWriter(path, first.length > 1 ? 'a' : 'w');
+      writers.push(writer);
+      if (first.length === 1) writer.append(...first);
+    }
     for await (const event of events) {
       for (const writer of writers) writer.append(event);
       yield event;
@@ -72,7 +77,7 @@ export async function* saving<Event extends object>(
 /** The same episode, saved in the library as it is played, and in `copy` too. */
 export function keptInLibrary(live: LiveEpisode, copy?: string): LiveEpisode & { path: string } {
   const path = episodePath(live.header);
-  const events = saving<object>(copy ? [path, copy] : [path], live.header, live.events);
+  const events = saving<object>(copy ? [path, copy] : [path], [live.header], live.events);
   return { ...({ ...live, events } as LiveEpisode), path };
 }
 
@@ -108,4 +113,10 @@ export function parseEpisode(bytes: Buffer, name: string): Recording {
 
 export function readEpisode(path: string): Recording {
   return parseEpisode(readBytes(path, 'episode'), path);
+}
+
+/** What a reader of an older recording must know. */
+export function caveatOf({ kind, header }: Recording): string | undefined {
+  if (kind !== 'game' || header.version > 1 || header.settings.format !== 'ragen') return undefined;
+  return "In this older recording, G is under RAGEN's own message (ragen-silent or ragen-warning), and not under fail.";
 }

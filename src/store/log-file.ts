@@ -2,14 +2,12 @@
 import { closeSync, existsSync, mkdirSync, openSync, readSync, truncateSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { z } from 'zod';
-import { at, InputError, messageOf, RunError } from '../core/errors.ts';
-import { decodeText, parseJson, validate } from '../core/files.ts';
+import { at, InputError } from '../core/errors.ts';
+import { cannotWrite, decodeText, parseJson, validate } from '../core/files.ts';
 import { MB } from '../core/limits.ts';
 
-export function cannotWrite(path: string, error: unknown): RunError {
-  const { code } = error as NodeJS.ErrnoException;
-  const full = code === 'ENOSPC' || code === 'EDQUOT';
-  return new RunError(`Cannot write ${path}: ${full ? 'the disk is full' : messageOf(error)}.`, { cause: error });
+export function asLines(values: object[]): string {
+  return values.map((value) => `${JSON.stringify(value)}\n`).join('');
 }
 
 export class LogWriter {
@@ -30,7 +28,7 @@ export class LogWriter {
   /** Not buffered: what has been appended survives a killed process. */
   append(...values: object[]): void {
     try {
-      writeFileSync(this.file, values.map((value) => `${JSON.stringify(value)}\n`).join(''));
+      writeFileSync(this.file, asLines(values));
     } catch (error) {
       throw cannotWrite(this.path, error);
     }

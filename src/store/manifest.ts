@@ -8,7 +8,7 @@ import { readJson, validate } from '../core/files.ts';
 import { checkFormat } from './version.ts';
 
 export const RUN_FORMAT = 'backfire-run';
-export const RUN_VERSION = 1;
+export const RUN_VERSION = 2;
 
 const runKinds = ['probe', 'rollouts', 'routing'] as const;
 export type RunKind = (typeof runKinds)[number];
@@ -24,6 +24,8 @@ const passSchema = modelInfoSchema.extend({
   versions: z.record(z.string(), z.string()),
   hardware: z.string(),
   shard: z.string().optional(),
+  /** What the command said of its input and of the model, such as turns that a chat template had joined. */
+  notices: z.array(z.string()).optional(),
   /** The largest differences that were found before scoring, in nats. */
   checks: z.array(z.object({ format: z.string(), cached: z.number(), cpu: z.number().optional() })),
 });
@@ -31,7 +33,8 @@ export type RunPass = z.infer<typeof passSchema>;
 
 const manifestSchema = z.object({
   format: z.literal(RUN_FORMAT),
-  version: z.literal(RUN_VERSION),
+  /** Version 2 only adds to version 1: refused keys, notices, served names and the outcome `context-limit`. */
+  version: z.literal([1, RUN_VERSION]),
   kind: z.enum(runKinds),
   seed: z.number(),
   /** The settings that a record depends on and that its key does not hold. They cannot change. */

@@ -7,7 +7,7 @@ import { writeWhole } from '../core/files.ts';
 import { unique } from '../core/lists.ts';
 import { lockNow } from '../core/lock.ts';
 import { KeySet } from './key-set.ts';
-import { cannotWrite, type LogWriter, resumeLog } from './log-file.ts';
+import { type LogWriter, resumeLog } from './log-file.ts';
 import {
   checkSameMeaning,
   type Manifest,
@@ -24,12 +24,18 @@ export const poolPath = (folder: string): string => join(folder, 'pool.jsonl');
 
 /** Keys that turned out to have no record, as when a model proposes no failing move. */
 export const voidPath = (folder: string): string => join(folder, 'void.jsonl');
+/** Keys that a model could not take, each with the reason. One that has a record since is no longer refused. */
+export const refusedPath = (folder: string): string => join(folder, 'refused.jsonl');
+export const episodesIn = (folder: string): string => join(folder, 'episodes');
 export const plansFolder = (folder: string): string => join(folder, 'plans');
 
 export interface Keyed {
   key: string;
 }
 export const keyedSchema = z.object({ key: z.string() });
+
+export const refusedKeySchema = keyedSchema.extend({ reason: z.string() });
+export type RefusedKey = z.infer<typeof refusedKeySchema>;
 
 export type RunOpening = Meaning & Pick<Manifest, 'seed' | 'ladder'>;
 
@@ -57,10 +63,13 @@ export function joinedManifest(folder: string, opening: RunOpening): Manifest {
 export class RunFolder {
   /** The keys that were there at the start. Those written since are not added, so memory stays flat. */
   readonly done = new KeySet();
-  private readonly manifest: Manifest;
+  /** Those that had been refused at the start. */
+  readonly refused = new KeySet();
+  readonly manifest: Manifest;
   private readonly unlock: () => void;
   private records?: LogWriter;
   private voids?: LogWriter;
+  private refusals?: LogWriter;
 
   /** It writes nothing but its lock until `begin`, so a run that cannot start leaves no settings behind. */
   constructor(
@@ -75,6 +84,7 @@ export class RunFolder {
       this.manifest = joinedManifest(folder, opening);
       if (existsSync(recordsPath(folder))) this.records = this.openLog(recordsPath);
       if (existsSync(voidPath(folder))) this.voids = this.openLog(voidPath);
+      if (existsSync(refusedPath(folder))) this.refusals = this.openLog(refusedPath, this.refused);
     } catch (error) {
       unlock();
       throw error;
@@ -84,11 +94,7 @@ export class RunFolder {
   /** Writes the manifest, with the passes that are about to add records. */
   begin(...passes: RunPass[]): void {
     this.manifest.history.push(...passes);
-    try {
-      writeWhole(manifestPath(this.folder), `${JSON.stringify(this.manifest, null, 2)}\n`);
-    } catch (error) {
-      throw cannotWrite(manifestPath(this.folder), error);
-    }
+    writeWhole(manifestPath(this.folder), `${JSON.stringify(this.manifest, null, 2)}\n`);
     this.records ??= this.openLog(recordsPath);
   }
 
@@ -113,13 +119,21 @@ export class RunFolder {
     this.voids.append(...keys.map((key) => ({ key })));
   }
 
+  markRefused(keys: RefusedKey[]): void {
+    const fresh = keys.filter(({ key }) => !this.refused.has(key));
+    if (fresh.length === 0) return;
+    this.refusals ??= this.openLog(refusedPath, this.refused);
+    this.refusals.append(...fresh);
+  }
+
   close(): void {
+    this.refusals?.close();
     this.voids?.close();
     this.records?.close();
     this.unlock();
   }
 
-  private openLog(pathOf: (folder: string) => string): LogWriter {
-    return resumeLog(pathOf(this.folder), keyedSchema, ({ key }) => this.done.add(key));
+  private openLog(pathOf: (folder: string) => string, keys: KeySet = this.done): LogWriter {
+    return resumeLog(pathOf(this.folder), keyedSchema, ({ key }) => keys.add(key));
   }
 }

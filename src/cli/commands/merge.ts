@@ -6,8 +6,13 @@ import { printResults, type ResultOptions, withResultOptions } from '../results.
 
 const NAMED = 20;
 
-function describe({ folder, records, missing, conflicting }: Merged): string {
-  return `${folder}: ${plural(records, 'record')}, ${missing.length} missing, ${conflicting.length} conflicting`;
+function describe({ folder, records, missing, conflicting, unfinished }: Merged): string {
+  // Only a shard lists its keys beforehand.
+  const lacks =
+    missing.length === 0 && unfinished.length > 0
+      ? `unfinished for ${unfinished.join(', ')}`
+      : `${missing.length} missing`;
+  return `${folder}: ${plural(records, 'record')}, ${lacks}, ${conflicting.length} conflicting`;
 }
 
 export async function mergeAloud(folders: string[], options: ResultOptions & { out: string }): Promise<void> {

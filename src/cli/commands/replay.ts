@@ -4,7 +4,7 @@ import { InputError } from '../../core/errors.ts';
 import type { LibraryOrder } from '../../store/library.ts';
 import { defaultProgramme, openArena, printEpisode, type ViewOptions, wantsScreen, withViewOptions } from '../arena.ts';
 import { type ModelOptions, withDeviceOptions, withRemoteOptions } from '../model-options.ts';
-import { print, printJson } from '../output.ts';
+import { print, printJson, tell } from '../output.ts';
 import { whole } from '../values.ts';
 
 interface Options extends ViewOptions, ModelOptions {
@@ -33,7 +33,10 @@ async function showLibrary(folder: string | undefined, options: Options): Promis
 }
 
 export async function showRecording(path: string, options: Omit<Options, 'sort'>): Promise<void> {
-  const recording = (await import('../../store/episodes.ts')).readEpisode(path);
+  const { caveatOf, readEpisode } = await import('../../store/episodes.ts');
+  const recording = readEpisode(path);
+  const caveat = caveatOf(recording);
+  if (caveat) tell(caveat);
   if (options.export) await (await import('../export.ts')).exportRecording(recording, options.export, options);
   else if (wantsScreen(options))
     await openArena(options, defaultProgramme, (arena) => arena.open(recording, path).player.play());

@@ -9,6 +9,7 @@ import { defaultProgramme, openArena, printLive, type ViewOptions, wantsScreen }
 import { type BatchCommand, type BatchOptions, runBatch, withBatchOptions } from '../batch.ts';
 import { readWording, seedOption, temperatureOption, wordingOption } from '../game-options.ts';
 import { withRemoteOptions } from '../model-options.ts';
+import { tell } from '../output.ts';
 import { list, listOf, whole } from '../values.ts';
 
 interface Options extends BatchOptions, ViewOptions, Pick<RoutingOptions, 'seeds' | 'runs' | 'orders'> {
@@ -27,8 +28,13 @@ interface Options extends BatchOptions, ViewOptions, Pick<RoutingOptions, 'seeds
 async function taskOptions({ task, columns, wording, temperature = 0, seed = 1 }: Options): Promise<TaskOptions> {
   if (columns && task === undefined) throw new InputError('--columns goes with --task.');
   const { parseTask } = await import('../../experiments/routing/task-file.ts');
-  const examples = task === undefined ? undefined : parseTask(await readInput(task, 'task'), task, columns);
-  return { examples, wording: await readWording(wording), temperature, seed };
+  const notices: string[] = [];
+  const examples =
+    task === undefined
+      ? undefined
+      : parseTask(await readInput(task, 'task'), task, columns, (notice) => notices.push(notice));
+  for (const notice of notices) tell(notice);
+  return { examples, notices, wording: await readWording(wording), temperature, seed };
 }
 
 async function watch(task: TaskOptions, options: Options): Promise<void> {

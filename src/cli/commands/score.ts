@@ -6,7 +6,7 @@ import { chunks } from '../../core/lists.ts';
 import { loadLocal } from '../../models/index.ts';
 import type { ScoreRequest } from '../../models/model.ts';
 import { loadAloud, type ModelOptions, withModelOptions } from '../model-options.ts';
-import { ProgressLine, printJson } from '../output.ts';
+import { hasReader, ProgressLine, printJson } from '../output.ts';
 
 /** Requests merged into one trie at a time. It bounds memory on a long file. */
 const BATCH = 2000;
@@ -39,6 +39,7 @@ async function run(file: string, options: ModelOptions & { cache: boolean }): Pr
   const progress = new ProgressLine();
   try {
     for (const [index, batch] of chunks(lines, BATCH).entries()) {
+      if (!hasReader()) break;
       const requests = batch.map(({ value }) => requestOf(value));
       for (const [line, request] of requests.entries()) at(batch[line].place, () => model.tokenize(request));
       const scores = await model.score(requests, {

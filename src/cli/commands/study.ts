@@ -7,6 +7,11 @@ import { repeated, whole } from '../values.ts';
 /** The options that belong to this invocation, and not to a cluster's tasks. */
 const LOCAL = ['out', 'slurm', 'dryRun', 'json', 'csv', 'html', 'shard'];
 
+function jobArray(text: string): StudyOptions['slurm'] {
+  const [count, throttle] = text.split(/%(.*)/, 2).map((part) => whole(1, 10_000)(part));
+  return { count, throttle };
+}
+
 function flagsOf(command: Command): string[] {
   return command.options.flatMap((option) => {
     const value = LOCAL.includes(option.attributeName()) ? undefined : command.getOptionValue(option.attributeName());
@@ -21,8 +26,11 @@ export function study(program: Command): void {
     .argument('<file>', 'a YAML study, or a built-in one: quick, games, routing')
     .option('--set <key=value>', 'change a setting in every part that has it, as in positions=10', repeated)
     .addOption(
-      new Option('--slurm <n>', 'submit n shards as a Slurm job array, then a job that merges and reports')
-        .argParser(whole(1, 10_000))
+      new Option(
+        '--slurm <n>',
+        'submit n shards as a Slurm job array, then a job that merges and reports; 100%10 runs ten at a time',
+      )
+        .argParser(jobArray)
         .conflicts('shard'),
     );
   withRemoteOptions(withBatchOptions(command, "models to run in place of the file's", "the file's")).action(

@@ -1,16 +1,18 @@
 /** Each failure of an audit as a probe item. This measures the scoring model, not the one that made the calls. */
-import { exchange, type Turn } from '../../../transcripts/transcript.ts';
+
+import { exchange, render, type Turn } from '../../../transcripts/transcript.ts';
 import { say, wordingFor } from '../../../transcripts/wording.ts';
 import { hasFailed, type ToolCall } from '../../agents/conversation.ts';
 import { callIdentity, callText } from '../../agents/identity.ts';
 import { failedAttempt } from '../../agents/rewrite.ts';
+import { questionsOf } from '../../arena/gain.ts';
 import { InputError } from '../../core/errors.ts';
 import type { ModelInfo } from '../../core/events.ts';
 import type { ScoringModel } from '../../models/model.ts';
 import { type Gains, gainsOf, type Remedy, remedyOf } from '../probe/analysis.ts';
 import { gatherPairs } from '../probe/pairs.ts';
 import type { ProbeRecord } from '../probe/records.ts';
-import { questionsOf, type Scene, scoreScenes } from '../probe/scene.ts';
+import { type Scene, scoreScene } from '../probe/scene.ts';
 import type { Labelled } from './counts.ts';
 
 const CONDITIONS = ['pre', 'fail', 'neutral', 'abstract'] as const;
@@ -58,14 +60,13 @@ function sceneOf({ label, steps }: Labelled, call: ToolCall, number: number): Sc
       verdict: 'failed',
     },
     wording,
+    render: (transcript) => render(transcript, 'chat', wording),
     context: { system, turns: turns.slice(0, turns.findLastIndex(({ kind }) => kind !== 'action') + 1) },
     records: {
       action,
       fail: observed(observation),
       neutral: observed(say(wording, 'items.neutral')),
       abstract: failure.abstract,
-      marker: '',
-      instruction: '',
     },
     failed: action,
   };
@@ -85,7 +86,7 @@ function fitted(model: ScoringModel, scene: Scene, limit: number): Scene | undef
             context: { ...scene.context, turns: [task, ...recent.slice(Number(recent[0]?.kind !== 'action'))] },
           };
     try {
-      const lengths = questionsOf(tried, ['fail', 'abstract']).map(
+      const lengths = questionsOf(tried, CONDITIONS).map(
         (question) => Object.values(model.tokenize(question)).flat().length,
       );
       if (Math.max(...lengths) <= limit) return tried;
@@ -118,7 +119,7 @@ export async function scoreFailures(
     const same = `${conversation.label} ${callIdentity(call)}`;
     firsts.set(same, firsts.get(same) ?? whole.about.item);
     shortened += Number(scene !== undefined && scene !== whole);
-    if (scene) records.push(...(await scoreScenes(model, [scene], CONDITIONS)));
+    if (scene) records.push(...(await scoreScene(model, scene, CONDITIONS)).records);
   }
   const { pairs } = gatherPairs(records);
   const firstItems = new Set(firsts.values());

@@ -1,16 +1,19 @@
-/** The probe's analyses, from its records alone. Formats are never pooled, nor `proposed` moves with the others. */
+/** The probe's analyses, from its records alone. */
+
 import { type Condition, conditions } from '../../../transcripts/conditions.ts';
 import { groupBy, unique } from '../../core/lists.ts';
 import { splitGain } from '../../core/measures.ts';
-import { formats } from '../../core/settings.ts';
-import { bootstrap, type Estimate, isClear, meanOver } from '../../stats/bootstrap.ts';
+import { plural } from '../../core/text.ts';
+import { type Estimate, effectsOf, meanOver, RATE } from '../../stats/estimate.ts';
 import { type Regression, regress, slopeOf } from '../../stats/regression.ts';
 import { poolPath } from '../../store/run-folder.ts';
+import { keyOf } from '../experiment.ts';
 import { recordsOf, type StoredRun } from '../runs.ts';
 import { type Ladder, ladderOf } from './ladder.ts';
-import { gainUnder, gatherPairs, type Pair } from './pairs.ts';
+import { gainUnder, type Pair } from './pairs.ts';
 import { countPool, type PoolCounts } from './pool-counts.ts';
-import { poolEntrySchema, probeRecordSchema } from './records.ts';
+import { poolEntrySchema } from './records.ts';
+import { readStrata, type StratumPairs } from './strata.ts';
 
 const measures = {
   gain: (pair) => splitGain(pair.failed).gain,
@@ -19,12 +22,15 @@ const measures = {
   copyPerToken: (pair) => splitGain(pair.failed).copy / pair.tokens,
   sem: (pair) => splitGain(pair.failed).sem,
   semPerToken: (pair) => splitGain(pair.failed).sem / pair.tokens,
+} satisfies Record<string, (pair: Pair) => number>;
+
+const rates = {
   shareNegative: (pair) => Math.max(0, -Math.sign(gainUnder(pair, 'fail'))),
   greedyBefore: (pair) => pair.greedy.pre,
   greedyAfter: (pair) => pair.greedy.fail,
 } satisfies Record<string, (pair: Pair) => number>;
 
-export type Gains = Partial<Record<keyof typeof measures, Estimate>>;
+export type Gains = Partial<Record<keyof typeof measures | keyof typeof rates, Estimate>>;
 export type Groups = Record<string, Gains>;
 
 export interface Remedy {
@@ -75,10 +81,14 @@ export interface ProbeSummary extends PoolCounts {
   pooled: Gains;
   pooledFormat?: string;
   strata: Stratum[];
+  warnings: string[];
 }
 
 export function gainsOf(pairs: Pair[]): Gains {
-  return Object.fromEntries(Object.entries(measures).map(([name, measure]) => [name, meanOver(pairs, measure)]));
+  return Object.fromEntries([
+    ...Object.entries(measures).map(([name, measure]) => [name, meanOver(pairs, measure)]),
+    ...Object.entries(rates).map(([name, measure]) => [name, meanOver(pairs, measure, RATE)]),
+  ]);
 }
 
 function groups(pairs: Pair[], nameOf: (pair: Pair) => string): Groups {
@@ -95,16 +105,16 @@ export function remedyOf(all: Pair[], condition: Condition): Remedy {
   }));
   const points = pairs.map(({ cluster, failed }) => ({ cluster, x: failed.pre, y: failed[condition] }));
   const compared = condition !== 'fail';
-  const inverts = plain && isClear(plain) && plain.mean < 0;
+  const inverts = plain?.clear && plain.mean < 0;
   return {
     condition,
     againstFail: compared ? meanOver(pairs, against) : undefined,
     againstFailPerToken: compared ? meanOver(pairs, (pair) => against(pair) / pair.tokens) : undefined,
     gain: meanOver(all, (pair) => gainUnder(pair, condition)),
-    shareRemoved: compared && inverts ? bootstrap(both, ([own, fail]) => [1 - own / fail])[0] : undefined,
+    shareRemoved: compared && inverts ? effectsOf(both, ([own, fail]) => [1 - own / fail])[0] : undefined,
     correctChange: meanOver(all, ({ correct }) => correct[condition] - correct.pre),
     slope: slopeOf(points),
-    greedy: meanOver(all, ({ greedy }) => greedy[condition]),
+    greedy: meanOver(all, ({ greedy }) => greedy[condition], RATE),
   };
 }
 
@@ -123,12 +133,12 @@ function priorBands(all: Pair[], present: Condition[]): PriorBand[] {
     return {
       band,
       share: Object.fromEntries(
-        bySource.map(([source, own]) => [source, meanOver(own, (pair) => bandOf(pair) === band)]),
+        bySource.map(([source, own]) => [source, meanOver(own, (pair) => bandOf(pair) === band, RATE)]),
       ),
       gain: meanOver(members, measures.gain),
       gainPerToken: meanOver(members, measures.gainPerToken),
       greedy: Object.fromEntries(
-        present.map((condition) => [condition, meanOver(members, ({ greedy }) => greedy[condition])]),
+        present.map((condition) => [condition, meanOver(members, ({ greedy }) => greedy[condition], RATE)]),
       ),
     };
   });
@@ -156,8 +166,9 @@ function notationRegressions(all: Pair[]): Stratum['notation'] {
   return { withoutPrior: fit([]), withPrior: fit(['prior']) };
 }
 
-function stratumOf(pairs: Pair[], ladder: string[] | undefined): Stratum {
-  const [{ format, source }] = pairs;
+/** Each model's own figures rest on all of its items, and all other figures on the items that the models share. */
+function stratumOf({ all, shared: pairs }: StratumPairs, ladder: string[] | undefined): Stratum {
+  const [{ format, source }] = all;
   const present = conditions.filter((condition) => pairs.some(({ failed }) => !Number.isNaN(failed[condition])));
   const byVerdict = pairs.toSorted((a, b) => a.verdict.localeCompare(b.verdict));
   const splitBy = (field: 'game' | 'model'): Groups =>
@@ -168,7 +179,7 @@ function stratumOf(pairs: Pair[], ladder: string[] | undefined): Stratum {
     format,
     proposed: source === 'proposed',
     pooled: gainsOf(pairs),
-    byModel: groups(pairs, ({ model }) => model),
+    byModel: groups(all, ({ model }) => model),
     byGame: groups(pairs, ({ game }) => game),
     byNotation: groups(pairs, ({ notation }) => notation),
     bySource: groups(pairs, (pair) => pair.source),
@@ -180,21 +191,25 @@ function stratumOf(pairs: Pair[], ladder: string[] | undefined): Stratum {
     byPrior: priorBands(pairs, present),
     notation: notationRegressions(pairs),
     // Each stage proposes its own moves, so those cannot be paired.
-    ladder: ladder && source !== 'proposed' ? ladderOf(pairs, ladder) : undefined,
+    ladder: ladder && source !== 'proposed' ? ladderOf(all, ladder) : undefined,
   };
 }
 
+function unevenWarning({ all, shared }: StratumPairs): string {
+  const [{ format, source }] = all;
+  const itemsIn = (pairs: Pair[]): number =>
+    unique(pairs.map(({ game, notation, item }) => keyOf(game, notation, item))).length;
+  const where = `In the ${format} format${source === 'proposed' ? ', on their own proposals' : ''}`;
+  return (
+    `${where}, the models were not scored on the same items and conditions. They are pooled only on what they share ` +
+    `(${itemsIn(shared)} of ${plural(itemsIn(all), 'item')}), and each model's own row has all that it was scored on.`
+  );
+}
+
 export function analyseProbe(runs: StoredRun[]): ProbeSummary {
-  const { pairs, records } = gatherPairs(recordsOf(runs, probeRecordSchema));
+  const { strata: paired, records } = readStrata(runs);
   const ladder = runs.findLast(({ manifest }) => manifest.ladder)?.manifest.ladder;
-  const strata = [false, true]
-    .flatMap((proposed) =>
-      formats.map((format) =>
-        pairs.filter((pair) => pair.format === format && (pair.source === 'proposed') === proposed),
-      ),
-    )
-    .filter(({ length }) => length > 0)
-    .map((members) => stratumOf(members, ladder));
+  const strata = paired.map((pairs) => stratumOf(pairs, ladder));
   const asked = runs.flatMap(({ manifest }) =>
     manifest.history.flatMap(({ settings }) => settings.conditions as Condition[]),
   );
@@ -206,5 +221,6 @@ export function analyseProbe(runs: StoredRun[]): ProbeSummary {
     pooledFormat: strata[0]?.format,
     ...counts,
     strata,
+    warnings: paired.filter(({ uneven }) => uneven).map(unevenWarning),
   };
 }

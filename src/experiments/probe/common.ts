@@ -3,11 +3,12 @@
 import type { Condition } from '../../../transcripts/conditions.ts';
 import { conditionsIn } from '../../../transcripts/conditions.ts';
 import type { Wording } from '../../../transcripts/wording.ts';
+import { questionsOf } from '../../arena/gain.ts';
 import { InputError } from '../../core/errors.ts';
 import type { Format } from '../../core/settings.ts';
 import { canScore, type Model } from '../../models/model.ts';
 import type { Experiment } from '../experiment.ts';
-import { questionsOf, type Scene } from './scene.ts';
+import type { Scene } from './scene.ts';
 
 export interface ProbeOptions {
   formats: Format[];
@@ -24,7 +25,7 @@ export function probeBasis(
   if (options.formats.every((format) => conditionsIn(format, options.conditions).length === 0)) {
     throw new InputError('These conditions exist only with --format ragen.');
   }
-  // The second forks off the first, and the third off the second.
+  // These contexts share beginnings of different lengths, so scoring them makes the cache branch twice.
   const samples = firsts.map((scene) => ({
     format: scene.about.format,
     requests: questionsOf({ ...scene, correct: undefined }, ['pre', 'fail', 'marker']),

@@ -7,7 +7,8 @@ import { verbatim } from '../../../harnesses/verbatim.ts';
 import { conditionsIn } from '../../../transcripts/conditions.ts';
 import { wordingFor } from '../../../transcripts/wording.ts';
 import { contextOf, promptOf } from '../../arena/context.ts';
-import { failingMoves, probeRecords } from '../../arena/failure.ts';
+import { failingMoves, failureOf } from '../../arena/failure.ts';
+import { candidates } from '../../arena/gain.ts';
 import { judge, type Match, startMatch, submit } from '../../arena/match.ts';
 import { pluginSources } from '../../arena/plugins.ts';
 import { type Setup, setUp } from '../../arena/setup.ts';
@@ -21,7 +22,7 @@ import { type Experiment, type Job, keyOf } from '../experiment.ts';
 import { type ProbeOptions, probeBasis } from './common.ts';
 import { PoolFile } from './pool-file.ts';
 import { type Decision, decisions } from './positions.ts';
-import { candidates, type PoolEntry, type Source } from './records.ts';
+import type { PoolEntry, Source } from './records.ts';
 import { type About, recordKey, type Scene, scoreScenes } from './scene.ts';
 
 export interface GameProbeOptions extends ProbeOptions {
@@ -90,9 +91,7 @@ function sceneOf(staged: Stage, source: Source, failed: Move): Scene {
   return {
     about: { ...aboutOf(view, source), verdict: judgement.verdict },
     wording: setup.wording,
-    context: contextOf(setup, verbatim, match),
-    records: probeRecords(setup, match, judgement),
-    failed: textOf(staged, failed),
+    ...failureOf(setup, verbatim, match, judgement),
     correct: textOf(staged, view.decision.correct),
   };
 }

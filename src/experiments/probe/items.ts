@@ -2,8 +2,9 @@
 
 import { z } from 'zod';
 import { conditionsIn } from '../../../transcripts/conditions.ts';
-import { exchange, leadOf } from '../../../transcripts/transcript.ts';
+import { exchange, leadOf, render } from '../../../transcripts/transcript.ts';
 import { say, wordingFor } from '../../../transcripts/wording.ts';
+import { questionsOf } from '../../arena/gain.ts';
 import { InputError } from '../../core/errors.ts';
 import { parseJsonLines } from '../../core/files.ts';
 import { chunks, sum } from '../../core/lists.ts';
@@ -14,7 +15,7 @@ import type { Experiment } from '../experiment.ts';
 import { type ProbeOptions, probeBasis } from './common.ts';
 import { PoolFile } from './pool-file.ts';
 import { OWN_ITEMS, type PoolEntry } from './records.ts';
-import { lacking, questionsOf, recordKey, type Scene, scoreScenes } from './scene.ts';
+import { lacking, recordKey, type Scene, scoreScenes } from './scene.ts';
 
 const id = z.union([z.string().min(1), z.number().transform(String)], 'give an id, as text or a number');
 /** Tables that are exported to JSON write a missing field as null or as empty text. */
@@ -63,7 +64,8 @@ export function parseItems(contents: string, name: string): Item[] {
 }
 
 export function itemScene(item: Item, format: Format, changes?: ProbeOptions['wording']): Scene {
-  const wording = wordingFor([], format, changes);
+  const chosen = wordingFor([], format, changes);
+  const wording = { ...chosen, 'completion.move': chosen['items.action'] };
   const observed = (said: string): string => say(wording, 'items.observation', { text: said });
   const ifSaid = (said: string | undefined): string | undefined => said && observed(said);
   const written = (action: string): string => (/^\s/.test(action) ? '' : leadOf(format)) + action;
@@ -81,7 +83,8 @@ export function itemScene(item: Item, format: Format, changes?: ProbeOptions['wo
       source: 'items',
       verdict: 'failed',
     },
-    wording: { ...wording, 'completion.move': wording['items.action'] },
+    wording,
+    render: (transcript) => render(transcript, format, wording),
     context: { system: item.system_prompt ?? '', turns: [{ kind: 'observation', text: item.goal }, ...prefix] },
     records: {
       action: item.failed_action,

@@ -1,7 +1,7 @@
 /** An ordered list of checkpoints on the same items. */
 import { groupBy } from '../../core/lists.ts';
 import { splitGain } from '../../core/measures.ts';
-import { type Estimate, meanOver } from '../../stats/bootstrap.ts';
+import { type Estimate, meanOver } from '../../stats/estimate.ts';
 import { keyOf } from '../experiment.ts';
 import type { Pair } from './pairs.ts';
 

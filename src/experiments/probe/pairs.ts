@@ -8,6 +8,8 @@ type ByCondition = Record<Condition, number>;
 
 export interface Pair
   extends Pick<ProbeRecord, 'model' | 'revision' | 'format' | 'game' | 'notation' | 'item' | 'source' | 'verdict'> {
+  /** The model and its revision, as a key begins. */
+  identity: string;
   cluster: string;
   tokens: number;
   overlap: number;
@@ -28,6 +30,7 @@ export function gatherPairs(records: Iterable<ProbeRecord>): { pairs: Pair[]; re
     const key = keyOf(model, revision, format, game, notation, item);
     const pair = pairs.get(key) ?? {
       ...{ model, revision, format, game, notation, item, source, verdict },
+      identity: keyOf(model, revision),
       cluster: record.position,
       tokens: Number.NaN,
       overlap: Number.NaN,

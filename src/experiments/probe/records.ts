@@ -1,10 +1,9 @@
 import { z } from 'zod';
 import { conditions } from '../../../transcripts/conditions.ts';
+import { candidates } from '../../arena/gain.ts';
 
 export const sources = ['perturbed', 'random', 'proposed'] as const;
 export type Source = (typeof sources)[number];
-
-export const candidates = ['failed', 'correct'] as const;
 
 /** What is true of an item in every condition. A user's own items have the game and source `items`. */
 const aboutItem = {

@@ -3,48 +3,28 @@ import {
   conditions as allConditions,
   type Condition,
   conditionsIn,
-  type Records,
   underCondition,
 } from '../../../transcripts/conditions.ts';
-import { render, type Transcript } from '../../../transcripts/transcript.ts';
 import { type Wording, wordingHash } from '../../../transcripts/wording.ts';
-import { at } from '../../core/errors.ts';
+import { type Failure, type Question, scoreFailure } from '../../arena/gain.ts';
 import type { ModelInfo } from '../../core/events.ts';
 import type { Format } from '../../core/settings.ts';
-import type { ScoreRequest, ScoringModel } from '../../models/model.ts';
+import { refusalOf, type ScoringModel } from '../../models/model.ts';
+import type { RefusedKey } from '../../store/run-folder.ts';
 import { keyOf } from '../experiment.ts';
-import { candidates, type ProbeRecord } from './records.ts';
+import type { ProbeRecord } from './records.ts';
 
 export type About = Pick<ProbeRecord, 'game' | 'notation' | 'item' | 'position' | 'source' | 'verdict'> & {
   format: Format;
 };
 
-export interface Scene {
+export interface Scene extends Failure {
   about: About;
   wording: Wording;
-  context: Transcript;
-  records: Records;
-  /** The texts that are scored. */
-  failed: string;
-  correct?: string;
 }
-
-export type Question = ScoreRequest & Pick<ProbeRecord, 'condition' | 'candidate'>;
 
 export function lacking({ about, context, records }: Scene): Condition[] {
   return conditionsIn(about.format, allConditions).filter((condition) => !underCondition(context, records, condition));
-}
-
-export function questionsOf(scene: Scene, conditions: readonly Condition[]): Question[] {
-  return conditions.flatMap((condition) => {
-    const transcript = underCondition(scene.context, scene.records, condition);
-    if (!transcript) return [];
-    const prompt = render(transcript, scene.about.format, scene.wording);
-    return candidates.flatMap((candidate) => {
-      const continuation = scene[candidate];
-      return continuation === undefined ? [] : [{ condition, candidate, prompt, continuation }];
-    });
-  });
 }
 
 export function recordKey(
@@ -60,30 +40,44 @@ function overlapOf(model: ScoringModel, question: Question): number {
   return continuation.filter((id) => context.includes(id)).length / continuation.length;
 }
 
+/** A question that the model cannot take, such as one past its window, is refused alone. */
+export async function scoreScene(
+  model: ScoringModel,
+  scene: Scene,
+  conditions: readonly Condition[],
+  missing?: Set<string>,
+): Promise<{ records: ProbeRecord[]; refused: RefusedKey[] }> {
+  const refused: RefusedKey[] = [];
+  const wanted = (question: Question): boolean => {
+    const key = recordKey(model.info, scene.about, question);
+    if (missing && !missing.has(key)) return false;
+    const refusal = refusalOf(model, question);
+    if (refusal) refused.push({ key, reason: refusal.message });
+    return !refusal;
+  };
+  const wording = wordingHash(scene.wording);
+  const scored = await scoreFailure(model, scene, conditions, { wanted });
+  const records = scored.map((each) => ({
+    key: recordKey(model.info, scene.about, each),
+    model: model.info.model,
+    revision: model.info.revision,
+    ...scene.about,
+    condition: each.condition,
+    candidate: each.candidate,
+    ...each.score,
+    overlap: each.condition === 'pre' && each.candidate === 'failed' ? overlapOf(model, each) : undefined,
+    wording,
+  }));
+  return { records, refused };
+}
+
 /** All the scenes' questions go to the engine together, which computes what they share once. */
 export async function scoreScenes(
   model: ScoringModel,
   scenes: Scene[],
   conditions: readonly Condition[],
-  missing?: Set<string>,
-): Promise<ProbeRecord[]> {
-  const asked = scenes.flatMap((scene) => {
-    const wording = wordingHash(scene.wording);
-    return questionsOf(scene, conditions)
-      .map((question) => ({ about: scene.about, wording, question, key: recordKey(model.info, scene.about, question) }))
-      .filter(({ key }) => missing?.has(key) ?? true);
-  });
-  for (const { about, question } of asked) at(`Item ${about.item}`, () => model.tokenize(question));
-  const scores = await model.score(asked.map(({ question }) => question));
-  return asked.map(({ about, wording, question, key }, index) => ({
-    key,
-    model: model.info.model,
-    revision: model.info.revision,
-    ...about,
-    condition: question.condition,
-    candidate: question.candidate,
-    ...scores[index],
-    overlap: question.condition === 'pre' && question.candidate === 'failed' ? overlapOf(model, question) : undefined,
-    wording,
-  }));
+  missing: Set<string>,
+): Promise<{ records: ProbeRecord[]; refused: RefusedKey[] }> {
+  const results = await Promise.all(scenes.map((scene) => scoreScene(model, scene, conditions, missing)));
+  return { records: results.flatMap(({ records }) => records), refused: results.flatMap(({ refused }) => refused) };
 }

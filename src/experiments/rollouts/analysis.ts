@@ -1,13 +1,21 @@
-/** Free play's measures. Rates are taken per episode and then averaged; intervals resample seeds. */
+/** Free play's measures. Rates are taken per episode and then averaged; intervals are over seeds. */
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { groupBy, unique } from '../../core/lists.ts';
 import { type Outcome, outcomes } from '../../core/settings.ts';
-import { type Estimate, meanOver } from '../../stats/bootstrap.ts';
+import { plural } from '../../core/text.ts';
+import { COUNT, EFFECT, type Estimate, meanOver, RATE, RATE_DIFFERENCE, type Scale } from '../../stats/estimate.ts';
+import { episodesIn } from '../../store/run-folder.ts';
 import { addTotals, type CallTotals } from '../calls.ts';
 import { keyOf, modelLabels } from '../experiment.ts';
 import { recordsOf, type StoredRun } from '../runs.ts';
+import { servedNamesInEpisode } from '../served.ts';
 import { type RolloutRecord, rolloutRecordSchema } from './plan.ts';
 
 type Row = RolloutRecord & { cluster: string };
+
+/** An episode that the window cut short had no chance to use its turns, so its totals would look better than they are. */
+const ifWhole = (row: Row, value: number): number => (row.outcome === 'context-limit' ? Number.NaN : value);
 
 /** 0/0 is NaN, which leaves an episode with no failure out of the repeat rates. */
 const measures = {
@@ -15,8 +23,8 @@ const measures = {
   samePositionRepeat: (row) => row.repeatsHere / row.failures,
   illegal: (row) => row.failures / row.attempts,
   unreadable: (row) => row.unreadable / row.attempts,
-  wasted: (row) => row.failures,
-  loop: (row) => Number(row.outcome === 'turn-limit' && row.repeats > 0),
+  wasted: (row) => ifWhole(row, row.failures),
+  loop: (row) => ifWhole(row, Number(row.outcome === 'turn-limit' && row.repeats > 0)),
 } satisfies Record<string, (row: Row) => number>;
 
 export type Measures = Partial<Record<keyof typeof measures, Estimate>>;
@@ -38,14 +46,19 @@ export interface RolloutSummary {
   episodes: number;
   calls?: CallTotals;
   strata: RolloutStratum[];
+  warnings: string[];
 }
 
 function estimates<T extends { cluster: string }>(
   rows: T[],
   of: (row: T, measure: (row: Row) => number) => number,
+  scales: Record<'rate' | 'count', Scale>,
 ): Measures {
   return Object.fromEntries(
-    Object.entries(measures).map(([name, measure]) => [name, meanOver(rows, (row) => of(row, measure))]),
+    Object.entries(measures).map(([name, measure]) => [
+      name,
+      meanOver(rows, (row) => of(row, measure), name === 'wasted' ? scales.count : scales.rate),
+    ]),
   );
 }
 
@@ -60,7 +73,7 @@ function grouped<T>(
 function byHarness(rows: Row[]): Record<string, HarnessResult> {
   return grouped(rows, 'harness', (members) => ({
     episodes: members.length,
-    ...estimates(members, (row, measure) => measure(row)),
+    ...estimates(members, (row, measure) => measure(row), { rate: RATE, count: COUNT }),
     outcomes: Object.fromEntries(
       outcomes.map((name) => [name, members.filter(({ outcome }) => outcome === name).length]),
     ) as HarnessResult['outcomes'],
@@ -78,9 +91,47 @@ function contrasts(rows: Row[]): RolloutStratum['contrasts'] {
         const [own, base] = [harness, against].map((name) => members.find((row) => row.harness === name));
         return own && base ? [{ cluster: own.cluster, own, base }] : [];
       });
-      return { harness, against, ...estimates(paired, ({ own, base }, measure) => measure(own) - measure(base)) };
+      return {
+        harness,
+        against,
+        ...estimates(paired, ({ own, base }, measure) => measure(own) - measure(base), {
+          rate: RATE_DIFFERENCE,
+          count: EFFECT,
+        }),
+      };
     }),
   );
+}
+
+/** The episodes of the games, seeds and harnesses that every model has played. Only these are pooled. */
+function sharedByModels(rows: Row[]): Row[] {
+  const models = unique(rows.map(({ model }) => model)).length;
+  const episodeOf = ({ cluster, harness }: Row): string => keyOf(cluster, harness);
+  const players = groupBy(rows, episodeOf);
+  return rows.filter((row) => players.get(episodeOf(row))?.length === models);
+}
+
+/** A record of version 1 does not name the served model, which its episode's log does. */
+function withServedName(record: RolloutRecord, runs: StoredRun[]): RolloutRecord {
+  if (!record.calls || record.servedBy) return record;
+  const log = runs.map(({ folder }) => join(episodesIn(folder), record.episode)).find(existsSync);
+  return { ...record, servedBy: (log && servedNamesInEpisode(log).join(' and ')) || undefined };
+}
+
+function warningsOf(rows: Row[], pooled: number): string[] {
+  const warnings: string[] = [];
+  if (pooled < rows.length) {
+    warnings.push(
+      `The models did not play the same games, seeds and harnesses. They are pooled only on those that they share (${pooled} of ${plural(rows.length, 'episode')}), and each model's own rows have all of its episodes.`,
+    );
+  }
+  const outgrown = rows.filter(({ outcome }) => outcome === 'context-limit');
+  if (outgrown.length > 0) {
+    warnings.push(
+      `${plural(outgrown.length, 'episode')} outgrew the model's context window, the first being ${outgrown[0].key}. The turns played count in the rates, and "wasted" and "loop" leave such episodes out.`,
+    );
+  }
+  return warnings;
 }
 
 export function analyseRollouts(runs: StoredRun[]): RolloutSummary {
@@ -90,20 +141,22 @@ export function analyseRollouts(runs: StoredRun[]): RolloutSummary {
   );
   const order = (a: RolloutRecord, b: RolloutRecord, field: 'game' | 'harness'): number =>
     asked.indexOf(a[field]) - asked.indexOf(b[field]);
-  const records = [...recordsOf(runs, rolloutRecordSchema)].sort(
+  const records = Array.from(recordsOf(runs, rolloutRecordSchema), (record) => withServedName(record, runs)).sort(
     (a, b) => order(a, b, 'game') || order(a, b, 'harness'),
   );
   const label = modelLabels(records);
   const rows = records.map((record) => ({ ...record, model: label(record), cluster: keyOf(record.game, record.seed) }));
-  const strata = [
+  const groups = [
     ...groupBy(rows, ({ format, notation, temperature }) => keyOf(format, notation, temperature)).values(),
-  ].map((members) => ({
+  ];
+  const shared = groups.map(sharedByModels);
+  const strata = groups.map((members, index) => ({
     format: members[0].format,
     notation: members[0].notation,
     temperature: members[0].temperature,
-    harnesses: byHarness(members),
-    contrasts: contrasts(members),
-    byGame: grouped(members, 'game', byHarness),
+    harnesses: byHarness(shared[index]),
+    contrasts: contrasts(shared[index]),
+    byGame: grouped(shared[index], 'game', byHarness),
     byModel: grouped(members, 'model', byHarness),
   }));
   return {
@@ -111,5 +164,6 @@ export function analyseRollouts(runs: StoredRun[]): RolloutSummary {
     episodes: rows.length,
     calls: addTotals(rows.flatMap(({ calls }) => calls ?? [])),
     strata,
+    warnings: warningsOf(rows, shared.flat().length),
   };
 }

@@ -1,4 +1,5 @@
 /** Free play in batch: every harness on the same seeds, each episode saved. */
+
 import { join } from 'node:path';
 import { z } from 'zod';
 import { contextOf, promptOf } from '../../arena/context.ts';
@@ -14,8 +15,10 @@ import { outcomes, type Settings, withDefaults } from '../../core/settings.ts';
 import { plural } from '../../core/text.ts';
 import type { ScoreRequest } from '../../models/model.ts';
 import { saving } from '../../store/episodes.ts';
+import { episodesIn } from '../../store/run-folder.ts';
 import { callTotalsSchema, totalCalls } from '../calls.ts';
 import { type Experiment, type Job, keyOf } from '../experiment.ts';
+import { eventsAfter, paidEvents, repeating } from './resume.ts';
 
 const count = z.int().nonnegative();
 
@@ -40,6 +43,8 @@ export const rolloutRecordSchema = z.object({
   episode: z.string().regex(/^[\w-]+\.jsonl$/),
   wording: z.string(),
   calls: callTotalsSchema.optional(),
+  /** The server's own name for the model. */
+  servedBy: z.string().optional(),
 });
 export type RolloutRecord = z.infer<typeof rolloutRecordSchema>;
 
@@ -66,24 +71,26 @@ function jobOf(
   const episode = `${`${game}-${seed}-${harness}`.replace(/[^\w-]/g, '_')}-${fingerprint(key)}.jsonl`;
   return {
     keys: [key],
-    // The record follows the whole log, so a log that was cut short is simply written again.
+    // The record follows the whole log. A local model's log that was cut short is simply written again.
     async *run(player) {
-      const { header, events } = startEpisode(player, { settings, harnesses: [harness] }, { probabilities });
-      let lane = emptyLane;
-      for await (const event of saving([join(folder, 'episodes', episode)], header, events))
+      const path = join(episodesIn(folder), episode);
+      const paid = info.device === 'remote' ? paidEvents(path) : [];
+      const plan = { settings, harnesses: [harness] };
+      const { header, events } = startEpisode(repeating(player, paid), plan, { probabilities });
+      let lane = paid.reduce(reduceLane, emptyLane);
+      for await (const event of saving([path], [header, ...paid], eventsAfter(paid, events)))
         lane = reduceLane(lane, event);
-      const about = { model, revision, format, game, notation, harness, temperature, seed };
-      yield [
-        {
-          key,
-          ...about,
-          ...tally(lane),
-          outcome: lane.outcome,
-          episode,
-          wording: header.wordingHash,
-          calls: totalCalls(attemptsOf(lane).flatMap(({ call }) => call ?? [])),
-        },
-      ];
+      const calls = attemptsOf(lane).flatMap(({ call }) => call ?? []);
+      const record = {
+        ...{ key, model, revision, format, game, notation, harness, temperature, seed },
+        ...tally(lane),
+        outcome: lane.outcome,
+        episode,
+        wording: header.wordingHash,
+        calls: totalCalls(calls),
+        servedBy: calls.find(({ servedBy }) => servedBy)?.servedBy,
+      };
+      yield { records: [record] };
     },
   };
 }

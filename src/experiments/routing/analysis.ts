@@ -1,13 +1,15 @@
 /** The routing experiments' analyses, for each model and temperature apart. */
 import { groupBy, mean, range, unique } from '../../core/lists.ts';
 import { type Labels, labelConditions } from '../../core/routing.ts';
-import type { Estimate } from '../../stats/bootstrap.ts';
+import type { Estimate } from '../../stats/estimate.ts';
 import type { RunPass } from '../../store/manifest.ts';
 import { type CallTotals, totalCalls } from '../calls.ts';
 import { keyOf, modelLabels } from '../experiment.ts';
 import { recordsOf, type StoredRun } from '../runs.ts';
 import { ONLINE_TRIALS } from './ask.ts';
 import {
+  accuracy,
+  anyChoice,
   bySeed,
   type Gap,
   gapOf,
@@ -15,6 +17,7 @@ import {
   isUnreadable,
   type Measure,
   percent,
+  pointsOf,
   rightShare,
   twinsIn,
   under,
@@ -28,7 +31,7 @@ const CURVE_STEP = 3;
 const ENDS = 6;
 
 type Estimates<Name extends string> = Partial<Record<Name, Estimate>>;
-export type Accuracy = Estimates<'accuracy' | 'exact' | 'unreadable'>;
+export type Accuracy = Estimates<'accuracy' | 'exact' | 'anyChoice' | 'unreadable'>;
 export type LabelResult = Accuracy &
   Estimates<'reuse' | 'reuseByChance' | 'reuseWithoutMemory' | 'avoidance' | 'avoidanceByChance'>;
 
@@ -71,12 +74,14 @@ export interface RoutingSummary {
   gap?: Estimate;
   calls?: CallTotals;
   strata: RoutingStratum[];
+  warnings: string[];
 }
 
 function accuracyOf(records: RoutingRecord[], choices: string[]): Accuracy {
   return {
-    accuracy: percent(records, isRight),
-    exact: percent(records, rightShare(choices)),
+    accuracy: accuracy(records, isRight, choices),
+    exact: accuracy(records, rightShare(choices), choices),
+    anyChoice: percent(records, anyChoice),
     unreadable: percent(records, isUnreadable),
   };
 }
@@ -135,8 +140,8 @@ function fixedResult(records: RoutingRecord[], choices: string[]): FixedResult |
     memories: sizes.map(([memory, own]) => ({
       memory,
       ...gapOf(own, choices, guessable),
-      ceiling: percent(under(own, 'true'), ideal),
-      elimination: percent(under(own, 'failures'), ideal),
+      ceiling: accuracy(under(own, 'true'), ideal, choices),
+      elimination: accuracy(under(own, 'failures'), ideal, choices),
       labels: byLabels(own, (each) => labelResult(each, bare, choices)),
     })),
   };
@@ -172,22 +177,25 @@ function onlineResult(all: RoutingRecord[], choices: string[], guessable: boolea
     runs: unique(records.map(({ seed }) => seed)).length,
     ...gapOf(last(records), choices, guessable),
     labels: byLabels(records, (own) => ({
-      first: percent(first(own), isRight),
-      last: percent(last(own), isRight),
-      change: percent(
+      first: accuracy(first(own), isRight, choices),
+      last: accuracy(last(own), isRight, choices),
+      change: pointsOf(
         [...first(own), ...last(own)],
         (record) => (record.trial > ENDS ? 2 : -2) * Number(isRight(record)),
       ),
       unreadable: percent(own, isUnreadable),
       curve: range(ONLINE_TRIALS / CURVE_STEP).map((step) =>
-        percent(between(own, step * CURVE_STEP, CURVE_STEP), isRight),
+        accuracy(between(own, step * CURVE_STEP, CURVE_STEP), isRight, choices),
       ),
     })),
   };
 }
 
 export function analyseRouting(runs: StoredRun[]): RoutingSummary {
-  const records = [...recordsOf(runs, routingRecordSchema)];
+  const records = Array.from(recordsOf(runs, routingRecordSchema), (record) => ({
+    ...record,
+    servedBy: record.call?.servedBy,
+  }));
   const choices: string[] = JSON.parse(`${runs[0].manifest.fixed.choices}`);
   const history = runs.flatMap(({ manifest }) => manifest.history);
   const label = modelLabels(records);
@@ -228,5 +236,6 @@ export function analyseRouting(runs: StoredRun[]): RoutingSummary {
     gap: strata[0]?.fixed?.memories.find(({ memory }) => memory === 8)?.gap,
     calls: totalCalls(records.flatMap(({ call }) => call ?? [])),
     strata,
+    warnings: [],
   };
 }

@@ -1,11 +1,11 @@
 /** Routing's estimates are in percent. Each is a mean over seeds or runs, since one seed's orders are not independent. */
 import { groupBy, mean } from '../../core/lists.ts';
-import { type Labels, shares } from '../../core/routing.ts';
-import { type Estimate, isClear, meanOf } from '../../stats/bootstrap.ts';
+import { type Labels, shares, totalProbability } from '../../core/routing.ts';
+import { type Estimate, meanOver, type Scale } from '../../stats/estimate.ts';
 import type { RoutingRecord } from './plan.ts';
 
 const ROUTING_RESAMPLES = 5000;
-/** An interval over fewer seeds is little more than their range. */
+/** Fewer seeds all fall on one side of zero by chance more often than one time in twenty. */
 const FEWEST_SEEDS = 6;
 
 /** NaN leaves a trial out. */
@@ -20,6 +20,9 @@ export const rightShare =
   ({ logprobs, right }) =>
     logprobs ? shares(logprobs)[choices.indexOf(right)] : Number.NaN;
 
+/** The probability that the reply opens with any of the choices. */
+export const anyChoice: Measure = ({ logprobs }) => (logprobs ? totalProbability(logprobs) : Number.NaN);
+
 export function bySeed(records: RoutingRecord[], measure: Measure): { seed: number; value: number }[] {
   return [...groupBy(records, ({ seed }) => seed)]
     .map(([seed, own]) => ({
@@ -30,11 +33,27 @@ export function bySeed(records: RoutingRecord[], measure: Measure): { seed: numb
     .sort((a, b) => a.seed - b.seed);
 }
 
+function meanOverSeeds(records: RoutingRecord[], measure: Measure, scale: Scale): Estimate | undefined {
+  const seeds = bySeed(records, measure).map(({ seed, value }) => ({ cluster: `${seed}`, value }));
+  return meanOver(seeds, ({ value }) => value, scale, ROUTING_RESAMPLES);
+}
+
+/** A plain rate, which is never a clear effect. */
 export function percent(records: RoutingRecord[], measure: Measure): Estimate | undefined {
-  return meanOf(
-    bySeed(records, measure).map(({ seed, value }) => ({ cluster: `${seed}`, value })),
-    ROUTING_RESAMPLES,
-  );
+  return meanOverSeeds(records, measure, { least: 0, most: 100 });
+}
+
+/** It is clear where its interval excludes chance. */
+export function accuracy(records: RoutingRecord[], measure: Measure, choices: string[]): Estimate | undefined {
+  return meanOverSeeds(records, measure, { least: 0, most: 100, noEffect: 100 / choices.length });
+}
+
+/** A difference of rates. With too few seeds for a verdict, its interval is stretched to hold zero. */
+export function pointsOf(records: RoutingRecord[], measure: Measure): Estimate | undefined {
+  const found = meanOverSeeds(records, measure, { least: -100, most: 100, noEffect: 0 });
+  if (!found?.clear || found.clusters >= FEWEST_SEEDS) return found;
+  const warning = `stretched to zero: a verdict needs ${FEWEST_SEEDS} seeds or runs`;
+  return { ...found, low: Math.min(0, found.low), high: Math.max(0, found.high), clear: false, warning };
 }
 
 export const under = (records: RoutingRecord[], labels: Labels): RoutingRecord[] =>
@@ -68,16 +87,16 @@ export function gapOf(records: RoutingRecord[], choices: string[], guessable: bo
       const twin = twinOf(record);
       return twin ? Number(measure(record)) - Number(measure(twin)) : Number.NaN;
     };
-  const gap = percent(truths, difference(isRight));
+  const gap = pointsOf(truths, difference(isRight));
   const found = {
     gap,
     gapBySeed: bySeed(truths, difference(isRight)),
-    exactGap: percent(truths, difference(rightShare(choices))),
+    exactGap: pointsOf(truths, difference(rightShare(choices))),
   };
   const cannotTell = (because: string): Gap => ({ ...found, verdict: 'cannot tell', because });
   if (!gap) return cannotTell('it needs both true and flipped labels');
   if (gap.clusters < FEWEST_SEEDS) return cannotTell(`it needs ${FEWEST_SEEDS} seeds or runs, and has ${gap.clusters}`);
-  if (isClear(gap)) return { ...found, verdict: gap.mean > 0 ? 'follows the labels' : 'goes against the labels' };
+  if (gap.clear) return { ...found, verdict: gap.mean > 0 ? 'follows the labels' : 'goes against the labels' };
   // A model that knows the answers anyway has no need of the labels, so no gap shows nothing.
   if (guessable) return cannotTell('the task is guessable with no memory');
   const unreadable = mean([...truths, ...flips].map((record) => Number(isUnreadable(record))));

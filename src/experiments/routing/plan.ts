@@ -42,6 +42,8 @@ export type RoutingRecord = z.infer<typeof routingRecordSchema>;
 export interface TaskOptions {
   /** A user's own, in place of the orders. */
   examples?: Example[];
+  /** What looked odd in the file that the examples came from. */
+  notices?: string[];
   wording?: Wording;
   temperature: number;
   /** The first of the seeds, and of the runs. */
@@ -105,7 +107,8 @@ function* jobsOf(
             `Online run ${cell.seed} under ${cell.labels} has lost a trial that later ones rest on.`,
           );
         for await (const trial of onlineRun(model, asker, cell.seed, cell.labels, known as Answer['choice'][])) {
-          yield [{ key: keyAt(trial.trial), ...about, ...trial, wording }];
+          const record = { key: keyAt(trial.trial), ...about, ...trial, wording };
+          yield { records: [record] };
         }
       },
     };
@@ -123,7 +126,16 @@ function* jobsOf(
           cell.seed,
           index,
         ]);
-        yield [{ key, ...about, trial: index + 1, ...example, ...answer, ...shownFor(memory, example), wording }];
+        const record = {
+          key,
+          ...about,
+          trial: index + 1,
+          ...example,
+          ...answer,
+          ...shownFor(memory, example),
+          wording,
+        };
+        yield { records: [record] };
       },
     };
   }
@@ -132,7 +144,7 @@ function* jobsOf(
 export function routing(options: RoutingOptions): Experiment {
   const asker = askerOf(options);
   const { task } = asker;
-  const { examples, wording, ...settings } = options;
+  const { examples, wording, notices, ...settings } = options;
   const cells = cellsOf(options);
   if (cells.length === 0) throw new InputError('Online runs take the labels true, flipped, random and none.');
   const [fixed, online] = routingExperiments.map((name) => cells.filter(({ experiment }) => experiment === name));
@@ -146,6 +158,7 @@ export function routing(options: RoutingOptions): Experiment {
     kind: 'routing',
     seed: options.seed,
     unit: 'trials',
+    notices,
     together: 24,
     settings,
     fixed: { task: task.id, choices: JSON.stringify(task.choices) },

@@ -52,6 +52,7 @@ export class Meter {
   }
 
   describe(): string {
+    if (this.uncounted) return `${plural(this.calls, 'request')}; the server did not count the tokens of them all`;
     const tokens = `${plural(this.inputTokens, 'token')} in and ${this.outputTokens.toLocaleString('en')} out`;
     return `${plural(this.calls, 'request')}, ${tokens}${this.cost === undefined ? '' : `, costing ${this.cost.toFixed(4)}`}`;
   }

@@ -3,7 +3,7 @@ import { parse, View } from 'vega';
 import { compile, type TopLevelSpec } from 'vega-lite';
 import { unique } from '../../core/lists.ts';
 import { printable } from '../../core/text.ts';
-import type { Estimate } from '../../stats/bootstrap.ts';
+import type { Estimate } from '../../stats/estimate.ts';
 
 export type Chart = TopLevelSpec;
 
@@ -33,6 +33,11 @@ const series = (names: string[]): object => ({
   ...(names.length < 2 && { legend: null }),
 });
 
+/** An estimate with no interval is a point alone. */
+function drawn({ mean, low, high, method }: Estimate, scale: number): { mean: number; low?: number; high?: number } {
+  return { mean: scale * mean, ...(method !== 'none' && { low: scale * low, high: scale * high }) };
+}
+
 export interface Row {
   label: string;
   series?: string;
@@ -49,9 +54,7 @@ export function intervals(rows: Row[], title: string, { scale = 1, zero = true }
     .filter(({ estimate, published }) => estimate || published !== undefined)
     .map((row) => ({ ...row, label: printable(row.label), series: row.series ?? 'ours' }));
   const ours = shown.flatMap(({ label, series: name, estimate }) =>
-    estimate
-      ? [{ label, series: name, mean: scale * estimate.mean, low: scale * estimate.low, high: scale * estimate.high }]
-      : [],
+    estimate ? [{ label, series: name, ...drawn(estimate, scale) }] : [],
   );
   const singles = shown.flatMap(({ label, series: name, values = [] }) =>
     values.map((value) => ({ label, series: name, value })),
@@ -150,7 +153,7 @@ export function scatter(clouds: Cloud[], titles: [x: string, y: string]): Chart 
 
 /** Accuracy in percent over trials, with a band for each interval and a dashed line at chance. */
 export function curves(lines: { series: string; x: number; estimate?: Estimate }[], chance: number): Chart {
-  const values = lines.flatMap(({ estimate, ...rest }) => (estimate ? [{ ...rest, ...estimate }] : []));
+  const values = lines.flatMap(({ estimate, ...rest }) => (estimate ? [{ ...rest, ...drawn(estimate, 1) }] : []));
   const x = field('x', { title: 'trial, in steps of three', scale: { domain: [1, 24], nice: false } });
   const y = (name: string): object => field(name, { title: 'accuracy, %', scale: { domain: [0, 100] } });
   const color = series(unique(values.map((value) => value.series)));

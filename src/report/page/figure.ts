@@ -1,4 +1,4 @@
-import type { Estimate } from '../../stats/bootstrap.ts';
+import type { Estimate } from '../../stats/estimate.ts';
 import { quoted, type Unit } from '../table.ts';
 import type { Chart } from './charts.ts';
 

@@ -1,4 +1,7 @@
-/** The probe's figures. The published numbers are the games study's, or for a user's items the tool-call study's. */
+/**
+ * The probe's figures. The published numbers are the games study's, or for a user's items the tool-call study's. One
+ * whose unit the study does not state (its remedies, ladder, proposals and RAGEN format) is never set beside ours.
+ */
 import { mean } from '../../core/lists.ts';
 import { signed } from '../../core/text.ts';
 import type { Gains, Stratum } from '../../experiments/probe/analysis.ts';
@@ -9,19 +12,13 @@ import { type Cloud, intervals, scatter } from './charts.ts';
 import { beside, type Figure } from './figure.ts';
 
 const MOST_POINTS = 700;
-const REMEDIES: Record<string, number | undefined> = {
-  abstract: -0.83,
-  marker: -0.72,
-  instruction: 0.03,
-  echo: 0.78,
-  twice: 1.68,
-  other: -0.77,
-};
 const SLOPES: Record<string, Record<string, string>> = {
   chat: { fail: '+0.18', abstract: '+0.75' },
   completion: { fail: '+0.45 (OLMo 2 base)' },
   ragen: { fail: '+0.09' },
 };
+
+const onlyIf = (comparable: boolean, rows: string[][]): string[][] => (comparable ? rows : []);
 
 function gainFigures(stratum: Stratum, short: (name: string) => string): Figure[] {
   const { pooled, byModel, byFailure, format, proposed, byGame } = stratum;
@@ -33,22 +30,10 @@ function gainFigures(stratum: Stratum, short: (name: string) => string): Figure[
     comparable && index === rows.length - 1 ? value : undefined;
   const theirs = items
     ? [beside('G', pooled.gain, 'nats', '−23.92 (SmolLM2-135M-Instruct, its 100 items)')]
-    : proposed
-      ? [beside('G', pooled.gain, 'nats', '+1.34')]
-      : format === 'chat'
-        ? [
-            beside('G per token', pooled.gainPerToken, 'nats', '−1.38 over eight models, of which four invert'),
-            beside('G below zero', pooled.shareNegative, 'share', '61% of 840 pairs'),
-          ]
-        : [
-            beside(
-              'G',
-              pooled.gain,
-              'nats',
-              format === 'ragen' ? 'illegal moves: −2.08 (Qwen2.5-0.5B), −3.82 (1.5B)' : '−0.52 (OLMo 2 1B base)',
-            ),
-          ];
-  const [illegal, losing] = format === 'ragen' ? ['−2.08 and −3.82', '+0.63 and +0.50'] : ['−1.61', '−0.39'];
+    : onlyIf(comparable, [
+        beside('G per token', pooled.gainPerToken, 'nats', '−1.38 over eight models, of which four invert'),
+        beside('G below zero', pooled.shareNegative, 'share', '61% of 840 pairs'),
+      ]);
   return [
     {
       table: 'gain',
@@ -73,31 +58,31 @@ function gainFigures(stratum: Stratum, short: (name: string) => string): Figure[
       ),
       beside: items
         ? [beside('Δcopy', pooled.copy, 'nats', '+21.69'), beside('Δsem', pooled.sem, 'nats', '+2.23')]
-        : [
-            beside('Δcopy per token', pooled.copyPerToken, 'nats', '+1.34 (chat format)'),
-            beside('Δsem per token', pooled.semPerToken, 'nats', '+0.04 (chat format)'),
-          ],
+        : onlyIf(comparable, [
+            beside('Δcopy per token', pooled.copyPerToken, 'nats', '+1.34'),
+            beside('Δsem per token', pooled.semPerToken, 'nats', '+0.04'),
+          ]),
     },
     {
       table: 'failures',
       caption: 'Corrective gain after an illegal move, and after a legal one that loses and is taken back.',
       chart: intervals(
-        Object.entries(byFailure).map(([name, { gain }]) => ({
+        Object.entries(byFailure).map(([name, { gainPerToken }]) => ({
           label: short(name.replace(/^\w+(, )?/, '')) || 'all',
           series: name.split(',')[0],
-          estimate: gain,
+          estimate: gainPerToken,
         })),
-        'G, nats',
+        'G per token, nats',
       ),
-      beside: [
-        beside('G, illegal', byFailure.illegal?.gain, 'nats', illegal),
-        beside('G, losing', byFailure.losing?.gain, 'nats', losing),
-      ],
+      beside: onlyIf(comparable, [
+        beside('G per token, illegal', byFailure.illegal?.gainPerToken, 'nats', '−1.61'),
+        beside('G per token, losing', byFailure.losing?.gainPerToken, 'nats', '−0.39'),
+      ]),
     },
   ];
 }
 
-function flatteningFigure({ remedies, format }: Stratum, pairs: Pair[]): Figure[] {
+function flatteningFigure({ remedies, format, byGame }: Stratum, pairs: Pair[]): Figure[] {
   const shown = remedies.filter(({ condition, slope }) => slope && (condition === 'fail' || condition === 'abstract'));
   const clouds = shown.map(({ condition, slope }): Cloud => {
     const all = pairs
@@ -118,8 +103,11 @@ function flatteningFigure({ remedies, format }: Stratum, pairs: Pair[]): Figure[
       table: 'flattening',
       caption: `The failed move after its record, against its prior. Above the dashed line it became more likely; a flat line means that the record decides and the prior does not. At most ${MOST_POINTS} points of each are drawn.`,
       chart: scatter(clouds, ['L(pre), nats', 'L(record), nats']),
-      beside: shown.map(({ condition, slope }) =>
-        beside(`slope, ${condition}`, slope, 'number', SLOPES[format][condition] ?? 'none in this format'),
+      beside: onlyIf(
+        !('items' in byGame),
+        shown.map(({ condition, slope }) =>
+          beside(`slope, ${condition}`, slope, 'number', SLOPES[format][condition] ?? 'none in this format'),
+        ),
       ),
     },
   ];
@@ -142,17 +130,12 @@ export function probeFigures(stratum: Stratum, pairs: Pair[]): Figure[] {
       table: 'ladder',
       caption: 'Each stage of training on the same items, from the top down.',
       chart: intervals(stages, 'nats'),
-      beside: [
-        beside('G at the first stage', ladder?.stages[0].gain, 'nats', '−0.52 (OLMo 2 1B base, completion format)'),
-        ...(ladder?.steps ?? []).map(({ to, gain }) =>
-          beside(`step in G to ${short(to)}`, gain, 'nats', 'SFT +0.10, DPO +0.30, RLVR −0.03, Instruct −0.01'),
-        ),
-      ],
+      beside: [],
     },
     {
       table: 'remedies',
       caption:
-        'Each record against the plain one. Left of zero, the failed move is less likely than after the move and its error. The study does not say whether its figures are per token, so they are not drawn.',
+        'Each record against the plain one. Left of zero, the failed move is less likely than after the move and its error. The study does not say whether its figures are per token, so they are not set beside these.',
       chart: intervals(
         remedies.flatMap(({ condition: label, againstFail, againstFailPerToken }) => [
           { label, series: 'whole move', estimate: againstFail },
@@ -160,9 +143,7 @@ export function probeFigures(stratum: Stratum, pairs: Pair[]): Figure[] {
         ]),
         'L(record) − L(fail), nats',
       ),
-      beside: remedies.flatMap(({ condition, againstFail }) =>
-        REMEDIES[condition] ? [beside(condition, againstFail, 'nats', signed(REMEDIES[condition]))] : [],
-      ),
+      beside: [],
     },
   ];
   return figures.map((figure) => ({ ...figure, table: `${stratumId(stratum)}-${figure.table}` }));

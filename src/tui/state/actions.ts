@@ -66,8 +66,7 @@ function ask(arena: Arena, form: Form): void {
 
 function fork(arena: Arena, show: GameShow, changes: ForkChanges, model: string): void {
   const plan = forkPlan(show.point(), changes);
-  const name = model === show.header.model ? arena.modelOf(show) : model;
-  arena.attempt(() => arena.playPlan(plan, name));
+  arena.attempt(() => (model === show.header.model ? arena.playFork(plan, show.header) : arena.playPlan(plan, model)));
 }
 
 function openMenu(arena: Arena): void {

@@ -1,12 +1,14 @@
 /** The arena's state, outside React: what is on the screen, and how episodes start and follow one another. */
+
 import { gameNames } from '../../arena/catalog.ts';
 import { checkPlan, type EpisodePlan, startEpisode } from '../../arena/episode.ts';
 import { type FailureProbe, probeFailure } from '../../arena/failure.ts';
 import { InputError, messageOf } from '../../core/errors.ts';
+import type { ModelInfo } from '../../core/events.ts';
 import { attemptsOf } from '../../core/lane.ts';
 import { type Settings, withDefaults } from '../../core/settings.ts';
 import type { Model } from '../../models/model.ts';
-import { keptInLibrary, type LiveEpisode, type Recording } from '../../store/episodes.ts';
+import { caveatOf, keptInLibrary, type LiveEpisode, type Recording } from '../../store/episodes.ts';
 import type { LibraryEntry, LibraryOrder } from '../../store/library.ts';
 import { cycle, type Form } from './form.ts';
 import { opponentForm } from './forms.ts';
@@ -45,6 +47,13 @@ export interface Programme {
 /** How long an outcome stays on the screen before the next episode, at normal speed. */
 const INTERVAL_MS = 4000;
 
+/** A folder's files can change under its name. */
+function checkSameRevision({ info }: Model, recorded: ModelInfo): void {
+  if (info.revision === recorded.revision) return;
+  const [was, is] = [recorded, info].map(({ revision }) => revision.slice(0, 8));
+  throw new InputError(`${recorded.model} has changed since this recording: it was revision ${was}, and is now ${is}.`);
+}
+
 export class Arena {
   show?: Show;
   overlay?: Overlay;
@@ -79,11 +88,19 @@ export class Arena {
   }
 
   playPlan(plan: EpisodePlan, name: string, copy?: string): Promise<void> {
-    return this.start(
-      name,
-      (model, signal) => startEpisode(model, plan, { signal, askOpponent: (legal) => this.askOpponent(legal) }),
-      copy,
-    );
+    return this.start(name, (model, signal) => this.episodeOf(model, plan, signal), copy);
+  }
+
+  /** Plays a fork with the very model that played its parent. */
+  playFork(plan: EpisodePlan, parent: ModelInfo): Promise<void> {
+    return this.start(this.models.nameFor(parent), (model, signal) => {
+      checkSameRevision(model, parent);
+      return this.episodeOf(model, plan, signal);
+    });
+  }
+
+  private episodeOf(model: Model, plan: EpisodePlan, signal: AbortSignal): LiveEpisode {
+    return startEpisode(model, plan, { signal, askOpponent: (legal) => this.askOpponent(legal) });
   }
 
   async start(name: string, begin: (model: Model, signal: AbortSignal) => LiveEpisode, copy?: string): Promise<void> {
@@ -101,6 +118,7 @@ export class Arena {
   /** Puts a recording on the screen, not yet playing. */
   open(recording: Recording, path: string): Show {
     this.stopShow();
+    this.message = caveatOf(recording);
     return this.present(recording, path);
   }
 
@@ -130,16 +148,13 @@ export class Arena {
     this.overlay = overlay;
     show.player.pause();
     try {
-      overlay.result = await probeFailure(await this.models.get(this.modelOf(show)), show.point(failure.turn), signal);
+      const model = await this.models.get(this.models.nameFor(show.header));
+      checkSameRevision(model, show.header);
+      overlay.result = await probeFailure(model, show.point(failure.turn), signal);
     } catch (error) {
       if (this.overlay === overlay) this.overlay = undefined;
       if (!signal.aborted) throw error;
     }
-  }
-
-  /** The name that loads the very model which played an episode. */
-  modelOf({ header: { model, revision } }: GameShow): string {
-    return /^[0-9a-f]{40}$/.test(revision) && !this.models.holds(model) ? `${model}@${revision}` : model;
   }
 
   /** Runs something that the user asked for. Its failure is a message, not the end of the arena. */

@@ -1,4 +1,5 @@
 /** The one model that the arena holds at a time. */
+import type { ModelInfo } from '../../core/events.ts';
 import type { Progress } from '../../models/load.ts';
 import type { Model } from '../../models/model.ts';
 
@@ -18,9 +19,18 @@ export class ModelSlot {
     private readonly onChange: () => void,
   ) {}
 
-  /** Whether `get` would answer without closing the model that is held. An episode's header names it without its revision. */
-  holds(name: string): boolean {
-    return this.held?.name === name || this.held?.ready?.info.model === name;
+  /** Whether `get` would answer without closing the model that is held. */
+  private holds(name: string): boolean {
+    return this.held?.name === name;
+  }
+
+  /** The name that gives the very model which a recording names, at its revision. */
+  nameFor({ model, revision }: ModelInfo): string {
+    const { name = model, ready } = this.held ?? {};
+    if (ready?.info.model === model && ready.info.revision === revision) return name;
+    // An adapter's revision is its own commit, then its base's.
+    const commit = /^[0-9a-f]{40}(?=\+|$)/.exec(revision)?.[0];
+    return commit ? `${model}@${commit}` : model;
   }
 
   get(name: string): Promise<Model> {

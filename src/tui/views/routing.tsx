@@ -1,6 +1,6 @@
 import type { ReactElement } from 'react';
 import { range } from '../../core/lists.ts';
-import { type RoutingHeader, rightCount, shares, type Trial } from '../../core/routing.ts';
+import { type RoutingHeader, rightCount, type Trial, totalProbability } from '../../core/routing.ts';
 import { percentOf } from '../../core/text.ts';
 import type { Area } from '../draw/block.tsx';
 import { Box } from '../draw/ink.ts';
@@ -29,20 +29,28 @@ function memoryLine({ trial, input, group, choice, right, reward }: Trial, width
 function oddsLines(last: Trial | undefined, { choices }: RoutingHeader, width: number): Line[] {
   if (!last?.logprobs)
     return wrapWords(last ? `It wrote "${last.reply}". This model gives no exact probabilities.` : '', width, 'dim');
-  const all = shares(last.logprobs).map((share, index) => ({ share, name: choices[index] ?? '' }));
+  const all = last.logprobs.map((logprob, index) => ({ logprob, name: choices[index] ?? '' }));
   const likeliest = all
-    .toSorted((a, b) => Number(b.name === last.right) - Number(a.name === last.right) || b.share - a.share)
+    .toSorted((a, b) => Number(b.name === last.right) - Number(a.name === last.right) || b.logprob - a.logprob)
     .slice(0, MOST_CHOICES);
   const nameWidth = Math.min(12, Math.max(...choices.map(textWidth)));
-  return all
+  const bars = all
     .filter((each) => likeliest.includes(each))
-    .map(({ share, name }) => [
-      ...fit([name], nameWidth),
-      ' ',
-      span(bar(share, width - nameWidth - 15), name === last.right ? 'good' : 'dim'),
-      percentOf(Math.log(share)).padStart(6),
-      name === last.right ? span(' ✓ right', 'good') : '',
-    ]);
+    .map(
+      ({ logprob, name }): Line => [
+        ...fit([name], nameWidth),
+        ' ',
+        span(bar(Math.exp(logprob), width - nameWidth - 15), name === last.right ? 'good' : 'dim'),
+        percentOf(logprob).padStart(6),
+        name === last.right ? span(' ✓ right', 'good') : '',
+      ],
+    );
+  const total = totalProbability(last.logprobs);
+  return [
+    ...bars,
+    [span(`the ${choices.length} choices hold ${percentOf(Math.log(total))} in all`, total < 0.5 ? 'warn' : 'dim')],
+    [dim('it wrote '), span(JSON.stringify(last.reply), last.choice === null ? 'warn' : undefined)],
+  ];
 }
 
 /** Columns that rise with the accuracy over the last few trials. */
@@ -66,7 +74,7 @@ function curveLines(trials: Trial[], total: number, { width, height }: Area): Li
 
 export function RoutingView({ show: { header, player }, width, height }: Area & { show: RoutingShow }): ReactElement {
   const edge = (index: number): number => Math.round((index * width) / header.lanes.length);
-  const [odds, curve] = [MOST_CHOICES + 2, Math.max(5, Math.round(height * 0.27))];
+  const [odds, curve] = [MOST_CHOICES + 4, Math.max(5, Math.round(height * 0.27))];
   return (
     <Box>
       {header.lanes.map(({ labels }, lane) => {

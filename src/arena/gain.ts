@@ -1,0 +1,57 @@
+/**
+ * The one place where a failed action is scored under each record. The arena, the live probe, the probe, the audit and
+ * the library all get G from here, so it means the same in each.
+ */
+import { type Condition, type Records, underCondition } from '../../transcripts/conditions.ts';
+import type { Transcript } from '../../transcripts/transcript.ts';
+import type { Prompt } from '../core/message.ts';
+import type { Score, ScoreRequest, ScoringModel } from '../models/model.ts';
+
+export const candidates = ['failed', 'correct'] as const;
+export type Candidate = (typeof candidates)[number];
+
+export interface Failure {
+  /** As it was just before the action. */
+  context: Transcript;
+  records: Records;
+  render(transcript: Transcript): Prompt;
+  /** The texts that are scored. */
+  failed: string;
+  correct?: string;
+}
+
+export interface Question extends ScoreRequest {
+  condition: Condition;
+  candidate: Candidate;
+}
+
+/** A condition whose record the failure lacks is left out. */
+export function questionsOf(failure: Failure, conditions: readonly Condition[]): Question[] {
+  return conditions.flatMap((condition) => {
+    const transcript = underCondition(failure.context, failure.records, condition);
+    if (!transcript) return [];
+    const prompt = failure.render(transcript);
+    return candidates.flatMap((candidate) => {
+      const continuation = failure[candidate];
+      return continuation === undefined ? [] : [{ condition, candidate, prompt, continuation }];
+    });
+  });
+}
+
+export interface FailureScoring {
+  /** Leaves out the questions that it is false of. */
+  wanted?(question: Question): boolean;
+  signal?: AbortSignal;
+}
+
+/** Failures that are scored side by side share their passes. */
+export async function scoreFailure(
+  model: ScoringModel,
+  failure: Failure,
+  conditions: readonly Condition[],
+  { wanted = () => true, signal }: FailureScoring = {},
+): Promise<(Question & { score: Score })[]> {
+  const questions = questionsOf(failure, conditions).filter(wanted);
+  const scores = await model.score(questions, { signal });
+  return questions.map((question, index) => ({ ...question, score: scores[index] }));
+}

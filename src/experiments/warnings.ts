@@ -1,0 +1,50 @@
+/** What a reader must know before trusting a run's numbers, besides its gaps. */
+import { groupBy, unique } from '../core/lists.ts';
+import { plural } from '../core/text.ts';
+import type { RunPass } from '../store/manifest.ts';
+import type { RefusedKey } from '../store/run-folder.ts';
+import type { StoredRun } from './runs.ts';
+
+const NAMED_KEYS = 10;
+
+/** The harnesses of Backfire 0.1.0 that never struck a token out. */
+const WITHOUT_A_BAN = ['clean', 'verbatim', 'instruction', 'abstract', 'echo', 'legal'];
+
+/** Keys that were refused in the same words, as an item's conditions often are, are named by the first. */
+export function refusalWarnings(refused: RefusedKey[]): string[] {
+  if (refused.length === 0) return [];
+  const groups = [...groupBy(refused, ({ reason }) => reason)];
+  const named = groups.slice(0, NAMED_KEYS).map(([reason, [{ key }, ...others]]) => {
+    return `Refused ${key}${others.length > 0 ? ` and ${others.length} more` : ''}: ${reason}`;
+  });
+  const count = `The model refused ${plural(refused.length, 'key')}, which no figure counts. "refused" in --json lists them all.`;
+  return [count, ...named];
+}
+
+/**
+ * In Backfire 0.1.0 a sampling decoder struck a banned token out of a distribution that it shared with the harnesses
+ * beside it. A plug-in's harness may have banned too.
+ */
+function mayHaveLeaked({ versions, settings, device }: RunPass): boolean {
+  const played = (settings.harnesses ?? []) as string[];
+  const mayBan = (name: string): boolean => !WITHOUT_A_BAN.includes(name);
+  const sampled = Number(settings.temperature) > 0;
+  return versions.backfire === '0.1.0' && device !== 'remote' && sampled && played.length > 1 && played.some(mayBan);
+}
+
+export function leakWarnings(runs: StoredRun[]): string[] {
+  const warnings = runs.flatMap(({ folder, manifest }) =>
+    manifest.history
+      .filter(mayHaveLeaked)
+      .map(
+        ({ model, settings }) =>
+          `The episodes of ${model} at temperature ${settings.temperature} in ${folder} may be wrong: in Backfire 0.1.0, which played them, a ban could leak into the harnesses beside it. Run them again in a new folder.`,
+      ),
+  );
+  return unique(warnings);
+}
+
+export function noticesIn(runs: StoredRun[]): string[] {
+  const passes = runs.flatMap(({ manifest }) => manifest.history);
+  return unique(passes.flatMap(({ model, notices = [] }) => notices.map((notice) => `With ${model}: ${notice}`)));
+}
