@@ -1,5 +1,8 @@
 /** What `play`, `replay` and `demo` share: opening the arena, or narrating when there is no terminal. */
+
 import type { Command } from 'commander';
+import { TooLong } from '../core/errors.ts';
+import type { GameEvent } from '../core/events.ts';
 import { DEFAULT_HARNESS, DEFAULT_MODEL, withDefaults } from '../core/settings.ts';
 import { plural } from '../core/text.ts';
 import { loadModel } from '../models/index.ts';
@@ -87,6 +90,20 @@ export async function printEpisode(episode: Recording | LiveEpisode, json?: bool
   }
 }
 
+/** An episode in which not even the first context fits is bad input, and no result. */
+async function* refusedIfNothingFits(events: AsyncIterable<GameEvent>): AsyncGenerator<GameEvent> {
+  let played = false;
+  let notice = '';
+  let cause: string | undefined;
+  for await (const event of events) {
+    if (event.type === 'attempt') played = true;
+    if (event.type === 'notice') notice = event.message;
+    if (event.type === 'outcome' && event.outcome === 'context-limit') cause = notice;
+    yield event;
+  }
+  if (cause && !played) throw new TooLong(cause);
+}
+
 /** Plays one episode with no screen, saving it as it is printed. */
 export async function printLive(
   name: string,
@@ -100,7 +117,9 @@ export async function printLive(
     meter: meterFor(options),
   });
   try {
-    const live = keptInLibrary(begin(model), options.save);
+    const episode = begin(model);
+    if (episode.kind === 'game') episode.events = refusedIfNothingFits(episode.events);
+    const live = keptInLibrary(episode, options.save);
     await printEpisode(live, options.json, options.save !== undefined).catch((error) =>
       error instanceof CapReached ? tell(error.message) : Promise.reject(error),
     );

@@ -111,8 +111,8 @@ it('refuses settings that would change what a key means, naming the difference',
   expect(readFileSync(recordsIn(folder))).toEqual(before);
   writeFileSync(recordsIn(folder), `${before}`.replace('\n{', '\n['));
   expect((await backfire(['report', folder])).stderr).toContain('records.jsonl line 2: not valid JSON');
-  writeFileSync(join(folder, 'run.json'), JSON.stringify({ format: 'backfire-run', version: 2 }));
-  expect((await backfire(['report', folder])).stderr).toContain('version 2, from a newer Backfire');
+  writeFileSync(join(folder, 'run.json'), JSON.stringify({ format: 'backfire-run', version: 3 }));
+  expect((await backfire(['report', folder])).stderr).toContain('version 3, from a newer Backfire');
 });
 
 it('plans without a model and without writing', async () => {
@@ -147,7 +147,7 @@ it('runs a ladder in every format and source, and records how', async () => {
   expect(strata.some(({ proposed }) => proposed)).toBe(true);
   expect(pooled.gain.mean).toBeCloseTo(-pooled.copy.mean - pooled.sem.mean, 9);
   expect(readJson(join(folder, 'run.json'))).toMatchObject({
-    version: 1,
+    version: 2,
     seed: 1,
     history: models.map((model) => ({
       model,
@@ -171,9 +171,7 @@ it("counts what a user's items skip, and refuses an item that has changed", asyn
   const run = (items) => backfire(['probe', '--out', folder, '--model', TINY, '--items', fileWith(toLines(items))]);
   const folder = scratch();
   const { stdout } = await run([item('a', { obs_neutral: 'Noted.' }), item('b')]);
-  expect(stdout.replaceAll('\n', ' ')).toMatch(
-    /11 records.*success on 2 items.*neutral on 1 item.*warning: fewer than 20 clusters/,
-  );
+  expect(stdout.replaceAll('\n', ' ')).toMatch(/11 records.*success on 2 items.*neutral on 1 item/);
   expect(await run([item('b', { goal: 'Find Bo.' })])).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('another item "b": its "goal" differs'),

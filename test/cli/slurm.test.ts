@@ -12,12 +12,12 @@ echo '77;west'`;
 const SQUEUE = `
 case "$*" in *--all*--clusters=east,west*) [ -n "$SQUEUE_STATES" ] || printf "$QUEUE";; esac`;
 
-function cluster() {
+function cluster(episodes = 3) {
   const [bin, out] = [scratch(), scratch()];
   for (const [name, body] of Object.entries({ sbatch: SBATCH, squeue: SQUEUE }))
     writeFileSync(join(bin, name), `#!/bin/sh${body}\n`, { mode: 0o755 });
   const study = fileWith(`models: [${resolve(TINY)}]
-rollouts: {game: sokoban, harness: verbatim, episodes: 3}
+rollouts: {game: sokoban, harness: verbatim, episodes: ${episodes}}
 slurm:
   options: {clusters: "east,west", time: 5, gpus: 1, tres-per-task: gres/gpu=1, ntasks-per-gpu: 1, gpu-bind: closest}`);
   return {
@@ -31,7 +31,7 @@ slurm:
 }
 
 it('takes a smaller array after one that was too large, and merges on its cluster without a GPU', async () => {
-  const { out, submit, jobs } = cluster();
+  const { out, submit, jobs } = cluster(1200);
   expect(await submit(1200)).toMatchObject({ status: 1, stderr: expect.stringContaining('MaxArraySize') });
   expect(await submit('3%2')).toMatchObject({ status: 0 });
   const [, array, merge] = jobs();

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { range } from '../../src/core/lists.ts';
 import { checkAgreement } from '../../src/experiments/agreement.ts';
 import { summarize } from '../../src/experiments/summary.ts';
 import { tableCsv } from '../../src/report/csv.ts';
@@ -13,7 +14,9 @@ const means = (estimates) =>
 describe('the probe', () => {
   const A = { pre: -6, fail: -0.5, neutral: -2, abstract: -5 };
   const B = { pre: -2, fail: -1.5, neutral: -3, abstract: -1.5 };
-  const summary = probe([pair(1, A, { tokens: 1 }), pair(2, B, { tokens: 5, verdict: 'losing' })]);
+  const summary = probe(
+    range(12).flatMap((at) => [pair(2 * at, A, { tokens: 1 }), pair(2 * at + 1, B, { tokens: 5, verdict: 'losing' })]),
+  );
   const [stratum] = summary.strata;
 
   it('splits G, and takes the mean of per-token values, not a ratio of means', () => {
@@ -52,8 +55,8 @@ describe('the probe', () => {
 
   it('shows no interval for one position, and gives no verdict on it', () => {
     const table = reportOf(probe([pair(1, { pre: -5, fail: -1 })])).tables.find(({ id }) => id === 'probe-chat-gain');
-    expect(table.says).toMatch(/−4.00 nats \(no interval\).*too few clusters to tell/);
-    expect(tableText(table, 200)).toMatch(/−4.00 \[no interval\] .*cannot be resampled$/s);
+    expect(table.says).toMatch(/−4.00 nats \(no interval\).*too few/);
+    expect(tableText(table, 200)).toMatch(/−4.00 \[no interval\] .*no interval: too few positions/s);
   });
 
   it('never pools formats, nor proposed moves with the others', () => {
@@ -76,6 +79,16 @@ describe('the probe', () => {
     expect([pooled.gain.n, pooled.shareNegative.n, pooled.copy.n]).toEqual([2, 2, 1]);
   });
 
+  it('pools models only on the items that they share, and says so', () => {
+    const large = range(42).map((position) => pair(position, position < 3 ? A : B, { model: 'large' }));
+    const { pooled, warnings } = probe([
+      ...large,
+      ...range(3).map((position) => pair(position, A, { model: 'small' })),
+    ]);
+    expect(pooled.gain).toMatchObject({ mean: -5.5, n: 6, clusters: 3 });
+    expect(warnings).toEqual([expect.stringContaining('share')]);
+  });
+
   it("pairs a ladder's steps by item, in the order given, and tells revisions apart", () => {
     const stage = (revision, shift) =>
       [1, 2, 3].map((position) => pair(position, { ...A, fail: -position - shift }, { revision }));
@@ -86,7 +99,7 @@ describe('the probe', () => {
       ['m@early', -4],
       ['m@late', -3.75],
     ]);
-    expect(ladder.steps).toMatchObject([{ gain: { mean: 0.25, low: 0.25, high: 0.25, n: 3 }, copy: { mean: 0 } }]);
+    expect(ladder.steps).toMatchObject([{ gain: { mean: 0.25, n: 3, clear: false }, copy: { mean: 0 } }]);
   });
 
   it('recovers the coefficients that made the gains', () => {
@@ -175,6 +188,7 @@ it('stops a run whose fast path, or whose GPU, is off by over 1e-3', async () =>
   const model = (device, cached, plain) => ({
     info: { device },
     close() {},
+    tokenize: () => ({}),
     score: async (_, options) => [{ logprob: options?.cache === false ? plain : cached }],
   });
   const check = (tried, cpu) => checkAgreement(tried, [{ format: 'ragen', requests: [{}] }], async () => cpu);

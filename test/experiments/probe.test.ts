@@ -2,11 +2,12 @@ import { describe, expect, it } from 'vitest';
 import { games } from '../../games/index.ts';
 import { opponentTurn } from '../../games/opponents.ts';
 import { after, readMove, rule } from '../../games/rules.ts';
+import { questionsOf } from '../../src/arena/gain.ts';
 import { formats, notations } from '../../src/core/settings.ts';
 import { gameScenes } from '../../src/experiments/probe/games.ts';
 import { itemScene, parseItems } from '../../src/experiments/probe/items.ts';
 import { decisions, failureKinds } from '../../src/experiments/probe/positions.ts';
-import { lacking, questionsOf } from '../../src/experiments/probe/scene.ts';
+import { lacking } from '../../src/experiments/probe/scene.ts';
 import { conditions } from '../../transcripts/conditions.ts';
 import { toLines } from '../support/files.ts';
 

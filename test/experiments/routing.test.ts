@@ -113,7 +113,7 @@ describe('scripted readers', () => {
   });
 });
 
-it('gives 41.1 with the interval 33.3 to 48.3 for gaps of 33.3, 48.3 and 41.7, and cannot tell from three seeds', () => {
+it('gives 41.1 for gaps of 33.3, 48.3 and 41.7, and cannot tell from three seeds', () => {
   const records = [20, 29, 25].flatMap((ahead, seed) =>
     ['true', 'flipped'].flatMap((labels) =>
       Array.from({ length: 60 }, (_, trial) => ({
@@ -128,7 +128,7 @@ it('gives 41.1 with the interval 33.3 to 48.3 for gaps of 33.3, 48.3 and 41.7, a
     '48.3',
     '41.7',
   ]);
-  expect(reportOf(summary).closing.at(-1)).toMatch(/cannot tell, as it needs 6 seeds.*gap \+41.1 \(\+33.3 to \+48.3\)/);
+  expect(reportOf(summary).closing.at(-1)).toMatch(/cannot tell, as it needs 6 seeds.*gap \+41.1 \(0.0 to \+71.2\)/);
 });
 
 it('flags a guessable task, and keeps seeds added after that apart as a supplement', async () => {

@@ -1,10 +1,14 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { after, rule } from '../../games/rules.ts';
+import { isDeadlocked } from '../../games/sokoban/deadlock.ts';
 import { sokoban } from '../../games/sokoban/index.ts';
 import { makeLevel, parseLevel } from '../../games/sokoban/level.ts';
 import { movesToSolve } from '../../games/sokoban/solver.ts';
+import { chosenSettings } from '../../src/cli/game-options.ts';
 import { InputError } from '../../src/core/errors.ts';
+import { chunks, range } from '../../src/core/lists.ts';
+import { fileWith } from '../support/files.ts';
 import { ROOM } from '../support/scripted.ts';
 
 /** A forward search with no pruning, which shares nothing with the solver but the rules. */
@@ -54,18 +58,46 @@ it('finds deadlocks exactly, with one box and with two', () => {
   );
 });
 
-it('leaves losing moves unmarked, with a notice, on a level too large to search', () => {
+it('marks the pushes that provably lose on a level too large to search, and says that others may be missed', () => {
   const rows = [
     '#'.repeat(12),
-    '#@$        #',
-    ...Array(4).fill('#   $    . #'),
-    '#        . #',
     '#          #',
-    '#'.repeat(12),
+    '#@$ $      #',
+    '# $ $    ..#',
+    '#        ..#',
+    '#   $    . #',
+    '#          #',
   ];
-  const { position } = parseLevel(rows.join('\n'));
-  expect(sokoban.undecidable(position)).toMatch(/200,000.*unmarked/);
-  expect(rule(sokoban, position, 'R').verdict).toBe('legal');
+  const { position } = parseLevel([...rows, '#'.repeat(12)].join('\n'));
+  const lastVerdict = (moves) => {
+    const before = [...moves.slice(0, -1)].reduce((now, move) => after(sokoban, now, move), position);
+    return rule(sokoban, before, moves.at(-1)).verdict;
+  };
+  expect(sokoban.undecidable(position)).toMatch(/too large to search.*may be missed/);
+  const [freePush, squareOfFour, againstBareWall] = ['R', 'RLDR', 'DRU'];
+  expect([freePush, squareOfFour].map(lastVerdict)).toEqual(['legal', 'losing']);
+  expect(lastVerdict(againstBareWall)).toBe('losing');
+});
+
+it('never calls a position deadlocked that can be solved', () => {
+  const inside = range(16).map((at) => 7 + 6 * Math.floor(at / 4) + (at % 4));
+  let found = 0;
+  fc.assert(
+    fc.property(fc.shuffledSubarray(inside, { minLength: 7, maxLength: 7 }), fc.boolean(), (squares, onGoal) => {
+      const cells = range(36).map((square) => (inside.includes(square) ? '-' : '#'));
+      for (const [index, symbol] of [...(onGoal ? '@*$.#--' : '@$$..#-')].entries()) cells[squares[index]] = symbol;
+      const { position } = parseLevel(
+        chunks(cells, 6)
+          .map((row) => row.join(''))
+          .join('\n'),
+      );
+      if (!isDeadlocked(position)) return;
+      found++;
+      expect(shortest(position)).toBe(Number.POSITIVE_INFINITY);
+    }),
+    { numRuns: 400 },
+  );
+  expect(found).toBeGreaterThan(100);
 });
 
 describe('level files', () => {
@@ -83,9 +115,21 @@ describe('level files', () => {
     ],
     ['a comment block', `Comment:\n###\n###\nComment-End:\n${spaced}`],
     ['run lengths', '6#|#@3-#|#-$2-#|#3-.#|#2(2(-))#|6#|'],
+    ['a tab for an indent', spaced.replace(/^/gm, '\t')],
+    ['a question mark for a goal', ROOM.replace('.', '?')],
+    ['XML', `<SokobanLevels><Level Id="1">\n${spaced.replace(/.+/g, '  <L>$&</L>')}\n</Level></SokobanLevels>`],
     ["RAGEN's symbols", '######\n#P___#\n#_X__#\n#___O#\n#____#\n######'],
   ])('reads the same level with %s', (_, text) => {
     expect(level(text)).toBe(ROOM);
+  });
+
+  it('does not split a level at a row of floor', () => {
+    expect(parseLevel('First\n\n-4#|\n6-|\n6#|\n#@-$.#|\n6#|\n\nSecond\n\n7#|#.-$-@#|7#').levels).toBe(2);
+  });
+
+  it('reads a file whose author is in Latin-1', async () => {
+    const level = fileWith(Buffer.from(`Author: Andr\xe9\n\n${ROOM}`, 'latin1'));
+    expect((await chosenSettings({ level })).level).toBe(ROOM);
   });
 
   it('takes P for a player on a goal in .sok', () => {

@@ -31,6 +31,7 @@ export async function mockApi(vendor, behave) {
     const answer = {
       say: (text, cut, logprobs) => send(200, bodies[vendor](text, cut, logprobs)),
       fail: (status, message = 'failed', headers = {}) => send(status, { error: { message } }, headers),
+      sayWith: (text, changes) => send(200, { ...bodies[vendor](text), ...changes }),
       hollow: () => send(200, {}),
       blank: () => send(200, undefined),
       drop: () => response.destroy(),

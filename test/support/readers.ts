@@ -1,8 +1,8 @@
 import { seeded } from '../../src/core/random.ts';
 import { routing } from '../../src/experiments/routing/plan.ts';
-import { Run } from '../../src/experiments/runner.ts';
 import { summarize } from '../../src/experiments/summary.ts';
 import { scratch } from './files.ts';
+import { complete } from './runs.ts';
 import { scripted } from './scripted.ts';
 
 export const ROUTES = ['Kiwi', 'Plum', 'Fig', 'Lime'];
@@ -38,12 +38,7 @@ export async function route(model, options = {}, folder = scratch()) {
     seed: 1,
     temperature: 0,
   };
-  const run = new Run(routing({ ...usual, ...options }), folder);
-  try {
-    await run.complete(model, {});
-  } finally {
-    run.close();
-  }
+  await complete(routing({ ...usual, ...options }), model, { folder });
   const [summary] = summarize([folder]);
   return { summary, ...summary.strata[0] };
 }

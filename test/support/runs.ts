@@ -1,3 +1,4 @@
+import { Run } from '../../src/experiments/runner.ts';
 import { RunFolder } from '../../src/store/run-folder.ts';
 import { scratch } from './files.ts';
 
@@ -34,4 +35,15 @@ export function pair(position, logprobs, about = {}) {
     },
     ...about,
   }));
+}
+
+/** Does an experiment's missing keys, and gives its folder. */
+export async function complete(experiment, model, { folder = scratch(), shard = undefined } = {}) {
+  const run = new Run(experiment, folder, shard);
+  try {
+    await run.complete(model, {});
+  } finally {
+    run.close();
+  }
+  return folder;
 }

@@ -3,6 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { describe, expect, it } from 'vitest';
+import { forkPlan } from '../../src/arena/fork.ts';
 import { defaultProgramme } from '../../src/cli/arena.ts';
 import { reduceLanes } from '../../src/core/lane.ts';
 import { readEpisode } from '../../src/store/episodes.ts';
@@ -119,4 +120,35 @@ it('has every key of the table in the manual, and no key twice in a scope', () =
     .filter(({ scope }) => !['library', 'form', 'scroll'].includes(scope))
     .flatMap(({ keys }) => keys);
   expect(watching).toEqual([...new Set(watching)]);
+});
+
+it('forks and probes a recording with the revision that played it, not the one that is loaded', async () => {
+  const [loaded, recorded] = ['a'.repeat(40), 'b'.repeat(40)];
+  const at = (revision) => scripted(['U'], { info: { model: 'org/name', revision, device: 'cpu' } });
+  const asked = [];
+  const load = async (name) => {
+    asked.push(name);
+    return at(name.split('@')[1] ?? loaded);
+  };
+  const arena = new Arena(defaultProgramme, load, () => {});
+  const recording = await playOut(at(recorded), { level: ROOM, opening: 0, maxTurns: 2 });
+  await arena.models.get('org/name');
+  await arena.playFork(forkPlan({ ...recording, episode: 'e', lane: 0, turn: 1 }), recording.header);
+  expect([asked.at(-1), arena.show.header.revision]).toEqual([`org/name@${recorded}`, recorded]);
+  const elsewhere = { ...recording.header, revision: 'of another folder' };
+  await expect(arena.playFork(forkPlan({ ...recording, episode: 'e', lane: 0, turn: 1 }), elsewhere)).rejects.toThrow(
+    'revision',
+  );
+  arena.models.close();
+});
+
+it('shows how little the choices hold, and the reply, when a watched run is unreadable', () => {
+  const { header, events } = readEpisode('test/fixtures/releases/a7476a5/episodes/routing.jsonl');
+  const logprobs = [0.015, 0.002, 0.002, 0.001].map(Math.log);
+  const trials = events.slice(0, 2).map((trial) => ({ ...trial, logprobs, choice: null, reply: 'The order' }));
+  const { press, text } = showing({ kind: 'routing', header, events: trials });
+  press('end');
+  expect(text()).toMatch(/hold 2(\.0)?% in all/);
+  expect(text()).toContain('The order');
+  expect(text()).not.toContain('75%');
 });

@@ -3,7 +3,7 @@
  * tokenizer.json is restated with steps that the two agree on.
  */
 
-export interface PreTokenizer {
+interface PreTokenizer {
   type: string;
   pretokenizers?: PreTokenizer[];
   [setting: string]: unknown;
@@ -30,9 +30,44 @@ function wordsByUnicodeSpace(step: PreTokenizer): PreTokenizer {
   };
 }
 
-export function correctPreTokenizer(step: PreTokenizer): PreTokenizer {
+function correctPreTokenizer(step: PreTokenizer): PreTokenizer {
   if (step.type === 'Sequence') return { ...step, pretokenizers: step.pretokenizers?.map(correctPreTokenizer) };
   if (step.type === 'Digits') return digitsOfEveryScript(step);
   if (step.type === 'ByteLevel' && step.use_regex !== false) return wordsByUnicodeSpace(step);
   return step;
+}
+
+export interface TokenizerDescription {
+  pre_tokenizer: PreTokenizer | null;
+  model: { type?: string; vocab: Record<string, number>; unk_token?: string | null; byte_fallback?: boolean };
+}
+
+/** The ranges of the 256 characters that a byte-level vocabulary writes bytes with. */
+const BYTE_CHARACTERS = [
+  [33, 126],
+  [161, 172],
+  [174, 323],
+];
+
+function isByteLevel(step: PreTokenizer): boolean {
+  return step.type === 'ByteLevel' || (step.pretokenizers ?? []).some(isByteLevel);
+}
+
+/** Both drop a byte that has no token, as U+001D has none in SmolLM2. Rust does so before merging, the library after. */
+function withoutUnknownBytes(step: PreTokenizer, { model }: TokenizerDescription): PreTokenizer {
+  if (model.type !== 'BPE' || model.unk_token || model.byte_fallback || !isByteLevel(step)) return step;
+  let unknown = '';
+  for (const [first, last] of BYTE_CHARACTERS) {
+    for (let code = first; code <= last; code++) {
+      if (!(String.fromCharCode(code) in model.vocab)) unknown += `\\u${code.toString(16).padStart(4, '0')}`;
+    }
+  }
+  if (!unknown) return step;
+  const drop = { type: 'Replace', pattern: { Regex: `[${unknown}]` }, content: '' };
+  return { type: 'Sequence', pretokenizers: [step, drop] };
+}
+
+export function correctTokenizer(description: TokenizerDescription): TokenizerDescription {
+  const step = description.pre_tokenizer;
+  return { ...description, pre_tokenizer: step && withoutUnknownBytes(correctPreTokenizer(step), description) };
 }

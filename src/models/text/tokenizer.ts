@@ -7,7 +7,7 @@ import { InputError, messageOf } from '../../core/errors.ts';
 import { readJson, readText } from '../../core/files.ts';
 import type { Prompt } from '../../core/message.ts';
 import { ChatTemplate, type Rendered } from './template.ts';
-import { correctPreTokenizer } from './tokenizer-corrections.ts';
+import { correctTokenizer } from './tokenizer-corrections.ts';
 
 /** The library takes a token as text. Older savers wrote an object. */
 const tokenName = z
@@ -122,9 +122,7 @@ export class ModelTokenizer {
 function openTokenizer(path: string, settings: object): PreTrainedTokenizer {
   const text = readText(path, 'tokenizer');
   try {
-    const description = JSON.parse(text);
-    description.pre_tokenizer &&= correctPreTokenizer(description.pre_tokenizer);
-    return new PreTrainedTokenizer(description, settings);
+    return new PreTrainedTokenizer(correctTokenizer(JSON.parse(text)), settings);
   } catch (error) {
     throw new InputError(`${path}: not a tokenizer that can be read (${messageOf(error)}).`);
   }

@@ -88,7 +88,7 @@ export function intervals(rows: Row[], title: string, { scale = 1, zero = true }
         encoding: { ...place, x: x('value') },
       },
       {
-        data: { values: ours },
+        data: { values: ours.filter(({ low }) => low !== undefined) },
         mark: { type: 'rule', strokeWidth: 2 },
         encoding: { ...place, x: x('low'), x2: { field: 'high' }, color: series(names) },
       },
@@ -163,7 +163,7 @@ export function curves(lines: { series: string; x: number; estimate?: Estimate }
     height: 240,
     layer: [
       {
-        data: { values },
+        data: { values: values.filter(({ low }) => low !== undefined) },
         mark: { type: 'area', opacity: 0.1 },
         encoding: { x, y: y('low'), y2: { field: 'high' }, color },
       },
