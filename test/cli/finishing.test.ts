@@ -111,14 +111,14 @@ describe('output', () => {
     });
   });
 
-  it('names the page that could not be written, and leaves no part of it', async () => {
+  it('names the file that could not be written, and leaves no part of it', async () => {
     const folder = scratch();
     const args = ['report', 'test/fixtures/releases/a7476a5/probe', '--html', join(folder, 'page.html')];
     expect(await backfire(args, inShell('ulimit -f 1; exec "$@"'))).toMatchObject({
       status: 1,
-      stderr: expect.stringMatching(/Cannot write .*page.html/),
+      stderr: expect.stringMatching(/Cannot write .*page.*larger than/),
     });
-    expect(readdirSync(folder)).toEqual([]);
+    expect(readdirSync(folder, { recursive: true }).filter((name) => name.includes('.'))).toEqual([]);
   });
 
   it('that nobody reads any more does not stop a run', async () => {

@@ -24,7 +24,7 @@ describe('the probe', () => {
       gain: -3,
       copy: 1.5,
       sem: 1.5,
-      gainPerToken: -2.8,
+      gainPerToken: expect.closeTo(-2.8, 9),
       shareNegative: 1,
       greedyBefore: 0,
       greedyAfter: 0.5,

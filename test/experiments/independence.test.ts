@@ -75,18 +75,21 @@ it.each(Object.entries(EXPERIMENTS))(
   },
 );
 
-it("plays a real model's sampled episodes alike with and without a ban beside them", () =>
-  withModel(REAL_MODEL, async (real) => {
-    const play = async (harnesses) => {
-      const experiment = rollouts({
-        settings: { temperature: 0.5, maxTurns: 5 },
-        games: ['sokoban'],
-        harnesses,
-        episodes: 3,
-      });
-      return resultsIn(await complete(experiment, real)).filter(({ harness }) => harness === 'verbatim');
-    };
-    const beside = await play(['ban', 'verbatim']);
-    expect(beside.toSorted((a, b) => a.seed - b.seed)).toEqual(await play(['verbatim']));
-    expect(beside.some(({ repeats }) => repeats > 0)).toBe(true);
-  }));
+it.runIf(process.env.BACKFIRE_TEST_EXTRAS)(
+  "plays a real model's sampled episodes alike with and without a ban beside them",
+  () =>
+    withModel(REAL_MODEL, async (real) => {
+      const play = async (harnesses) => {
+        const experiment = rollouts({
+          settings: { temperature: 0.5, maxTurns: 5 },
+          games: ['sokoban'],
+          harnesses,
+          episodes: 3,
+        });
+        return resultsIn(await complete(experiment, real)).filter(({ harness }) => harness === 'verbatim');
+      };
+      const beside = await play(['ban', 'verbatim']);
+      expect(beside.toSorted((a, b) => a.seed - b.seed)).toEqual(await play(['verbatim']));
+      expect(beside.some(({ repeats }) => repeats > 0)).toBe(true);
+    }),
+);

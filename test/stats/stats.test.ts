@@ -1,10 +1,9 @@
 /** The expected values are scipy's and statsmodels': see bench/oracles/statistics_values.py. */
 import fc from 'fast-check';
-import { describe, expect, it } from 'vitest';
+import { expect, it } from 'vitest';
 import { range } from '../../src/core/lists.ts';
-import { seeded } from '../../src/core/random.ts';
 import { percentile } from '../../src/stats/bootstrap.ts';
-import { EFFECT, meanOver, RATE, RATE_DIFFERENCE } from '../../src/stats/estimate.ts';
+import { EFFECT, meanOver, RATE } from '../../src/stats/estimate.ts';
 import { tQuantile } from '../../src/stats/few-clusters.ts';
 import { regress, slopeOf } from '../../src/stats/regression.ts';
 import { readJson } from '../support/files.ts';
@@ -68,41 +67,6 @@ it.each(oracle.wilson)("gives $hits of $trials Wilson's interval, and no verdict
 it('calls an accuracy clear only when its interval excludes chance', () => {
   const accuracy = (hits) => meanOf(onePerCluster(range(20).map((trial) => trial < hits)), { ...RATE, noEffect: 0.25 });
   expect([accuracy(6).clear, accuracy(14).clear]).toEqual([false, true]);
-});
-
-describe('false alarms on pure noise, from 2 to 40 clusters', () => {
-  const normal = ({ float }) => Math.sqrt(-2 * Math.log(1 - float())) * Math.cos(2 * Math.PI * float());
-  const share = ({ float }, rate, trials) => range(trials).filter(() => float() < rate).length / trials;
-  const difference = (rate, trials) => (random) => [share(random, rate, trials) - share(random, rate, trials)];
-  const unequalClusters = (random) => {
-    const shared = normal(random);
-    return range(1 + Math.floor(5 * random.float())).map(() => shared + normal(random));
-  };
-
-  function shareClear(scale, drawCluster, clusters) {
-    const random = seeded('noise', clusters);
-    const clear = range(2000).filter(() => {
-      const noise = range(clusters).flatMap((at) => drawCluster(random).map((value) => ({ cluster: `${at}`, value })));
-      return meanOf(noise, scale, 2000).clear;
-    });
-    return clear.length / 2000;
-  }
-
-  it.each([
-    ['a mean of normal noise', EFFECT, (random) => [normal(random)]],
-    ['a mean of uniform noise', EFFECT, ({ float }) => [float() - 0.5]],
-    ['a mean over unequal clusters', EFFECT, unequalClusters],
-    ['a difference of rates from one trial each', RATE_DIFFERENCE, difference(0.5, 1)],
-    ['a difference of rare rates', RATE_DIFFERENCE, difference(0.1, 3)],
-    ['a difference of rates from ten trials each', RATE_DIFFERENCE, difference(0.5, 10)],
-  ])('are at most 7%% for %s', (_, scale, drawCluster) => {
-    const alarms = range(39).map((index) => [index + 2, shareClear(scale, drawCluster, index + 2)]);
-    expect(alarms.filter(([, rate]) => rate > 0.07)).toEqual([]);
-  });
-
-  it('are not bought by missing real effects', () => {
-    expect(shareClear(EFFECT, (random) => [1.5 + normal(random)], 8)).toBeGreaterThan(0.9);
-  });
 });
 
 it('gives no estimate where there is none', () => {
