@@ -45,7 +45,7 @@ export async function bestMatrixProduct(threads) {
   ]) {
     writeFileSync(join(folder, `${size}`), noise(size * size));
     const graph = new GraphBuilder();
-    const weight = graph.stored('b', { file: `${size}`, offset: 0, shape: [size, size] });
+    const weight = graph.stored({ path: join(folder, `${size}`), offset: 0, dtype: 'F32', shape: [size, size] });
     // Only the product's first row comes back, so that copying it is not timed.
     graph.output(
       'c',
@@ -54,7 +54,7 @@ export async function bestMatrixProduct(threads) {
     const session = await openSession(graph.encode(opsetFor('cpu')), {
       device: 'cpu',
       threads,
-      weightsFolder: folder,
+      widen: false,
       resident: [],
     });
     const a = new ort.Tensor(noise(rows * size), [rows, size]);

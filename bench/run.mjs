@@ -22,6 +22,8 @@ const { values } = parseArgs({
     items: text(),
     gguf: text(),
     'llama-bench': text('llama-bench'),
+    'in-place': { type: 'boolean' },
+    scenes: text('9'),
     'no-peer': { type: 'boolean' },
   },
 });
@@ -44,8 +46,8 @@ function agree(ours, theirs) {
 }
 
 /** Each measurement has a new engine, so none finds another's work in the cache. */
-async function measure(cacheTokens, work) {
-  const model = await loadLocalModel(values.model, { device: values.device, threads, cacheTokens });
+async function measure(cacheTokens, work, longRun = !values['in-place']) {
+  const model = await loadLocalModel(values.model, { device: values.device, threads, cacheTokens, longRun });
   try {
     await model.score([{ prompt: { prompt: 'Warm up' }, continuation: ' now' }]);
     const started = performance.now();
@@ -89,11 +91,12 @@ async function probe(name, batches) {
     (peak / 1e9).toFixed(0),
     `${Math.round((100 * rate) / peak)}%`,
   );
-  row('  peak memory', inMegabytes(ours.peakBytes), reused ? inMegabytes(reused.peakBytes) : '');
+  const bothProcesses = ours.peakBytes + 1024 * process.resourceUsage().maxRSS;
+  row('  peak memory of all processes', inMegabytes(bothProcesses), reused ? inMegabytes(reused.peakBytes) : '');
 }
 
 const benchmarks = {
-  games: () => probe('Games probe', gamesProbe(1)),
+  games: () => probe('Games probe', gamesProbe(1).slice(0, Number(values.scenes))),
   tools: () =>
     values.items
       ? probe('Tool-call probe', toolProbe(values.items, 16))
@@ -113,15 +116,19 @@ const benchmarks = {
   },
   async token() {
     const steps = range(TOKENS + 1).map((count) => range(PROMPT + count).map((index) => 100 + ((index * 37) % 9000)));
-    const { result } = await measure(2048, async (model) => {
-      const timed = [];
-      for (const ids of steps) {
-        const started = performance.now();
-        const [[{ top }]] = await model.run([{ ids: Int32Array.from(ids), wants: [{ at: ids.length - 1, top: 6 }] }]);
-        timed.push({ seconds: (performance.now() - started) / 1000, logprob: top[0].logprob });
-      }
-      return timed;
-    });
+    const { result } = await measure(
+      2048,
+      async (model) => {
+        const timed = [];
+        for (const ids of steps) {
+          const started = performance.now();
+          const [[{ top }]] = await model.run([{ ids: Int32Array.from(ids), wants: [{ at: ids.length - 1 }] }]);
+          timed.push({ seconds: (performance.now() - started) / 1000, logprob: top[0].logprob });
+        }
+        return timed;
+      },
+      false,
+    );
     const theirs = await peer?.ask({ do: 'decode', steps });
     const ours = median(result.slice(1).map(({ seconds }) => seconds));
     agree(
@@ -167,7 +174,7 @@ const benchmarks = {
   },
 };
 
-// The first load downloads and converts, and is not timed.
+// The first load downloads the model, and is not timed.
 await measure(0, () => {});
 const peer = values['no-peer'] ? undefined : startPyTorch(options, values.model);
 const peak = Math.max((await peer?.ask({ do: 'matmul' }))?.flops ?? 0, await bestMatrixProduct(threads));

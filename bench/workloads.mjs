@@ -2,10 +2,10 @@
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { questionsOf } from '../dist/src/arena/gain.js';
 import { chunks } from '../dist/src/core/lists.js';
 import { gameScenes } from '../dist/src/experiments/probe/games.js';
 import { itemScene, parseItems } from '../dist/src/experiments/probe/items.js';
-import { questionsOf } from '../dist/src/experiments/probe/scene.js';
 import { rollouts } from '../dist/src/experiments/rollouts/plan.js';
 import { runAll } from '../dist/src/experiments/workers.js';
 import { conditions } from '../dist/transcripts/conditions.js';

@@ -1,10 +1,12 @@
 """Writes test/fixtures/checkpoints: a tiny random model of each family, with PyTorch's scores for it.
 
     python bench/oracles/tiny_checkpoints.py      (from the project's root)
+
+It adds only the checkpoints that are missing, since stored runs in the tests know the others by their hashes.
 """
 
 import json
-import shutil
+import zlib
 from pathlib import Path
 
 import peft
@@ -82,6 +84,13 @@ SIZES = dict(
 )
 LLAMA3 = dict(rope_type="llama3", factor=8.0, low_freq_factor=1.0, high_freq_factor=4.0, original_max_position_embeddings=64)
 LINEAR = dict(rope_type="linear", factor=4.0)
+YARN = dict(rope_type="yarn", factor=8.0, original_max_position_embeddings=1024, beta_fast=16, beta_slow=2)
+# The scored requests are 55 to 100 tokens long, so they fall on both sides of LONG_FROM.
+LONG_FROM = 80
+LONGROPE = dict(short_factor=[1.0, 1.3, 2.1], long_factor=[1.5, 4.0, 9.0])
+GRANITE = dict(embedding_multiplier=3.0, attention_multiplier=0.2, residual_multiplier=0.4, logits_scaling=2.5)
+GEMMA = dict(head_dim=8, query_pre_attn_scalar=12, sliding_window=7)
+VISION = dict(hidden_size=8, intermediate_size=8, num_hidden_layers=1, num_attention_heads=2, image_size=8, patch_size=4)
 
 # name: config, tokenizer, stored type, and the keys that transformers 4 writes in place of rope_parameters and layer_types
 CHECKPOINTS = {
@@ -115,10 +124,52 @@ CHECKPOINTS = {
         hf.GPT2Config(**IDS, n_embd=24, n_layer=2, n_head=4, n_positions=128),
         tokenizer_of(byte_level(), None), torch.float32, None,
     ),
+    "smollm3": (
+        hf.SmolLM3Config(**SIZES, no_rope_layers=[0, 1], use_sliding_window=True, sliding_window=9, rope_theta=800.0),
+        tokenizer_of(byte_level(), TURNS), torch.bfloat16, dict(rope_theta=800.0),
+    ),
+    "granite3": (hf.GraniteConfig(**SIZES, **GRANITE), tokenizer_of(byte_level(), TURNS), torch.bfloat16, None),
+    "granite4": (
+        hf.GraniteMoeHybridConfig(
+            **SIZES, **GRANITE, layer_types=["attention"] * 2, num_local_experts=0, shared_intermediate_size=36,
+            position_embedding_type="nope", mamba_n_heads=4,
+        ),
+        tokenizer_of(byte_level(), TURNS), torch.bfloat16, None,
+    ),
+    "mistral": (
+        hf.MistralConfig(**SIZES, head_dim=8, sliding_window=11), tokenizer_of(byte_level(), TURNS), torch.bfloat16, None,
+    ),
+    "phi3": (
+        hf.Phi3Config(
+            **dict(SIZES, hidden_size=32), sliding_window=40, original_max_position_embeddings=LONG_FROM,
+            rope_parameters=dict(LONGROPE, rope_type="longrope", rope_theta=400.0, partial_rotary_factor=0.75),
+        ),
+        tokenizer_of(byte_level(), TURNS), torch.bfloat16,
+        dict(rope_theta=400.0, partial_rotary_factor=0.75, rope_scaling=dict(LONGROPE, type="su")),
+    ),
+    "olmo3": (
+        hf.Olmo3Config(
+            **dict(SIZES, num_hidden_layers=4, hidden_size=32, num_attention_heads=2), sliding_window=9,
+            rope_parameters=dict(full_attention=dict(YARN), sliding_attention=dict(rope_type="default")),
+        ),
+        tokenizer_of(byte_level(), TURNS), torch.bfloat16, dict(rope_theta=500000.0, rope_scaling=YARN),
+    ),
+    "gemma2": (
+        hf.Gemma2Config(**SIZES, **GEMMA, attn_logit_softcapping=1.5, final_logit_softcapping=4.0, rope_theta=600.0),
+        tokenizer_of(sentence_piece(False), ALTERNATING, True), torch.bfloat16, dict(rope_theta=600.0),
+    ),
+    "gemma3-multimodal": (
+        hf.Gemma3Config(
+            text_config=dict(SIZES, **GEMMA, layer_types=["sliding_attention", "full_attention"], final_logit_softcapping=4.0),
+            vision_config=VISION, mm_tokens_per_image=4,
+        ),
+        tokenizer_of(sentence_piece(False), ALTERNATING, True), torch.bfloat16, None,
+    ),
 }
 ADAPTERS = {
     "llama-lora": ("llama", dict(target_modules=["q_proj", "v_proj", "down_proj"], use_rslora=True)),
     "gpt2-lora": ("gpt2", dict(target_modules=["c_attn"], fan_in_fan_out=True)),
+    "phi3-lora": ("phi3", dict(target_modules=["qkv_proj", "gate_up_proj"])),
 }
 
 
@@ -127,11 +178,12 @@ def load(folder, **settings):
 
 
 def main():
-    shutil.rmtree(ROOT, ignore_errors=True)
-    torch.manual_seed(0)
-    scores = {}
+    scores = json.loads((ROOT / "expected.json").read_text())
     for name, (config, tokenizer, dtype, older) in CHECKPOINTS.items():
         folder = ROOT / name
+        if folder.exists():
+            continue
+        torch.manual_seed(zlib.crc32(name.encode()))
         model = hf.AutoModelForCausalLM.from_config(config)
         randomize(model.named_parameters())
         model.to(dtype).save_pretrained(folder, max_shard_size="30KB" if name == "llama3" else "1GB")
@@ -147,6 +199,9 @@ def main():
             (folder / "config.v4.json").write_text(json.dumps(v4))
             assert expected(load(folder, config=type(config).from_dict(v4)), tokenizer) == scores[name], name
     for name, (base, settings) in ADAPTERS.items():
+        if (ROOT / name).exists():
+            continue
+        torch.manual_seed(zlib.crc32(name.encode()))
         model = peft.get_peft_model(load(ROOT / base), peft.LoraConfig(r=3, lora_alpha=5, **settings))
         randomize(pair for pair in model.named_parameters() if "lora_" in pair[0])
         model.save_pretrained(ROOT / name)

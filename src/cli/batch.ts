@@ -89,7 +89,7 @@ export async function completeAloud(run: Run, model: Model, name: string, option
   let [started, last] = [0, ''];
   try {
     await run.complete(model, {
-      loadOnCpu: () => loadLocal(name, { ...options, device: 'cpu', cacheTokens: 0 }),
+      loadOnCpu: () => loadLocal(name, { ...options, device: 'cpu', cacheTokens: 0, longRun: false }),
       onNote: tell,
       onProgress(done, total) {
         started ||= performance.now();
@@ -114,7 +114,7 @@ export async function runBatch(planned: Experiment, options: BatchOptions, cache
   if (!out) throw new InputError('Name the run folder: --out DIR.');
   const experiment = withRemoteLimits(planned, modelsOf(options), options);
   if (options.dryRun) return printPlan(experiment, out, options);
-  const loading = { ...options, cacheTokens, meter: meterFor(options) };
+  const loading = { ...options, cacheTokens, longRun: true, meter: meterFor(options) };
   const run = new (await import('../experiments/runner.ts')).Run(experiment, out, options.shard);
   let stop: Error | undefined;
   try {

@@ -21,11 +21,10 @@ export function lockNow(path: string): (() => void) | undefined {
   return undefined;
 }
 
-/** Holders of a `shared` lock keep out only those who want it alone. */
-export async function withLock<T>(path: string, work: () => Promise<T>, shared = false): Promise<T> {
+export async function withLock<T>(path: string, work: () => Promise<T>): Promise<T> {
   const file = openLock(path);
   try {
-    await waitForLock(file, { shared });
+    await waitForLock(file, { shared: false });
     return await work();
   } finally {
     closeSync(file);

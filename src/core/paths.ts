@@ -8,7 +8,7 @@ export function homeFolder(): string {
   return resolve(process.env.BACKFIRE_HOME || platform.data);
 }
 
-/** What can be made again, such as float32 weights. */
+/** What can be made again, such as the hashes of a model's files. */
 export function cacheFolder(...parts: string[]): string {
   return join(resolve(process.env.BACKFIRE_CACHE || platform.cache), ...parts);
 }

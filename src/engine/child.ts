@@ -1,11 +1,12 @@
 /** The engine's process. It answers calls one at a time, and ends when its parent goes. */
+
 import { InputError, messageOf } from '../core/errors.ts';
+import { openWeights } from './checkpoint/weights.ts';
 import { readArchitecture } from './families/index.ts';
 import { Network } from './network.ts';
 import { plainPass } from './plain.ts';
 import type { Call, EngineSettings, FromChild, OnProgress, Request, Row, ToChild } from './protocol.ts';
 import { Scorer } from './scorer.ts';
-import { withWeights } from './weights/store.ts';
 
 let network: Network;
 let scorer: Scorer;
@@ -18,12 +19,12 @@ function send(message: FromChild): void {
 }
 
 async function load(settings: EngineSettings, onProgress: OnProgress): Promise<void> {
-  const model = readArchitecture(settings.folder);
-  network = await withWeights(model, settings, onProgress, (path) => {
-    onProgress({ stage: 'load', done: 0, total: 1 });
-    return Network.open(model, path, settings.device, settings.threads);
-  });
-  scorer = new Scorer(network, settings);
+  onProgress({ stage: 'load', done: 0, total: 1 });
+  const { folder, adapter } = settings;
+  const weights = await openWeights(folder, adapter);
+  network = await Network.open(readArchitecture(folder), weights, settings);
+  if (settings.onTrial) await (await import('./devices/trial.ts')).checkAgainstCpu(network, weights);
+  scorer = new Scorer(network, settings.cacheBytes);
 }
 
 async function run(requests: Request[], plain: boolean, onProgress: OnProgress): Promise<Row[][]> {

@@ -1,7 +1,9 @@
 /** The slow, obvious twin of `scorer.ts`: one whole sequence, a causal mask, no cache. */
 import { range } from '../core/lists.ts';
 import { blankPast } from './cache/store.ts';
-import { HIDDEN, type Network } from './network.ts';
+import { HIDDEN } from './graph/attention.ts';
+import { isLongSequence } from './inputs.ts';
+import type { Network } from './network.ts';
 import type { Request, Row } from './protocol.ts';
 
 export async function plainPass(network: Network, { ids, wants }: Request): Promise<Row[]> {
@@ -9,10 +11,10 @@ export async function plainPass(network: Network, { ids, wants }: Request): Prom
   const width = 1 + ids.length;
   const mask = new Float32Array(ids.length * width).fill(HIDDEN);
   for (const position of positions) mask.fill(0, position * width + 1, position * width + position + 2);
+  const inLongSequence = isLongSequence(network.model, ids.length);
   const past = blankPast(network.model, network.site);
   const { rows, present } = await network.forward({
-    ids: [...ids],
-    positions,
+    tokens: positions.map((position) => ({ id: ids[position], position, inLongSequence })),
     columns: [0, ...positions],
     mask,
     wants,

@@ -6,11 +6,13 @@ export type Device = (typeof devices)[number];
 /** In nats: how far a fast path or a GPU may be from the plain pass on the CPU. */
 export const AGREEMENT = 1e-3;
 
+/** How many of the likeliest tokens each row names. */
+export const TOP = 6;
+
 /** What is wanted of the distribution of the token that follows position `at`. */
 export interface Want {
   at: number;
   ids?: number[];
-  top?: number;
   full?: boolean;
 }
 
@@ -29,27 +31,32 @@ export interface Candidate {
 export interface Row {
   /** Of the ids asked for, in their order. */
   logprobs: readonly number[];
-  /** The likeliest first; never empty. */
+  /** The likeliest first. */
   top: readonly Candidate[];
   full?: ArrayLike<number>;
 }
 
 export interface Progress {
-  /** Downloading and converting count bytes; scoring counts requests. */
-  stage: 'download' | 'convert' | 'load' | 'score';
+  /** Downloading counts bytes; scoring counts requests. */
+  stage: 'download' | 'load' | 'score';
   done: number;
   total: number;
 }
 export type OnProgress = (progress: Progress) => void;
 
-export interface EngineSettings {
-  folder: string;
-  adapter?: string;
-  /** Names the converted weights on disk. */
-  revision: string;
+export interface Placement {
   device: Device;
   threads: number;
+  /** Keep the weights in the device's memory as float32, and do not widen them in each pass. A GPU always does. */
+  widen: boolean;
+}
+
+export interface EngineSettings extends Placement {
+  folder: string;
+  adapter?: string;
   cacheBytes: number;
+  /** Loading fails unless the model also runs on the device, and agrees with the CPU. */
+  onTrial: boolean;
 }
 
 /** Counts since the engine started. */

@@ -1,18 +1,15 @@
 /** The one place that opens an ONNX Runtime session. */
 import ort, { type InferenceSession } from 'onnxruntime-node';
 import { InputError, messageOf, RunError } from '../core/errors.ts';
-import type { Device } from './protocol.ts';
+import type { EncodedGraph } from './graph/builder.ts';
+import type { Placement } from './protocol.ts';
 
-export interface SessionSettings {
-  device: Device;
-  threads: number;
-  /** Where the graph's external weights lie. */
-  weightsFolder: string;
+export interface SessionSettings extends Placement {
   /** Outputs that stay in the GPU's memory. */
   resident: string[];
 }
 
-export async function openSession(graph: Uint8Array, settings: SessionSettings): Promise<InferenceSession> {
+export async function openSession(graph: EncodedGraph, settings: SessionSettings): Promise<InferenceSession> {
   try {
     return await create(graph, settings);
   } catch (error) {
@@ -28,19 +25,25 @@ export async function openSession(graph: Uint8Array, settings: SessionSettings):
   }
 }
 
-function create(graph: Uint8Array, settings: SessionSettings): Promise<InferenceSession> {
-  const { device, threads, weightsFolder, resident } = settings;
-  return ort.InferenceSession.create(graph, {
+function create(graph: EncodedGraph, settings: SessionSettings): Promise<InferenceSession> {
+  const { device, threads, widen, resident } = settings;
+  return ort.InferenceSession.create(graph.bytes, {
     // Named alone, a missing provider is an error. Listed beside "cpu", it would be dropped with a warning.
     executionProviders: [device],
     intraOpNumThreads: threads,
-    // The graph is written fused. The optimisers would only add to the time that loading takes.
-    graphOptimizationLevel: 'disabled',
+    // The graph is written fused. All that is wanted of the optimisers is to widen the weights once.
+    graphOptimizationLevel: widen ? 'basic' : 'disabled',
     // Every pass has another shape, so remembered allocation patterns would only pile up.
     enableMemPattern: false,
     logSeverityLevel: 3,
     preferredOutputLocation:
       resident.length > 0 ? Object.fromEntries(resident.map((name) => [name, 'gpu-buffer'])) : undefined,
-    extra: { session: { model_external_initializers_file_folder_path: weightsFolder } },
+    extra: {
+      session: {
+        model_external_initializers_file_folder_path: graph.weightsFolder,
+        // An operator that fell to the CPU would take its operands off the GPU in every pass.
+        disable_cpu_ep_fallback: device === 'webgpu' ? '1' : '0',
+      },
+    },
   });
 }

@@ -1,16 +1,27 @@
 /** The fast path: requests merged into a trie, packed into passes, over a cache. `plain.ts` is its oracle. */
+
 import { commonPrefix, range } from '../core/lists.ts';
 import { DeviceStore } from './cache/device-store.ts';
 import { HostStore } from './cache/host-store.ts';
 import type { KeyValueStore } from './cache/store.ts';
 import { type TokenNode, TokenTrie } from './cache/trie.ts';
-import { bytesPerToken, weightBytes } from './memory.ts';
+import { FLOATS_AIMED_AT } from './devices/buffers.ts';
+import { isLongSequence } from './inputs.ts';
+import { bytesPerToken, parameterCount } from './memory.ts';
 import type { Network } from './network.ts';
-import type { EngineSettings, Request, Row } from './protocol.ts';
+import type { Placement, Request, Row } from './protocol.ts';
 import { recall, TreePass } from './tree-pass.ts';
 
-/** Reading the weights makes any pass on the CPU cost about as much as this many more tokens. */
-const PASS_COST_IN_TOKENS = 12;
+export const GPU_PASS_TOKENS = 512;
+
+/**
+ * How many tokens a pass takes, and how many more it costs as much as, for reading the weights at all. Widening them
+ * in each pass doubles that cost, so such passes are wider, though more of their attention is masked.
+ */
+function passSize({ device, widen }: Placement): { tokens: number; cost: number } {
+  if (device !== 'cpu') return { tokens: GPU_PASS_TOKENS, cost: Number.POSITIVE_INFINITY };
+  return widen ? { tokens: 192, cost: 12 } : { tokens: 448, cost: 24 };
+}
 
 function byTokens(a: Int32Array, b: Int32Array): number {
   const shared = commonPrefix(a, b);
@@ -26,19 +37,26 @@ export class Scorer {
   private readonly passRows: number;
   /** How many masked token pairs cost as much as one more pass. */
   private readonly wasteLimit: number;
+  /** The most pairs of a token and a column that a pass may have. */
+  private readonly pairLimit: number;
 
   constructor(
     private readonly network: Network,
-    { device, cacheBytes }: EngineSettings,
+    cacheBytes: number,
   ) {
-    const { model, site } = network;
+    const { model, site, placement } = network;
+    const { tokens, cost } = passSize(placement);
+    const floatsInBuffer = placement.device === 'webgpu' ? FLOATS_AIMED_AT : Number.POSITIVE_INFINITY;
     this.store = site === 'host' ? new HostStore(model) : new DeviceStore(model);
-    this.cacheTokens = Math.floor(cacheBytes / bytesPerToken(model));
-    this.passTokens = device === 'cpu' ? 192 : 512;
+    this.cacheTokens = Math.floor(
+      Math.min(cacheBytes / bytesPerToken(model), floatsInBuffer / (model.kvHeads * model.headSize)),
+    );
+    this.passTokens = tokens;
     // Keeps a pass's logits near 32 MB, whatever the vocabulary.
     this.passRows = Math.ceil(2 ** 23 / model.vocabulary);
-    const pairsPerToken = weightBytes(model) / 4 / (2 * model.layers * model.heads * model.headSize);
-    this.wasteLimit = device === 'cpu' ? PASS_COST_IN_TOKENS * pairsPerToken : Number.POSITIVE_INFINITY;
+    this.pairLimit = floatsInBuffer / model.heads;
+    const pairsPerToken = parameterCount(model) / (2 * model.layers * model.heads * model.headSize);
+    this.wasteLimit = cost * pairsPerToken;
   }
 
   get cachedBytes(): number {
@@ -64,10 +82,10 @@ export class Scorer {
     let longest = 0;
     for (const [done, index] of order.entries()) {
       const { ids, wants } = requests[index];
-      const path = this.trie.path(ids);
+      const path = this.trie.path(ids, isLongSequence(this.network.model, ids.length));
       this.trie.touch(path);
       longest = path.length;
-      if (this.wasted(pass, path) > this.wasteLimit) await flush(done, path.length);
+      if (this.isBetterApart(pass, path)) await flush(done, path.length);
       let next = 0;
       for (const node of path) {
         const slot = next;
@@ -78,18 +96,23 @@ export class Scorer {
         };
         if (known) answer(known);
         else if (want || !node.computed) pass.add(node, want && { want, answer });
-        if (pass.fresh.size >= this.passTokens || pass.rows >= this.passRows) await flush(done, path.length);
+        if (this.isFull(pass)) await flush(done, path.length);
       }
     }
     await flush(requests.length, longest);
     return answers;
   }
 
-  /** The token pairs that attention would compute only to mask them, were `path` to join the pass. */
-  private wasted(pass: TreePass, path: TokenNode[]): number {
+  private isFull({ fresh, involved, rows }: TreePass): boolean {
+    return fresh.size >= this.passTokens || rows >= this.passRows || fresh.size * involved.size >= this.pairLimit;
+  }
+
+  /** Were `path` to join the pass, attention would compute too many pairs, or too many only to mask them. */
+  private isBetterApart(pass: TreePass, path: TokenNode[]): boolean {
     const apart = path.filter((node) => !pass.involved.has(node));
     const added = Math.min(apart.filter(({ computed }) => !computed).length, this.passTokens - pass.fresh.size);
     const strangers = pass.involved.size - (path.length - apart.length);
-    return added * strangers + pass.fresh.size * apart.filter(({ computed }) => computed).length;
+    const wasted = added * strangers + pass.fresh.size * apart.filter(({ computed }) => computed).length;
+    return wasted > this.wasteLimit || pass.fresh.size * (pass.involved.size + apart.length) > this.pairLimit;
   }
 }

@@ -2,7 +2,8 @@
 import { unique } from '../core/lists.ts';
 import type { KeyValueStore } from './cache/store.ts';
 import type { TokenNode } from './cache/trie.ts';
-import { HIDDEN, type Network } from './network.ts';
+import { HIDDEN } from './graph/attention.ts';
+import type { Network } from './network.ts';
 import type { Row, Want } from './protocol.ts';
 
 interface Question {
@@ -11,9 +12,9 @@ interface Question {
 }
 
 /** The answer from what an earlier pass left at the node, if that is enough. */
-export function recall({ next }: TokenNode, { ids = [], top = 1, full }: Omit<Want, 'at'>): Row | undefined {
-  if (!next || full || top > next.top.length || !ids.every((id) => next.logprobs.has(id))) return undefined;
-  return { logprobs: ids.map((id) => next.logprobs.get(id) as number), top: next.top.slice(0, top) };
+export function recall({ next }: TokenNode, { ids = [], full }: Omit<Want, 'at'>): Row | undefined {
+  if (!next || full || !ids.every((id) => next.logprobs.has(id))) return undefined;
+  return { logprobs: ids.map((id) => next.logprobs.get(id) as number), top: next.top };
 }
 
 export class TreePass {
@@ -40,12 +41,10 @@ export class TreePass {
     const wants = asked.map(({ at, questions }) => ({
       at,
       ids: unique(questions.flatMap(({ want }) => want.ids ?? [])),
-      top: questions.reduce((most, { want }) => Math.max(most, want.top ?? 1), 1),
       full: questions.some(({ want }) => want.full),
     }));
     const { rows, present } = await network.forward({
-      ids: nodes.map(({ id }) => id),
-      positions: nodes.map(({ position }) => position),
+      tokens: nodes,
       columns: columns.map((node) => node?.position ?? 0),
       mask: treeMask(nodes, columns),
       wants,
@@ -60,7 +59,7 @@ export class TreePass {
       for (const [pick, id] of wants[index].ids.entries()) known.set(id, logprobs[pick]);
       nodes[at].next = { top, logprobs: known };
       for (const { want, answer } of questions) {
-        const row = recall(nodes[at], { ids: want.ids, top: Math.min(want.top ?? 1, top.length) }) as Row;
+        const row = recall(nodes[at], { ids: want.ids }) as Row;
         answer(want.full ? { ...row, full } : row);
       }
     });

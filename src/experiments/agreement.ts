@@ -1,4 +1,4 @@
-/** Before a run scores anything, its fast path is compared with the plain pass, and a GPU with the CPU. */
+/** Before a run scores anything, its fast path is compared with the CPU's plain pass, and a GPU with the CPU. */
 import { RunError } from '../core/errors.ts';
 import { AGREEMENT } from '../models/load.ts';
 import { canScore, type Model, refusalOf, type Score, type ScoreRequest, type ScoringModel } from '../models/model.ts';
@@ -36,7 +36,7 @@ export async function checkAgreement(
         format,
         cached: difference(
           scores,
-          await model.score(requests, { cache: false }),
+          await (cpu ?? model).score(requests, { cache: false }),
           `In the ${format} format, cached and uncached scores`,
         ),
         cpu:

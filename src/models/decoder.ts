@@ -1,13 +1,12 @@
 /** Chooses a reply's tokens: greedy or sampled, under a constraint, and with no penalty of any kind. */
+
 import { RunError } from '../core/errors.ts';
 import { rounded, type Token } from '../core/events.ts';
 import { commonPrefix, range, unique } from '../core/lists.ts';
 import { type Random, seeded } from '../core/random.ts';
 import type { Candidate, Row, Want } from '../engine/protocol.ts';
+import { TOP } from '../engine/protocol.ts';
 import type { GenerateOptions } from './model.ts';
-
-/** How many of the likeliest tokens are asked for at each step. */
-export const TOP = 6;
 
 export interface Vocabulary {
   ends: Set<number>;
@@ -63,11 +62,11 @@ export async function* decode(
 
   /** Drawing again without each refused token is the same as drawing among those permitted. */
   async function chooseFreely(): Promise<[Row, Candidate]> {
-    const row = await nextRow(written, { top: TOP, full: temperature > 0 });
+    const row = await nextRow(written, { full: temperature > 0 });
     const likeliest = temperature === 0 && row.top.find(({ id }) => permitted(id));
     if (likeliest) return [row, likeliest];
     // A copy, because every request at the same context is answered with the same row.
-    const full = Float32Array.from(row.full ?? (await nextRow(written, { top: TOP, full: true })).full ?? []);
+    const full = Float32Array.from(row.full ?? (await nextRow(written, { full: true })).full ?? []);
     for (let id = draw(full, temperature, random); id >= 0; id = draw(full, temperature, random)) {
       if (permitted(id)) return [row, { id, logprob: full[id] }];
       full[id] = Number.NEGATIVE_INFINITY;
@@ -77,7 +76,7 @@ export async function* decode(
 
   async function chooseAmong(ids: number[]): Promise<[Row, Candidate]> {
     if (ids.length === 0) throw new RunError('The harness allows no reply.');
-    const row = await nextRow(written, { top: TOP, ids });
+    const row = await nextRow(written, { ids });
     const index = draw(Float32Array.from(row.logprobs), temperature, random);
     return [row, { id: ids[index], logprob: row.logprobs[index] }];
   }
@@ -106,5 +105,5 @@ export async function* decode(
 
 /** A want at every position of `tail`, so that a reply which follows it needs no more passes. */
 export function wantsAlong(start: number, tail: number[]): Want[] {
-  return range(tail.length + 1).map((step) => ({ at: start - 1 + step, top: TOP }));
+  return range(tail.length + 1).map((step) => ({ at: start - 1 + step }));
 }

@@ -1,11 +1,12 @@
 import { availableParallelism } from 'node:os';
+import { messageOf, RunError } from '../core/errors.ts';
 import { MB } from '../core/limits.ts';
 import { resolveCheckpoint } from '../engine/checkpoint/resolve.ts';
 import { Engine } from '../engine/client.ts';
-import { chooseDevice, type DeviceChoice } from '../engine/devices/choose.ts';
+import { type DeviceChoice, devicesFor } from '../engine/devices/choose.ts';
 import { readArchitecture } from '../engine/families/index.ts';
-import { cacheBytesFor, checkFits } from '../engine/memory.ts';
-import type { OnProgress } from '../engine/protocol.ts';
+import { cacheBytesFor, checkFits, isWorthWidening } from '../engine/memory.ts';
+import type { Device, OnProgress } from '../engine/protocol.ts';
 import { LocalModel } from './local.ts';
 
 export type { DeviceChoice } from '../engine/devices/choose.ts';
@@ -18,6 +19,8 @@ export interface LoadOptions {
   cacheTokens?: number;
   /** The cache's limit in megabytes, in place of `cacheTokens`. */
   cacheMb?: number;
+  /** Thousands of passes will follow, so a slower start that makes each one faster pays. */
+  longRun?: boolean;
   onProgress?: OnProgress;
   /** Hears each of the model's `notices` once. */
   onNotice?(notice: string): void;
@@ -29,32 +32,53 @@ export function defaultThreads(): number {
   return Math.min(availableParallelism(), Number(process.env.SLURM_CPUS_PER_TASK) || 16);
 }
 
-/** Loads a Hugging Face id, with an optional `@revision`, or a folder. */
-export async function loadLocalModel(name: string, options: LoadOptions = {}): Promise<LocalModel> {
+async function loadOn(device: Device, onTrial: boolean, name: string, options: LoadOptions): Promise<LocalModel> {
   const { onProgress, signal, cacheMb, cacheTokens = 4096, threads = defaultThreads() } = options;
   const engine = new Engine();
   try {
-    const device = await chooseDevice(options.device ?? 'auto', threads);
     const checkpoint = await resolveCheckpoint(name, onProgress);
     const { folder, adapter, revision } = checkpoint;
-    const architecture = readArchitecture(folder);
+    const architecture = readArchitecture(folder, name);
     checkFits(architecture);
     const cacheBytes = cacheMb === undefined ? cacheBytesFor(architecture, cacheTokens) : cacheMb * MB;
+    const widen = device !== 'cpu' || (options.longRun === true && isWorthWidening(architecture));
     const [, tokenizer] = await Promise.all([
-      engine.load({ folder, adapter, revision, device, threads, cacheBytes }, { onProgress, signal }),
+      engine.load({ folder, adapter, device, threads, widen, cacheBytes, onTrial }, { onProgress, signal }),
       import('./text/tokenizer.ts').then(
         ({ ModelTokenizer }) => new ModelTokenizer(name, adapter ? [adapter, folder] : [folder]),
       ),
     ]);
-    return new LocalModel(
-      { model: checkpoint.name, revision, device },
-      architecture,
-      tokenizer,
-      engine,
-      options.onNotice,
-    );
+    const info = { model: checkpoint.name, revision, device };
+    return new LocalModel(info, architecture, tokenizer, engine, options.onNotice);
   } catch (error) {
     engine.close();
     throw error;
   }
+}
+
+/** Under `auto`, a GPU that cannot load or run the model gives way to the next device, with a notice. */
+export async function loadOnFirstOf(
+  devices: AsyncIterable<Device>,
+  name: string,
+  options: LoadOptions,
+): Promise<LocalModel> {
+  const isAuto = (options.device ?? 'auto') === 'auto';
+  const failures: string[] = [];
+  for await (const device of devices) {
+    const onTrial = isAuto && device !== 'cpu';
+    try {
+      const model = await loadOn(device, onTrial, name, options);
+      for (const failure of failures) model.addNotice(`The model runs on ${device}, since it failed on ${failure}`);
+      return model;
+    } catch (error) {
+      if (!onTrial || options.signal?.aborted) throw error;
+      failures.push(`${device}: ${messageOf(error)}`);
+    }
+  }
+  throw new RunError(`The model failed on ${failures.join(' It failed on ')}`);
+}
+
+/** Loads a Hugging Face id, with an optional `@revision`, or a folder. */
+export function loadLocalModel(name: string, options: LoadOptions = {}): Promise<LocalModel> {
+  return loadOnFirstOf(devicesFor(options.device ?? 'auto', options.threads ?? defaultThreads()), name, options);
 }

@@ -7,7 +7,7 @@ import type { Engine } from '../engine/client.ts';
 import type { Architecture } from '../engine/families/architecture.ts';
 import type { EngineUsage, Request } from '../engine/protocol.ts';
 import { batcher } from './batcher.ts';
-import { decode, type NextRow, TOP, wantsAlong } from './decoder.ts';
+import { decode, type NextRow, wantsAlong } from './decoder.ts';
 import type { GenerateOptions, Score, ScoreOptions, ScoreRequest, ScoringModel } from './model.ts';
 import type { Rendered } from './text/template.ts';
 import type { ModelTokenizer } from './text/tokenizer.ts';
@@ -15,6 +15,7 @@ import type { ModelTokenizer } from './text/tokenizer.ts';
 export class LocalModel implements ScoringModel {
   readonly constrains = true;
   readonly notices = new Set<string>();
+  private readonly standingNotices: string[] = [];
   private readonly run: ReturnType<typeof batcher>;
   /** The moves of a position are scored after one prompt value, which is then rendered and tokenized once. */
   private readonly renderings = new WeakMap<Prompt, Rendered>();
@@ -35,7 +36,13 @@ export class LocalModel implements ScoringModel {
   }
 
   noticesOn(prompt: Prompt): string[] {
-    return this.render(prompt).notices;
+    return [...this.standingNotices, ...this.render(prompt).notices];
+  }
+
+  /** One that holds whatever the prompt. */
+  addNotice(notice: string): void {
+    this.standingNotices.push(notice);
+    this.tell(notice);
   }
 
   tokenize({ prompt, continuation }: ScoreRequest): { context: number[]; continuation: number[] } {
@@ -54,8 +61,7 @@ export class LocalModel implements ScoringModel {
       tails.push(continuation);
       return {
         ids: Int32Array.from([...context, ...continuation.slice(0, -1)]),
-        // The alternatives cost little here, and a reply that starts with this text is then read off the same pass.
-        wants: continuation.map((id, step) => ({ at: context.length - 1 + step, ids: [id], top: TOP })),
+        wants: continuation.map((id, step) => ({ at: context.length - 1 + step, ids: [id] })),
       };
     });
     const answers = await (cache && !onProgress
@@ -97,11 +103,13 @@ export class LocalModel implements ScoringModel {
   private render(prompt: Prompt): Rendered {
     const rendered = this.renderings.get(prompt) ?? this.tokenizer.render(prompt);
     this.renderings.set(prompt, rendered);
-    for (const notice of rendered.notices) {
-      if (!this.notices.has(notice)) this.onNotice?.(notice);
-      this.notices.add(notice);
-    }
+    for (const notice of rendered.notices) this.tell(notice);
     return rendered;
+  }
+
+  private tell(notice: string): void {
+    if (!this.notices.has(notice)) this.onNotice?.(notice);
+    this.notices.add(notice);
   }
 
   private context(prompt: Prompt): ReturnType<ModelTokenizer['context']> {

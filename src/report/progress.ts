@@ -11,6 +11,5 @@ export function megabytes(bytes: number): string {
 }
 
 export function describeLoading({ stage, done, total }: Progress): string {
-  if (stage === 'download') return `Downloading ${megabytes(done)} of ${megabytes(total)}`;
-  return stage === 'convert' ? `Converting to float32, once: ${megabytes(done)} of ${megabytes(total)}` : 'Loading';
+  return stage === 'download' ? `Downloading ${megabytes(done)} of ${megabytes(total)}` : 'Loading';
 }

@@ -1,10 +1,19 @@
-import { copyFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  copyFileSync,
+  existsSync,
+  linkSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { readArchitecture } from '../../src/engine/families/index.ts';
 import { checkFits } from '../../src/engine/memory.ts';
 import { loadLocalModel } from '../../src/models/load.ts';
-import { altered, checkpoint, REAL_MODEL, readJson, TINY } from '../support/files.ts';
+import { altered, checkpoint, fileWith, REAL_MODEL, readJson, scratch, TINY } from '../support/files.ts';
 import { expectPyTorchScores } from '../support/oracle.ts';
 
 const expected = readJson(checkpoint('expected.json'));
@@ -21,13 +30,39 @@ describe('against PyTorch transformers', () => {
     },
   );
 
+  it("phi3 with a config that names its makers' code", () => {
+    const config = {
+      auto_map: { AutoModelForCausalLM: 'microsoft/Phi-4-mini-instruct--modeling_phi3.Phi3ForCausalLM' },
+    };
+    return expectPyTorchScores(altered('phi3', { 'config.json': config }), expected.phi3);
+  });
+
+  it('from links into another folder, writing nothing, with a cache that cannot be written', async () => {
+    const folder = scratch();
+    const blobs = altered('llama3');
+    for (const [index, name] of readdirSync(blobs).entries())
+      (index % 2 ? symlinkSync : linkSync)(join(blobs, name), join(folder, name));
+    vi.stubEnv('BACKFIRE_CACHE', fileWith('no folder can be made here'));
+    onTestFinished(vi.unstubAllEnvs);
+    await expectPyTorchScores(folder, expected.llama3);
+    expect(readdirSync(folder)).toEqual(readdirSync(blobs));
+  });
+
   it(REAL_MODEL, () => expectPyTorchScores(REAL_MODEL, readJson('test/fixtures/real-model.json')[REAL_MODEL]));
 });
 
 describe('refuses by name', () => {
   it.each([
-    ['llama', { model_type: 'mamba' }, /family "mamba" is not supported/],
-    ['llama', { rope_parameters: { rope_type: 'yarn', factor: 4 } }, /"yarn" is not supported/],
+    ['llama', { model_type: 'mamba' }, /state-space or linear-attention.*\n.*server.*\n {2}vllm serve /],
+    ['llama', { model_type: 'falcon' }, /family "falcon" is not supported.*\n.*server/],
+    ['llama', { auto_map: { AutoModelForCausalLM: 'modeling_own.Own' } }, /its own code/],
+    ['granite4', { layer_types: ['mamba', 'attention'] }, /state-space layers.*\n.*server/],
+    ['granite4', { num_local_experts: 8 }, /mixture of experts/],
+    [
+      'phi3',
+      { partial_rotary_factor: 1, rope_scaling: { type: 'su', short_factor: [1], long_factor: [1] } },
+      /4 entries/,
+    ],
     ['llama', { rope_scaling: { type: 'dynamic', factor: 2 } }, /"dynamic" is not supported/],
     ['llama', { partial_rotary_factor: 0.5 }, /partial_rotary_factor/],
     ['llama', { hidden_act: 'relu' }, /"relu" is not supported/],
@@ -72,7 +107,7 @@ describe('refuses by name', () => {
       vocab_size: 128_256,
     };
     expect(() => checkFits(readArchitecture(altered('llama', { 'config.json': large })), 16e9)).toThrow(
-      /about 278.5 GB.*has 16.0 GB/,
+      /about 139.5 GB.*has 16.0 GB/,
     );
   });
 });

@@ -1,6 +1,5 @@
 import { execFileSync } from 'node:child_process';
 import { expect, it } from 'vitest';
-import { objection } from '../../src/engine/devices/choose.ts';
 import { start, until } from '../support/cli.ts';
 import { checkpoint, TINY, toLines } from '../support/files.ts';
 import { expectClose, withModel } from '../support/oracle.ts';
@@ -81,9 +80,10 @@ it('turns a native crash into an error in the parent', async () => {
   });
 });
 
-it('lets auto take only a device that agrees with the CPU and is not as slow as software', () => {
-  expect(objection({ difference: 2e-5, ms: 6, cpuMs: 3 })).toBeUndefined();
-  expect(objection({ difference: 2e-2, ms: 1, cpuMs: 9 })).toMatch(/differs from the CPU/);
-  expect(objection({ difference: Number.NaN, ms: 1, cpuMs: 9 })).toMatch(/differs from the CPU/);
-  expect(objection({ difference: 2e-5, ms: 900, cpuMs: 9 })).toMatch(/software adapter/);
-});
+it('keeps long and short sequences apart under LongRoPE', () =>
+  withModel(checkpoint('phi3'), (model) => expectCachedEqualsPlain(model, model, 20)));
+
+it('gives the same scores with its weights widened once as in place', () =>
+  withModel(TINY, (inPlace) =>
+    withModel(TINY, (wide) => expectCachedEqualsPlain(wide, inPlace, 10), { longRun: true }),
+  ));

@@ -195,8 +195,8 @@ it('stops a run whose fast path, or whose GPU, is off by over 1e-3', async () =>
   await expect(check(model('cpu', -1, -1.002))).rejects.toThrow(
     'In the ragen format, cached and uncached scores differ by 2.0e-3',
   );
-  await expect(check(model('cuda', -1, -1), model('cpu', -1.002))).rejects.toThrow('on cuda and on the CPU differ');
-  expect(await check(model('cuda', -1, -1), model('cpu', -1.0005))).toMatchObject([
+  await expect(check(model('cuda', -1, -1), model('cpu', -1.002, -1))).rejects.toThrow('on cuda and on the CPU differ');
+  expect(await check(model('cuda', -1, -1), model('cpu', -1.0005, -1))).toMatchObject([
     { cached: 0, cpu: expect.closeTo(5e-4, 8) },
   ]);
 });

@@ -1,21 +1,27 @@
 /** Needs a Vulkan driver. `.ci/run` points VK_ICD_FILENAMES at SwiftShader, a software one. */
+
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { seeded } from '../../src/core/random.ts';
 import { blankPast } from '../../src/engine/cache/store.ts';
-import { resolveCheckpoint } from '../../src/engine/checkpoint/resolve.ts';
+import { openWeights } from '../../src/engine/checkpoint/weights.ts';
 import { tryDevice } from '../../src/engine/devices/choose.ts';
 import { readArchitecture } from '../../src/engine/families/index.ts';
-import { HIDDEN, Network } from '../../src/engine/network.ts';
-import { withWeights } from '../../src/engine/weights/store.ts';
+import { HIDDEN } from '../../src/engine/graph/attention.ts';
+import { Network } from '../../src/engine/network.ts';
+import { loadOnFirstOf } from '../../src/models/load.ts';
 import { backfire, output } from '../support/cli.ts';
-import { checkpoint, fileWith, readJson, scratch, TINY, toLines } from '../support/files.ts';
-import { expectPyTorchScores, withModel } from '../support/oracle.ts';
+import { altered, checkpoint, fileWith, readJson, scratch, TINY, toLines } from '../support/files.ts';
+import { expectClose, expectPyTorchScores, withModel } from '../support/oracle.ts';
+import { collect } from '../support/scripted.ts';
 import { expectCachedEqualsPlain } from '../support/sequences.ts';
 
 const WEBGPU = { device: 'webgpu' };
 const expected = readJson(checkpoint('expected.json'));
 
-it.each(['llama3', 'qwen3', 'olmo2', 'gemma3', 'gpt2'])("gives PyTorch's scores for %s", (name) =>
+// The session is opened with the CPU forbidden, so each of these also shows that no operator falls back to it.
+it.each(Object.keys(expected))("gives PyTorch's scores for %s", (name) =>
   expectPyTorchScores(checkpoint(name), expected[name].slice(-3), WEBGPU),
 );
 
@@ -25,17 +31,10 @@ it("gives the CPU's plain scores from a cache that stays on the device and is tr
   ));
 
 it("leaves a pass's keys and values in the GPU's memory", async () => {
-  const found = await resolveCheckpoint(TINY);
-  const model = readArchitecture(found.folder);
-  const network = await withWeights(
-    model,
-    found,
-    () => {},
-    (path) => Network.open(model, path, 'webgpu', 1),
-  );
+  const model = readArchitecture(TINY);
+  const network = await Network.open(model, await openWeights(TINY), { device: 'webgpu', threads: 1, widen: true });
   const pass = {
-    ids: [5],
-    positions: [0],
+    tokens: [{ id: 5, position: 0 }],
     columns: [0, 0],
     mask: Float32Array.of(HIDDEN, 0),
     wants: [],
@@ -68,4 +67,85 @@ it('is an error, not a fallback, where there is no adapter', async () => {
     stdout: '',
     stderr: expect.stringContaining('webgpu'),
   });
+});
+
+it('names the same likeliest tokens as the CPU, without sorting', async () => {
+  const write = (model) =>
+    collect(model.generate({ prompt: 'Move:' }, { maxTokens: 4, temperature: 0, seed: [], finish: () => undefined }));
+  const texts = (tokens) => tokens.map(({ text, alternatives }) => [text, ...alternatives.map((each) => each.text)]);
+  const expectedTexts = texts(await withModel(TINY, write));
+  expect(expectedTexts[0].length).toBeGreaterThan(3);
+  expect(texts(await withModel(TINY, write, WEBGPU))).toEqual(expectedTexts);
+});
+
+/** One random layer of width 1,024 under a tied head of 294,912 rows: 1,152 MiB in float32, as Gemma 3 1B's. */
+function withHugeHead() {
+  const [vocabulary, width] = [294_912, 1024];
+  const config = { vocab_size: vocabulary, hidden_size: width, num_hidden_layers: 1, head_dim: 6 };
+  const folder = altered('llama', { 'config.json': config });
+  const shapes = {
+    'embed_tokens.weight': [vocabulary, width],
+    'norm.weight': [width],
+    ...Object.fromEntries(
+      Object.entries({
+        input_layernorm: [width],
+        post_attention_layernorm: [width],
+        'self_attn.q_proj': [24, width],
+        'self_attn.k_proj': [12, width],
+        'self_attn.v_proj': [12, width],
+        'self_attn.o_proj': [width, 24],
+        'mlp.gate_proj': [40, width],
+        'mlp.up_proj': [40, width],
+        'mlp.down_proj': [width, 40],
+      }).map(([name, shape]) => [`layers.0.${name}.weight`, shape]),
+    ),
+  };
+  let end = 0;
+  const header = {};
+  for (const [name, shape] of Object.entries(shapes)) {
+    const start = end;
+    end += shape.reduce((bytes, size) => bytes * size, 2);
+    header[name] = { dtype: 'BF16', shape, data_offsets: [start, end] };
+  }
+  const { float } = seeded('head');
+  const noise = new Uint32Array(Float32Array.from({ length: 1_000_003 }, () => 0.6 * float() - 0.3).buffer);
+  const block = Buffer.from(Uint16Array.from(noise, (bits) => bits >>> 16).buffer);
+  const json = JSON.stringify(header).padEnd(4088);
+  const length = Buffer.from(BigUint64Array.of(BigInt(json.length)).buffer);
+  writeFileSync(
+    join(folder, 'model.safetensors'),
+    Buffer.concat([length, Buffer.from(json), Buffer.alloc(end, block)]),
+  );
+  return folder;
+}
+
+it('scores with a head of over 1 GiB', async () => {
+  const folder = withHugeHead();
+  const score = (model) => model.score([{ prompt: { prompt: 'Move:' }, continuation: ' U' }]);
+  expectClose(await withModel(folder, score, WEBGPU), await withModel(folder, score));
+});
+
+it('cuts a long context into passes whose buffers fit, and refuses a plain pass that cannot be cut', async () => {
+  const request = { prompt: { prompt: '# . . #\n1'.repeat(900) }, continuation: ' U' };
+  const scores = await withModel(TINY, (cpu) => cpu.score([request]));
+  await withModel(
+    TINY,
+    async (gpu) => {
+      expectClose(await gpu.score([request]), scores);
+      await expect(gpu.score([request], { cache: false })).rejects.toThrow('WebGPU promises 256');
+    },
+    WEBGPU,
+  );
+});
+
+it('is kept by auto once the real model has run on it', async () => {
+  const model = await loadOnFirstOf(['webgpu', 'cpu'], TINY, {});
+  model.close();
+  expect([model.info.device, model.notices.size]).toEqual(['webgpu', 0]);
+});
+
+it('is checked and timed by doctor --full', async () => {
+  expect(await output(['doctor', '--full', '--device', 'webgpu', '--model', TINY])).toMatch(
+    /webgpu +loads in .*\n +agrees with the CPU to/,
+  );
 });

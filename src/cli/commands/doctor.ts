@@ -1,48 +1,55 @@
-import { execFileSync } from 'node:child_process';
-import { join } from 'node:path';
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { homedir, release, type } from 'node:os';
+import { sep } from 'node:path';
 import type { Command } from 'commander';
-import { InputError, RunError } from '../../core/errors.ts';
-import { sum } from '../../core/lists.ts';
-import { homeFolder } from '../../core/paths.ts';
+import { messageOf } from '../../core/errors.ts';
+import { cacheFolder, homeFolder } from '../../core/paths.ts';
 import { DEFAULT_MODEL } from '../../core/settings.ts';
 import { plural } from '../../core/text.ts';
 import { RUNTIME_VERSION, VERSION } from '../../core/version.ts';
+import type { Device } from '../../engine/protocol.ts';
+import type { DeviceTimes } from '../../experiments/device-check.ts';
 import { loadLocal } from '../../models/index.ts';
 import { megabytes } from '../../report/progress.ts';
-import { loadAloud, type ModelOptions, withModelOptions } from '../model-options.ts';
-import { print } from '../output.ts';
+import { identify, loadAloud, type ModelOptions, withModelOptions } from '../model-options.ts';
+import { print, tell } from '../output.ts';
 
 const say = (name: string, text: string): void => print(`${name.padEnd(10)} ${text}`);
 
-async function installCuda(): Promise<void> {
-  if (`${process.platform} ${process.arch}` !== 'linux x64')
-    throw new InputError('ONNX Runtime has CUDA for Linux x64 only.');
-  const { runtimeFolder } = await import('../../engine/devices/providers.ts');
-  try {
-    const env = { ...process.env, ONNXRUNTIME_NODE_INSTALL: 'true' };
-    execFileSync(process.execPath, [join(runtimeFolder, 'script', 'install.js')], {
-      env,
-      stdio: ['ignore', 2, 'pipe'],
-    });
-  } catch (error) {
-    const cause = /^\w*Error.*/m.exec(`${(error as { stderr?: Buffer }).stderr}`)?.[0] ?? 'its installer failed';
-    throw new RunError(`The CUDA provider could not be fetched from NuGet (${cause}).`);
-  }
+interface DoctorOptions extends ModelOptions {
+  installCuda?: boolean | string;
+  full?: boolean;
 }
 
-async function describeMachine(threads: number | undefined): Promise<void> {
+/** A report gets pasted in public, and a home folder often has its owner's name. */
+function withoutHome(path: string): string {
+  return path.startsWith(homedir() + sep) ? `~${path.slice(homedir().length)}` : path;
+}
+
+function describeCards(): void {
+  const query = ['--query-gpu=name,memory.total,driver_version', '--format=csv,noheader'];
+  const { status, stdout } = spawnSync('nvidia-smi', query, { encoding: 'utf8', timeout: 10_000 });
+  if (status === 0) for (const card of stdout.trim().split('\n')) say('card', card);
+}
+
+/** Gives the GPUs that passed their trial. */
+async function describeMachine(threads: number | undefined): Promise<Device[]> {
   const { hardware } = await import('../../experiments/runner.ts');
   const { machineBytes } = await import('../../engine/memory.ts');
   const { gpus, whyNot } = await import('../../engine/devices/choose.ts');
   const { hubCacheFolder } = await import('../../engine/hub/cache.ts');
-  const { keptWeights, weightsFolder } = await import('../../engine/weights/store.ts');
   const used = threads ?? (await import('../../models/load.ts')).defaultThreads();
   say('versions', `backfire ${VERSION}, Node ${process.versions.node}, ONNX Runtime ${RUNTIME_VERSION}`);
   say('machine', `${hardware()}, ${megabytes(machineBytes())} of memory`);
-  say('episodes', homeFolder());
-  say('downloads', hubCacheFolder());
-  say('float32', `${weightsFolder()} (${megabytes(sum(keptWeights().map(({ size }) => size)))}; safe to delete)`);
-  const usable: string[] = [];
+  say('system', `${type()} ${release()}`);
+  describeCards();
+  say('episodes', withoutHome(homeFolder()));
+  say('downloads', withoutHome(hubCacheFolder()));
+  const copies = cacheFolder('weights-v1');
+  if (existsSync(copies))
+    say('unused', `${withoutHome(copies)} holds Backfire 0.1.0's copies of weights. It is safe to delete`);
+  const usable: Device[] = [];
   for (const device of gpus) {
     const reason = await whyNot(device, used);
     say(device, reason ? `not used: ${reason}` : 'agrees with the CPU');
@@ -50,6 +57,7 @@ async function describeMachine(threads: number | undefined): Promise<void> {
   }
   say('cpu', plural(used, 'thread'));
   say('auto', `takes ${usable[0] ?? 'cpu'}`);
+  return usable;
 }
 
 /** Without --model it uses the default one if that is here, since a check-up should not start a download. */
@@ -65,27 +73,75 @@ async function checkScores(options: ModelOptions): Promise<void> {
     const samples = rollouts({
       settings: { format: 'completion', notation: 'phrase' },
       games: ['sokoban'],
-
       harnesses: ['verbatim'],
       episodes: 1,
     }).samples();
     const [{ cached, cpu }] = await checkAgreement(model, samples, () =>
       loadLocal(name, { ...options, device: 'cpu' }),
     );
-    say('scores', `${name} on ${model.info.device}: cached and uncached agree to ${cached.toExponential(1)} nats`);
+    say(
+      'scores',
+      `${withoutHome(name)} on ${model.info.device}: cached and uncached agree to ${cached.toExponential(1)} nats`,
+    );
     if (cpu !== undefined) say('', `and with the CPU to ${cpu.toExponential(1)} nats`);
   } finally {
     model.close();
   }
 }
 
+function describeTimes({ loadSeconds, promptTokens, promptSeconds, tokenSeconds, peakBytes }: DeviceTimes): string {
+  return [
+    `loads in ${loadSeconds.toFixed(1)} s`,
+    `reads ${promptTokens} tokens at ${(promptTokens / promptSeconds).toFixed(0)} a second`,
+    `writes one in ${(1000 * tokenSeconds).toFixed(1)} ms`,
+    `takes ${megabytes(peakBytes)} of host memory`,
+  ].join(', ');
+}
+
+/** A GPU that fails is reported, and the others are still timed. */
+async function timeDevices(gpus: Device[], options: ModelOptions): Promise<void> {
+  const { timeDevice } = await import('../../experiments/device-check.ts');
+  const { AGREEMENT } = await import('../../models/load.ts');
+  const name = options.model ?? DEFAULT_MODEL;
+  say('model', `${withoutHome(name)} at ${(await identify(name)).revision}`);
+  tell('Timing each device. This can take a few minutes.');
+  const cpu = await timeDevice(name, 'cpu', options);
+  say('cpu', describeTimes(cpu));
+  for (const device of gpus) {
+    try {
+      const times = await timeDevice(name, device, options);
+      const gap = Math.max(...times.logprobs.map((logprob, index) => Math.abs(logprob - cpu.logprobs[index])));
+      say(device, describeTimes(times));
+      say(
+        '',
+        `${gap <= AGREEMENT ? 'agrees with the CPU to' : 'FAILED: differs from the CPU by'} ${gap.toExponential(1)} nats`,
+      );
+      if (!(gap <= AGREEMENT)) process.exitCode = 1;
+    } catch (error) {
+      say(device, `FAILED: ${messageOf(error)}`);
+      process.exitCode = 1;
+    }
+  }
+}
+
+async function run(options: DoctorOptions): Promise<void> {
+  const { installCuda: wheel, device = 'auto' } = options;
+  if (wheel)
+    await (await import('../../engine/devices/install-cuda.ts')).installCuda(wheel === true ? undefined : wheel);
+  const usable = await describeMachine(options.threads);
+  if (!options.full) return checkScores(options);
+  const gpus = device === 'auto' ? usable : [device].filter((each) => each !== 'cpu');
+  await timeDevices(gpus, options);
+  await checkScores({ ...options, model: options.model ?? DEFAULT_MODEL, device: 'cpu' });
+}
+
 export function doctor(program: Command): void {
   withModelOptions(program.command('doctor'))
     .description('check the devices, the caches, and cached against uncached scores on this machine')
-    .option('--install-cuda', "first fetch ONNX Runtime's CUDA provider (Linux x64)")
-    .action(async (options: ModelOptions & { installCuda?: boolean }) => {
-      if (options.installCuda) await installCuda();
-      await describeMachine(options.threads);
-      await checkScores(options);
-    });
+    .option('--full', 'also check and time each device on a real model: a report to paste into a bug report')
+    .option(
+      '--install-cuda [wheel]',
+      "first fetch ONNX Runtime's CUDA provider, or take it from an onnxruntime-gpu wheel (Linux x64)",
+    )
+    .action(run);
 }

@@ -36,7 +36,12 @@ async function runHere(
     for (const [{ models }, run] of runs) run.plan(models.map((name) => found.get(name) as ModelInfo));
     for (const name of modelsIn(parts)) {
       const own = parts.filter(({ models }) => models.includes(name));
-      const loading = { ...options, meter, cacheTokens: Math.max(...own.map(({ command }) => command.cacheTokens)) };
+      const loading = {
+        ...options,
+        meter,
+        longRun: true,
+        cacheTokens: Math.max(...own.map(({ command }) => command.cacheTokens)),
+      };
       const model = await skips.attempt(name, undefined, () => loadAloud(loadModel, name, loading));
       for (const part of model ? own : []) {
         tell(`${part.name}: ${part.experiment.describe().at(-1)}`);

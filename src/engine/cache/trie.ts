@@ -1,9 +1,8 @@
 /** Which tokens have been computed: a trie of sequences, which forgets the least recently used. */
+import type { Token } from '../inputs.ts';
 import type { Candidate } from '../protocol.ts';
 
-export interface TokenNode {
-  id: number;
-  position: number;
+export interface TokenNode extends Token {
   parent?: TokenNode;
   children: Map<number, TokenNode>;
   /** Whether its keys and values are stored. */
@@ -13,7 +12,8 @@ export interface TokenNode {
 }
 
 export class TokenTrie {
-  private readonly roots = new Map<number, TokenNode>();
+  /** Under LongRoPE a long sequence shares no token with a short one, so each kind has its own roots. */
+  private readonly roots = { short: new Map<number, TokenNode>(), long: new Map<number, TokenNode>() };
   /** The least recently used first. A node always stands before its parent, so leaves go first. */
   private readonly byUse = new Set<TokenNode>();
 
@@ -22,11 +22,11 @@ export class TokenTrie {
   }
 
   /** The nodes along a sequence, made where they are missing. */
-  path(ids: Int32Array): TokenNode[] {
+  path(ids: Int32Array, inLongSequence: boolean): TokenNode[] {
     let parent: TokenNode | undefined;
     return Array.from(ids, (id, position) => {
-      const siblings = parent?.children ?? this.roots;
-      const node = siblings.get(id) ?? { id, position, parent, children: new Map(), computed: false };
+      const siblings = this.childrenOf(parent, inLongSequence);
+      const node = siblings.get(id) ?? { id, position, inLongSequence, parent, children: new Map(), computed: false };
       siblings.set(id, node);
       parent = node;
       return node;
@@ -46,9 +46,13 @@ export class TokenTrie {
     for (const node of this.byUse) {
       if (this.byUse.size <= limit) break;
       this.byUse.delete(node);
-      (node.parent?.children ?? this.roots).delete(node.id);
+      this.childrenOf(node.parent, node.inLongSequence).delete(node.id);
       gone.push(node);
     }
     return gone;
+  }
+
+  private childrenOf(parent: TokenNode | undefined, inLongSequence: boolean): Map<number, TokenNode> {
+    return parent?.children ?? (inLongSequence ? this.roots.long : this.roots.short);
   }
 }

@@ -1,10 +1,8 @@
-/** A PEFT LoRA adapter, merged into its base's weights in float32. */
+/** The settings of a PEFT LoRA adapter. */
 import { join } from 'node:path';
 import { z } from 'zod';
-import { InputError } from '../../core/errors.ts';
 import { readJson } from '../../core/files.ts';
 import { ADAPTER_CONFIG } from './layout.ts';
-import { readTensor, type TensorEntry } from './tensor.ts';
 
 const off = z
   .unknown()
@@ -40,22 +38,6 @@ export function readAdapterConfig(folder: string): AdapterConfig {
   return readJson(join(folder, ADAPTER_CONFIG), 'config', adapterSchema);
 }
 
-/** Adds scale × B·A to a weight that is laid out input by output. */
-export function addLowRank(weight: Float32Array, a: TensorEntry, b: TensorEntry, config: AdapterConfig): void {
-  const [rank, inputs] = a.shape;
-  const [outputs] = b.shape;
-  if (rank !== config.r || b.shape[1] !== rank || inputs * outputs !== weight.length) {
-    throw new InputError(`${a.path} does not fit its base model, ${config.base_model_name_or_path}.`);
-  }
-  const scale = config.lora_alpha / (config.use_rslora ? Math.sqrt(rank) : rank);
-  const [down, up] = [readTensor(a), readTensor(b)];
-  const column = new Float64Array(rank);
-  for (let input = 0; input < inputs; input++) {
-    for (let inner = 0; inner < rank; inner++) column[inner] = scale * down[inner * inputs + input];
-    for (let output = 0; output < outputs; output++) {
-      let change = 0;
-      for (let inner = 0; inner < rank; inner++) change += column[inner] * up[output * rank + inner];
-      weight[input * outputs + output] += change;
-    }
-  }
+export function adapterScale({ lora_alpha: alpha, r: rank, use_rslora: stabilized }: AdapterConfig): number {
+  return alpha / (stabilized ? Math.sqrt(rank) : rank);
 }

@@ -41,7 +41,11 @@ async function hashFile(path: string): Promise<string> {
   const hash = createHash('sha256');
   await pipeline(createReadStream(path), hash);
   const digest = hash.digest('hex');
-  writeWhole(memo, digest);
+  try {
+    writeWhole(memo, digest);
+  } catch {
+    // With a cache that cannot be written, the file is simply hashed each time.
+  }
   return digest;
 }
 
@@ -61,7 +65,7 @@ async function locate(name: string, onProgress: OnProgress): Promise<Checkpoint>
     cachedSnapshot(hub.repo, hub.revision) ??
     (await (
       await import('../hub/snapshot.ts')
-    ).downloadSnapshot(hub.repo, hub.revision, onProgress, (folder) => checkFits(readArchitecture(folder))));
+    ).downloadSnapshot(hub.repo, hub.revision, onProgress, (folder) => checkFits(readArchitecture(folder, hub.repo))));
   return { name: hub.repo, ...snapshot };
 }
 

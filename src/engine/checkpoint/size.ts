@@ -2,7 +2,7 @@
 import { sum } from '../../core/lists.ts';
 import { readArchitecture } from '../families/index.ts';
 import { cachedSnapshot } from '../hub/cache.ts';
-import { weightBytes } from '../memory.ts';
+import { parameterCount } from '../memory.ts';
 import { isAdapter, smallFiles } from './layout.ts';
 import { readAdapterConfig } from './lora.ts';
 import { parseHubName } from './resolve.ts';
@@ -12,7 +12,7 @@ export async function sizeOfCheckpoint(name: string): Promise<{ download: number
   const hub = parseHubName(name);
   const folder = hub ? cachedSnapshot(hub.repo, hub.revision)?.folder : name;
   if (folder && isAdapter(folder)) return sizeOfCheckpoint(readAdapterConfig(folder).base_model_name_or_path);
-  if (folder || !hub) return { download: 0, parameters: weightBytes(readArchitecture(folder ?? name)) / 4 };
+  if (folder || !hub) return { download: 0, parameters: parameterCount(readArchitecture(folder ?? name, name)) };
   const { files } = await (await import('../hub/api.ts')).listRepo(hub.repo, hub.revision);
   const bytesOf = (wanted: (path: string) => boolean): number =>
     sum(files.filter(({ path }) => wanted(path)).map(({ size }) => size));

@@ -16,6 +16,16 @@ export function elementCount(shape: number[]): number {
   return shape.reduce((count, size) => count * size, 1);
 }
 
+/** `count` entries along a tensor's first axis, which lie together in its file. */
+export function rowsOf(tensor: TensorEntry, first: number, count: number): TensorEntry {
+  const [, ...rest] = tensor.shape;
+  return { ...tensor, offset: tensor.offset + first * bytesOf({ ...tensor, shape: rest }), shape: [count, ...rest] };
+}
+
+export function bytesOf({ dtype, shape }: TensorEntry): number {
+  return elementCount(shape) * (bytesPerElement[dtype] as number);
+}
+
 /** Fills `target` from the file, or says that the file ends too soon. */
 export function readInto(path: string, offset: number, target: ArrayBufferView): void {
   const bytes = new Uint8Array(target.buffer, target.byteOffset, target.byteLength);
@@ -42,9 +52,6 @@ function halfToFloat(bits: number): number {
 let halves: Float32Array | undefined;
 
 export function readTensor({ path, offset, dtype, shape }: TensorEntry): Float32Array {
-  if (!bytesPerElement[dtype]) {
-    throw new InputError(`${path} holds weights of type ${dtype}; only bf16, fp16 and fp32 are supported.`);
-  }
   const values = new Float32Array(elementCount(shape));
   if (dtype === 'F32') {
     readInto(path, offset, values);

@@ -39,12 +39,16 @@ export async function whyNot(device: Device, threads: number): Promise<string | 
   return missingProvider(device) ?? (mayHaveGpu() ? tryDevice(device, threads) : 'this machine has no GPU');
 }
 
-export async function chooseDevice(choice: DeviceChoice, threads: number): Promise<Device> {
+/**
+ * The devices to load on, in order. `auto` gives each GPU that passes its trial, and then the CPU. A GPU is tried only
+ * once those before it have failed.
+ */
+export async function* devicesFor(choice: DeviceChoice, threads: number): AsyncGenerator<Device> {
   for (const device of choice === 'auto' ? gpus : []) {
-    if (!(await whyNot(device, threads))) return device;
+    if (!(await whyNot(device, threads))) yield device;
   }
   const device = choice === 'auto' ? 'cpu' : choice;
   const missing = missingProvider(device);
   if (missing) throw new InputError(`The device ${device} is not available: ${missing}.`);
-  return device;
+  yield device;
 }

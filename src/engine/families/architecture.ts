@@ -1,4 +1,5 @@
 /** The one decoder that every family is a variation of. */
+import { InputError } from '../../core/errors.ts';
 
 export interface Architecture {
   family: string;
@@ -20,15 +21,33 @@ export interface Architecture {
   activation: 'silu' | 'gelu-tanh';
   embeddingScale: number;
   attentionScale: number;
+  /** Multiplies each sublayer's result before it is added to the residual. */
+  residualScale: number;
+  logitDivisor: number;
+  /** Soft limits, as cap × tanh(x / cap). */
+  attentionCap?: number;
   logitCap?: number;
-  /** Rotary frequencies by kind of layer. Without them, positions are learned. */
-  rotary?: Record<Reach, number[]>;
+  learnedPositions: boolean;
+  rotary: Record<Reach, Rotary>;
+  /** For each layer, whether its queries and keys are turned by their positions. */
+  rotated: boolean[];
   /** For each layer, whether it sees the whole sequence or the last `slidingWindow` tokens. */
   reach: Reach[];
   slidingWindow: number;
   tied: boolean;
+  /** Tensors that are no part of the language model, such as those of an image encoder. */
+  unusedTensors?: RegExp;
   /** Where the checkpoint keeps a weight. */
   source(part: Part, layer: number): Source;
+}
+
+export interface Rotary {
+  /** Radians a position, for each pair of a head's first values. The values past them are not turned. */
+  rates: number[];
+  /** Multiplies the cosines and sines. */
+  scale: number;
+  /** LongRoPE: every token of a sequence longer than `over` takes these rates instead. */
+  long?: { over: number; rates: number[] };
 }
 
 export type Reach = 'global' | 'local';
@@ -41,12 +60,34 @@ export interface Source {
   module: string;
   /** The matrix is stored input by output, not output by input. */
   inputMajor?: boolean;
-  /** The tensor holds query, key and value side by side, and this is the one to take. */
-  third?: number;
+  /** The tensor holds the outputs of these projections, one after another. */
+  fused?: Projection[];
 }
 
 export interface Family {
   /** `model_type` in config.json. */
   name: string;
+  /** The makers' own code, where their configs name it though transformers has the same model built in. */
+  ownCode?: string;
   describe(config: unknown): Architecture;
+}
+
+/** A valid checkpoint that this engine cannot run, though a server may. */
+export class Unsupported extends InputError {}
+
+export function widthsOf(model: Architecture, projection: Projection | 'head'): { inputs: number; outputs: number } {
+  const { hidden, intermediate } = model;
+  const queries = model.heads * model.headSize;
+  const keys = model.kvHeads * model.headSize;
+  const [inputs, outputs] = {
+    query: [hidden, queries],
+    key: [hidden, keys],
+    value: [hidden, keys],
+    output: [queries, hidden],
+    gate: [hidden, intermediate],
+    up: [hidden, intermediate],
+    down: [intermediate, hidden],
+    head: [hidden, model.vocabulary],
+  }[projection];
+  return { inputs, outputs };
 }

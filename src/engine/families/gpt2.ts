@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { validate } from '../../core/files.ts';
-import type { Family, Part, Projection } from './architecture.ts';
+import type { Family, Projection } from './architecture.ts';
 import { depth, describeLlama, llamaSchema, namedLike, size } from './llama.ts';
 
 const unsupported = z.literal(false, 'this setting is not supported').optional();
@@ -20,7 +20,6 @@ const gpt2Schema = z.object({
   add_cross_attention: unsupported,
 });
 
-const fused: Part[] = ['query', 'key', 'value'];
 const projections: Projection[] = ['query', 'key', 'value', 'output', 'up', 'down'];
 
 const nameOf = namedLike({
@@ -58,11 +57,11 @@ export const gpt2: Family = {
       biased: projections,
       mlp: 'plain',
       attentionScale: config.scale_attn_weights ? base.attentionScale : 1,
-      rotary: undefined,
+      learnedPositions: true,
+      rotated: base.rotated.map(() => false),
       source: (part, layer) => ({
         ...nameOf(part, layer),
         inputMajor: projections.includes(part as Projection),
-        third: fused.includes(part) ? fused.indexOf(part) : undefined,
       }),
     };
   },

@@ -3,8 +3,16 @@ import { z } from 'zod';
 import { InputError } from '../../core/errors.ts';
 import { validate } from '../../core/files.ts';
 import { range } from '../../core/lists.ts';
-import type { Architecture, Family, Part, Projection, Reach, Source } from './architecture.ts';
-import { frequencies, ropeSchema } from './rope.ts';
+import {
+  type Architecture,
+  type Family,
+  type Part,
+  type Projection,
+  type Reach,
+  type Source,
+  Unsupported,
+} from './architecture.ts';
+import { positive, ropeSchema, rotaryOf } from './rope.ts';
 
 export const size = z
   .int()
@@ -21,16 +29,21 @@ export const llamaSchema = z.object({
   head_dim: size.max(4096).nullish(),
   vocab_size: size,
   max_position_embeddings: size.default(2048),
-  rms_norm_eps: z.number().positive().default(1e-6),
+  rms_norm_eps: positive.default(1e-6),
   hidden_act: z.string().default('silu'),
   attention_bias: z.boolean().default(false),
   mlp_bias: z.boolean().default(false),
   tie_word_embeddings: z.boolean().default(false),
-  rope_theta: z.number().positive().default(10_000),
+  rope_theta: positive.default(10_000),
   rope_scaling: ropeSchema.nullish(),
   rope_parameters: ropeSchema.nullish(),
-  partial_rotary_factor: z.number().nullish(),
+  partial_rotary_factor: z.literal(1, 'this family does not support it').nullish(),
+  original_max_position_embeddings: size.optional(),
 });
+
+export type LlamaConfig = Omit<z.infer<typeof llamaSchema>, 'partial_rotary_factor'> & {
+  partial_rotary_factor?: number | null;
+};
 
 export const layerTypes = z.array(z.enum(['full_attention', 'sliding_attention'])).nullish();
 
@@ -49,7 +62,7 @@ export function reachOf(
 function activationOf(name: string): Architecture['activation'] {
   if (name === 'silu' || name === 'swish') return 'silu';
   if (name === 'gelu_new' || name === 'gelu_pytorch_tanh') return 'gelu-tanh';
-  throw new InputError(`the activation "${name}" is not supported.`);
+  throw new Unsupported(`the activation "${name}" is not supported.`);
 }
 
 const modules: Partial<Record<Part, string>> = {
@@ -69,12 +82,25 @@ const modules: Partial<Record<Part, string>> = {
   'mlp-before': 'layers.#.post_attention_layernorm',
 };
 
-/** Llama's tensor names with a family's own on top; `#` is the layer's number. */
+/** Llama's tensor names with a family's own on top; `#` is the layer's number. Parts under one name share its tensor. */
 export function namedLike(changes: Partial<Record<Part, string>>): Architecture['source'] {
-  return (part, layer): Source => ({ module: `${changes[part] ?? modules[part]}`.replace('#', `${layer}`) });
+  return (part, layer): Source => {
+    const name = `${changes[part] ?? modules[part]}`;
+    const sharing = Object.keys(changes).filter((other) => changes[other as Part] === name) as Projection[];
+    return { module: name.replace('#', `${layer}`), fused: sharing.length > 1 ? sharing : undefined };
+  };
 }
 
-export function describeLlama(family: string, config: z.infer<typeof llamaSchema>): Architecture {
+/** The reach and window of a family whose layers all slide, if its config has a window at all. */
+export function slidingThroughout(
+  window: number | null,
+  layers: number,
+  types?: z.infer<typeof layerTypes>,
+): Pick<Architecture, 'reach' | 'slidingWindow'> {
+  return { reach: reachOf(types, layers, () => window !== null), slidingWindow: window ?? Number.POSITIVE_INFINITY };
+}
+
+export function describeLlama(family: string, config: LlamaConfig): Architecture {
   const heads = config.num_attention_heads;
   const kvHeads = config.num_key_value_heads ?? heads;
   const headSize = config.head_dim ?? config.hidden_size / heads;
@@ -85,7 +111,9 @@ export function describeLlama(family: string, config: z.infer<typeof llamaSchema
     partial_rotary_factor: config.partial_rotary_factor,
     ...(config.rope_scaling ?? config.rope_parameters),
   };
-  const rotary = frequencies(rope, config.rope_theta, headSize);
+  rope.original_max_position_embeddings =
+    config.original_max_position_embeddings ?? rope.original_max_position_embeddings;
+  const rotary = rotaryOf(rope, config.rope_theta, headSize, config.max_position_embeddings);
   const attention: Projection[] = config.attention_bias ? ['query', 'key', 'value', 'output'] : [];
   const mlp: Projection[] = config.mlp_bias ? ['gate', 'up', 'down'] : [];
   return {
@@ -106,7 +134,11 @@ export function describeLlama(family: string, config: z.infer<typeof llamaSchema
     activation: activationOf(config.hidden_act),
     embeddingScale: 1,
     attentionScale: headSize ** -0.5,
+    residualScale: 1,
+    logitDivisor: 1,
+    learnedPositions: false,
     rotary: { global: rotary, local: rotary },
+    rotated: range(config.num_hidden_layers).map(() => true),
     reach: range(config.num_hidden_layers).map(() => 'global'),
     slidingWindow: Number.POSITIVE_INFINITY,
     tied: config.tie_word_embeddings,

@@ -3,6 +3,9 @@ import type { Architecture } from '../families/architecture.ts';
 import type { Device } from '../protocol.ts';
 import type { GraphBuilder, Value } from './builder.ts';
 
+/** Added to a hidden score. It is finite because shaders need not handle infinities. */
+export const HIDDEN = -1e30;
+
 /**
  * Where keys and values live between passes. On the `host`, the graph is given those that the pass looks at and hands
  * back the new ones. On the `device`, it is given the whole cache, and hands back the next whole cache.
@@ -38,7 +41,7 @@ function fused(graph: GraphBuilder, model: Architecture, { query, key, value, ma
   });
 }
 
-/** For the GPUs, whose fused kernels are not known to keep to float32. */
+/** For the GPUs, whose fused kernels are not known to keep to float32, and for capped scores. */
 function spelledOut(graph: GraphBuilder, model: Architecture, { query, key, value, mask }: Operands): Value {
   const { heads, kvHeads, headSize, attentionScale } = model;
   const transpose = (x: Value, perm: number[]): Value => graph.op('Transpose', [x], { perm });
@@ -46,7 +49,9 @@ function spelledOut(graph: GraphBuilder, model: Architecture, { query, key, valu
   const byHead = transpose(graph.reshape(query, [-1, heads, headSize]), [1, 0, 2]);
   const stacked = graph.op('Mul', [graph.reshape(byHead, [kvHeads, -1, headSize]), graph.float(attentionScale)]);
   const scores = graph.reshape(graph.op('MatMul', [stacked, transpose(key, [1, 2, 0])]), [heads, -1, 0]);
-  const weights = graph.op('Softmax', [graph.op('Add', [scores, mask])], { axis: -1 });
+  const weights = graph.op('Softmax', [graph.op('Add', [graph.softCap(scores, model.attentionCap), mask])], {
+    axis: -1,
+  });
   const mixed = graph.op('MatMul', [graph.reshape(weights, [kvHeads, -1, 0]), transpose(value, [1, 0, 2])]);
   return transpose(graph.reshape(mixed, [heads, -1, headSize]), [1, 0, 2]);
 }
@@ -70,7 +75,7 @@ export function attend(
     return extend(site === 'host' ? past : slots('seen'));
   }
 
-  const mixed = (device === 'cpu' ? fused : spelledOut)(graph, model, {
+  const mixed = (device === 'cpu' && !model.attentionCap ? fused : spelledOut)(graph, model, {
     ...operands,
     key: withPast(operands.key, 2 * layer),
     value: withPast(operands.value, 2 * layer + 1),

@@ -2,94 +2,75 @@
  * The decoder as an ONNX graph. It takes embedded tokens, a free attention mask and past keys and values, and gives
  * log-probabilities for the wanted rows only.
  */
-import { range } from '../../core/lists.ts';
-import type { Architecture, Norm, Part, Projection } from '../families/architecture.ts';
-import type { Device } from '../protocol.ts';
-import { type PlannedWeight, type WeightPlan, weightName } from '../weights/plan.ts';
+import type { Weights } from '../checkpoint/weights.ts';
+import { type Architecture, widthsOf } from '../families/architecture.ts';
+import type { Placement } from '../protocol.ts';
 import { attend, opsetFor } from './attention.ts';
-import { GraphBuilder, type Value } from './builder.ts';
+import { feedForward, normalize, project, type Site } from './blocks.ts';
+import { type EncodedGraph, GraphBuilder, type Value } from './builder.ts';
+import { tokensInColumns, tokensInRows } from './layout.ts';
+import { readOut } from './read-out.ts';
 
-export function buildDecoder(model: Architecture, plan: WeightPlan, file: string, device: Device): Uint8Array {
-  const graph = new GraphBuilder();
-  const rows = graph.input('rows', 'int32', ['rows']);
+/** Takes some of the tokens' rows. */
+type RowPicker = (all: Value) => Value;
 
-  function weight(part: Part, layer: number, kind: PlannedWeight['kind']): Value | undefined {
-    const name = weightName(part, layer, kind);
-    const planned = plan.get(name);
-    return planned && graph.stored(name, { file, ...planned });
-  }
+const everyRow: RowPicker = (all) => all;
 
-  function project(x: Value, part: Projection | 'head', layer: number): Value {
-    const product = graph.op('MatMul', [x, weight(part, layer, 'matrix') as Value]);
-    const bias = weight(part, layer, 'bias');
-    return bias ? graph.op('Add', [product, bias]) : product;
-  }
-
-  /** Passes `x` through where the family has no such norm. */
-  function normalize(x: Value, part: Norm, layer: number): Value {
-    const [gain, bias] = [weight(part, layer, 'gain'), weight(part, layer, 'bias')];
-    if (!gain) return x;
-    const settings = { axis: -1, epsilon: { float: model.norm.epsilon } };
-    return bias
-      ? graph.op('LayerNormalization', [x, gain, bias], settings)
-      : graph.op('SimplifiedLayerNormalization', [x, gain], settings);
-  }
-
-  /** A query or a key, normed and turned by its position. `pick` takes the same rows as `x` has. */
-  function positioned(x: Value, part: 'query' | 'key', layer: number, pick: (all: Value) => Value): Value {
-    const heads = part === 'query' ? model.heads : model.kvHeads;
-    let projected = project(x, part, layer);
-    if (model.queryKeyNorm === 'head') projected = graph.reshape(projected, [-1, model.headSize]);
-    projected = normalize(projected, `${part}-norm`, layer);
-    if (!model.rotary) return projected;
-    const angles = ['cos', 'sin'].map((name) =>
-      pick(graph.input(`${name}.${model.reach[layer]}`, 'float32', ['tokens', model.headSize / 2])),
-    );
-    // The tables have a row for each token, so the operator's own positions simply count up from 0.
-    const batch = graph.reshape(projected, [1, -1, heads * model.headSize]);
-    return graph.op('ms.RotaryEmbedding', [batch, graph.ints([0]), ...angles]);
-  }
-
-  function feedForward(x: Value, layer: number): Value {
-    const activate = (value: Value): Value =>
-      model.activation === 'silu'
-        ? graph.op('ms.QuickGelu', [value], { alpha: { float: 1 } })
-        : graph.op('ms.FastGelu', [value]);
-    const up = project(x, 'up', layer);
-    const inner = model.mlp === 'gated' ? graph.op('Mul', [activate(project(x, 'gate', layer)), up]) : activate(up);
-    return project(inner, 'down', layer);
-  }
-
-  const every = (all: Value): Value => all;
-  const wanted = (all: Value): Value => graph.op('Gather', [all, rows]);
-  let hidden = graph.input('embedded', 'float32', ['tokens', model.hidden]);
-  for (const layer of range(model.layers)) {
-    // Past the last layer's keys and values, only the wanted rows matter.
-    const pick = layer === model.layers - 1 ? wanted : every;
-    const normed = normalize(hidden, 'attention-before', layer);
-    const mixed = attend(graph, model, layer, device, {
-      query: positioned(pick(normed), 'query', layer, pick),
-      key: positioned(normed, 'key', layer, every),
-      value: project(normed, 'value', layer),
-      mask: pick(graph.input(`mask.${model.reach[layer]}`, 'float32', ['tokens', 'columns'])),
-    });
-    hidden = graph.op('Add', [pick(hidden), normalize(project(mixed, 'output', layer), 'attention-after', layer)]);
-    const fed = feedForward(normalize(hidden, 'mlp-before', layer), layer);
-    hidden = graph.op('Add', [hidden, normalize(fed, 'mlp-after', layer)]);
-  }
-  readOut(graph, project(normalize(hidden, 'final', 0), 'head', 0), model.logitCap);
-  return graph.encode(opsetFor(device));
+/** A query or a key, normed and turned by its position. `pick` takes the same rows as `entered` has. */
+function positioned(site: Site, entered: Value, part: 'query' | 'key', pick: RowPicker): Value {
+  const { graph, layout, model, layer } = site;
+  const { headSize, queryKeyNorm } = model;
+  const width = widthsOf(model, part).outputs;
+  let x = layout.leave(project(site, entered, part));
+  if (queryKeyNorm === 'head') x = normalize(site, graph.reshape(x, [-1, headSize]), `${part}-norm`, headSize);
+  if (queryKeyNorm === 'projection') x = normalize(site, x, `${part}-norm`, width);
+  if (!model.rotated[layer]) return x;
+  const reach = model.reach[layer];
+  const pairs = model.rotary[reach].rates.length;
+  const angles = ['cos', 'sin'].map((name) => pick(graph.input(`${name}.${reach}`, 'float32', ['tokens', pairs])));
+  // The tables have a row for each token, so the operator's own positions simply count up from 0.
+  return graph.op('ms.RotaryEmbedding', [graph.reshape(x, [1, -1, width]), graph.ints([0]), ...angles], {
+    num_heads: width / headSize,
+    rotary_embedding_dim: 2 * pairs,
+  });
 }
 
-/** Reduces whole rows of the vocabulary to the few numbers that were asked for. */
-function readOut(graph: GraphBuilder, raw: Value, cap: number | undefined): void {
-  const logits = cap
-    ? graph.op('Mul', [graph.op('Tanh', [graph.op('Div', [raw, graph.float(cap)])]), graph.float(cap)])
-    : raw;
-  const logprobs = graph.op('LogSoftmax', [logits], { axis: -1 });
-  const [values, ids] = graph.ops(2, 'TopK', [logprobs, graph.input('k', 'int64', [1])]);
-  graph.output('top.logprobs', values);
-  graph.output('top.ids', ids, 'int64');
-  graph.output('picked', graph.op('Gather', [graph.reshape(logprobs, [-1]), graph.input('picks', 'int32', ['picks'])]));
-  graph.output('full', graph.op('Gather', [logprobs, graph.input('fullRows', 'int32', ['fullRows'])]));
+function attention(site: Site, x: Value, pick: RowPicker, { device }: Placement): Value {
+  const { graph, layout, model, layer } = site;
+  const entered = layout.enter(x);
+  const mixed = attend(graph, model, layer, device, {
+    query: positioned(site, pick === everyRow ? entered : layout.enter(pick(x)), 'query', pick),
+    key: positioned(site, entered, 'key', everyRow),
+    value: layout.leave(project(site, entered, 'value')),
+    mask: pick(graph.input(`mask.${model.reach[layer]}`, 'float32', ['tokens', 'columns'])),
+  });
+  return layout.leave(project(site, layout.enter(mixed), 'output'));
+}
+
+/** A sublayer between the norms that the family puts round it, scaled for adding to the residual. */
+function sublayer(site: Site, x: Value, name: 'attention' | 'mlp', compute: (normed: Value) => Value): Value {
+  const { graph, model } = site;
+  const normedAt = (place: 'before' | 'after', value: Value): Value =>
+    model.normsAt.includes(place) ? normalize(site, value, `${name}-${place}`, model.hidden) : value;
+  return graph.scale(normedAt('after', compute(normedAt('before', x))), model.residualScale);
+}
+
+export function buildDecoder(model: Architecture, weights: Weights, placement: Placement): EncodedGraph {
+  const graph = new GraphBuilder();
+  const layout = placement.device === 'cpu' ? tokensInColumns(graph, placement.widen) : tokensInRows(graph);
+  const wantedRows: RowPicker = (all) => graph.op('Gather', [all, graph.input('rows', 'int32', ['rows'])]);
+  let hidden = graph.input('embedded', 'float32', ['tokens', model.hidden]);
+  for (let layer = 0; layer < model.layers; layer++) {
+    const site = { graph, layout, model, weights, layer };
+    // Past the last layer's keys and values, only the wanted rows matter.
+    const pick = layer === model.layers - 1 ? wantedRows : everyRow;
+    const attended = sublayer(site, hidden, 'attention', (x) => attention(site, x, pick, placement));
+    hidden = graph.op('Add', [pick(hidden), attended]);
+    hidden = graph.op('Add', [hidden, sublayer(site, hidden, 'mlp', (x) => feedForward(site, x))]);
+  }
+  const top = { graph, layout, model, weights, layer: 0 };
+  const raw = layout.leave(project(top, layout.enter(normalize(top, hidden, 'final', model.hidden)), 'head'));
+  const logits = graph.softCap(graph.scale(raw, 1 / model.logitDivisor), model.logitCap);
+  readOut(graph, logits, model.vocabulary, placement.device);
+  return graph.encode(opsetFor(placement.device));
 }

@@ -1,0 +1,66 @@
+/** The blocks that have weights. Each takes its own from the checkpoint, by the name and shape that it needs. */
+import { sum } from '../../core/lists.ts';
+import { rowsOf } from '../checkpoint/tensor.ts';
+import type { Weights } from '../checkpoint/weights.ts';
+import { type Architecture, type Norm, type Projection, widthsOf } from '../families/architecture.ts';
+import type { GraphBuilder, Value } from './builder.ts';
+import type { Layout } from './layout.ts';
+
+export interface Site {
+  graph: GraphBuilder;
+  layout: Layout;
+  model: Architecture;
+  weights: Weights;
+  layer: number;
+}
+
+/** `x` has entered the layout, and so has the result. */
+export function project({ graph, layout, model, weights, layer }: Site, x: Value, part: Projection | 'head'): Value {
+  const { module, inputMajor, fused } = model.source(part, layer);
+  const { inputs, outputs } = widthsOf(model, part);
+  const sharing: (Projection | 'head')[] = fused ?? [part];
+  const widths = sharing.map((each) => widthsOf(model, each).outputs);
+  const first = sum(widths.slice(0, sharing.indexOf(part)));
+  const all = sum(widths);
+
+  let product: Value;
+  if (inputMajor) {
+    const matrix = graph.stored(weights.take(`${module}.weight`, [inputs, all]));
+    const columns = [graph.ints([first]), graph.ints([first + outputs]), graph.ints([1])];
+    product = layout.multiplyInputMajor(x, fused ? graph.op('Slice', [matrix, ...columns]) : matrix);
+  } else {
+    const tiedTo = part === 'head' && model.tied ? `${model.source('embedding', 0).module}.weight` : undefined;
+    product = layout.multiply(x, rowsOf(weights.take(`${module}.weight`, [all, inputs], tiedTo), first, outputs));
+  }
+  if (part !== 'head' && model.biased.includes(part))
+    product = layout.addBias(product, rowsOf(weights.take(`${module}.bias`, [all]), first, outputs));
+
+  const adapter = weights.lowRank(module, inputs, all);
+  if (!adapter) return product;
+  const narrow = graph.scale(layout.multiply(x, adapter.down), adapter.scale);
+  return graph.op('Add', [product, layout.multiply(narrow, rowsOf(adapter.up, first, outputs))]);
+}
+
+/** `x` is [rows, width]. */
+export function normalize({ graph, model, weights, layer }: Site, x: Value, part: Norm, width: number): Value {
+  const { kind, epsilon, offset } = model.norm;
+  const stored = (name: string): Value =>
+    graph.stored(weights.take(`${model.source(part, layer).module}.${name}`, [width]));
+  const gain = offset === 0 ? stored('weight') : graph.op('Add', [stored('weight'), graph.float(offset)]);
+  const settings = { axis: -1, epsilon: { float: epsilon } };
+  return kind === 'layer'
+    ? graph.op('LayerNormalization', [x, gain, stored('bias')], settings)
+    : graph.op('SimplifiedLayerNormalization', [x, gain], settings);
+}
+
+export function feedForward(site: Site, x: Value): Value {
+  const { graph, layout, model } = site;
+  const activate = (value: Value): Value =>
+    model.activation === 'silu'
+      ? graph.op('ms.QuickGelu', [value], { alpha: { float: 1 } })
+      : graph.op('ms.FastGelu', [value]);
+  const entered = layout.enter(x);
+  const up = project(site, entered, 'up');
+  const inner = model.mlp === 'gated' ? graph.op('Mul', [activate(project(site, entered, 'gate')), up]) : activate(up);
+  return layout.leave(project(site, inner, 'down'));
+}

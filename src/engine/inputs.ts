@@ -1,0 +1,102 @@
+/** What the graph is told of a pass's tokens: their embeddings, what each sees, and how each is turned. */
+import ort, { type Tensor } from 'onnxruntime-node';
+import { unique } from '../core/lists.ts';
+import { readTensor, rowsOf, type TensorEntry } from './checkpoint/tensor.ts';
+import type { Weights } from './checkpoint/weights.ts';
+import type { Architecture, Reach } from './families/architecture.ts';
+import { HIDDEN } from './graph/attention.ts';
+
+export interface Token {
+  id: number;
+  position: number;
+  /** Whether it belongs to a sequence that takes LongRoPE's rates for long ones. */
+  inLongSequence: boolean;
+}
+
+export interface PassTokens {
+  tokens: Token[];
+  /** The position of each column: the past tokens, then the pass's own. */
+  columns: number[];
+  /** [tokens, columns]: 0 where a token sees the column, HIDDEN where not. */
+  mask: Float32Array;
+}
+
+export function isLongSequence({ rotary }: Architecture, length: number): boolean {
+  return length > (rotary.global.long?.over ?? Number.POSITIVE_INFINITY);
+}
+
+type Turn = Record<'cos' | 'sin', Float32Array>;
+
+export class Inputs {
+  private readonly embeddings: TensorEntry;
+  private readonly learnedPositions?: TensorEntry;
+  /** For each set of rotary rates, the positions met so far. */
+  private readonly turns = new Map<number[], Turn[]>();
+
+  constructor(
+    private readonly model: Architecture,
+    weights: Weights,
+  ) {
+    const table = (part: 'embedding' | 'positions', rows: number): TensorEntry =>
+      weights.take(`${model.source(part, 0).module}.weight`, [rows, model.hidden]);
+    this.embeddings = table('embedding', model.vocabulary);
+    this.learnedPositions = model.learnedPositions ? table('positions', model.window) : undefined;
+  }
+
+  of(pass: PassTokens): Record<string, Tensor> {
+    const { reach, rotated } = this.model;
+    const inputs: Record<string, Tensor> = { embedded: this.embed(pass.tokens) };
+    for (const kind of unique(reach)) inputs[`mask.${kind}`] = this.maskFor(kind, pass);
+    for (const kind of unique(reach.filter((_, layer) => rotated[layer]))) {
+      inputs[`cos.${kind}`] = this.angles('cos', kind, pass.tokens);
+      inputs[`sin.${kind}`] = this.angles('sin', kind, pass.tokens);
+    }
+    return inputs;
+  }
+
+  /** Rows are read from the file as needed, so the table takes no memory on any device. */
+  private embed(tokens: Token[]): Tensor {
+    const { hidden, embeddingScale } = this.model;
+    const scale = Math.fround(embeddingScale);
+    const values = new Float32Array(tokens.length * hidden);
+    for (const [row, { id, position }] of tokens.entries()) {
+      const own = readTensor(rowsOf(this.embeddings, id, 1));
+      const learned = this.learnedPositions && readTensor(rowsOf(this.learnedPositions, position, 1));
+      for (let index = 0; index < hidden; index++)
+        values[row * hidden + index] = own[index] * scale + (learned ? learned[index] : 0);
+    }
+    return new ort.Tensor(values, [tokens.length, hidden]);
+  }
+
+  private maskFor(reach: Reach, { tokens, columns, mask }: PassTokens): Tensor {
+    const seen = reach === 'global' ? mask : mask.slice();
+    for (const [row, { position }] of reach === 'global' ? [] : tokens.entries()) {
+      for (let column = 0; column < columns.length; column++)
+        if (position - columns[column] >= this.model.slidingWindow) seen[row * columns.length + column] = HIDDEN;
+    }
+    return new ort.Tensor(seen, [tokens.length, columns.length]);
+  }
+
+  private angles(name: keyof Turn, reach: Reach, tokens: Token[]): Tensor {
+    const { rates, long, scale } = this.model.rotary[reach];
+    const table = new Float32Array(tokens.length * rates.length);
+    for (const [row, { position, inLongSequence }] of tokens.entries()) {
+      const turn = this.turnAt(inLongSequence && long ? long.rates : rates, scale, position);
+      table.set(turn[name], row * rates.length);
+    }
+    return new ort.Tensor(table, [tokens.length, rates.length]);
+  }
+
+  private turnAt(rates: number[], scale: number, position: number): Turn {
+    const known = this.turns.get(rates) ?? [];
+    this.turns.set(rates, known);
+    if (!known[position]) {
+      const angles = Float32Array.from(rates, (rate) => position * rate);
+      known[position] = {
+        cos: angles.map((angle) => scale * Math.cos(angle)),
+        sin: angles.map((angle) => scale * Math.sin(angle)),
+      };
+    }
+    return known[position];
+  }
+}
