@@ -9,7 +9,9 @@ import { openWeights } from '../../src/engine/checkpoint/weights.ts';
 import { tryDevice } from '../../src/engine/devices/choose.ts';
 import { readArchitecture } from '../../src/engine/families/index.ts';
 import { HIDDEN } from '../../src/engine/graph/attention.ts';
+import { GraphBuilder } from '../../src/engine/graph/builder.ts';
 import { Network } from '../../src/engine/network.ts';
+import { openSession } from '../../src/engine/runtime.ts';
 import { loadOnFirstOf } from '../../src/models/load.ts';
 import { backfire, output } from '../support/cli.ts';
 import { altered, checkpoint, fileWith, readJson, scratch, TINY, toLines } from '../support/files.ts';
@@ -24,6 +26,15 @@ const expected = readJson(checkpoint('expected.json'));
 it.each(Object.keys(expected))("gives PyTorch's scores for %s", (name) =>
   expectPyTorchScores(checkpoint(name), expected[name].slice(-3), WEBGPU),
 );
+
+it('refuses a graph with an operator that would fall back to the CPU', async () => {
+  const graph = new GraphBuilder();
+  const weights = await openWeights(TINY);
+  const sum = graph.op('Add', [graph.input('x', 'float32', [1, 24]), graph.stored(weights.take('norm.weight', [24]))]);
+  graph.output('y', graph.op('LogSoftmax', [sum], { axis: -1 }));
+  const settings = { device: 'webgpu', threads: 1, widen: true, resident: [] };
+  await expect(openSession(graph.encode(20), settings)).rejects.toThrow('fallback to CPU');
+});
 
 it("gives the CPU's plain scores from a cache that stays on the device and is trimmed there", () =>
   withModel(TINY, (cpu) =>
