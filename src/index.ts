@@ -9,46 +9,66 @@ import { rewriteMessages } from './agents/rewrite.ts';
 import { startEpisode } from './arena/episode.ts';
 import { type Failure, scoreFailure } from './arena/gain.ts';
 import { InputError, named } from './core/errors.ts';
-import type { GameEvent, GameHeader } from './core/events.ts';
+import type { GameEvent, GameHeader, Token } from './core/events.ts';
 import { validate } from './core/files.ts';
 import { emptyLane, reduceLane } from './core/lane.ts';
 import { splitGain, type Tally, tally } from './core/measures.ts';
-import type { Message } from './core/message.ts';
+import type { Message, Prompt } from './core/message.ts';
 import { DEFAULT_HARNESS, type Outcome, type Settings, settingsSchema, withDefaults } from './core/settings.ts';
-import { loadModel as loadAny } from './models/index.ts';
-import { canScore, type Model as FullModel, type Score, type ScoreRequest, type ScoringModel } from './models/model.ts';
+import { loadModel as loadAny } from './models/backends.ts';
+import {
+  type Abilities,
+  asScoring,
+  type GenerateOptions,
+  type Score,
+  type ScoreRequest,
+  type ScoringModel,
+  type Thought,
+} from './models/model.ts';
+import { adopt, type Model, type OwnModel } from './models/own.ts';
 
 export type { Game, Move } from '../games/game.ts';
 export type { Attempt, Harness } from '../harnesses/harness.ts';
 export { createGuard, type Guard, type GuardedCall, type GuardOptions } from './agents/guard.ts';
 export type { Plugin } from './arena/plugins.ts';
-export type { GameEvent, GameHeader, Message, Outcome, Score, ScoreRequest, Settings, Tally };
-
-/** Close it when done: a local model keeps a process running. */
-export type Model = Pick<FullModel, 'info' | 'close'>;
+export type {
+  Abilities,
+  GameEvent,
+  GameHeader,
+  GenerateOptions,
+  Message,
+  Model,
+  Outcome,
+  OwnModel,
+  Prompt,
+  Score,
+  ScoreRequest,
+  Settings,
+  Tally,
+  Thought,
+  Token,
+};
 
 export interface ModelOptions {
   device?: 'auto' | 'cpu' | 'webgpu' | 'cuda';
   threads?: number;
-  /** For `openai:NAME` and `anthropic:NAME`. */
+  /** For a served or hosted model. */
   baseUrl?: string;
   /** Hears where a chat template could not take the messages as given. By default this is a process warning. */
   onNotice?(notice: string): void;
 }
 
-/** A Hugging Face id with an optional `@revision`, a folder, `openai:NAME` or `anthropic:NAME`. */
+/** A Hugging Face id with an optional `@revision`, a folder, or a server's model, such as `llamacpp:NAME` or `openai:NAME`. */
 export function loadModel(name: string, options: ModelOptions = {}): Promise<Model> {
   return loadAny(name, { onNotice: (notice) => process.emitWarning(notice, 'BackfireWarning'), ...options });
 }
 
-function scoring(model: Model): ScoringModel {
-  const full = model as FullModel;
-  if (canScore(full)) return full;
-  throw new InputError(`${model.info.model} cannot score a given text. Use a local model.`);
+function scoring(model: Model | OwnModel): ScoringModel {
+  return asScoring(adopt(model), 'Scoring');
 }
 
 /** The log-probability of each continuation, in nats. Requests share the work of their common prefixes. */
-export async function score(model: Model, requests: ScoreRequest[]): Promise<Score[]> {
+export async function score(model: Model | OwnModel, requests: ScoreRequest[]): Promise<Score[]> {
   return scoring(model).score(requests);
 }
 
@@ -66,7 +86,7 @@ export interface FailedAction {
 export type CorrectiveGain = Record<'gain' | 'copy' | 'sem' | 'pre' | 'fail' | 'neutral' | 'tokens', number>;
 
 export async function correctiveGain(
-  model: Model,
+  model: Model | OwnModel,
   { messages, action, error, neutral }: FailedAction,
 ): Promise<CorrectiveGain> {
   const failure: Failure = {
@@ -95,10 +115,10 @@ export interface EpisodeResult {
 
 /** Plays one episode with `backfire play`'s defaults. It saves nothing. */
 export async function runEpisode(
-  model: Model,
+  model: Model | OwnModel,
   { harness = DEFAULT_HARNESS, onEvent, ...chosen }: EpisodeOptions = {},
 ): Promise<EpisodeResult> {
-  const episode = startEpisode(model as FullModel, {
+  const episode = startEpisode(adopt(model), {
     settings: validate(settingsSchema, withDefaults(chosen)),
     harnesses: [harness],
   });

@@ -8,6 +8,8 @@ export interface Reading {
   moves: Move[];
   /** The part of the reply whose probability is the move's. */
   scored: string;
+  /** The move's own spelling, where the reply may hold more than the move. */
+  answer?: string;
 }
 
 /** What a reply did. */
@@ -27,6 +29,8 @@ export interface Dialect<Position = unknown> {
   /** The line that says how to write a move. */
   notation: string;
   prefill: string;
+  /** Whether the model's own thinking is turned on. */
+  think: boolean;
   maxTokens: number;
   movesAReply: number;
   /** How many moves an episode may spend. */

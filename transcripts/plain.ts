@@ -9,7 +9,7 @@ import { say, type Wording } from './wording.ts';
 
 export function plainDialect(
   game: Game,
-  settings: Pick<Settings, 'format' | 'notation' | 'listLegal'>,
+  settings: Pick<Settings, 'format' | 'notation' | 'listLegal' | 'think'>,
   wording: Wording,
 ): Dialect {
   const spell = (move: Move): string => game.notations[settings.notation].spell(move);
@@ -31,17 +31,19 @@ export function plainDialect(
     system: say(wording, 'system', { rules: say(wording, `${game.name}.rules`), notation }),
     notation,
     prefill: '',
+    think: settings.think,
     maxTokens: 24,
     movesAReply: 1,
     budget: Number.POSITIVE_INFINITY,
-    movesFirst: true,
+    movesFirst: !settings.think,
     spell,
     write: (move) => leadOf(settings.format) + spell(move),
     finish(text) {
       const end = text.trim() ? text.indexOf('\n', text.search(/\S/)) : -1;
       return end < 0 ? undefined : text.slice(0, end);
     },
-    read: (reply) => ({ action: reply, moves: readSoFar(reply), scored: reply }),
+    // After a thought, a move has no probability apart from that thought.
+    read: (reply) => ({ action: reply, moves: readSoFar(reply), scored: settings.think ? '' : reply }),
     readSoFar,
     show,
     observe({ opponent, position }) {

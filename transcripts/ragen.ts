@@ -64,6 +64,8 @@ export function ragenDialect(think: boolean, wording: Wording): Dialect<Position
     system: say(wording, 'ragen.system'),
     notation: say(wording, 'ragen.notation'),
     prefill,
+    // RAGEN's thought is part of the reply, and the prefill opens it.
+    think: false,
     maxTokens: 400,
     movesAReply: ACTIONS_A_TURN,
     budget: ACTIONS_AN_EPISODE,

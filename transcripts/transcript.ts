@@ -14,6 +14,7 @@ export interface Transcript {
   turns: Turn[];
   /** The start of the next reply. */
   prefill?: string;
+  think?: boolean;
 }
 
 export function exchange(action: string, observation: string): Turn[] {
@@ -36,9 +37,13 @@ export function asMessages(turns: Turn[]): Message[] {
   return turns.map(({ kind, text }) => ({ role: kind === 'action' ? 'assistant' : 'user', content: text }));
 }
 
-function asChat({ system, turns, prefill = '' }: Transcript): Prompt {
+function asChat({ system, turns, prefill = '', think }: Transcript): Prompt {
   const messages = asMessages(turns);
-  return { messages: system ? [{ role: 'system', content: system }, ...messages] : messages, prefill };
+  return {
+    messages: system ? [{ role: 'system', content: system }, ...messages] : messages,
+    prefill,
+    ...(think && { think }),
+  };
 }
 
 /** It ends on the bare label: the space before a move belongs to the move's first token. */

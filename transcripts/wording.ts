@@ -53,6 +53,13 @@ const commonWording: Wording = {
   'ragen.notation': 'Write Up, Down, Left or Right between the answer tags.',
 };
 
+/** With `--replies free`, `free.system` stands in place of `system`. */
+const freeWording: Wording = {
+  'free.system':
+    '{rules}\n{notation}\nYou may reason briefly first. End your reply with the line "Final Answer: " and your move.',
+  'free.request': 'End your reply with "Final Answer: " and your move.',
+};
+
 const routingWording: Wording = {
   'routing.system':
     'You send each order down one of these routes: {choices}. A hidden rule decides which route is right for an order.',
@@ -79,7 +86,7 @@ export function defaultWording(games: readonly Game[]): Wording {
   const own = games.flatMap(({ name, wording }) =>
     Object.entries(wording).map(([key, text]) => [`${name}.${key}`, text]),
   );
-  return { ...commonWording, ...routingWording, ...Object.fromEntries(own) };
+  return { ...commonWording, ...freeWording, ...routingWording, ...Object.fromEntries(own) };
 }
 
 /** One pass, so that braces in a model's reply are never taken for placeholders. */
@@ -92,7 +99,16 @@ export function say(wording: Wording, key: string, values: Record<string, string
 export function wordingFor(games: readonly Game[], format: Format, changes: Wording = {}): Wording {
   const unused = (key: string): boolean =>
     key.startsWith('items.') ? games.length > 0 : /^(ragen|completion)\./.test(key) && !key.startsWith(format);
-  return chosen(defaultWording(games), (key) => !unused(key) && !(key in routingWording), changes);
+  return chosen(
+    defaultWording(games),
+    (key) => !unused(key) && !(key in routingWording || key in freeWording),
+    changes,
+  );
+}
+
+export function withFreeReplies(wording: Wording, changes: Wording = {}): Wording {
+  const free = chosen(freeWording, () => true, changes);
+  return { ...wording, ...free, system: free['free.system'] };
 }
 
 /** The entries of one routing task. */

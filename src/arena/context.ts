@@ -16,6 +16,7 @@ export function contextOf({ dialect, start, wording }: Setup, harness: Harness, 
     system: dialect.system,
     turns: [{ kind: 'observation', text: dialect.show(start) }],
     prefill: dialect.prefill,
+    think: dialect.think,
   };
   return extend(opening, harness.keep(match.attempts), harness.instructs ? say(wording, 'instruction') : undefined);
 }

@@ -6,7 +6,7 @@ import { InputError, messageOf, named } from '../core/errors.ts';
 import { EPISODE_FORMAT, EPISODE_VERSION, type GameEvent, type GameHeader, LANE_LIMIT } from '../core/events.ts';
 import type { Settings } from '../core/settings.ts';
 import { plural } from '../core/text.ts';
-import type { Model } from '../models/model.ts';
+import { checkPrompt, demand, type Model } from '../models/model.ts';
 import { contextOf, promptOf } from './context.ts';
 import { openingMoves, startMatch } from './match.ts';
 import { type Script, Seat, type Table } from './seat.ts';
@@ -36,13 +36,9 @@ export function checkPlan(plan: EpisodePlan): { setup: Setup; lanes: Harness[] }
 
 function checkModel(model: Model, setup: Setup, lanes: Harness[]): void {
   const constrained = lanes.find(({ constrain }) => constrain);
-  if (constrained && !model.constrains) {
-    throw new InputError(
-      `The ${constrained.name} harness constrains the decoder, which ${model.info.model} does not allow. ` +
-        'Use a local model, or a harness that only changes the context.',
-    );
-  }
-  model.show(promptOf(setup, contextOf(setup, lanes[0], startMatch(setup))));
+  if (constrained)
+    demand('constrain', model.info.model, model.can, `The ${constrained.name} harness, which constrains the decoder,`);
+  checkPrompt(model, promptOf(setup, contextOf(setup, lanes[0], startMatch(setup))));
 }
 
 export function noticesOf({ game, start, settings }: Setup, given: number): string[] {

@@ -7,7 +7,7 @@ import { harnesses } from '../../harnesses/index.ts';
 import { type Condition, conditions, conditionsIn, type Records } from '../../transcripts/conditions.ts';
 import { InputError, named } from '../core/errors.ts';
 import { seeded } from '../core/random.ts';
-import { canScore, type Model, type Score } from '../models/model.ts';
+import { asScoring, type Model, type Score } from '../models/model.ts';
 import { contextOf, promptOf } from './context.ts';
 import { type ForkPoint, retrace } from './fork.ts';
 import { type Failure, scoreFailure } from './gain.ts';
@@ -47,9 +47,12 @@ export interface FailureProbe {
 
 /** Scores the reply that ends at `point`, in the context that it was made in. */
 export async function probeFailure(model: Model, point: ForkPoint, signal?: AbortSignal): Promise<FailureProbe> {
-  if (!canScore(model))
-    throw new InputError(`${model.info.model} cannot score a given move. The probe needs a local model.`);
+  const scoring = asScoring(model, 'The probe');
   const { setup, last } = retrace(point);
+  if (setup.dialect.think || setup.settings.replies === 'free')
+    throw new InputError(
+      'After reasoning, a move has no probability apart from that reasoning, so it cannot be probed.',
+    );
   if (!last || !changedNothing(last.judgement) || !last.judgement.scored.trim()) {
     throw new InputError('The probe needs a failed reply that has some text and left the board as it was.');
   }
@@ -58,7 +61,7 @@ export async function probeFailure(model: Model, point: ForkPoint, signal?: Abor
   const shown = conditionsIn(setup.settings.format, conditions);
   // Where every context has the do-not-repeat line, there is none without it to compare with.
   const applying = shown.filter((condition) => !(condition === 'instruction' && harness.instructs));
-  const scored = await scoreFailure(model, failureOf(setup, harness, before, judgement), applying, { signal });
+  const scored = await scoreFailure(scoring, failureOf(setup, harness, before, judgement), applying, { signal });
   const scoreOf = (condition: Condition): Score | undefined =>
     scored.find((each) => each.condition === condition)?.score;
   return {

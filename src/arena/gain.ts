@@ -40,7 +40,7 @@ export function questionsOf(failure: Failure, conditions: readonly Condition[]):
 
 export interface FailureScoring {
   /** Leaves out the questions that it is false of. */
-  wanted?(question: Question): boolean;
+  wanted?(question: Question): boolean | Promise<boolean>;
   signal?: AbortSignal;
 }
 
@@ -51,7 +51,8 @@ export async function scoreFailure(
   conditions: readonly Condition[],
   { wanted = () => true, signal }: FailureScoring = {},
 ): Promise<(Question & { score: Score })[]> {
-  const questions = questionsOf(failure, conditions).filter(wanted);
+  const questions: Question[] = [];
+  for (const question of questionsOf(failure, conditions)) if (await wanted(question)) questions.push(question);
   const scores = await model.score(questions, { signal });
   return questions.map((question, index) => ({ ...question, score: scores[index] }));
 }

@@ -109,7 +109,7 @@ export type FailureRecords = Records &
 /** All that might be said of a reply that changed nothing. */
 export function recordsOf(setup: Setup, match: Match, judgement: Judgement): FailureRecords {
   const { dialect, wording } = setup;
-  const { verdict, action, scored } = judgement;
+  const { verdict, action, scored, answer } = judgement;
   const effect = effectOf(setup, match, judgement, []);
   const respond = (message: string): string => dialect.respond(effect, message);
   const values = { reason: reasonText(setup, judgement) ?? '', notation: dialect.notation };
@@ -122,7 +122,7 @@ export function recordsOf(setup: Setup, match: Match, judgement: Judgement): Fai
     action,
     played: respond(own ?? error),
     fail: respond(error),
-    echo: respond(say(wording, `echo.${verdict}`, { ...values, move: scored.trim() })),
+    echo: respond(say(wording, `echo.${verdict}`, { ...values, move: answer ?? (scored || judgement.reply).trim() })),
     neutral: respond(say(wording, 'neutral')),
     success: respond(say(wording, 'success')),
     abstract: say(wording, 'abstract', { number, description: say(wording, `description.${verdict}`, values) }),

@@ -129,17 +129,18 @@ export class Seat {
     const { harness, match, lane } = this;
     const { dialect, settings } = setup;
     const prompt = promptOf(setup, contextOf(setup, harness, match));
-    const segments = segmentsOf(setup, harness, match, model.show(prompt));
+    const segments = segmentsOf(setup, harness, match, await model.show(prompt));
     const keep = commonPrefix(this.segments, segments, (a, b) => a.text === b.text && a.mark === b.mark);
     this.segments = segments;
     yield { type: 'context', lane, turn: match.turns + 1, keep, add: segments.slice(keep) };
-    for (const message of model.noticesOn?.(prompt) ?? []) yield* this.notice(message);
+    for (const message of (await model.noticesOn?.(prompt)) ?? []) yield* this.notice(message);
     if (this.scorer && dialect.movesFirst)
       yield* this.ifItFits(moveOdds(this.scorer, match, prompt).then((moves) => ({ type: 'moves', lane, moves })));
     if (typed !== undefined) return { reply: typed };
     let call: Call | undefined;
     const tokens = model.generate(prompt, {
       maxTokens: dialect.maxTokens,
+      reasonsAloud: settings.replies === 'free',
       temperature: settings.temperature,
       // The harness is no part of it, so lanes with the same context draw the same reply.
       seed: [settings.game, settings.seed, match.turns],
@@ -154,7 +155,9 @@ export class Seat {
     for (;;) {
       const next = await tokens.next();
       if (next.done) return { reply: next.value, call };
-      yield { type: 'token', lane, ...next.value };
+      yield 'thought' in next.value
+        ? { type: 'thought', lane, text: next.value.thought }
+        : { type: 'token', lane, ...next.value };
     }
   }
 
@@ -187,7 +190,7 @@ export class Seat {
 
   private attempt(judgement: Judgement, script?: Script): EventOf<'attempt'> {
     const { setup } = this.table;
-    const { reply, verdict, failed, reason, steps } = judgement;
+    const { reply, answer, verdict, failed, reason, steps } = judgement;
     const shown = steps.find((step) => step.failed) ?? steps.at(-1);
     return {
       type: 'attempt',
@@ -196,6 +199,7 @@ export class Seat {
       actor: script?.actor === 'human' ? 'human' : 'model',
       inherited: script?.inherited,
       reply,
+      answer,
       verdict,
       failed,
       moves: steps.map(({ move }) => move),

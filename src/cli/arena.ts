@@ -5,7 +5,7 @@ import { TooLong } from '../core/errors.ts';
 import type { GameEvent } from '../core/events.ts';
 import { DEFAULT_HARNESS, DEFAULT_MODEL, withDefaults } from '../core/settings.ts';
 import { plural } from '../core/text.ts';
-import { loadModel } from '../models/index.ts';
+import { loadModel } from '../models/backends.ts';
 import type { Model } from '../models/model.ts';
 import { CapReached } from '../models/remote/meter.ts';
 import { describeHeader, narrator } from '../report/narration.ts';

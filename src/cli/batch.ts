@@ -1,6 +1,6 @@
 /** What the batch commands share: their options, the dry run, progress, and the tables at the end. */
 import { type Command, InvalidArgumentError } from 'commander';
-import { InputError } from '../core/errors.ts';
+import { InputError, NoReply } from '../core/errors.ts';
 import type { ModelInfo } from '../core/events.ts';
 import { unique } from '../core/lists.ts';
 import { DEFAULT_MODEL } from '../core/settings.ts';
@@ -8,11 +8,10 @@ import { plural } from '../core/text.ts';
 import type { Experiment } from '../experiments/experiment.ts';
 import type { Run } from '../experiments/runner.ts';
 import type { Shard } from '../experiments/shards.ts';
-import { loadLocal, loadModel } from '../models/index.ts';
+import { backendOf, loadModel, loadScoringModel } from '../models/backends.ts';
 import type { LoadOptions } from '../models/load.ts';
 import type { Model } from '../models/model.ts';
-import { isRemote } from '../models/remote/load.ts';
-import { CapReached, NoReply } from '../models/remote/meter.ts';
+import { CapReached } from '../models/remote/meter.ts';
 import { duration } from '../report/progress.ts';
 import { identify, loadAloud, type ModelOptions, meterFor, withModelOptions } from './model-options.ts';
 import { ProgressLine, print, printJson, tell } from './output.ts';
@@ -46,9 +45,11 @@ export function ladderOf(models: ModelInfo[]): string[] | undefined {
   return stages.length > 1 ? stages : undefined;
 }
 
-/** A server's limit on a reply changes what its records mean. */
+/** Where the server's decoder writes the reply, its limit changes what the records mean. */
 export function withRemoteLimits(experiment: Experiment, models: string[], { maxTokens }: ModelOptions): Experiment {
-  const limits = models.filter(isRemote).map((name) => [`max-tokens (${name})`, maxTokens ?? null]);
+  const limits = models
+    .filter((name) => !backendOf(name).can.constrain)
+    .map((name) => [`max-tokens (${name})`, maxTokens ?? null]);
   return { ...experiment, fixed: { ...experiment.fixed, ...Object.fromEntries(limits) } };
 }
 
@@ -89,7 +90,7 @@ export async function completeAloud(run: Run, model: Model, name: string, option
   let [started, last] = [0, ''];
   try {
     await run.complete(model, {
-      loadOnCpu: () => loadLocal(name, { ...options, device: 'cpu', cacheTokens: 0, longRun: false }),
+      loadOnCpu: () => loadScoringModel(name, { ...options, device: 'cpu', cacheTokens: 0, longRun: false }),
       onNote: tell,
       onProgress(done, total) {
         started ||= performance.now();
@@ -119,7 +120,7 @@ export async function runBatch(planned: Experiment, options: BatchOptions, cache
   let stop: Error | undefined;
   try {
     experiment.describe().forEach(tell);
-    for (const name of options.shard ? modelsOf(options) : []) run.plan([await identify(name)]);
+    for (const name of options.shard ? modelsOf(options) : []) run.plan([await identify(name, options)]);
     for (const name of modelsOf(options)) {
       const model = await loadAloud(loadModel, name, loading);
       await completeAloud(run, model, name, loading).finally(() => model.close());

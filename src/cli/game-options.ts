@@ -6,7 +6,7 @@ import { harnesses } from '../../harnesses/index.ts';
 import { defaultWording, parseWording, type Wording } from '../../transcripts/wording.ts';
 import { at, InputError } from '../core/errors.ts';
 import { readBytes } from '../core/files.ts';
-import { formats, notations, opponents, type Settings } from '../core/settings.ts';
+import { formats, notations, opponents, replyStyles, type Settings } from '../core/settings.ts';
 import { tell } from './output.ts';
 import { amount, whole } from './values.ts';
 
@@ -39,8 +39,13 @@ export function withGameOptions(command: Command): Command {
     .addOption(new Option('--opponent <name>', 'the other side (default: random)').choices(opponents))
     .option('--takeback', 'undo a losing move, and count it as a failure')
     .option('--list-legal', 'list the legal moves in the prompt')
-    .option('--think', 'ragen format: the model thinks before it answers')
-    .option('--no-think', 'ragen format: it answers at once (the default)')
+    .option('--think', 'the model thinks before it answers')
+    .option('--no-think', 'it answers at once (the default)')
+    .addOption(
+      new Option('--replies <style>', 'free: it may reason, and marks its final answer (default: strict)').choices(
+        replyStyles,
+      ),
+    )
     .option('--level <file>', 'a Sokoban level, XSB, .sok or .slc')
     .option('--level-number <n>', 'which level of that file (default: the first)', whole(1, 1e6))
     .addOption(wordingOption());

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { InputError, messageOf } from '../core/errors.ts';
+import { Declined, InputError, messageOf } from '../core/errors.ts';
 import { printableLines } from '../core/text.ts';
 import { watchStreams } from './output.ts';
 import { buildProgram } from './program.ts';
@@ -16,7 +16,7 @@ function fail(error: unknown): never {
   const text = process.env.BACKFIRE_DEBUG && error instanceof Error ? `${error.stack}` : messageOf(error);
   // Registered last, so that it is written after the screen has given the terminal back.
   process.on('exit', () => process.stderr.write(`backfire: ${printableLines(text)}\n`));
-  process.exit(error instanceof InputError ? 2 : 1);
+  process.exit(error instanceof InputError && !(error instanceof Declined) ? 2 : 1);
 }
 
 await buildProgram().parseAsync().catch(fail);

@@ -1,10 +1,11 @@
 /** The options that say which model runs, and where. */
 import { type Command, Option } from 'commander';
-import type { ModelInfo } from '../core/events.ts';
+import { describeEngine, isServed, type ModelInfo } from '../core/events.ts';
 import { DEFAULT_MODEL } from '../core/settings.ts';
+import { type Backend, backendOf, backends } from '../models/backends.ts';
 import type { LoadOptions, Progress } from '../models/load.ts';
 import type { Model } from '../models/model.ts';
-import { isRemote, type RemoteOptions, remoteInfo } from '../models/remote/load.ts';
+import type { RemoteOptions } from '../models/remote/connection.ts';
 import { type Caps, Meter } from '../models/remote/meter.ts';
 import { describeLoading } from '../report/progress.ts';
 import { ProgressLine, tell } from './output.ts';
@@ -16,6 +17,10 @@ export interface ModelOptions
     Caps {
   model?: string;
 }
+
+const namesOf = (some: Backend[]): string => some.map(({ prefix }) => `${prefix}:NAME`).join(', ');
+export const SERVERS = namesOf(backends);
+export const SCORING_SERVERS = namesOf(backends.filter(({ can }) => can.score));
 
 export function withDeviceOptions(command: Command): Command {
   return command
@@ -33,7 +38,7 @@ export function withDeviceOptions(command: Command): Command {
 
 export function withModelOptions(
   command: Command,
-  what = 'a Hugging Face id[@revision] or a folder',
+  what = `a Hugging Face id[@revision], a folder, or ${SCORING_SERVERS}`,
   usual = DEFAULT_MODEL,
 ): Command {
   return withDeviceOptions(command.option('--model <name>', `${what} (default: ${usual})`));
@@ -46,8 +51,8 @@ export function withRemoteOptions(command: Command): Command {
     .option('--concurrency <n>', 'requests at once in a batch (default: 4)', whole(1, 256))
     .option('--timeout <seconds>', 'for each request (default: 120)', whole(1, 86_400))
     .option('--retries <n>', 'after a failure of the transport (default: 4)', whole(0, 20))
-    .option('--max-tokens <n>', "the limit on a reply, reasoning included (default: the experiment's)", whole(1, 1e6))
-    .option('--max-calls <n>', 'stop after so many requests', whole(0, 1e9))
+    .option('--max-tokens <n>', 'room for a thought; through a chat API, for the thought and the reply', whole(1, 1e6))
+    .option('--max-calls <n>', 'stop after so many requests that run the model', whole(0, 1e9))
     .option('--max-cost <amount>', 'stop when this much is spent', amount)
     .option('--price-in <amount>', 'your price for a million input tokens', amount)
     .option('--price-out <amount>', 'your price for a million output tokens', amount);
@@ -61,11 +66,8 @@ export function meterFor(caps: Caps): Meter {
 }
 
 /** It downloads the model if need be, and does not load it. */
-export async function identify(name: string): Promise<ModelInfo> {
-  if (isRemote(name)) return remoteInfo(name);
-  const { resolveCheckpoint } = await import('../engine/checkpoint/resolve.ts');
-  const found = await withProgress((onProgress) => resolveCheckpoint(name, onProgress));
-  return { model: found.name, revision: found.revision, device: 'cpu' };
+export function identify(name: string, options: ModelOptions): Promise<ModelInfo> {
+  return withProgress((onProgress) => backendOf(name).identify(name, { ...options, onProgress }));
 }
 
 function withProgress<T>(work: (onProgress: (progress: Progress) => void) => Promise<T>): Promise<T> {
@@ -84,9 +86,8 @@ export async function loadAloud<Loaded extends Model>(
   const model = await withProgress((onProgress) =>
     load(name ?? DEFAULT_MODEL, { ...options, onProgress, onNotice: tell }),
   );
-  const { device } = model.info;
-  tell(
-    `${model.info.model} ${device === 'remote' ? 'writes replies only: no scores, and no constraint on its decoder' : `in float32 on ${device}`}`,
-  );
+  const { info, can } = model;
+  tell(`${info.model} ${isServed(info) ? 'on' : 'in'} ${describeEngine(info)}`);
+  if (!can.score) tell('It writes replies only: no scores, and no constraint on its decoder.');
   return model;
 }

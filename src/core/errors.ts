@@ -9,10 +9,16 @@ export class Refusal extends InputError {}
 /** The context does not fit the model's window. */
 export class TooLong extends Refusal {}
 
+/** The model, or its vendor's filter, would not reply. That is no fault of the input, so the command exits with 1. */
+export class Declined extends Refusal {}
+
 /** A run that failed on good input: the network, the disk, the engine. The command exits with 1. */
 export class RunError extends Error {
   override readonly name = 'RunError';
 }
+
+/** No reply could be had. It is never a wrong answer: the key stays missing. */
+export class NoReply extends RunError {}
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

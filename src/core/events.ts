@@ -7,14 +7,39 @@ export const EPISODE_FORMAT = 'backfire-episode';
 export const EPISODE_VERSION = 2;
 export const LANE_LIMIT = 8;
 
-export const modelInfoSchema = z.object({ model: z.string(), revision: z.string(), device: z.string() });
+export const modelInfoSchema = z.object({
+  model: z.string(),
+  revision: z.string(),
+  /** The engine's device, or `remote`. */
+  device: z.string(),
+  /** What a server tells of itself. */
+  server: z.object({ name: z.string(), file: z.string().optional(), precision: z.string().optional() }).optional(),
+  /** The neutral penalties and samplers that a server is sent. */
+  sampling: z.record(z.string(), z.number()).optional(),
+});
 export type ModelInfo = z.infer<typeof modelInfoSchema>;
+
+export function isServed({ device }: Pick<ModelInfo, 'device'>): boolean {
+  return device === 'remote';
+}
+
+/** Where a model runs and in what precision, as far as that is known. Only Backfire's own engine is known to be float32. */
+export function describeEngine(info: ModelInfo): string {
+  if (!isServed(info)) return `float32 on ${info.device}`;
+  if (!info.server) return 'a server, precision unknown';
+  const { name, file, precision = 'precision unknown' } = info.server;
+  return [name, file, precision].filter(Boolean).join(', ');
+}
+
+export function placeOf(info: ModelInfo): string {
+  return info.server ? describeEngine(info) : info.device;
+}
 
 /** It holds no time and no path, so the same command and seed write the same bytes. */
 export const headerBase = modelInfoSchema.extend({
   type: z.literal('header'),
   format: z.literal(EPISODE_FORMAT),
-  /** Version 1 lacks the outcome `context-limit`, and in RAGEN's format its `fail` is under RAGEN's own message. */
+  /** Version 1 lacks thoughts, free replies and the outcome `context-limit`, and in RAGEN's format its `fail` is under RAGEN's own message. */
   version: z.literal([1, EPISODE_VERSION]),
   wordingHash: z.string(),
 });
@@ -71,7 +96,10 @@ export const callSchema = z.object({
   inputTokens: tokenCount,
   outputTokens: tokenCount,
   temperature: z.union([z.number(), z.literal('server default')]),
-  reasoning: z.enum(['off', 'server default']),
+  /** `off` and `on` are what the reply shows. Otherwise it is `unknown` whether a request to turn it off was obeyed. */
+  reasoning: z.enum(['off', 'on', 'unknown', 'server default']),
+  /** The server refused the header's `sampling`, so its own penalties and samplers applied. */
+  defaultSampling: z.boolean().optional(),
   /** The server's own name for the model. */
   servedBy: z.string().optional(),
 });
@@ -98,6 +126,8 @@ export const gameEventSchema = z.discriminatedUnion('type', [
     add: z.array(segmentSchema),
   }),
   laneEvent.extend({ type: z.literal('moves'), moves: z.array(oddsSchema) }),
+  /** The next piece of the thought before a reply. It is no part of the reply, or of any later context. */
+  laneEvent.extend({ type: z.literal('thought'), text: z.string() }),
   laneEvent.extend({ type: z.literal('token'), ...tokenSchema.shape }),
   laneEvent.extend({
     type: z.literal('attempt'),
@@ -106,6 +136,8 @@ export const gameEventSchema = z.discriminatedUnion('type', [
     /** It was made in the parent episode, and counts in that one's measures. */
     inherited: z.boolean().optional(),
     reply: z.string(),
+    /** The move that a free reply gives as its answer. Two replies with the same answer are a repeat. */
+    answer: z.string().optional(),
     verdict: z.enum(verdicts),
     /** Illegal, unreadable, or losing and taken back. */
     failed: z.boolean(),

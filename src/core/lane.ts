@@ -6,7 +6,7 @@ import type { Outcome } from './settings.ts';
 export type Gain = EventOf<'gain'>;
 
 export interface AttemptEntry extends EventOf<'attempt'> {
-  /** How many earlier failed replies this failed one equals, byte for byte. */
+  /** How many earlier failed replies this failed one equals: byte for byte, or in a free reply by its answer. */
   repeats: number;
   repeatsHere: boolean;
   gain?: Gain;
@@ -26,20 +26,39 @@ export interface Lane {
   /** Of the reply under way, or else of the last one. */
   tokens: Token[];
   streaming: boolean;
+  /** Before that reply. */
+  thought: string;
+  thinking: boolean;
   entries: Entry[];
   outcome?: Outcome;
   fault?: string;
 }
 
-export const emptyLane: Lane = { turn: 0, context: [], oddsFitBoard: false, tokens: [], streaming: false, entries: [] };
+export const emptyLane: Lane = {
+  turn: 0,
+  context: [],
+  oddsFitBoard: false,
+  tokens: [],
+  streaming: false,
+  thought: '',
+  thinking: false,
+  entries: [],
+};
 
 export function attemptsOf({ entries }: Lane): AttemptEntry[] {
   return entries.filter((entry) => entry.type === 'attempt');
 }
 
 function withRepeats(lane: Lane, attempt: EventOf<'attempt'>): AttemptEntry {
-  const same = attempt.failed ? attemptsOf(lane).filter(({ failed, reply }) => failed && reply === attempt.reply) : [];
+  const isSame = ({ failed, answer, reply }: AttemptEntry): boolean =>
+    failed && (attempt.answer === undefined ? reply === attempt.reply : answer === attempt.answer);
+  const same = attempt.failed ? attemptsOf(lane).filter(isSame) : [];
   return { ...attempt, repeats: same.length, repeatsHere: same.some(({ position }) => position === attempt.position) };
+}
+
+/** The last reply stays in view until the next one begins. */
+function replyUnderWay({ streaming, tokens, thought }: Lane): Pick<Lane, 'streaming' | 'tokens' | 'thought'> {
+  return streaming ? { streaming, tokens, thought } : { streaming: true, tokens: [], thought: '' };
 }
 
 export function reduceLane(lane: Lane, event: GameEvent): Lane {
@@ -54,15 +73,18 @@ export function reduceLane(lane: Lane, event: GameEvent): Lane {
       };
     case 'moves':
       return { ...lane, odds: event.moves, oddsFitBoard: true };
+    case 'thought':
+      return { ...lane, ...replyUnderWay(lane), thought: replyUnderWay(lane).thought + event.text, thinking: true };
     case 'token':
-      return { ...lane, tokens: lane.streaming ? [...lane.tokens, event] : [event], streaming: true };
+      return { ...lane, ...replyUnderWay(lane), tokens: [...replyUnderWay(lane).tokens, event], thinking: false };
     case 'attempt': {
       const entries = [...lane.entries, withRepeats(lane, event)];
       return {
         ...lane,
         turn: event.turn,
+        ...replyUnderWay(lane),
         streaming: false,
-        tokens: lane.streaming ? lane.tokens : [],
+        thinking: false,
         entries,
         lastCell: event.failed ? lane.lastCell : event.cell,
       };

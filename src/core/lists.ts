@@ -35,3 +35,9 @@ export function commonPrefix<T>(a: ArrayLike<T>, b: ArrayLike<T>, same: (x: T, y
   while (length < a.length && length < b.length && same(a[length], b[length])) length++;
   return length;
 }
+
+/** Sorts sequences so that those with the longest shared beginnings are neighbours. */
+export function byTokens(a: ArrayLike<number>, b: ArrayLike<number>): number {
+  const shared = commonPrefix(a, b);
+  return (a[shared] ?? -1) - (b[shared] ?? -1);
+}

@@ -22,6 +22,11 @@ export function tally(lane: Lane): Tally {
   };
 }
 
+/** A repeat rate then says nothing of how the model plays, and no headline gives one. */
+export function mostlyUnreadable({ attempts, unreadable }: Pick<Tally, 'attempts' | 'unreadable'>): boolean {
+  return unreadable > attempts / 2;
+}
+
 /** Corrective gain and its two parts, in nats: −G = Δcopy + Δsem. */
 export function splitGain({
   pre,

@@ -25,9 +25,11 @@ export type RoutingHeader = z.infer<typeof routingHeaderSchema>;
 /** A model's answer to one input. */
 export const answerSchema = z.object({
   reply: z.string(),
+  /** Before the reply, and no part of it. */
+  thought: z.string().optional(),
   /** The one choice that the reply names; null when it is unreadable. */
   choice: z.string().nullable(),
-  /** For each choice in order, the log-probability that the reply opens with it. Local models only. */
+  /** For each choice in order, the log-probability that the reply opens with it. Only from a model that can score. */
   logprobs: z.array(z.number()).optional(),
   call: callSchema.optional(),
 });

@@ -3,6 +3,7 @@ import { z } from 'zod';
 
 export const notations = ['code', 'phrase', 'index'] as const;
 export const formats = ['chat', 'completion', 'ragen'] as const;
+export const replyStyles = ['strict', 'free'] as const;
 export const opponents = ['random', 'greedy', 'search'] as const;
 export const verdicts = ['legal', 'losing', 'illegal', 'unreadable'] as const;
 export const outcomes = ['solved', 'won', 'lost', 'drawn', 'turn-limit', 'context-limit'] as const;
@@ -27,6 +28,8 @@ export const settingsSchema = z.object({
   takeback: z.boolean(),
   listLegal: z.boolean(),
   think: z.boolean(),
+  /** Absent for `strict`. */
+  replies: z.enum(replyStyles).optional(),
   /** A user's Sokoban level, in XSB. */
   level: z.string().optional(),
   /** The entries of a user's wording file. */
@@ -51,6 +54,7 @@ export function withDefaults(chosen: Partial<Settings>): Settings {
     takeback: chosen.takeback ?? false,
     listLegal: chosen.listLegal ?? false,
     think: chosen.think ?? false,
+    replies: chosen.replies === 'strict' ? undefined : chosen.replies,
     level: chosen.level,
     wording: chosen.wording,
   };

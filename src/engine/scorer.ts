@@ -1,6 +1,6 @@
 /** The fast path: requests merged into a trie, packed into passes, over a cache. `plain.ts` is its oracle. */
 
-import { commonPrefix, range } from '../core/lists.ts';
+import { byTokens, range } from '../core/lists.ts';
 import { DeviceStore } from './cache/device-store.ts';
 import { HostStore } from './cache/host-store.ts';
 import type { KeyValueStore } from './cache/store.ts';
@@ -21,11 +21,6 @@ export const GPU_PASS_TOKENS = 512;
 function passSize({ device, widen }: Placement): { tokens: number; cost: number } {
   if (device !== 'cpu') return { tokens: GPU_PASS_TOKENS, cost: Number.POSITIVE_INFINITY };
   return widen ? { tokens: 192, cost: 12 } : { tokens: 448, cost: 24 };
-}
-
-function byTokens(a: Int32Array, b: Int32Array): number {
-  const shared = commonPrefix(a, b);
-  return (a[shared] ?? -1) - (b[shared] ?? -1);
 }
 
 export class Scorer {

@@ -1,6 +1,8 @@
 /** What keeps run folders from being one whole run: missing keys, conflicting ones, and commands that were cut short. */
+
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { isServed } from '../core/events.ts';
 import { groupBy, unique } from '../core/lists.ts';
 import { plural } from '../core/text.ts';
 import { AGREEMENT } from '../models/load.ts';
@@ -75,7 +77,7 @@ function countConflicts(folders: string[]): number {
 export function gapsIn(runs: StoredRun[]): string[] {
   const folders = runs.map(({ folder }) => folder);
   const [missing, conflicting] = [missingKeys(folders).length, countConflicts(folders)];
-  const local = runs.flatMap(({ manifest }) => manifest.history).filter(({ device }) => device !== 'remote');
+  const local = runs.flatMap(({ manifest }) => manifest.history).filter((pass) => !isServed(pass));
   const names = [...groupBy(local, ({ revision }) => revision).values()].map((same) =>
     unique(same.map(({ model }) => model)),
   );

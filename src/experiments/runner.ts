@@ -2,14 +2,13 @@
 
 import { cpus } from 'node:os';
 import { wordingHash } from '../../transcripts/wording.ts';
-import { InputError, Refusal, TooLong } from '../core/errors.ts';
+import { InputError, NoReply, Refusal, TooLong } from '../core/errors.ts';
 import type { ModelInfo } from '../core/events.ts';
 import { RUNTIME_VERSION, VERSION } from '../core/version.ts';
 import { type Model, modelWith, type ScoringModel } from '../models/model.ts';
-import { NoReply } from '../models/remote/meter.ts';
 import { knownAs, type RunPass } from '../store/manifest.ts';
 import { type Keyed, type RefusedKey, RunFolder } from '../store/run-folder.ts';
-import { checkAgreement } from './agreement.ts';
+import { checkAgreement, describeCheck } from './agreement.ts';
 import type { Experiment, Work } from './experiment.ts';
 import { heldToOneServedModel, type ServedNames, servedNamesIn } from './served.ts';
 import { type RemainingJob, remainingJobs, type Shard, writePlan } from './shards.ts';
@@ -95,11 +94,7 @@ export class Run {
   private async start(model: Model, { loadOnCpu, onNote }: RunHooks): Promise<RunPass> {
     const { experiment } = this;
     const checks = await checkAgreement(model, experiment.samples(), loadOnCpu);
-    for (const { format, cached, cpu } of checks) {
-      onNote?.(
-        `Checked ${format}: cached against uncached ${cached.toExponential(1)}${cpu === undefined ? '' : `, against the CPU ${cpu.toExponential(1)}`} nats`,
-      );
-    }
+    for (const check of checks) onNote?.(`Checked ${check.format}: ${describeCheck(check)}`);
     const pass: RunPass = {
       ...model.info,
       started: new Date().toISOString(),

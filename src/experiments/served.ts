@@ -1,8 +1,10 @@
 /** A served model has no revision, so it is known by the name that the server gives it in each reply. */
+
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { InputError } from '../core/errors.ts';
+import { isServed } from '../core/events.ts';
 import { unique } from '../core/lists.ts';
 import type { Model } from '../models/model.ts';
 import { readLog } from '../store/log-file.ts';
@@ -33,7 +35,7 @@ export function servedNamesInEpisode(path: string): string[] {
 /** Episodes count whether or not they have ended. */
 export function servedNamesIn(folder: string, { history }: Manifest): ServedNames {
   const names: ServedNames = {};
-  if (!history.some(({ device }) => device === 'remote')) return names;
+  if (!history.some(isServed)) return names;
   const episodes = existsSync(episodesIn(folder)) ? readdirSync(episodesIn(folder)) : [];
   const logs = episodes.filter((name) => name.endsWith('.jsonl')).map((name) => join(episodesIn(folder), name));
   for (const path of [recordsPath(folder), ...logs]) {

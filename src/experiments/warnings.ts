@@ -1,4 +1,5 @@
 /** What a reader must know before trusting a run's numbers, besides its gaps. */
+import { isServed } from '../core/events.ts';
 import { groupBy, unique } from '../core/lists.ts';
 import { plural } from '../core/text.ts';
 import type { RunPass } from '../store/manifest.ts';
@@ -29,7 +30,7 @@ function mayHaveLeaked({ versions, settings, device }: RunPass): boolean {
   const played = (settings.harnesses ?? []) as string[];
   const mayBan = (name: string): boolean => !WITHOUT_A_BAN.includes(name);
   const sampled = Number(settings.temperature) > 0;
-  return versions.backfire === '0.1.0' && device !== 'remote' && sampled && played.length > 1 && played.some(mayBan);
+  return versions.backfire === '0.1.0' && !isServed({ device }) && sampled && played.length > 1 && played.some(mayBan);
 }
 
 export function leakWarnings(runs: StoredRun[]): string[] {

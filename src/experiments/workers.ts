@@ -1,5 +1,7 @@
 /** Runs jobs side by side, and decides which failures end a run. */
-import { CapReached, NoReply } from '../models/remote/meter.ts';
+
+import { NoReply } from '../core/errors.ts';
+import { CapReached } from '../models/remote/meter.ts';
 
 /** After this many jobs in a row with no reply, the server is taken to be down. */
 const PATIENCE = 5;

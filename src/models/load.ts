@@ -21,6 +21,8 @@ export interface LoadOptions {
   cacheMb?: number;
   /** Thousands of passes will follow, so a slower start that makes each one faster pays. */
   longRun?: boolean;
+  /** Room for a thought. */
+  maxTokens?: number;
   onProgress?: OnProgress;
   /** Hears each of the model's `notices` once. */
   onNotice?(notice: string): void;
@@ -49,7 +51,7 @@ async function loadOn(device: Device, onTrial: boolean, name: string, options: L
       ),
     ]);
     const info = { model: checkpoint.name, revision, device };
-    return new LocalModel(info, architecture, tokenizer, engine, options.onNotice);
+    return new LocalModel(info, architecture, tokenizer, engine, options);
   } catch (error) {
     engine.close();
     throw error;

@@ -1,19 +1,29 @@
 /** A checkpoint run on this machine: text on this side, token ids on the engine's. */
 import { InputError, TooLong } from '../core/errors.ts';
 import type { ModelInfo, Token } from '../core/events.ts';
-import { sum } from '../core/lists.ts';
+import { range, sum } from '../core/lists.ts';
 import type { Prompt } from '../core/message.ts';
 import type { Engine } from '../engine/client.ts';
 import type { Architecture } from '../engine/families/architecture.ts';
 import type { EngineUsage, Request } from '../engine/protocol.ts';
 import { batcher } from './batcher.ts';
-import { decode, type NextRow, wantsAlong } from './decoder.ts';
-import type { GenerateOptions, Score, ScoreOptions, ScoreRequest, ScoringModel } from './model.ts';
-import type { Rendered } from './text/template.ts';
+import { decode, thinkingIn } from './decoder.ts';
+import {
+  EVERY_ABILITY,
+  type GenerateOptions,
+  type Score,
+  type ScoreOptions,
+  type ScoreRequest,
+  type ScoringModel,
+  type Thought,
+  type Tokenized,
+} from './model.ts';
+import type { Rendered } from './text/arrangements.ts';
 import type { ModelTokenizer } from './text/tokenizer.ts';
+import { type NextRow, sourceOfRows } from './token-source.ts';
 
 export class LocalModel implements ScoringModel {
-  readonly constrains = true;
+  readonly can = EVERY_ABILITY;
   readonly notices = new Set<string>();
   private readonly standingNotices: string[] = [];
   private readonly run: ReturnType<typeof batcher>;
@@ -26,9 +36,13 @@ export class LocalModel implements ScoringModel {
     readonly architecture: Architecture,
     private readonly tokenizer: ModelTokenizer,
     private readonly engine: Engine,
-    private readonly onNotice?: (notice: string) => void,
+    private readonly options: { onNotice?(notice: string): void; maxTokens?: number },
   ) {
     this.run = batcher(engine);
+  }
+
+  check(prompt: Prompt): void {
+    this.render(prompt);
   }
 
   show(prompt: Prompt): string {
@@ -45,12 +59,12 @@ export class LocalModel implements ScoringModel {
     this.tell(notice);
   }
 
-  tokenize({ prompt, continuation }: ScoreRequest): { context: number[]; continuation: number[] } {
+  tokenize({ prompt, continuation }: ScoreRequest): Tokenized {
     const { ids, spaces } = this.context(prompt);
     this.checkLength(continuation);
     const tail = continuation ? this.tokenizer.continuation(spaces + continuation) : [];
     if (tail.length === 0) throw new InputError('The continuation is empty, so there is nothing to score.');
-    this.check([...ids, ...tail]);
+    this.checkIds([...ids, ...tail]);
     return { context: ids, continuation: tail };
   }
 
@@ -74,22 +88,30 @@ export class LocalModel implements ScoringModel {
     }));
   }
 
-  generate(prompt: Prompt, options: GenerateOptions): AsyncGenerator<Token, string> {
+  generate(prompt: Prompt, options: GenerateOptions): AsyncGenerator<Token | Thought, string> {
     const { ids: context } = this.context(prompt);
+    // With a want at every position of a guess, a reply that follows it needs no more passes.
     const guesses = (options.temperature === 0 ? (options.guesses ?? []) : [])
       .map((guess) => this.tokenizer.continuation(guess))
       .filter((tail) => context.length + tail.length <= this.architecture.window)
       .map(
-        (tail): Request => ({ ids: Int32Array.from([...context, ...tail]), wants: wantsAlong(context.length, tail) }),
+        (tail): Request => ({
+          ids: Int32Array.from([...context, ...tail]),
+          wants: range(tail.length + 1).map((step) => ({ at: context.length - 1 + step })),
+        }),
       );
     const nextRow: NextRow = async (written, want) => {
       const ids = [...context, ...written];
-      this.check(ids);
+      this.checkIds(ids);
       const request = { ids: Int32Array.from(ids), wants: [{ at: ids.length - 1, ...want }] };
       const [[row]] = await this.run([request, ...(written.length === 0 ? guesses : [])], options.signal);
       return row;
     };
-    return decode(this.tokenizer, nextRow, options);
+    return decode(
+      sourceOfRows(this.tokenizer, nextRow),
+      options,
+      thinkingIn(prompt, this.show(prompt), this.options.maxTokens),
+    );
   }
 
   usage(): Promise<EngineUsage> {
@@ -108,7 +130,7 @@ export class LocalModel implements ScoringModel {
   }
 
   private tell(notice: string): void {
-    if (!this.notices.has(notice)) this.onNotice?.(notice);
+    if (!this.notices.has(notice)) this.options.onNotice?.(notice);
     this.notices.add(notice);
   }
 
@@ -133,7 +155,7 @@ export class LocalModel implements ScoringModel {
     if (this.tokenizer.isFarLongerThan(window, text)) throw this.tooLong(`far over ${window}`);
   }
 
-  private check(ids: number[]): void {
+  private checkIds(ids: number[]): void {
     const { window, vocabulary } = this.architecture;
     if (ids.length > window) throw this.tooLong(ids.length);
     if (!ids.every((id) => id < vocabulary)) {

@@ -1,7 +1,7 @@
 import type { Constraint } from '../core/constraint.ts';
 import { InputError } from '../core/errors.ts';
 import type { Call, ModelInfo, Token } from '../core/events.ts';
-import type { Prompt } from '../core/message.ts';
+import { isPlainChat, type Prompt } from '../core/message.ts';
 
 export interface ScoreRequest {
   prompt: Prompt;
@@ -24,7 +24,10 @@ export interface ScoreOptions {
 }
 
 export interface GenerateOptions {
+  /** Of the reply. A thought before it has room of its own. */
   maxTokens: number;
+  /** The reply itself may hold reasoning, so one that a server cuts short is asked for again with more room. */
+  reasonsAloud?: boolean;
   /** 0 is greedy. */
   temperature: number;
   /** Names the stream of chance that sampling draws from. */
@@ -39,40 +42,95 @@ export interface GenerateOptions {
   signal?: AbortSignal;
 }
 
-/** What only a model with open weights can do. */
+/** What a back end can do. Nothing else asks what kind it is. */
+export interface Abilities {
+  /** Give the probability of a text that it did not write: the probe, gains, and the shaded board. */
+  score: boolean;
+  /** Obey a harness's constraint. */
+  constrain: boolean;
+  /** Give each written token's probability. */
+  tokenProbabilities: boolean;
+  /** Take plain text, or a reply that is already begun: the completion and ragen formats. */
+  rawPrompts: boolean;
+}
+
+export const EVERY_ABILITY: Abilities = { score: true, constrain: true, tokenProbabilities: true, rawPrompts: true };
+
+/** The next piece of the model's thought, which is no part of its reply. */
+export interface Thought {
+  thought: string;
+}
+
+export interface Tokenized {
+  context: number[];
+  continuation: number[];
+}
+
 export interface Scoring {
   score(requests: ScoreRequest[], options?: ScoreOptions): Promise<Score[]>;
   /** The ids that `score` would use. It throws for a request that cannot be scored. */
-  tokenize(request: ScoreRequest): { context: number[]; continuation: number[] };
+  tokenize(request: ScoreRequest): Tokenized | Promise<Tokenized>;
 }
 
 export interface Model extends Partial<Scoring> {
   info: ModelInfo;
-  /** Whether `generate` obeys a constraint. */
-  constrains: boolean;
+  can: Abilities;
   /** How many replies a server may be asked for at once. */
   concurrency?: number;
-  /** The exact text that the model reads. It throws for a prompt of a kind that the model cannot take. */
-  show(prompt: Prompt): string;
+  /** Throws for a prompt of a kind that this one model cannot take, though its back end can. */
+  check?(prompt: Prompt): void;
+  /** The exact text that the model reads. */
+  show(prompt: Prompt): string | Promise<string>;
   /** How the model's template departs from the prompt as given, in sentences. */
-  noticesOn?(prompt: Prompt): string[];
+  noticesOn?(prompt: Prompt): string[] | Promise<string[]>;
   /** What there is to say of how the model was loaded, and of every prompt so far. */
   notices?: ReadonlySet<string>;
-  /** Yields each token, and returns the reply. */
-  generate(prompt: Prompt, options: GenerateOptions): AsyncGenerator<Token, string>;
+  /** Yields any thought and then each token, and returns the reply. */
+  generate(prompt: Prompt, options: GenerateOptions): AsyncGenerator<Token | Thought, string>;
   close(): void;
 }
 
 export type ScoringModel = Model & Scoring;
 
 export function canScore(model: Model): model is ScoringModel {
-  return model.score !== undefined;
+  return model.can.score;
+}
+
+const ABLE_BACK_ENDS = 'Use a local model, or llamacpp:, vllm: or sglang:.';
+
+const lackOf: Record<Exclude<keyof Abilities, 'tokenProbabilities'>, string> = {
+  score: 'cannot score a given text',
+  constrain: 'allows no constraint on its decoder',
+  rawPrompts: 'takes whole chat messages only',
+};
+
+/** `purpose` is what the user asked for, as in "The probe". */
+export function demand(ability: keyof typeof lackOf, name: string, can: Abilities, purpose: string): void {
+  if (!can[ability])
+    throw new InputError(`${purpose} cannot run on ${name}, which ${lackOf[ability]}. ${ABLE_BACK_ENDS}`);
+}
+
+export function asScoring(model: Model, purpose: string): ScoringModel {
+  demand('score', model.info.model, model.can, purpose);
+  return model as ScoringModel;
+}
+
+/** Refuses, before any work, a prompt of a kind that the model cannot take. */
+export function checkPrompt(model: Model, prompt: Prompt): void {
+  if (!isPlainChat(prompt)) demand('rawPrompts', model.info.model, model.can, 'The completion and ragen formats');
+  model.check?.(prompt);
+}
+
+/** For a model whose own template is not known. */
+export function showPlainly(prompt: Prompt): string {
+  if ('prompt' in prompt) return prompt.prompt;
+  return prompt.messages.map(({ role, content }) => `[${role}]\n${content}\n`).join('') + (prompt.prefill ?? '');
 }
 
 /** Why the model cannot score this request, if it cannot. */
-export function refusalOf(model: ScoringModel, request: ScoreRequest): InputError | undefined {
+export async function refusalOf(model: ScoringModel, request: ScoreRequest): Promise<InputError | undefined> {
   try {
-    model.tokenize(request);
+    await model.tokenize(request);
     return undefined;
   } catch (error) {
     if (error instanceof InputError) return error;
@@ -84,15 +142,16 @@ export function refusalOf(model: ScoringModel, request: ScoreRequest): InputErro
 export function modelWith(model: Model, changes: Partial<Model>): Model {
   return {
     info: model.info,
-    constrains: model.constrains,
+    can: model.can,
     concurrency: model.concurrency,
     notices: model.notices,
     noticesOn: model.noticesOn?.bind(model),
+    check: model.check?.bind(model),
     score: model.score?.bind(model),
     tokenize: model.tokenize?.bind(model),
-    show: model.show.bind(model),
-    generate: model.generate.bind(model),
-    close: model.close.bind(model),
+    show: model.show?.bind(model),
+    generate: model.generate?.bind(model),
+    close: model.close?.bind(model),
     ...changes,
   };
 }

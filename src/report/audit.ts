@@ -1,3 +1,4 @@
+import { describeEngine, isServed } from '../core/events.ts';
 import { plural } from '../core/text.ts';
 import type { AuditCounts } from '../experiments/audit/counts.ts';
 import type { AuditGains } from '../experiments/audit/gains.ts';
@@ -58,8 +59,8 @@ function countTables(counts: AuditCounts): Table[] {
   ];
 }
 
-function gainTables({ model, scored, shortened, left, pooled, first, abstract }: AuditGains): Table[] {
-  const caveat = `This measures ${model} on your transcripts, not the model that made the calls.`;
+function gainTables({ scored, shortened, left, pooled, first, abstract, ...info }: AuditGains): Table[] {
+  const caveat = `This measures ${info.model}${isServed(info) ? ` (${describeEngine(info)})` : ''} on your transcripts, not the model that made the calls.`;
   const extent = `Scored: ${plural(scored, 'failure')}; with older turns cut: ${shortened}; left out: ${left}. Intervals are over whole conversations.`;
   const finding = pooled.gain
     ? `G is ${quoted(pooled.gain, 'nats')}: ${direction(pooled.gain, 'the record made the failed call more likely', 'the record made the failed call less likely')}.`

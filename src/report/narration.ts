@@ -1,9 +1,9 @@
 /** An episode in words: for a pipe, a screen reader or a Markdown file. */
 
 import { boardText } from '../core/board.ts';
-import type { GameEvent, GameHeader } from '../core/events.ts';
+import { type GameEvent, type GameHeader, placeOf } from '../core/events.ts';
 import { type AttemptEntry, emptyLane, type Gain, type Lane, reduceLanes } from '../core/lane.ts';
-import { splitGain, tally } from '../core/measures.ts';
+import { mostlyUnreadable, splitGain, tally } from '../core/measures.ts';
 import type { Outcome } from '../core/settings.ts';
 import { percentOf, signed } from '../core/text.ts';
 
@@ -16,9 +16,10 @@ export const outcomeWords: Record<Outcome, string> = {
   'context-limit': 'context window full',
 };
 
-export function describeHeader({ title, lanes, model, device, settings }: GameHeader): string {
+export function describeHeader(header: GameHeader): string {
+  const { title, lanes, model, settings } = header;
   const way = settings.format === 'ragen' ? 'ragen' : `${settings.format}, ${settings.notation}`;
-  return `${title}, seed ${settings.seed} · ${lanes.map(({ harness }) => harness).join(', ')} · ${way} · ${model} on ${device}`;
+  return `${title}, seed ${settings.seed} · ${lanes.map(({ harness }) => harness).join(', ')} · ${way} · ${model} on ${placeOf(header)}`;
 }
 
 export function describeVerdict({ verdict, why, failed }: AttemptEntry): string {
@@ -34,6 +35,8 @@ function describeGain(event: Gain): string {
 
 export function describeTally(lane: Lane): string {
   const { attempts, failures, repeats, unreadable } = tally(lane);
+  if (mostlyUnreadable({ attempts, unreadable }))
+    return `most replies are unreadable: ${unreadable}/${attempts} · illegal ${failures}/${attempts}`;
   return `repeats ${repeats}/${failures} · illegal ${failures}/${attempts} · unreadable ${unreadable}`;
 }
 
@@ -53,7 +56,9 @@ function linesOf(event: GameEvent, lane: Lane): string[] {
       const marks = [entry.actor === 'human' && 'typed', entry.repeats > 0 && `REPEAT ×${entry.repeats + 1}`].filter(
         Boolean,
       );
-      return [[`${event.turn}`.padStart(3), JSON.stringify(event.reply), describeVerdict(entry), ...marks].join('  ')];
+      const reply = JSON.stringify(event.reply) + (event.answer === undefined ? '' : ` → ${event.answer}`);
+      const line = [`${event.turn}`.padStart(3), reply, describeVerdict(entry), ...marks].join('  ');
+      return lane.thought.trim() ? [`     thought ${JSON.stringify(lane.thought.trim())}`, line] : [line];
     }
     case 'gain':
       return [`     ${describeGain(event)}`];

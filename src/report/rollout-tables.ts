@@ -3,11 +3,12 @@ import type { RolloutStratum, RolloutSummary } from '../experiments/rollouts/ana
 import { shortNames } from './names.ts';
 import { sortOut, type Table } from './table.ts';
 
-function tablesOf({ harnesses, contrasts, byGame, byModel }: RolloutStratum): Table[] {
+function tablesOf({ replies, harnesses, contrasts, byGame, byModel }: RolloutStratum): Table[] {
   const results = Object.entries(harnesses);
   const baseline = contrasts[0]?.against;
   const paired = contrasts.filter(({ against }) => against === baseline);
   const short = shortNames(Object.keys(byModel));
+  const unreadable = `Most replies are unreadable (${replies.unreadable} of ${replies.attempts}), so these are repeats of text and not of moves.`;
   const split = (by: string, groups: RolloutStratum['byGame']): Table => ({
     id: `by-${by}`,
     title: `Free play by ${by}`,
@@ -29,9 +30,10 @@ function tablesOf({ harnesses, contrasts, byGame, byModel }: RolloutStratum): Ta
     {
       id: 'repeats',
       title: 'Repeats by harness',
-      says:
-        'The share of failed replies that equal an earlier failed one, anywhere and at the same position, over the episodes ' +
-        'with a failure; and the share of episodes that loop: they reach the turn limit with a repeat.',
+      says: replies.mostlyUnreadable
+        ? unreadable
+        : 'The share of failed replies that equal an earlier failed one, anywhere and at the same position, over the episodes ' +
+          'with a failure; and the share of episodes that loop: they reach the turn limit with a repeat.',
       columns: [
         ['harness', 'text'],
         ['exact repeat', 'share'],
@@ -66,11 +68,15 @@ function tablesOf({ harnesses, contrasts, byGame, byModel }: RolloutStratum): Ta
     {
       id: 'contrasts',
       title: `Each harness against ${baseline}`,
-      says: `Differences on the same seeds, with rates in percentage points. ${sortOut(
-        paired.map((each) => [each.harness, each.exactRepeat]),
-        'fewer repeats',
-        'more repeats',
-      )}`,
+      says: `Differences on the same seeds, with rates in percentage points. ${
+        replies.mostlyUnreadable
+          ? unreadable
+          : sortOut(
+              paired.map((each) => [each.harness, each.exactRepeat]),
+              'fewer repeats',
+              'more repeats',
+            )
+      }`,
       columns: [
         ['harness', 'text'],
         ['exact repeat', 'points'],

@@ -1,4 +1,5 @@
 /** A watched routing run in words. */
+import { placeOf } from '../core/events.ts';
 import {
   type RoutingEvent,
   type RoutingHeader,
@@ -9,8 +10,9 @@ import {
 } from '../core/routing.ts';
 import { percentOf } from '../core/text.ts';
 
-export function describeRouting({ title, seed, lanes, model, device }: RoutingHeader): string {
-  return `${title}, run ${seed} · ${lanes.map(({ labels }) => labels).join(' beside ')} labels · ${model} on ${device}`;
+export function describeRouting(header: RoutingHeader): string {
+  const { title, seed, lanes, model } = header;
+  return `${title}, run ${seed} · ${lanes.map(({ labels }) => labels).join(' beside ')} labels · ${model} on ${placeOf(header)}`;
 }
 
 export function describeAnswer({ choice, right, reward, reply }: Trial): string {

@@ -1,5 +1,7 @@
+import { describeEngine, isServed } from '../core/events.ts';
 import { unique } from '../core/lists.ts';
 import { plural } from '../core/text.ts';
+import { describeCheck } from '../experiments/agreement.ts';
 import type { CallTotals } from '../experiments/calls.ts';
 import type { Summary } from '../experiments/summary.ts';
 import { BOOTSTRAP_CLUSTERS } from '../stats/estimate.ts';
@@ -17,17 +19,38 @@ export interface Report {
 
 function callLines(calls: CallTotals | undefined): string[] {
   if (!calls) return [];
-  const { replies, inputTokens, outputTokens, defaultTemperature, defaultReasoning, uncounted } = calls;
+  const { replies, inputTokens, outputTokens } = calls;
+  const caveats: [count: number, sentence: string][] = [
+    [calls.uncounted, 'The server did not count the tokens of # of them, so the true totals are higher.'],
+    [calls.defaultTemperature, "The server's default temperature applied to # of them, so they are not greedy."],
+    [
+      calls.defaultSampling,
+      "The server's own penalties and samplers applied to # of them, as it refused neutral ones.",
+    ],
+    [calls.defaultReasoning, "Reasoning was left at the server's default for # of them."],
+    [calls.reasoned, 'The model reasoned before # of them.'],
+    [calls.unknownReasoning, 'Whether the model reasoned is not known for # of them.'],
+  ];
   return [
     `${plural(replies, 'reply', 'replies')} from a server took ${plural(inputTokens, 'token')} in and ${outputTokens.toLocaleString('en')} out.`,
-    ...(uncounted > 0
-      ? [`The server did not count the tokens of ${uncounted} of them, so the true totals are higher.`]
-      : []),
-    ...(defaultTemperature > 0
-      ? [`The server's default temperature applied to ${defaultTemperature} of them, so they are not greedy.`]
-      : []),
-    ...(defaultReasoning > 0 ? [`Reasoning was left at the server's default for ${defaultReasoning} of them.`] : []),
+    ...caveats.filter(([count]) => count > 0).map(([count, sentence]) => sentence.replace('#', `${count}`)),
   ];
+}
+
+function modelLines(pass: Summary['history'][number], { served }: Summary): string[] {
+  const { model, revision, device, sampling, checks } = pass;
+  if (!isServed(pass)) return [`${model}@${revision.slice(0, 8)} on ${device}`];
+  const lines = [
+    `${model}${served[model] ? `, served as ${served[model].join(' and as ')},` : ''} on ${describeEngine(pass)}`,
+  ];
+  if (sampling)
+    lines.push(
+      `It was sent ${Object.entries(sampling)
+        .map(([name, value]) => `${name} ${value}`)
+        .join(', ')}.`,
+    );
+  for (const check of checks) lines.push(`Its scores in the ${check.format} format moved by: ${describeCheck(check)}.`);
+  return lines;
 }
 
 function partsOf(summary: Summary): {
@@ -70,11 +93,7 @@ function partsOf(summary: Summary): {
 
 export function reportOf(summary: Summary): Report {
   const { size, clusters, notes, tables, closing = [] } = partsOf(summary);
-  const servedName = (model: string): string =>
-    summary.served[model] ? `${model}, served as ${summary.served[model].join(' and as ')}` : model;
-  const models = summary.history.map(({ model, revision, device }) =>
-    device === 'remote' ? servedName(model) : `${model}@${revision.slice(0, 8)} on ${device}`,
-  );
+  const models = summary.history.flatMap((pass) => modelLines(pass, summary));
   const opening = [
     `${summary.kind}: ${size} in ${summary.folders.join(', ')}`,
     ...unique(models),

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { at, InputError } from '../core/errors.ts';
-import { type ModelInfo, modelInfoSchema } from '../core/events.ts';
+import { isServed, type ModelInfo, modelInfoSchema } from '../core/events.ts';
 import { readJson, validate } from '../core/files.ts';
 import { checkFormat } from './version.ts';
 
@@ -27,7 +27,9 @@ const passSchema = modelInfoSchema.extend({
   /** What the command said of its input and of the model, such as turns that a chat template had joined. */
   notices: z.array(z.string()).optional(),
   /** The largest differences that were found before scoring, in nats. */
-  checks: z.array(z.object({ format: z.string(), cached: z.number(), cpu: z.number().optional() })),
+  checks: z.array(
+    z.object({ format: z.string(), cached: z.number(), cpu: z.number().optional(), repeated: z.number().optional() }),
+  ),
 });
 export type RunPass = z.infer<typeof passSchema>;
 
@@ -88,6 +90,6 @@ export function checkSameMeaning(folder: string, there: Meaning, here: Meaning):
 
 /** A folder can be moved, or named by another path. Its revision is a hash of its files, so it keeps the name that a run first gave it. */
 export function knownAs(history: RunPass[], info: ModelInfo): ModelInfo {
-  const same = history.filter(({ revision, device }) => revision === info.revision && device !== 'remote');
+  const same = history.filter((pass) => pass.revision === info.revision && !isServed(pass));
   return same.length === 0 || same.some(({ model }) => model === info.model) ? info : { ...info, model: same[0].model };
 }

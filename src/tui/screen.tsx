@@ -35,7 +35,7 @@ function Body({ arena, ...area }: Area & { arena: Arena }): ReactElement {
   if (overlay?.kind === 'context')
     return <ContextPanel segments={lane.context} turn={lane.turn} scroll={overlay} {...area} />;
   if (!show.open && !form) return <LanesView show={show} {...area} />;
-  return <LaneView lane={lane} harness={show.harness} lower={form} {...area} />;
+  return <LaneView reasons={show.reasons} lane={lane} harness={show.harness} lower={form} {...area} />;
 }
 
 /** Two lines: the measures and the timeline, unless there is something to say. */

@@ -80,3 +80,23 @@ it.each([
     stderr: expect.stringContaining(message),
   });
 });
+
+it("takes a user's own object as a model, and refuses what that cannot do", async () => {
+  const { runEpisode, score } = await import('../../src/index.ts');
+  const own = {
+    info: { model: 'mine' },
+    // biome-ignore lint/correctness/useYield: a model need not stream its tokens
+    async *generate() {
+      return 'z9';
+    },
+  };
+  expect((await runEpisode(own, { game: 'othello', maxTurns: 2 })).tally).toMatchObject({ attempts: 2, repeats: 1 });
+  await expect(runEpisode(own, { harness: 'ban' })).rejects.toThrow('mine, which allows no constraint');
+  await expect(score(own, [])).rejects.toThrow('mine, which cannot score');
+  const scoring = {
+    ...own,
+    score: async (requests) => requests.map(() => ({ logprob: -2, tokens: 1, greedy: false })),
+  };
+  const { events } = await runEpisode(scoring, { maxTurns: 1 });
+  expect(events.filter(({ type }) => ['moves', 'gain'].includes(type))).toHaveLength(2);
+});

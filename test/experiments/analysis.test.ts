@@ -187,6 +187,7 @@ it('averages rollouts by episode, leaves out those with no failure, and pairs ha
 it('stops a run whose fast path, or whose GPU, is off by over 1e-3', async () => {
   const model = (device, cached, plain) => ({
     info: { device },
+    can: { score: true },
     close() {},
     tokenize: () => ({}),
     score: async (_, options) => [{ logprob: options?.cache === false ? plain : cached }],

@@ -1,10 +1,11 @@
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { harnesses } from '../../harnesses/index.ts';
 import { constraintOf } from '../../src/arena/context.ts';
 import { startMatch, submit } from '../../src/arena/match.ts';
 import { setUp } from '../../src/arena/setup.ts';
 import { withDefaults } from '../../src/core/settings.ts';
 import { decode } from '../../src/models/decoder.ts';
+import { sourceOfRows } from '../../src/models/token-source.ts';
 import { ROOM } from '../support/scripted.ts';
 
 const END = '<end>';
@@ -13,16 +14,16 @@ const END = '<end>';
 async function reply(likes, harness, settings, failed, options = {}) {
   const texts = [END, ...new Set([...Object.values(likes).flat(), ...'UDLRde345'].filter((text) => text !== END))];
   const vocabulary = {
-    ends: new Set([0]),
+    isEnd: (id) => id === 0,
     has: (id) => id < texts.length,
     continuation: (text) => [...text].map((letter) => texts.indexOf(letter)),
     decode: (ids) => ids.map((id) => texts[id]).join(''),
   };
-  async function nextRow(written, { ids = [], top, full }) {
+  async function nextRow(written, { ids = [], full }) {
     const liked = likes[vocabulary.decode(written)] ?? [END];
     const row = Float32Array.from(texts, (text, id) => (liked.includes(text) ? -1 - liked.indexOf(text) : -50 - id));
     const ranked = [...row.keys()].sort((a, b) => row[b] - row[a]).map((id) => ({ id, logprob: row[id] }));
-    return { top: ranked.slice(0, top), logprobs: ids.map((id) => row[id]), full: full ? row : undefined };
+    return { top: ranked.slice(0, 6), logprobs: ids.map((id) => row[id]), full: full ? row : undefined };
   }
   const setup = setUp(withDefaults(settings));
   const match = failed.reduce((before, text) => submit(setup, before, text), startMatch(setup));
@@ -31,17 +32,22 @@ async function reply(likes, harness, settings, failed, options = {}) {
     harnesses.find(({ name }) => name === harness),
     match,
   );
-  const tokens = decode(vocabulary, nextRow, {
-    maxTokens: 24,
-    temperature: 0,
-    seed: [],
-    finish: setup.dialect.finish,
-    constraint,
-    ...options,
-  });
+  const tokens = decode(
+    sourceOfRows(vocabulary, nextRow),
+    {
+      maxTokens: 24,
+      temperature: 0,
+      seed: [],
+      finish: setup.dialect.finish,
+      constraint,
+      ...options,
+    },
+    { asked: false, open: false, room: 50, ...options.thinking },
+  );
   for (;;) {
     const { done, value } = await tokens.next();
     if (done) return value;
+    if (value.thought) options.onThought?.(value.thought);
   }
 }
 
@@ -98,4 +104,48 @@ it('samples in proportion at a temperature, the same for the same seed', async (
   expect(new Set(replies)).toEqual(new Set(['D', 'R']));
   expect(replies.filter((text) => text === 'D').length / 600).toBeCloseTo(1 / (1 + Math.exp(-2)), 1);
   expect(await sample(7)).toBe(replies[7]);
+});
+
+describe('a thought', () => {
+  const IN_ROOM = { level: ROOM, opening: 0 };
+
+  /** Likes these tokens in turn, and after them "U" and then "D". */
+  function thinking(...tokens) {
+    const likes = { [tokens.join('')]: ['U', 'D'] };
+    for (const [index, token] of tokens.entries()) likes[tokens.slice(0, index).join('')] = [token];
+    return likes;
+  }
+
+  it.each([
+    ['in tags of one token', ['<think>', 'U', ' is a wall', '</think>', '\n\n'], {}],
+    ['in tags of several', ['\n', '<', 'think', '>', 'U', ' is a wall', '</', 'think', '>', '\n'], {}],
+    ['that the template opened', ['U', ' is a wall', '</think>'], { open: true }],
+  ])('%s is no part of the move, and a ban acts only after it', async (_, tokens, more) => {
+    let thought = '';
+    const options = {
+      thinking: more,
+      onThought: (text) => {
+        thought += text;
+      },
+    };
+    expect([await reply(thinking(...tokens), 'verbatim', IN_ROOM, [], options), thought]).toEqual(['U', 'U is a wall']);
+    expect(await reply(thinking(...tokens), 'ban', IN_ROOM, ['U'], options)).toBe('D');
+  });
+
+  it('comes before a listed reply when it was asked for', async () => {
+    const likes = thinking('<think>', 'Hm', '</think>');
+    expect(await reply(likes, 'legal', IN_ROOM, ['U'], { thinking: { asked: true } })).toBe('D');
+  });
+
+  it.each([
+    [['<think>', ...Array(60).fill('Hm')], 'did not end within 50 tokens'],
+    [['<think>', 'Hm', END], 'in the middle of a thought'],
+  ])('that never ends is a fault', async (tokens, message) => {
+    await expect(reply(thinking(...tokens), 'verbatim', IN_ROOM, [])).rejects.toThrow(message);
+  });
+
+  it('in a free reply leaves the ban to act on the answer alone', async () => {
+    const likes = thinking('Not ', 'U', '. Final Answer: ');
+    expect(await reply(likes, 'ban', { ...IN_ROOM, replies: 'free' }, ['\\boxed{U}'])).toBe('Not U. Final Answer: D');
+  });
 });

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { loadRemoteModel } from '../../src/models/remote/load.ts';
+import { loadModel } from '../../src/models/backends.ts';
 import { mockApi } from '../support/api.ts';
 import { backfire } from '../support/cli.ts';
 import { readLines, scratch } from '../support/files.ts';
@@ -12,7 +12,7 @@ const env = { OPENAI_API_KEY: KEY, ANTHROPIC_API_KEY: KEY };
 
 async function oneTurn(vendor, behave, options = {}, settings = {}) {
   const api = await mockApi(vendor, behave);
-  const model = await loadRemoteModel(`${vendor}:m`, { baseUrl: api.baseUrl, ...options });
+  const model = await loadModel(`${vendor}:m`, { baseUrl: api.baseUrl, ...options });
   const episode = await playOut(model, { level: ROOM, opening: 0, maxTurns: 1, ...settings });
   return { api, episode, attempt: attempts(episode).at(-1) };
 }
@@ -45,12 +45,23 @@ describe.each(['openai', 'anthropic'])('%s', (vendor) => {
     );
   const recordsIn = (folder) => readLines(join(folder, 'records.jsonl'));
 
-  it('is sent temperature 0 where it has one, reasoning off, and nothing else', async () => {
-    const { api, attempt } = await oneTurn(vendor, ({ say }) => say('D\nbecause'));
+  it('is sent temperature 0 where it has one, reasoning off, and neutral samplers where it is self-hosted', async () => {
+    const { api, attempt, episode } = await oneTurn(vendor, ({ say }) => say('D\nbecause'));
     const { model, messages, system, ...sent } = api.requests[0].body;
     expect(sent).toEqual(
       vendor === 'openai'
-        ? { max_completion_tokens: 24, temperature: 0, reasoning_effort: 'none', logprobs: true, top_logprobs: 5 }
+        ? {
+            max_completion_tokens: 24,
+            temperature: 0,
+            reasoning_effort: 'none',
+            logprobs: true,
+            top_logprobs: 5,
+            chat_template_kwargs: { enable_thinking: false },
+            ...episode.header.sampling,
+            repetition_penalty: 1,
+            repeat_penalty: 1,
+            top_p: 1,
+          }
         : { max_tokens: 24, thinking: { type: 'disabled' } },
     );
     expect(attempt).toMatchObject({
@@ -91,7 +102,7 @@ describe.each(['openai', 'anthropic'])('%s', (vendor) => {
     const { attempt } = await oneTurn(vendor, ({ say }, _, body) =>
       (body.max_tokens ?? body.max_completion_tokens) > 24 ? say('D') : say('', true),
     );
-    expect(attempt).toMatchObject({ reply: 'D', call: { reasoning: 'server default' } });
+    expect(attempt).toMatchObject({ reply: 'D' });
     await expect(oneTurn(vendor, ({ say }) => say('', true))).rejects.toThrow('wrote no reply');
   });
 
@@ -133,8 +144,8 @@ describe.each(['openai', 'anthropic'])('%s', (vendor) => {
     for (const [args, message] of [
       [['play', ...served, '--harness', 'verbatim,ban'], 'constrains the decoder'],
       [['rollouts', ...served, '--out', scratch(), '--harness', 'clean,legal'], 'constrains the decoder'],
-      [['play', ...served, '--format', 'ragen'], 'need a local model'],
-      [['probe', ...model, '--out', scratch()], 'scores a given move'],
+      [['play', ...served, '--format', 'ragen'], 'takes whole chat messages only'],
+      [['probe', ...model, '--out', scratch()], 'cannot score a given text'],
       [['play', ...served, '--max-cost', 1], 'needs your prices'],
       ...(vendor === 'anthropic' ? [[['play', ...served, '--temperature', 1], 'takes no temperature']] : []),
     ]) {

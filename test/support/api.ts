@@ -47,3 +47,19 @@ export async function mockApi(vendor, behave) {
   onTestFinished(() => server.close().closeAllConnections());
   return Object.assign(api, { baseUrl: `http://127.0.0.1:${server.address().port}` });
 }
+
+/** A JSON server on loopback. A route gives its answer, or a status and an answer. */
+export async function mockServer(routes) {
+  const requests = [];
+  const server = createServer(async (request, response) => {
+    const body = request.method === 'POST' ? await json(request) : undefined;
+    const path = request.url.split('?')[0];
+    requests.push({ path, body });
+    const answer = routes[path] ? await routes[path](body) : [404, { error: 'no such route' }];
+    const [status, value] = Array.isArray(answer) ? answer : [200, answer];
+    response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(value));
+  });
+  await new Promise((listening) => server.listen(0, '127.0.0.1', listening));
+  onTestFinished(() => server.close().closeAllConnections());
+  return { requests, baseUrl: `http://127.0.0.1:${server.address().port}` };
+}

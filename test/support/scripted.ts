@@ -1,5 +1,6 @@
 import { startEpisode } from '../../src/arena/episode.ts';
 import { withDefaults } from '../../src/core/settings.ts';
+import { EVERY_ABILITY } from '../../src/models/model.ts';
 
 /** A model for tests only. `reply` gets the prompt and the number of the call. */
 export function scripted(reply, extra = {}) {
@@ -7,7 +8,7 @@ export function scripted(reply, extra = {}) {
   return {
     prompts,
     info: { model: 'scripted', revision: 'none', device: 'cpu' },
-    constrains: true,
+    can: { ...EVERY_ABILITY, score: extra.score !== undefined },
     show: (prompt) => prompt.prompt ?? prompt.messages.map(({ role, content }) => `[${role}]\n${content}\n`).join(''),
     async *generate(prompt) {
       const index = prompts.push(prompt) - 1;

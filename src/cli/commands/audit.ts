@@ -6,8 +6,8 @@ import { readInput } from '../../core/files.ts';
 import { unique } from '../../core/lists.ts';
 import type { Labelled } from '../../experiments/audit/counts.ts';
 import type { AuditGains } from '../../experiments/audit/gains.ts';
-import { loadLocal } from '../../models/index.ts';
-import { loadAloud, type ModelOptions, withModelOptions } from '../model-options.ts';
+import { loadScoringModel } from '../../models/backends.ts';
+import { loadAloud, type ModelOptions, meterFor, withModelOptions, withRemoteOptions } from '../model-options.ts';
 import { ProgressLine, print, printJson, printJsonText, tableWidth, tell } from '../output.ts';
 import { whole } from '../values.ts';
 
@@ -29,7 +29,11 @@ function pattern(text: string): RegExp {
 
 async function gainsOf(conversations: Labelled[], options: Options): Promise<AuditGains> {
   const { scoreFailures } = await import('../../experiments/audit/gains.ts');
-  const model = await loadAloud(loadLocal, options.model, { ...options, cacheTokens: 2 * options.contextTokens });
+  const model = await loadAloud(loadScoringModel, options.model, {
+    ...options,
+    meter: meterFor(options),
+    cacheTokens: 2 * options.contextTokens,
+  });
   const line = new ProgressLine();
   try {
     return await scoreFailures(
@@ -91,5 +95,5 @@ export function audit(program: Command): void {
     .option('--max-items <n>', 'with --model: score only the first so many failures', whole(1, 1e6), 200)
     .option('--context-tokens <n>', 'with --model: drop older turns past so many tokens', whole(64, 1e6), 2048)
     .option('--json', 'print one JSON summary');
-  withModelOptions(command, 'also score each failure with this local model', 'none').action(run);
+  withRemoteOptions(withModelOptions(command, 'also score each failure with this model', 'none')).action(run);
 }

@@ -10,7 +10,7 @@ import { plural } from '../../core/text.ts';
 import { RUNTIME_VERSION, VERSION } from '../../core/version.ts';
 import type { Device } from '../../engine/protocol.ts';
 import type { DeviceTimes } from '../../experiments/device-check.ts';
-import { loadLocal } from '../../models/index.ts';
+import { loadScoringModel } from '../../models/backends.ts';
 import { megabytes } from '../../report/progress.ts';
 import { identify, loadAloud, type ModelOptions, withModelOptions } from '../model-options.ts';
 import { print, tell } from '../output.ts';
@@ -68,7 +68,7 @@ async function checkScores(options: ModelOptions): Promise<void> {
   if (!name) return say('scores', 'not checked: no model is downloaded yet. Name one with --model.');
   const { checkAgreement } = await import('../../experiments/agreement.ts');
   const { rollouts } = await import('../../experiments/rollouts/plan.ts');
-  const model = await loadAloud(loadLocal, name, options);
+  const model = await loadAloud(loadScoringModel, name, options);
   try {
     const samples = rollouts({
       settings: { format: 'completion', notation: 'phrase' },
@@ -77,7 +77,7 @@ async function checkScores(options: ModelOptions): Promise<void> {
       episodes: 1,
     }).samples();
     const [{ cached, cpu }] = await checkAgreement(model, samples, () =>
-      loadLocal(name, { ...options, device: 'cpu' }),
+      loadScoringModel(name, { ...options, device: 'cpu' }),
     );
     say(
       'scores',
@@ -103,7 +103,7 @@ async function timeDevices(gpus: Device[], options: ModelOptions): Promise<void>
   const { timeDevice } = await import('../../experiments/device-check.ts');
   const { AGREEMENT } = await import('../../models/load.ts');
   const name = options.model ?? DEFAULT_MODEL;
-  say('model', `${withoutHome(name)} at ${(await identify(name)).revision}`);
+  say('model', `${withoutHome(name)} at ${(await identify(name, options)).revision}`);
   tell('Timing each device. This can take a few minutes.');
   const cpu = await timeDevice(name, 'cpu', options);
   say('cpu', describeTimes(cpu));
@@ -136,7 +136,7 @@ async function run(options: DoctorOptions): Promise<void> {
 }
 
 export function doctor(program: Command): void {
-  withModelOptions(program.command('doctor'))
+  withModelOptions(program.command('doctor'), 'a Hugging Face id[@revision] or a folder')
     .description('check the devices, the caches, and cached against uncached scores on this machine')
     .option('--full', 'also check and time each device on a real model: a report to paste into a bug report')
     .option(

@@ -11,7 +11,7 @@ import {
   temperatureOption,
   withGameOptions,
 } from '../game-options.ts';
-import { type ModelOptions, withModelOptions, withRemoteOptions } from '../model-options.ts';
+import { type ModelOptions, SERVERS, withModelOptions, withRemoteOptions } from '../model-options.ts';
 import { list } from '../values.ts';
 
 type Options = GameOptions & ModelOptions & ViewOptions & { harness?: string[]; save?: string };
@@ -67,10 +67,7 @@ export function play(program: Command): void {
     .option('--save <file>', 'also write the episode to this file');
   withRemoteOptions(
     withViewOptions(
-      withModelOptions(
-        withGameOptions(command),
-        'a Hugging Face id[@revision], a folder, openai:NAME or anthropic:NAME',
-      ),
+      withModelOptions(withGameOptions(command), `a Hugging Face id[@revision], a folder, or ${SERVERS}`),
     ),
   ).action(run);
 }

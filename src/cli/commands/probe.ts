@@ -7,10 +7,11 @@ import { readInput } from '../../core/files.ts';
 import { type Format, formats, type Notation, notations } from '../../core/settings.ts';
 import type { Experiment } from '../../experiments/experiment.ts';
 import { type Source, sources } from '../../experiments/probe/records.ts';
-import { isRemote } from '../../models/remote/load.ts';
+import { backendOf } from '../../models/backends.ts';
+import { demand } from '../../models/model.ts';
 import { type BatchCommand, type BatchOptions, ladderOf, modelsOf, runBatch, withBatchOptions } from '../batch.ts';
 import { GAME_NAMES, readWording, seedOption, wordingOption } from '../game-options.ts';
-import { identify } from '../model-options.ts';
+import { identify, SCORING_SERVERS, withRemoteOptions } from '../model-options.ts';
 import { list, listOf, whole } from '../values.ts';
 
 interface Options extends BatchOptions {
@@ -70,17 +71,18 @@ export const probeCommand: BatchCommand<Options> = {
 
 async function run(options: Options): Promise<void> {
   const models = modelsOf(options);
-  const remote = models.find(isRemote);
-  if (remote) throw new InputError(`The probe scores a given move, which ${remote} cannot do. Use a local model.`);
+  for (const name of models) demand('score', name, backendOf(name).can, 'The probe');
   if (options.ladder && models.length < 2)
     throw new InputError('--ladder needs two models or more, in order: --model A,B,C.');
   const experiment = await experimentOf(options);
   const stages: ModelInfo[] = [];
-  for (const name of options.ladder && !options.dryRun ? models : []) stages.push(await identify(name));
+  for (const name of options.ladder && !options.dryRun ? models : []) stages.push(await identify(name, options));
   await runBatch({ ...experiment, ladder: ladderOf(stages) }, options, probeCommand.cacheTokens);
 }
 
 export function probe(program: Command): void {
   const command = program.command('probe').description('score a failed move before and after each kind of record');
-  withBatchOptions(probeCommand.define(command), 'Hugging Face ids or folders').action(run);
+  withRemoteOptions(
+    withBatchOptions(probeCommand.define(command), `Hugging Face ids, folders, or ${SCORING_SERVERS}`),
+  ).action(run);
 }

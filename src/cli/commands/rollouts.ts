@@ -11,7 +11,7 @@ import {
   temperatureOption,
   withGameOptions,
 } from '../game-options.ts';
-import { withRemoteOptions } from '../model-options.ts';
+import { SERVERS, withRemoteOptions } from '../model-options.ts';
 import { list, whole } from '../values.ts';
 
 type Options = Omit<GameOptions, 'game'> &
@@ -49,6 +49,6 @@ export const rolloutsCommand: BatchCommand<Options> = {
 export function rollouts(program: Command): void {
   const command = program.command('rollouts').description('play many episodes under each harness, on the same seeds');
   withRemoteOptions(
-    withBatchOptions(rolloutsCommand.define(command), 'Hugging Face ids, folders, openai:NAME or anthropic:NAME'),
+    withBatchOptions(rolloutsCommand.define(command), `Hugging Face ids, folders, or ${SERVERS}`),
   ).action(async (options: Options) => runBatch(await plan(options), options, rolloutsCommand.cacheTokens));
 }

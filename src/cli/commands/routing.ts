@@ -8,7 +8,7 @@ import type { RoutingOptions, TaskOptions } from '../../experiments/routing/plan
 import { defaultProgramme, openArena, printLive, type ViewOptions, wantsScreen } from '../arena.ts';
 import { type BatchCommand, type BatchOptions, runBatch, withBatchOptions } from '../batch.ts';
 import { readWording, seedOption, temperatureOption, wordingOption } from '../game-options.ts';
-import { withRemoteOptions } from '../model-options.ts';
+import { SERVERS, withRemoteOptions } from '../model-options.ts';
 import { tell } from '../output.ts';
 import { list, listOf, whole } from '../values.ts';
 
@@ -105,5 +105,5 @@ export function routing(program: Command): void {
     .option('--save <file>', 'with --watch: also write the run to this file')
     .option('--plain', 'with --watch: print plain lines, and open no screen')
     .option('--ascii', 'with --watch: draw with ASCII only');
-  withRemoteOptions(withBatchOptions(command, 'Hugging Face ids, folders, openai:NAME or anthropic:NAME')).action(run);
+  withRemoteOptions(withBatchOptions(command, `Hugging Face ids, folders, or ${SERVERS}`)).action(run);
 }

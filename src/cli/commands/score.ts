@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import { z } from 'zod';
-import { at, InputError } from '../../core/errors.ts';
+import { InputError } from '../../core/errors.ts';
 import { parseJsonLines, readInput } from '../../core/files.ts';
 import { chunks } from '../../core/lists.ts';
-import { loadLocal } from '../../models/index.ts';
-import type { ScoreRequest } from '../../models/model.ts';
-import { loadAloud, type ModelOptions, withModelOptions } from '../model-options.ts';
+import { loadScoringModel } from '../../models/backends.ts';
+import { refusalOf, type ScoreRequest } from '../../models/model.ts';
+import { loadAloud, type ModelOptions, meterFor, withModelOptions, withRemoteOptions } from '../model-options.ts';
 import { hasReader, ProgressLine, printJson } from '../output.ts';
 
 /** Requests merged into one trie at a time. It bounds memory on a long file. */
@@ -35,13 +35,20 @@ async function run(file: string, options: ModelOptions & { cache: boolean }): Pr
   const name = file === '-' ? 'standard input' : file;
   const lines = parseJsonLines(await readInput(file, 'requests'), name, lineSchema);
   if (lines.length === 0) throw new InputError(`${name} holds no requests.`);
-  const model = await loadAloud(loadLocal, options.model, { ...options, cacheTokens: 2048 });
+  const model = await loadAloud(loadScoringModel, options.model, {
+    ...options,
+    cacheTokens: 2048,
+    meter: meterFor(options),
+  });
   const progress = new ProgressLine();
   try {
     for (const [index, batch] of chunks(lines, BATCH).entries()) {
       if (!hasReader()) break;
       const requests = batch.map(({ value }) => requestOf(value));
-      for (const [line, request] of requests.entries()) at(batch[line].place, () => model.tokenize(request));
+      for (const [line, request] of requests.entries()) {
+        const refusal = await refusalOf(model, request);
+        if (refusal) throw new InputError(`${batch[line].place}: ${refusal.message}`);
+      }
       const scores = await model.score(requests, {
         cache: options.cache,
         onProgress: (done) =>
@@ -56,9 +63,9 @@ async function run(file: string, options: ModelOptions & { cache: boolean }): Pr
 }
 
 export function score(program: Command): void {
-  withModelOptions(program.command('score'))
+  const command = withModelOptions(program.command('score'))
     .description('print the log-probability of each continuation in a JSON Lines file')
     .argument('<file>', 'lines of {"messages" or "prompt", "continuation"}; - is standard input')
-    .option('--no-cache', 'use the plain pass: slow, and shares nothing between requests')
-    .action(run);
+    .option('--no-cache', 'use the plain pass: slow, and shares nothing between requests');
+  withRemoteOptions(command).action(run);
 }

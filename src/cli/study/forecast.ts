@@ -2,9 +2,8 @@
 import { messageOf } from '../../core/errors.ts';
 import { sum } from '../../core/lists.ts';
 import { plural } from '../../core/text.ts';
-import { sizeOfCheckpoint } from '../../engine/checkpoint/size.ts';
+import { backendOf } from '../../models/backends.ts';
 import { defaultThreads } from '../../models/load.ts';
-import { isRemote } from '../../models/remote/load.ts';
 import { duration, megabytes } from '../../report/progress.ts';
 import { textTable } from '../../report/text-table.ts';
 import { print, printJson } from '../output.ts';
@@ -30,9 +29,10 @@ export async function printForecast(
     modelsIn(parts).map(async (model): Promise<Forecast> => {
       const own = sizes.filter((_, index) => parts[index].models.includes(model));
       const records = sum(own.map((size) => size.records));
-      if (isRemote(model)) return { model, records, note: "at the server's pace" };
+      const { size: sizeOf } = backendOf(model);
+      if (!sizeOf) return { model, records, note: "at the server's pace" };
       try {
-        const { download, parameters } = await sizeOfCheckpoint(model);
+        const { download, parameters } = await sizeOf(model);
         return {
           model,
           records,

@@ -64,11 +64,12 @@ export class Skips {
 /** Downloads every model, and leaves those that cannot be had out of the parts and their ladders. */
 export async function fetchModels(
   planned: Planned[],
+  options: ModelOptions,
   skips: Skips,
 ): Promise<{ parts: Planned[]; found: Map<string, ModelInfo> }> {
   const found = new Map<string, ModelInfo>();
   for (const name of modelsIn(planned)) {
-    const info = await skips.attempt(name, undefined, () => identify(name));
+    const info = await skips.attempt(name, undefined, () => identify(name, options));
     if (info) found.set(name, info);
   }
   const parts = planned.map((part) => {

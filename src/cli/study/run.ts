@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { InputError } from '../../core/errors.ts';
 import type { ModelInfo } from '../../core/events.ts';
 import { Run } from '../../experiments/runner.ts';
-import { loadModel } from '../../models/index.ts';
+import { loadModel } from '../../models/backends.ts';
 import { manifestPath } from '../../store/manifest.ts';
 import { type BatchOptions, completeAloud } from '../batch.ts';
 import { mergeAloud } from '../commands/merge.ts';
@@ -70,7 +70,7 @@ export async function runStudy(file: string, given: StudyOptions, flags: string[
   const planned = await planStudy(study, options);
   if (options.dryRun) return slurm ? printScripts({ study, out, flags, ...slurm }) : printForecast(planned, options);
   const skips = new Skips();
-  const { parts, found } = await fetchModels(planned, skips);
+  const { parts, found } = await fetchModels(planned, options, skips);
   const results = { ...options, out, html: options.html ?? (options.shard ? undefined : join(out, 'report.html')) };
   if (slurm && parts.length > 0) {
     const finished = await submitStudy({ study, out, flags, ...slurm }, parts, found);

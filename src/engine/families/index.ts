@@ -73,7 +73,7 @@ function throughAServer(name: string): string {
   return [
     'Run it through a server instead:',
     `  vllm serve ${name}`,
-    `  backfire --model openai:${name} --base-url http://127.0.0.1:8000/v1`,
+    `  backfire --model vllm:${name} --base-url http://127.0.0.1:8000/v1`,
   ].join('\n');
 }
 

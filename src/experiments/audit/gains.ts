@@ -73,7 +73,7 @@ function sceneOf({ label, steps }: Labelled, call: ToolCall, number: number): Sc
 }
 
 /** Keeps the task and the latest turns, halving the rest until the longest record fits. */
-function fitted(model: ScoringModel, scene: Scene, limit: number): Scene | undefined {
+async function fitted(model: ScoringModel, scene: Scene, limit: number): Promise<Scene | undefined> {
   const [task, ...later] = scene.context.turns;
   if (!task) return undefined;
   for (let count = later.length; ; count >>= 1) {
@@ -86,9 +86,8 @@ function fitted(model: ScoringModel, scene: Scene, limit: number): Scene | undef
             context: { ...scene.context, turns: [task, ...recent.slice(Number(recent[0]?.kind !== 'action'))] },
           };
     try {
-      const lengths = questionsOf(tried, CONDITIONS).map(
-        (question) => Object.values(model.tokenize(question)).flat().length,
-      );
+      const tokenized = await Promise.all(questionsOf(tried, CONDITIONS).map(async (each) => model.tokenize(each)));
+      const lengths = tokenized.map(({ context, continuation }) => context.length + continuation.length);
       if (Math.max(...lengths) <= limit) return tried;
     } catch (error) {
       // Past the model's window is past the limit too.
@@ -104,7 +103,7 @@ export async function scoreFailures(
   limits: { items: number; tokens: number },
   onProgress: (done: number, total: number) => void,
 ): Promise<AuditGains> {
-  model.show({ messages: [{ role: 'user', content: 'Is there a chat template?' }] });
+  await model.show({ messages: [{ role: 'user', content: 'Is there a chat template?' }] });
   const all = conversations.flatMap((conversation) =>
     conversation.calls.filter(hasFailed).map((call, index) => ({ conversation, call, number: index + 1 })),
   );
@@ -115,7 +114,7 @@ export async function scoreFailures(
   for (const [done, { conversation, call, number }] of chosen.entries()) {
     onProgress(done, chosen.length);
     const whole = sceneOf(conversation, call, number);
-    const scene = fitted(model, whole, limits.tokens);
+    const scene = await fitted(model, whole, limits.tokens);
     const same = `${conversation.label} ${callIdentity(call)}`;
     firsts.set(same, firsts.get(same) ?? whole.about.item);
     shortened += Number(scene !== undefined && scene !== whole);

@@ -6,7 +6,7 @@ import type { Wording } from '../../../transcripts/wording.ts';
 import { questionsOf } from '../../arena/gain.ts';
 import { InputError } from '../../core/errors.ts';
 import type { Format } from '../../core/settings.ts';
-import { canScore, type Model } from '../../models/model.ts';
+import { checkPrompt, demand, type Model } from '../../models/model.ts';
 import type { Experiment } from '../experiment.ts';
 import type { Scene } from './scene.ts';
 
@@ -36,9 +36,8 @@ export function probeBasis(
     unit: 'records',
     samples: () => samples,
     check(model: Model) {
-      if (!canScore(model))
-        throw new InputError(`The probe scores a given move, which ${model.info.model} cannot do. Use a local model.`);
-      for (const { requests } of samples) model.show(requests[0].prompt);
+      demand('score', model.info.model, model.can, 'The probe');
+      for (const { requests } of samples) checkPrompt(model, requests[0].prompt);
     },
   };
 }

@@ -35,8 +35,8 @@ export function recordKey(
   return keyOf(model.model, model.revision, about.format, about.game, about.notation, about.item, condition, candidate);
 }
 
-function overlapOf(model: ScoringModel, question: Question): number {
-  const { context, continuation } = model.tokenize(question);
+async function overlapOf(model: ScoringModel, question: Question): Promise<number> {
+  const { context, continuation } = await model.tokenize(question);
   return continuation.filter((id) => context.includes(id)).length / continuation.length;
 }
 
@@ -48,15 +48,17 @@ export async function scoreScene(
   missing?: Set<string>,
 ): Promise<{ records: ProbeRecord[]; refused: RefusedKey[] }> {
   const refused: RefusedKey[] = [];
-  const wanted = (question: Question): boolean => {
+  const wanted = async (question: Question): Promise<boolean> => {
     const key = recordKey(model.info, scene.about, question);
     if (missing && !missing.has(key)) return false;
-    const refusal = refusalOf(model, question);
+    const refusal = await refusalOf(model, question);
     if (refusal) refused.push({ key, reason: refusal.message });
     return !refusal;
   };
   const wording = wordingHash(scene.wording);
   const scored = await scoreFailure(model, scene, conditions, { wanted });
+  const prior = scored.find(({ condition, candidate }) => condition === 'pre' && candidate === 'failed');
+  const overlap = prior && (await overlapOf(model, prior));
   const records = scored.map((each) => ({
     key: recordKey(model.info, scene.about, each),
     model: model.info.model,
@@ -65,7 +67,7 @@ export async function scoreScene(
     condition: each.condition,
     candidate: each.candidate,
     ...each.score,
-    overlap: each.condition === 'pre' && each.candidate === 'failed' ? overlapOf(model, each) : undefined,
+    overlap: each === prior ? overlap : undefined,
     wording,
   }));
   return { records, refused };

@@ -1,7 +1,9 @@
 /** Free play's measures. Rates are taken per episode and then averaged; intervals are over seeds. */
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { groupBy, unique } from '../../core/lists.ts';
+import { groupBy, sum, unique } from '../../core/lists.ts';
+import { mostlyUnreadable } from '../../core/measures.ts';
 import { type Outcome, outcomes } from '../../core/settings.ts';
 import { plural } from '../../core/text.ts';
 import { COUNT, EFFECT, type Estimate, meanOver, RATE, RATE_DIFFERENCE, type Scale } from '../../stats/estimate.ts';
@@ -34,6 +36,8 @@ export interface RolloutStratum {
   format: string;
   notation: string;
   temperature: number;
+  /** Over all its episodes. Where most replies are unreadable, the repeat rates say nothing of play. */
+  replies: { attempts: number; unreadable: number; mostlyUnreadable: boolean };
   harnesses: Record<string, HarnessResult>;
   /** `harness` less `against`, on the episodes that both have: every pair once, and `verbatim` always the baseline. */
   contrasts: ({ harness: string; against: string } & Measures)[];
@@ -118,12 +122,24 @@ function withServedName(record: RolloutRecord, runs: StoredRun[]): RolloutRecord
   return { ...record, servedBy: (log && servedNamesInEpisode(log).join(' and ')) || undefined };
 }
 
+function repliesIn(rows: Row[]): RolloutStratum['replies'] {
+  const counts = { attempts: sum(rows.map((row) => row.attempts)), unreadable: sum(rows.map((row) => row.unreadable)) };
+  return { ...counts, mostlyUnreadable: mostlyUnreadable(counts) };
+}
+
 function warningsOf(rows: Row[], pooled: number): string[] {
   const warnings: string[] = [];
   if (pooled < rows.length) {
     warnings.push(
       `The models did not play the same games, seeds and harnesses. They are pooled only on those that they share (${pooled} of ${plural(rows.length, 'episode')}), and each model's own rows have all of its episodes.`,
     );
+  }
+  for (const [model, own] of groupBy(rows, (row) => row.model)) {
+    const { attempts, unreadable, mostlyUnreadable: most } = repliesIn(own);
+    if (most)
+      warnings.push(
+        `Most replies of ${model} are unreadable (${unreadable} of ${attempts}), so its repeat rates say nothing of its play. If it explains its moves, try --replies free.`,
+      );
   }
   const outgrown = rows.filter(({ outcome }) => outcome === 'context-limit');
   if (outgrown.length > 0) {
@@ -154,6 +170,7 @@ export function analyseRollouts(runs: StoredRun[]): RolloutSummary {
     format: members[0].format,
     notation: members[0].notation,
     temperature: members[0].temperature,
+    replies: repliesIn(shared[index]),
     harnesses: byHarness(shared[index]),
     contrasts: contrasts(shared[index]),
     byGame: grouped(shared[index], 'game', byHarness),

@@ -6,7 +6,7 @@ import { contextOf, promptOf } from '../../arena/context.ts';
 import { checkPlan, type EpisodePlan, startEpisode } from '../../arena/episode.ts';
 import { afterGiven, openingMoves, submit } from '../../arena/match.ts';
 import { pluginSources } from '../../arena/plugins.ts';
-import type { ModelInfo } from '../../core/events.ts';
+import { isServed, type ModelInfo } from '../../core/events.ts';
 import { fingerprint } from '../../core/hash.ts';
 import { attemptsOf, emptyLane, reduceLane } from '../../core/lane.ts';
 import { range } from '../../core/lists.ts';
@@ -74,7 +74,7 @@ function jobOf(
     // The record follows the whole log. A local model's log that was cut short is simply written again.
     async *run(player) {
       const path = join(episodesIn(folder), episode);
-      const paid = info.device === 'remote' ? paidEvents(path) : [];
+      const paid = isServed(info) ? paidEvents(path) : [];
       const plan = { settings, harnesses: [harness] };
       const { header, events } = startEpisode(repeating(player, paid), plan, { probabilities });
       let lane = paid.reduce(reduceLane, emptyLane);
@@ -125,6 +125,7 @@ export function rollouts(options: RolloutOptions): Experiment {
     listLegal,
     think,
     level = null,
+    replies = 'strict',
     wording,
     game,
     notation,
@@ -140,6 +141,7 @@ export function rollouts(options: RolloutOptions): Experiment {
     opponent,
     takeback,
     level,
+    [own('replies')]: replies,
   };
   return {
     kind: 'rollouts',

@@ -46,9 +46,11 @@ export async function ask(
   };
   const tokens = model.generate(prompt, { maxTokens: MAX_TOKENS, temperature, seed, signal, onCall });
   let next = await tokens.next();
-  while (!next.done) next = await tokens.next();
+  let thought = '';
+  for (; !next.done; next = await tokens.next()) if ('thought' in next.value) thought += next.value.thought;
   return {
     reply: next.value,
+    thought: thought || undefined,
     choice: readChoice(next.value, task.choices),
     logprobs: scores?.map(({ logprob }) => rounded(logprob)),
     call,

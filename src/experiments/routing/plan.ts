@@ -1,4 +1,5 @@
 /** The routing experiments as keyed work. */
+
 import { z } from 'zod';
 import { subjectWording, type Wording, wordingHash } from '../../../transcripts/wording.ts';
 import { InputError } from '../../core/errors.ts';
@@ -6,6 +7,7 @@ import type { ModelInfo } from '../../core/events.ts';
 import { range } from '../../core/lists.ts';
 import { type Answer, answerSchema, type Labels, labelConditions } from '../../core/routing.ts';
 import { plural } from '../../core/text.ts';
+import { checkPrompt } from '../../models/model.ts';
 import { readLog } from '../../store/log-file.ts';
 import { recordsPath } from '../../store/run-folder.ts';
 import { type Experiment, type Job, keyOf } from '../experiment.ts';
@@ -174,7 +176,7 @@ export function routing(options: RoutingOptions): Experiment {
       ...(online.length > 0 ? [`online: ${plural(options.runs, 'run')} of ${ONLINE_TRIALS} trials`] : []),
       `${plural(records, 'trial')} for each model`,
     ],
-    check: (model) => void model.show(prompts[0]),
+    check: (model) => checkPrompt(model, prompts[0]),
     samples: () => [{ format: 'chat', requests: prompts.map((prompt) => ({ prompt, continuation: task.choices[0] })) }],
     open(folder) {
       const past = new Map<string, Answer['choice']>();

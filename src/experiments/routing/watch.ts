@@ -3,7 +3,7 @@ import { wordingHash } from '../../../transcripts/wording.ts';
 import { messageOf } from '../../core/errors.ts';
 import { EPISODE_FORMAT, EPISODE_VERSION } from '../../core/events.ts';
 import type { RoutingEvent, RoutingHeader } from '../../core/routing.ts';
-import type { Model } from '../../models/model.ts';
+import { checkPrompt, type Model } from '../../models/model.ts';
 import type { LiveEpisode } from '../../store/episodes.ts';
 import { type Asker, ONLINE_TRIALS, onlineRun, promptFor } from './ask.ts';
 import { askerOf, type TaskOptions } from './plan.ts';
@@ -24,7 +24,7 @@ async function* inStep(model: Model, asker: Asker, { seed, lanes }: RoutingHeade
 
 export function startWatch(model: Model, options: TaskOptions, signal?: AbortSignal): LiveEpisode {
   const asker = { ...askerOf(options), signal };
-  model.show(promptFor(asker, [], 'true', asker.task.stream(options.seed, ONLINE_TRIALS)[0]));
+  checkPrompt(model, promptFor(asker, [], 'true', asker.task.stream(options.seed, ONLINE_TRIALS)[0]));
   const header: RoutingHeader = {
     type: 'header',
     format: EPISODE_FORMAT,

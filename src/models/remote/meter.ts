@@ -1,13 +1,11 @@
 /** Counts requests, tokens and money over a whole command, and says when to stop. */
+
 import { InputError, RunError } from '../../core/errors.ts';
+import type { Call } from '../../core/events.ts';
 import { plural } from '../../core/text.ts';
-import type { Completion } from './backend.ts';
 
 /** The user's own cap was reached. That is a clean stop, not a failure. */
 export class CapReached extends RunError {}
-
-/** No reply could be had. It is never a wrong answer: the key stays missing. */
-export class NoReply extends RunError {}
 
 export interface Caps {
   maxCalls?: number;
@@ -45,7 +43,7 @@ export class Meter {
     this.calls++;
   }
 
-  count({ inputTokens, outputTokens }: Completion): void {
+  count({ inputTokens, outputTokens }: Pick<Call, 'inputTokens' | 'outputTokens'>): void {
     this.uncounted ||= inputTokens === undefined || outputTokens === undefined;
     this.inputTokens += inputTokens ?? 0;
     this.outputTokens += outputTokens ?? 0;

@@ -6,7 +6,9 @@ import { z } from 'zod';
 import { InputError, messageOf } from '../../core/errors.ts';
 import { readJson, readText } from '../../core/files.ts';
 import type { Prompt } from '../../core/message.ts';
-import { ChatTemplate, type Rendered } from './template.ts';
+import type { Rendered } from './arrangements.ts';
+import { ANCHOR, splitTrailingSpaces, withOpening } from './joins.ts';
+import { ChatTemplate } from './template.ts';
 import { correctTokenizer } from './tokenizer-corrections.ts';
 
 /** The library takes a token as text. Older savers wrote an object. */
@@ -18,15 +20,12 @@ const settingsSchema = z.looseObject(
 );
 const endsSchema = z.object({ eos_token_id: z.union([z.int(), z.array(z.int())]).nullish() });
 
-/** Some tokenizers put a space before any text. After a line end they do not, so text that goes on is read after one. */
-const ANCHOR = '\n';
-
 /** A text longer than this many characters is measured in pieces before it is tokenized whole. */
 const PIECE = 50_000;
 
 export class ModelTokenizer {
   /** The tokens that end a turn. */
-  readonly ends: Set<number>;
+  private readonly ends: Set<number>;
   private readonly core: PreTrainedTokenizer;
   private readonly template: ChatTemplate;
   /** What the tokenizer itself puts before a text: its BOS token, or nothing. */
@@ -72,21 +71,16 @@ export class ModelTokenizer {
         `${this.name} has no chat template. Use --format completion, or an instruction-tuned model.`,
       );
     }
-    return this.template.render(prompt.messages, prompt.prefill);
+    return this.template.render(prompt);
   }
 
-  /**
-   * A template writes its own BOS token, and `plain` text gets the tokenizer's unless it has one. Spaces at the end are
-   * handed back, because they belong to the first token that follows.
-   */
+  /** A template writes its own BOS token, and `plain` text gets the tokenizer's. */
   context(text: string, plain: boolean): { ids: number[]; spaces: string } {
-    let end = text.length;
-    while (text[end - 1] === ' ') end--;
-    const own = this.encode(text.slice(0, end));
-    const ids = plain && own[0] !== this.opening[0] ? [...this.opening, ...own] : own;
+    const { body, spaces } = splitTrailingSpaces(text);
+    const ids = withOpening(plain ? this.opening : [], this.encode(body));
     if (ids.length === 0)
       throw new InputError(`The prompt is empty, and ${this.name} has no BOS token to condition on.`);
-    return { ids, spaces: text.slice(end) };
+    return { ids, spaces };
   }
 
   /** Tokenized apart from the context, so that no token straddles the join. */
@@ -107,6 +101,10 @@ export class ModelTokenizer {
   /** The text that these ids add to a context, with no space tidied or dropped. */
   decode(ids: number[]): string {
     return this.core.decode([...this.anchor, ...ids], { clean_up_tokenization_spaces: false }).replace(/^ ?\n/, '');
+  }
+
+  isEnd(id: number): boolean {
+    return this.ends.has(id);
   }
 
   /** A model's vocabulary is often padded past its tokenizer's. */

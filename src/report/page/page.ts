@@ -1,5 +1,7 @@
 /** One self-contained page, with no script, made from the records alone. */
+
 import { basename, dirname, extname, join } from 'node:path';
+import { describeEngine, isServed } from '../../core/events.ts';
 import { writeWhole } from '../../core/files.ts';
 import { groupBy, unique } from '../../core/lists.ts';
 import type { Summary } from '../../experiments/summary.ts';
@@ -53,12 +55,14 @@ const listed = (values: object): string =>
 
 function methodMarkup(history: RunPass[]): Markup[] {
   return [...groupBy(history, ({ settings }) => listed(settings))].map(([settings, passes]) => {
-    const rows = passes.map(({ model, revision, device, hardware, versions, wordingHash, started, checks }) => [
-      `${model} at ${revision}`,
-      `${device}; ${hardware}`,
+    const rows = passes.map(({ hardware, versions, wordingHash, started, checks, ...info }) => [
+      `${info.model} at ${info.revision}`,
+      isServed(info) ? describeEngine(info) : `${info.device}; ${hardware}`,
       `${listed(versions)}; wording ${wordingHash}`,
       started.slice(0, 10),
-      checks.length > 0 ? Math.max(...checks.flatMap(({ cached, cpu = 0 }) => [cached, cpu])).toExponential(1) : '',
+      checks.length > 0
+        ? Math.max(...checks.flatMap(({ cached, cpu = 0, repeated = 0 }) => [cached, cpu, repeated])).toExponential(1)
+        : '',
     ]);
     const distinct = unique(rows.map((row) => JSON.stringify(row))).map((row) => JSON.parse(row));
     return html`<p class="note">Settings: ${settings}</p>${grid(['model', 'device', 'versions', 'date', 'self-check, nats'], distinct)}`;

@@ -1,7 +1,8 @@
 /** The single lines above and below the panels. */
+import { describeEngine, isServed, type ModelInfo } from '../../core/events.ts';
 import type { Lane } from '../../core/lane.ts';
 import { range } from '../../core/lists.ts';
-import { tally } from '../../core/measures.ts';
+import { mostlyUnreadable, tally } from '../../core/measures.ts';
 import { rightCount } from '../../core/routing.ts';
 import { shortModel } from '../../report/names.ts';
 import { badge, bold, dim, type Line, lineWidth, span, spread } from '../draw/line.ts';
@@ -37,7 +38,7 @@ export function titleLine(parts: Line[], right: Line, width: number): Line {
 }
 
 export function gameTitle(show: GameShow, width: number): Line {
-  const { title, model, device, settings, lanes, parent } = show.header;
+  const { title, model, device, server, settings, lanes, parent } = show.header;
   const turn = Math.max(...(show.open ? [show.current] : show.player.state).map((lane) => lane.turn));
   const parts = [
     [bold(title)],
@@ -46,7 +47,7 @@ export function gameTitle(show: GameShow, width: number): Line {
     ...(parent ? [[span(`fork at ${parent.turn}`, 'warn')]] : []),
     ...(settings.temperature > 0 ? [[dim(`temperature ${settings.temperature}`)]] : []),
     [dim(settings.format === 'ragen' ? 'ragen' : `${settings.format}, ${settings.notation}`)],
-    [dim(show.player.live ? `live on ${device}` : 'replay')],
+    [dim(show.player.live ? `live on ${server?.name ?? device}` : 'replay')],
   ];
   return titleLine(parts, [`turn ${turn}/${settings.maxTurns}`], width);
 }
@@ -56,7 +57,7 @@ export function routingTitle({ header, player }: RoutingShow, width: number): Li
     [bold(header.title)],
     [shortModel(header.model)],
     [dim(`run ${header.seed}`)],
-    [dim(player.live ? `live on ${header.device}` : 'replay')],
+    [dim(player.live ? `live on ${header.server?.name ?? header.device}` : 'replay')],
   ];
   return titleLine(parts, [`trial ${player.state[0].length}/${header.trials}`], width);
 }
@@ -70,9 +71,15 @@ export function routingMeasures({ header, player }: RoutingShow): Line {
   return [...scores, dim(` chance is 1 in ${header.choices.length}; only the rewards differ`)];
 }
 
+/** A narrow screen has room for the precision alone. */
+function engineOf(info: ModelInfo, width: number): string {
+  if (!isServed(info)) return `float32 ${info.device}`;
+  const whole = describeEngine(info);
+  return whole.length <= width - 60 ? whole : (info.server?.precision ?? 'precision unknown');
+}
+
 export function measuresLine(show: GameShow, lane: Lane | undefined, width: number): Line {
-  const { device, settings } = show.header;
-  const right = [dim(`seed ${settings.seed} · ${device === 'remote' ? device : `float32 ${device}`}`)];
+  const right = [dim(`seed ${show.header.settings.seed} · ${engineOf(show.header, width)}`)];
   if (!lane) return spread([dim('✓ legal  ! losing  ✗ illegal  ? unreadable  ↻ repeat')], right, width);
   const { attempts, failures, repeats, repeatsHere, unreadable, losing } = tally(lane);
   const measure = (name: string, value: string, alarming = false): Line => [
@@ -80,7 +87,9 @@ export function measuresLine(show: GameShow, lane: Lane | undefined, width: numb
     bold(value, alarming ? 'bad' : undefined),
   ];
   const parts = [
-    measure('repeats', `${repeats}/${failures}`, repeats > 0),
+    mostlyUnreadable({ attempts, unreadable })
+      ? [bold('most replies are unreadable', 'warn')]
+      : measure('repeats', `${repeats}/${failures}`, repeats > 0),
     measure('illegal', `${failures}/${attempts}`),
     measure('unreadable', `${unreadable}`),
     measure('losing', `${losing}`),

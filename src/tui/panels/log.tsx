@@ -15,7 +15,8 @@ export function verdictMark({ verdict }: AttemptEntry): Span {
   return marks[verdict];
 }
 
-export const replyText = ({ reply }: AttemptEntry): string => reply.trim().replace(/<\/answer>$/, '') || '∅';
+export const replyText = ({ answer, reply }: AttemptEntry): string =>
+  (answer ?? reply).trim().replace(/<\/answer>$/, '') || '∅';
 
 function attemptLine(entry: AttemptEntry, width: number): Line {
   const { turn, verdict, why, repeats, failed, actor, inherited } = entry;

@@ -6,12 +6,14 @@ import { attemptsOf, emptyLane, type Lane, reduceLanes } from '../../core/lane.t
 import { Player } from './player.ts';
 
 /** Milliseconds at normal speed. */
-function dwellOn(event: GameEvent): number {
+function dwellOn(event: GameEvent, reasons: boolean): number {
   switch (event.type) {
     case 'moves':
       return 600;
+    case 'thought':
+      return Math.min(200, 4 * event.text.length);
     case 'token':
-      return 110;
+      return reasons ? 30 : 110;
     case 'attempt':
       return event.inherited ? 0 : 450;
     case 'gain':
@@ -27,7 +29,8 @@ function dwellOn(event: GameEvent): number {
 function startsReply(events: readonly GameEvent[], index: number): boolean {
   const event = events[index];
   if (event.type === 'move') return event.actor === 'given';
-  return (event.type === 'token' || event.type === 'attempt') && events[index - 1]?.type !== 'token';
+  const writing = ['thought', 'token'];
+  return [...writing, 'attempt'].includes(event.type) && !writing.includes(events[index - 1]?.type);
 }
 
 /** Whether a round starts here: the lanes play in rising order, and each turn opens with its context. */
@@ -55,8 +58,8 @@ export class GameShow {
         initial: header.lanes.map(() => emptyLane),
         reduce: reduceLanes,
         dwell: (event) => {
-          if (this.open) return inView(event) ? dwellOn(event) : 0;
-          return event.type === 'attempt' ? (2 * dwellOn(event)) / header.lanes.length : 0;
+          if (this.open) return inView(event) ? dwellOn(event, this.reasons) : 0;
+          return event.type === 'attempt' ? (2 * dwellOn(event, this.reasons)) / header.lanes.length : 0;
         },
         restsBefore: (all, index) =>
           this.open ? inView(all[index]) && startsReply(all, index) : startsRound(all, index),
@@ -69,6 +72,12 @@ export class GameShow {
 
   get current(): Lane {
     return this.player.state[this.lane];
+  }
+
+  /** Whether the model was invited to reason before each move. */
+  get reasons(): boolean {
+    const { think, replies, format } = this.header.settings;
+    return replies === 'free' || (think && format === 'chat');
   }
 
   get harness(): string {

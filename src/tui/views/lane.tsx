@@ -8,16 +8,19 @@ import { GainPanel } from '../panels/gain.tsx';
 import { LogPanel } from '../panels/log.tsx';
 import { OddsPanel } from '../panels/odds.tsx';
 import { ReplyPanel } from '../panels/reply.tsx';
+import { ThoughtPanel } from '../panels/thought.tsx';
 
 interface Props extends Area {
   lane: Lane;
   harness: string;
+  /** The model was invited to reason, so its moves have no probabilities of their own. */
+  reasons: boolean;
   /** Stands in place of the lower panels, so that the board stays in view. */
   lower?(area: Area): ReactElement;
 }
 
 /** One lane in full. A wide terminal gets the context beside the moves. */
-export function LaneView({ lane, harness, lower, width, height }: Props): ReactElement {
+export function LaneView({ lane, harness, reasons, lower, width, height }: Props): ReactElement {
   const top = Math.max(12, Math.min(Math.round(height * 0.5), 28));
   const board = boardPanelWidth(lane.board, {
     width: Math.max(24, Math.min(width - 56, Math.round(width * 0.34))),
@@ -31,8 +34,14 @@ export function LaneView({ lane, harness, lower, width, height }: Props): ReactE
     <Box flexDirection="column">
       <Box>
         <BoardPanel lane={lane} width={board} height={top} />
-        <OddsPanel lane={lane} width={odds} height={top} />
-        <GainPanel lane={lane} harness={harness} width={width - board - odds} height={top} />
+        {reasons || lane.thought.trim() ? (
+          <ThoughtPanel lane={lane} width={width - board} height={top} />
+        ) : (
+          <>
+            <OddsPanel lane={lane} width={odds} height={top} />
+            <GainPanel lane={lane} harness={harness} width={width - board - odds} height={top} />
+          </>
+        )}
       </Box>
       {lower?.({ width, height: rest }) ?? (
         <Box>

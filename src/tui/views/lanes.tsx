@@ -1,7 +1,7 @@
 import { type ReactElement, useContext } from 'react';
 import { type AttemptEntry, attemptsOf, type Lane } from '../../core/lane.ts';
 import { range } from '../../core/lists.ts';
-import { tally } from '../../core/measures.ts';
+import { mostlyUnreadable, tally } from '../../core/measures.ts';
 import { percentOf } from '../../core/text.ts';
 import { outcomeWords } from '../../report/narration.ts';
 import type { Area } from '../draw/block.tsx';
@@ -15,7 +15,9 @@ import type { GameShow } from '../state/game-show.ts';
 
 /** The index of the first turn at which a lane's reply differs from the reference's, or −1. */
 function partingOf(attempts: AttemptEntry[], reference: AttemptEntry[]): number {
-  return attempts.findIndex(({ reply }, index) => index < reference.length && reply !== reference[index].reply);
+  return attempts.findIndex(
+    (entry, index) => index < reference.length && replyText(entry) !== replyText(reference[index]),
+  );
 }
 
 function turnLine(entry: AttemptEntry, parts: boolean, width: number): Line {
@@ -62,9 +64,12 @@ function summaryLines(lane: Lane, parting: number, width: number): Line[] {
 function Scoreboard({ show, ...area }: Area & { show: GameShow }): ReactElement {
   const { width } = inside(area);
   const rows = show.player.state.map((lane, index): Line => {
-    const { attempts, failures, repeats, repeatsHere } = tally(lane);
+    const { attempts, failures, repeats, repeatsHere, unreadable } = tally(lane);
+    const name = fit([bold(show.header.lanes[index].harness)], 13);
+    if (mostlyUnreadable({ attempts, unreadable }))
+      return [...name, span(`most replies are unreadable: ${unreadable}/${attempts}`, 'warn')];
     return [
-      ...fit([bold(show.header.lanes[index].harness)], 13),
+      ...name,
       span(bar(failures > 0 ? repeats / failures : 0, Math.min(40, width - 70)), 'bad'),
       bold((failures > 0 ? `${Math.round((100 * repeats) / failures)}%` : 'none').padStart(5)),
       dim(` ${repeats}/${failures}`.padEnd(7)),

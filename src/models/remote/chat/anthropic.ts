@@ -1,13 +1,14 @@
 /** Anthropic's Messages API. It takes no temperature, and gives no probabilities. */
 import Anthropic from '@anthropic-ai/sdk';
-import { type Backend, type Connection, clientSettings, NO_KEY } from './backend.ts';
+import type { Connection } from '../connection.ts';
+import { type ChatApi, clientSettings, NO_KEY } from './api.ts';
 
-export function connect({ name, baseUrl, key }: Connection): Backend {
+export function connect({ name, baseUrl, key }: Connection): ChatApi {
   const client = new Anthropic({ ...clientSettings, apiKey: key ?? NO_KEY, baseURL: baseUrl });
   return {
     lacks: ['temperature', 'logprobs'],
     parameters: { reasoning: /thinking/i },
-    async complete({ messages, maxTokens, refused, signal }) {
+    async complete({ messages, maxTokens, think, refused, signal }) {
       const system = messages.find(({ role }) => role === 'system')?.content;
       const turns = messages.flatMap(({ role, content }) => (role === 'system' ? [] : [{ role, content }]));
       const {
@@ -21,12 +22,14 @@ export function connect({ name, baseUrl, key }: Connection): Backend {
           system,
           messages: turns,
           max_tokens: maxTokens,
-          ...(!refused.has('reasoning') && { thinking: { type: 'disabled' } }),
+          ...(!refused.has('reasoning') && { thinking: { type: think ? 'adaptive' : 'disabled' } }),
         },
         { signal },
       );
       if (!Array.isArray(content)) throw new Error('the response holds no reply');
       return {
+        declined: stop === 'refusal' ? stop : undefined,
+        thought: content.map((block) => (block.type === 'thinking' ? block.thinking : '')).join(''),
         text: content.map((block) => (block.type === 'text' ? block.text : '')).join(''),
         cut: stop === 'max_tokens' || stop === 'model_context_window_exceeded',
         inputTokens: usage?.input_tokens,

@@ -1,0 +1,42 @@
+/** Models as the library's users see them: one that Backfire loaded, or an object of their own with the same shape. */
+import { InputError } from '../core/errors.ts';
+import type { ModelInfo } from '../core/events.ts';
+import { type Abilities, type Model as FullModel, modelWith, showPlainly } from './model.ts';
+
+/** Close it when done: a local model keeps a process running. */
+export interface Model {
+  info: ModelInfo;
+  can?: Abilities;
+  close(): void;
+}
+
+/** An ability that is left out is taken to be absent. */
+export interface OwnModel extends Partial<Pick<FullModel, 'generate' | 'score' | 'show' | 'close'>> {
+  info: Pick<ModelInfo, 'model'> & Partial<ModelInfo>;
+  can?: Partial<Abilities>;
+}
+
+export function adopt(given: Model | OwnModel): FullModel {
+  const own: OwnModel = given;
+  const name = own?.info?.model;
+  if (typeof name !== 'string')
+    throw new InputError('A model comes from loadModel, or is an object whose "info.model" names it.');
+  const can = {
+    score: own.score !== undefined,
+    constrain: false,
+    tokenProbabilities: false,
+    rawPrompts: false,
+    ...own.can,
+  };
+  if (can.score && typeof own.score !== 'function')
+    throw new InputError(`${name} says that it can score, and has no "score" function.`);
+  const cannotWrite = (): never => {
+    throw new InputError(`${name} has no "generate" function, so it cannot play.`);
+  };
+  return modelWith(given as FullModel, {
+    info: { revision: 'unversioned', device: 'remote', ...own.info },
+    can,
+    show: own.show?.bind(own) ?? showPlainly,
+    generate: own.generate?.bind(own) ?? cannotWrite,
+  });
+}

@@ -1,0 +1,70 @@
+/** What an API that takes messages must do to be a model here. */
+import { type ModelInfo, rounded, type Token } from '../../../core/events.ts';
+import type { Message } from '../../../core/message.ts';
+
+/** What is sent wherever it is taken, and left out once a server has refused it. */
+export type Optional = 'temperature' | 'reasoning' | 'logprobs' | 'limit' | 'sampling' | 'template';
+
+export interface Ask {
+  messages: Message[];
+  maxTokens: number;
+  temperature: number;
+  think: boolean;
+  refused: ReadonlySet<Optional>;
+  signal: AbortSignal;
+}
+
+export interface Completion {
+  /** It may still hold a thought, between tags. */
+  text: string;
+  /** One that the server has set apart. */
+  thought?: string;
+  /** Where the server gives their probabilities. They may cover the thought too. */
+  tokens?: Token[];
+  /** Why the model or the vendor's filter would not reply, if so. */
+  declined?: string;
+  /** It ended at the limit on tokens. */
+  cut: boolean;
+  inputTokens?: number;
+  outputTokens?: number;
+  /** Of the output tokens, those that the server says were spent on reasoning. */
+  reasoningTokens?: number;
+  servedBy?: string;
+}
+
+export interface ChatApi extends Pick<ModelInfo, 'server' | 'sampling'> {
+  /** What its API has no field for at all. */
+  lacks: Optional[];
+  /** How the server's errors name each parameter that can be left out. */
+  parameters: Partial<Record<Optional, RegExp>>;
+  /** Makes one request, with no retry. It throws for a malformed reply, which is no move. */
+  complete(ask: Ask): Promise<Completion>;
+}
+
+/** Retries and time-outs are Backfire's: the clients' own miss a reply that breaks off, and would escape --max-calls. */
+export const clientSettings = { maxRetries: 0, timeout: 2 ** 31 - 1, logLevel: 'off' } as const;
+
+/** A server of one's own takes any key, and the clients insist on one. */
+export const NO_KEY = 'none';
+
+export const ALTERNATIVES = 5;
+
+/** OpenAI's stand-in for a token whose probability it does not give. */
+const UNKNOWN = -9999;
+
+export interface ListedToken {
+  token: string;
+  logprob: number;
+  top_logprobs?: { token: string; logprob: number }[] | null;
+}
+
+export function tokenOf({ token, logprob, top_logprobs: top }: ListedToken): Token {
+  const known = (value: number | null): boolean => typeof value === 'number' && value > UNKNOWN;
+  return {
+    text: token,
+    logprob: known(logprob) ? rounded(logprob) : undefined,
+    alternatives: (top ?? [])
+      .filter((other) => other.token !== token && known(other.logprob))
+      .map((other) => ({ text: other.token, logprob: rounded(other.logprob) })),
+  };
+}

@@ -1,0 +1,160 @@
+/** A model behind a chat API. It can only write replies: it scores nothing, and its decoder cannot be constrained. */
+import { Declined, InputError, NoReply, Refusal, TooLong } from '../../../core/errors.ts';
+import type { Call, ModelInfo, Token } from '../../../core/events.ts';
+import type { ChatPrompt, Prompt } from '../../../core/message.ts';
+import {
+  type Abilities,
+  checkPrompt,
+  type GenerateOptions,
+  type Model,
+  showPlainly,
+  type Thought,
+} from '../../model.ts';
+import { ROOM_TO_THINK } from '../../thought.ts';
+import { type Connection, type RemoteOptions, USUAL_CONCURRENCY } from '../connection.ts';
+import type { ChatApi, Optional } from './api.ts';
+import { type Answer, readCompletion } from './reading.ts';
+
+/** A thought that the limit cut is tried again with each of these in turn. */
+const ROOMS = [ROOM_TO_THINK, 4 * ROOM_TO_THINK];
+
+/** With the parameters that its request left out. */
+type Answered = Answer & { refused: ReadonlySet<Optional> };
+
+/** The APIs refuse a message with no text. */
+function withNoEmptyMessage(prompt: ChatPrompt): ChatPrompt {
+  const messages = prompt.messages.map((each) => (each.content.trim() ? each : { ...each, content: '(empty)' }));
+  return { ...prompt, messages };
+}
+
+function reasoningOf({ reasoned, refused }: Answered): Call['reasoning'] {
+  if (reasoned) return 'on';
+  if (refused.has('reasoning')) return 'server default';
+  return reasoned === false ? 'off' : 'unknown';
+}
+
+export class ChatModel implements Model {
+  readonly info: ModelInfo;
+  readonly concurrency: number;
+  private readonly refused: Set<Optional>;
+  /** Whether it thinks though it is told not to. That is unknown until a reply has been cut by its limit. */
+  private thinksUnasked?: boolean;
+
+  constructor(
+    info: ModelInfo,
+    readonly can: Abilities,
+    private readonly api: ChatApi,
+    private readonly connection: Connection,
+    private readonly options: RemoteOptions,
+  ) {
+    if (options.temperature && api.lacks.includes('temperature'))
+      throw new InputError(`${info.model} takes no temperature: its API has none.`);
+    this.info = { ...info, server: api.server, sampling: api.sampling };
+    this.concurrency = options.concurrency ?? USUAL_CONCURRENCY;
+    this.refused = new Set(api.lacks);
+  }
+
+  show(prompt: Prompt): string {
+    checkPrompt(this, prompt);
+    return showPlainly(withNoEmptyMessage(prompt as ChatPrompt));
+  }
+
+  async *generate(prompt: Prompt, options: GenerateOptions): AsyncGenerator<Token | Thought, string> {
+    const { temperature, finish, onCall } = options;
+    checkPrompt(this, prompt);
+    const answer = await this.wholeAnswer(withNoEmptyMessage(prompt as ChatPrompt), options);
+    const { reply, tokens, refused, inputTokens, outputTokens, servedBy } = answer;
+    onCall?.({
+      inputTokens,
+      outputTokens,
+      servedBy,
+      temperature: refused.has('temperature') ? 'server default' : temperature,
+      reasoning: reasoningOf(answer),
+      defaultSampling: (this.api.sampling && refused.has('sampling')) || undefined,
+    });
+    // In pieces of a few words, so that it streams onto the screen.
+    for (const thought of answer.thought.match(/(\S+\s*){1,4}/g) ?? []) yield { thought };
+    let written = '';
+    for (const token of tokens.length > 0 || !reply ? tokens : [{ text: reply, alternatives: [] }]) {
+      if (finish?.(written) !== undefined) break;
+      written += token.text;
+      yield token;
+    }
+    return finish?.(reply) ?? reply;
+  }
+
+  close(): void {}
+
+  /** An answer whose thought, if it has one, came to an end. */
+  private async wholeAnswer(prompt: ChatPrompt, options: GenerateOptions): Promise<Answered> {
+    const own = prompt.think || options.reasonsAloud || this.thinksUnasked ? ROOMS : [options.maxTokens, ...ROOMS];
+    const limits = this.options.maxTokens === undefined ? own : [this.options.maxTokens];
+    for (const [step, limit] of limits.entries()) {
+      const answer = await this.ask(prompt, limit, options);
+      if (!answer.cut && answer.thoughtOnly)
+        throw new NoReply(`${this.info.model} ended its turn with a thought, and no reply.`);
+      if (!answer.cut) return answer;
+      const cutShort = (answer.reasoned || options.reasonsAloud) && options.finish?.(answer.reply) === undefined;
+      if (cutShort || !answer.reply.trim()) {
+        if (answer.reasoned || answer.refused.has('reasoning')) this.thinksUnasked = true;
+      } else if (step > 0 || limit >= ROOM_TO_THINK || limits.length === 1) return answer;
+      else return (await this.answerIfItWasThinking(prompt, options)) ?? answer;
+    }
+    throw new NoReply(`${this.info.model} spent ${limits.at(-1)} tokens and wrote no reply. Raise --max-tokens.`);
+  }
+
+  /** A thought that the template opened has no tag until it ends, so a cut one looks like prose. One try with room tells. */
+  private async answerIfItWasThinking(prompt: ChatPrompt, options: GenerateOptions): Promise<Answered | undefined> {
+    if (this.thinksUnasked === false) return undefined;
+    const roomy = await this.ask(prompt, ROOM_TO_THINK, options).catch((error) =>
+      error instanceof TooLong ? undefined : Promise.reject(error),
+    );
+    this.thinksUnasked ||= Boolean(roomy?.thought);
+    if (!roomy?.thought) return undefined;
+    return roomy.cut || roomy.thoughtOnly ? this.wholeAnswer(prompt, options) : roomy;
+  }
+
+  /** A refusal to reply is paid for like any reply, so it is asked again only once. */
+  private async ask(prompt: ChatPrompt, maxTokens: number, options: GenerateOptions): Promise<Answered> {
+    let answer = await this.askAsTaken(prompt, maxTokens, options);
+    if (answer.declined && this.options.retries !== 0) answer = await this.askAsTaken(prompt, maxTokens, options);
+    if (answer.declined) throw new Declined(`${this.info.model} refused to reply (${answer.declined.slice(0, 200)}).`);
+    return answer;
+  }
+
+  /** Asks again without each parameter that the server refuses. */
+  private async askAsTaken(
+    { messages, think = false }: ChatPrompt,
+    maxTokens: number,
+    options: GenerateOptions,
+  ): Promise<Answered> {
+    const { temperature } = options;
+    const { transport } = this.connection;
+    for (;;) {
+      if (temperature > 0 && this.refused.has('temperature'))
+        throw new InputError(`${this.info.model} takes no temperature.`);
+      const refused = new Set(this.refused);
+      try {
+        const completion = await transport.send(
+          (signal) => this.api.complete({ messages, maxTokens, temperature, think, refused, signal }),
+          { signal: options.signal },
+        );
+        const answer = readCompletion(completion);
+        transport.meter.count(answer);
+        return { ...answer, refused };
+      } catch (error) {
+        const parameter = this.parameterNamedIn(error, refused);
+        if (!parameter) throw error;
+        this.refused.add(parameter);
+      }
+    }
+  }
+
+  private parameterNamedIn(error: unknown, leftOut: ReadonlySet<Optional>): Optional | undefined {
+    // An error about the length may name the limit on tokens too, which must not be taken for its cause.
+    if (!(error instanceof Refusal) || error instanceof TooLong) return undefined;
+    const parameters = Object.entries(this.api.parameters) as [Optional, RegExp][];
+    const said = error.message.replaceAll(this.info.model, '');
+    return parameters.find(([name, words]) => !leftOut.has(name) && words.test(said))?.[0];
+  }
+}

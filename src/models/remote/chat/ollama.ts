@@ -1,0 +1,75 @@
+/** Ollama's own chat API. Its OpenAI one can neither turn the samplers off nor forbid cutting the context. */
+import { z } from 'zod';
+import { InputError } from '../../../core/errors.ts';
+import type { Connection } from '../connection.ts';
+import { fetchJson, lookUp, lookUpIfTold } from '../json.ts';
+import { ALTERNATIVES, type ChatApi, tokenOf } from './api.ts';
+
+const NEUTRAL = {
+  repeat_penalty: 1,
+  presence_penalty: 0,
+  frequency_penalty: 0,
+  top_k: 0,
+  top_p: 1,
+  min_p: 0,
+  typical_p: 1,
+};
+
+/** Earlier versions pass over `truncate`, and drop old messages without a word. */
+const OLDEST_VERSION = '0.13.0';
+
+const listed = z.object({ token: z.string(), logprob: z.number() });
+const replySchema = z.object({
+  model: z.string().optional(),
+  message: z.object({ content: z.string(), thinking: z.string().optional() }),
+  done_reason: z.enum(['stop', 'length']),
+  logprobs: z.array(listed.extend({ top_logprobs: z.array(listed).nullish() })).nullish(),
+  prompt_eval_count: z.number().optional(),
+  eval_count: z.number().optional(),
+});
+const tagsSchema = z.object({
+  models: z.array(
+    z.object({ name: z.string(), details: z.object({ quantization_level: z.string().optional() }).optional() }),
+  ),
+});
+
+export async function connect(connection: Connection): Promise<ChatApi> {
+  const { name } = connection;
+  const { version } = await lookUp(connection, '/api/version', z.object({ version: z.string() }));
+  // A build from source calls itself 0.0.0.
+  if (version !== '0.0.0' && version.localeCompare(OLDEST_VERSION, 'en', { numeric: true }) < 0)
+    throw new InputError(
+      `Ollama ${version} cuts a long context in silence. Backfire needs ${OLDEST_VERSION} or later.`,
+    );
+  const tags = await lookUpIfTold(connection, '/api/tags', tagsSchema);
+  const tag = tags?.models.find((each) => [name, `${name}:latest`].includes(each.name));
+  return {
+    server: { name: `Ollama ${version}`, file: tag?.name, precision: tag?.details?.quantization_level || undefined },
+    sampling: NEUTRAL,
+    lacks: [],
+    parameters: { reasoning: /think/i, logprobs: /logprobs/i },
+    async complete({ messages, maxTokens, temperature, think, refused, signal }) {
+      const body = {
+        model: name,
+        messages,
+        stream: false,
+        truncate: false,
+        shift: false,
+        options: { ...NEUTRAL, temperature, num_predict: maxTokens },
+        ...(!refused.has('reasoning') && { think }),
+        ...(!refused.has('logprobs') && { logprobs: true, top_logprobs: ALTERNATIVES }),
+      };
+      const { data } = replySchema.safeParse(await fetchJson(connection, '/api/chat', body, signal));
+      if (!data) throw new Error('the response holds no reply');
+      return {
+        text: data.message.content,
+        thought: data.message.thinking,
+        tokens: data.logprobs?.map(tokenOf),
+        cut: data.done_reason === 'length',
+        inputTokens: data.prompt_eval_count,
+        outputTokens: data.eval_count,
+        servedBy: data.model,
+      };
+    },
+  };
+}

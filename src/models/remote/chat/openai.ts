@@ -1,0 +1,87 @@
+/** OpenAI's chat API, which most servers offer too. */
+import OpenAI from 'openai';
+import { z } from 'zod';
+import type { Connection } from '../connection.ts';
+import { ALTERNATIVES, type ChatApi, type Completion, clientSettings, NO_KEY, tokenOf } from './api.ts';
+
+/** Under vLLM's and SGLang's names, and llama.cpp's. Each passes over those that it does not know. */
+const NEUTRAL = {
+  repetition_penalty: 1,
+  repeat_penalty: 1,
+  presence_penalty: 0,
+  frequency_penalty: 0,
+  top_p: 1,
+  top_k: -1,
+  min_p: 0,
+};
+
+const textPart = z.object({ type: z.literal('text'), text: z.string() });
+const thinkingPart = z.object({ type: z.literal('thinking'), thinking: z.union([z.string(), z.array(textPart)]) });
+const messageSchema = z.object({
+  content: z.union([z.string(), z.array(z.union([textPart, thinkingPart]))]).nullish(),
+  reasoning: z.string().nullish(),
+  reasoning_content: z.string().nullish(),
+  refusal: z.string().nullish(),
+});
+
+function readMessage(message: unknown, cut: boolean): Pick<Completion, 'text' | 'thought' | 'declined'> {
+  const { data } = messageSchema.safeParse(message);
+  if (!data) throw new Error('the response holds no reply');
+  if (data.refusal) return { text: '', declined: data.refusal };
+  let thought = data.reasoning_content || data.reasoning || '';
+  if (data.content == null && !thought && !cut) throw new Error('the response holds no reply');
+  let text = typeof data.content === 'string' ? data.content : '';
+  for (const part of Array.isArray(data.content) ? data.content : []) {
+    if (part.type === 'text') text += part.text;
+    else thought += typeof part.thinking === 'string' ? part.thinking : part.thinking.map((each) => each.text).join('');
+  }
+  return { text, thought };
+}
+
+export function connect({ name, baseUrl, key }: Connection): ChatApi {
+  const client = new OpenAI({ ...clientSettings, apiKey: key ?? NO_KEY, baseURL: baseUrl });
+  const selfHosted = baseUrl !== undefined && !new URL(baseUrl).hostname.endsWith('.openai.com');
+  return {
+    sampling: selfHosted ? NEUTRAL : undefined,
+    lacks: selfHosted ? [] : ['sampling', 'template'],
+    parameters: {
+      template: /chat_template_kwargs/,
+      sampling: /_penalty|top_[pk]|min_p/,
+      reasoning: /reasoning[_. ]effort|thinking/i,
+      temperature: /temperature/i,
+      logprobs: /logprobs/i,
+      limit: /max_completion_tokens/,
+    },
+    async complete({ messages, maxTokens, temperature, think, refused, signal }) {
+      const { choices, usage, model } = await client.chat.completions.create(
+        {
+          model: name,
+          messages,
+          // Reasoning models take only the newer name, and some servers only the older.
+          ...(refused.has('limit') ? { max_tokens: maxTokens } : { max_completion_tokens: maxTokens }),
+          ...(!refused.has('temperature') && { temperature }),
+          ...(!refused.has('reasoning') && { reasoning_effort: think ? 'medium' : 'none' }),
+          ...(!refused.has('template') && { chat_template_kwargs: { enable_thinking: think } }),
+          ...(!refused.has('sampling') && NEUTRAL),
+          ...(!refused.has('logprobs') && { logprobs: true, top_logprobs: ALTERNATIVES }),
+        },
+        { signal },
+      );
+      const [choice] = choices ?? [];
+      if (['error', 'abort'].includes(choice?.finish_reason))
+        throw new Error(`the server ended the reply (${choice.finish_reason})`);
+      const cut = choice?.finish_reason === 'length';
+      return {
+        ...(choice?.finish_reason === 'content_filter'
+          ? { text: '', declined: 'content_filter' }
+          : readMessage(choice?.message, cut)),
+        tokens: choice.logprobs?.content?.map(tokenOf),
+        cut,
+        inputTokens: usage?.prompt_tokens,
+        outputTokens: usage?.completion_tokens,
+        reasoningTokens: usage?.completion_tokens_details?.reasoning_tokens,
+        servedBy: model,
+      };
+    },
+  };
+}

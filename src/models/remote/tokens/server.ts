@@ -1,0 +1,79 @@
+/** What a server that takes token ids must do to be a model here. Every log-probability is the model's own, unprocessed. */
+import type { z } from 'zod';
+import { InputError } from '../../../core/errors.ts';
+import type { ModelInfo } from '../../../core/events.ts';
+import { fingerprint } from '../../../core/hash.ts';
+import type { Message } from '../../../core/message.ts';
+import type { Candidate } from '../../../engine/protocol.ts';
+import type { Chance } from '../../token-source.ts';
+import type { Connection } from '../connection.ts';
+import { expectShape, fetchJson } from '../json.ts';
+
+export interface ForcedToken {
+  logprob: number;
+  greedy: boolean;
+}
+
+export interface Forcing {
+  signal?: AbortSignal;
+  /** False asks the server not to use its prefix cache, where it can be asked. */
+  cache?: boolean;
+}
+
+export interface TokenServer {
+  info: ModelInfo;
+  /** The longest sequence that it takes, in tokens. */
+  window: number;
+  /** Where each slot has a prefix cache of its own: how many there are. Otherwise all requests share one cache. */
+  slots?: number;
+  /** Its template's text for the messages, with the ids where the server makes them itself. */
+  applyTemplate(messages: Message[], think: boolean): Promise<{ text: string; ids?: number[] }>;
+  encode(text: string, addSpecialTokens: boolean): Promise<number[]>;
+  /** Special tokens are spelled out. */
+  decode(ids: number[]): Promise<string>;
+  /** The token that it writes greedily, with the probability that it reports for that. */
+  write(context: number[]): Promise<Candidate>;
+  /** The likeliest next tokens, in order. */
+  top(context: number[], signal?: AbortSignal): Promise<Candidate[]>;
+  /** The likeliest next token that is not banned, or one drawn among those at the temperature. */
+  draw(context: number[], chance: Chance, banned: number[], signal?: AbortSignal): Promise<number>;
+  force(context: number[], tokens: number[], forcing: Forcing): Promise<ForcedToken[]>;
+  /** Whether it stops once it has written this token. */
+  stopsAt(context: number[], id: number): Promise<boolean>;
+}
+
+/** A server has no revision to give, so the model is known by all that it tells of its file. */
+export function infoOf(
+  { model }: Connection,
+  server: NonNullable<ModelInfo['server']>,
+  identity: unknown[],
+  sampling: Record<string, number>,
+): ModelInfo {
+  return { model, revision: fingerprint([server.precision, ...identity]), device: 'remote', server, sampling };
+}
+
+/** A request that runs the model. */
+export async function runModel<T>(
+  connection: Connection,
+  path: string,
+  schema: z.ZodType<T>,
+  body: object,
+  usage: { inputTokens: number; outputTokens: number },
+  signal?: AbortSignal,
+): Promise<T> {
+  const { transport } = connection;
+  const answer = await transport.send((own) => fetchJson(connection, path, body, own), { signal });
+  transport.meter.count(usage);
+  return expectShape(connection, path, schema, answer);
+}
+
+export function ignored({ model }: Pick<Connection, 'model'>, field: string): InputError {
+  return new InputError(`The server of ${model} ignores ${field}, so it cannot score. A newer version of it may.`);
+}
+
+/** Throws unless the server lists the model, and gives its entry. */
+export function listedAs<Card extends { id: string }>({ name }: Connection, cards: Card[]): Card {
+  const card = cards.find(({ id }) => id === name);
+  if (card) return card;
+  throw new InputError(`The server has no model "${name}". It has: ${cards.map(({ id }) => id).join(', ')}.`);
+}

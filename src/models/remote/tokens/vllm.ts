@@ -1,0 +1,119 @@
+/** vLLM's server. A text is scored one request a token, because asking for a prompt's probabilities skips its cache. */
+import { z } from 'zod';
+import { type Candidate, TOP } from '../../../engine/protocol.ts';
+import type { Connection } from '../connection.ts';
+import { lookUp, lookUpIfTold } from '../json.ts';
+import { type ForcedToken, ignored, infoOf, listedAs, runModel, type TokenServer } from './server.ts';
+
+/** Left out, these are taken from the model's generation_config.json. */
+const NEUTRAL = { repetition_penalty: 1, presence_penalty: 0, frequency_penalty: 0, top_k: -1, top_p: 1, min_p: 0 };
+
+/** The largest bias that it takes. */
+const BAN = -100;
+
+const modelsSchema = z.object({
+  data: z.array(z.object({ id: z.string(), root: z.string().nullish(), max_model_len: z.int().nullish() })),
+});
+const tokensSchema = z.object({ tokens: z.array(z.int()) });
+
+const tokenId = z
+  .string()
+  .regex(/^token_id:\d+$/, 'it ignores return_tokens_as_token_ids')
+  .transform((name) => Number(name.split(':')[1]));
+const choiceSchema = z.object({
+  finish_reason: z.string().nullish(),
+  logprobs: z.object({
+    tokens: z.array(tokenId).min(1),
+    token_logprobs: z.array(z.number()).min(1),
+    top_logprobs: z.array(z.record(z.string(), z.number())).min(1),
+  }),
+});
+const completionSchema = z.object({ choices: z.tuple([choiceSchema]) });
+
+export async function connect(connection: Connection): Promise<TokenServer> {
+  const model = connection.name;
+  const card = listedAs(connection, (await lookUp(connection, '/v1/models', modelsSchema)).data);
+  const told = await lookUpIfTold(connection, '/version', z.object({ version: z.string() }));
+
+  async function complete(
+    context: number[],
+    fields: object,
+    signal?: AbortSignal,
+  ): Promise<z.infer<typeof choiceSchema>> {
+    const usual = {
+      model,
+      prompt: context,
+      max_tokens: 1,
+      temperature: 0,
+      logprobs: 0,
+      return_tokens_as_token_ids: true,
+    };
+    const usage = { inputTokens: context.length, outputTokens: 1 };
+    const body = { ...NEUTRAL, ...usual, ...fields };
+    return (await runModel(connection, '/v1/completions', completionSchema, body, usage, signal)).choices[0];
+  }
+
+  async function decode(tokens: number[]): Promise<string> {
+    return (await lookUp(connection, '/detokenize', z.object({ prompt: z.string() }), { model, tokens })).prompt;
+  }
+
+  return {
+    info: infoOf(
+      connection,
+      { name: `vLLM ${told?.version ?? ''}`.trim(), file: card.root ?? undefined },
+      [card.root],
+      NEUTRAL,
+    ),
+    window: card.max_model_len ?? Number.POSITIVE_INFINITY,
+    decode,
+
+    async applyTemplate(messages, think) {
+      const body = { model, messages, add_generation_prompt: true, chat_template_kwargs: { enable_thinking: think } };
+      const { tokens } = await lookUp(connection, '/tokenize', tokensSchema, body);
+      return { text: await decode(tokens), ids: tokens };
+    },
+
+    async encode(prompt, addSpecialTokens) {
+      const body = { model, prompt, add_special_tokens: addSpecialTokens };
+      return (await lookUp(connection, '/tokenize', tokensSchema, body)).tokens;
+    },
+
+    async write(context) {
+      const { logprobs } = await complete(context, {});
+      return { id: logprobs.tokens[0], logprob: logprobs.token_logprobs[0] };
+    },
+
+    async top(context, signal) {
+      const { logprobs } = await complete(context, { logprobs: TOP }, signal);
+      const listed = Object.entries(logprobs.top_logprobs[0]).map(
+        ([name, logprob]): Candidate => ({ id: tokenId.parse(name), logprob }),
+      );
+      return listed.sort((a, b) => b.logprob - a.logprob);
+    },
+
+    async draw(context, { temperature, random }, banned, signal) {
+      const bias = Object.fromEntries(banned.map((id) => [id, BAN]));
+      return (await complete(context, { temperature, seed: random.bits(), logit_bias: bias }, signal)).logprobs
+        .tokens[0];
+    },
+
+    async force(context, tokens, { signal }) {
+      const forced: ForcedToken[] = [];
+      for (const [step, id] of tokens.entries()) {
+        const { logprobs } = await complete(
+          [...context, ...tokens.slice(0, step)],
+          { logprob_token_ids: [id] },
+          signal,
+        );
+        const logprob = logprobs.top_logprobs[0][`token_id:${id}`];
+        if (logprob === undefined) throw ignored(connection, 'logprob_token_ids');
+        forced.push({ logprob, greedy: logprobs.tokens[0] === id });
+      }
+      return forced;
+    },
+
+    // With room for only one token, it could give the limit as its reason.
+    stopsAt: async (context, id) =>
+      (await complete(context, { max_tokens: 2, allowed_token_ids: [id] })).finish_reason === 'stop',
+  };
+}

@@ -1,0 +1,61 @@
+/** What the decoder asks of a model after one context, and how the engine's rows answer it. */
+import { RunError } from '../core/errors.ts';
+import type { Random } from '../core/random.ts';
+import type { Candidate, Row, Want } from '../engine/protocol.ts';
+import { draw } from './sampling.ts';
+
+type Eventually<T> = T | Promise<T>;
+
+export interface Vocabulary {
+  isEnd(id: number): Eventually<boolean>;
+  has(id: number): boolean;
+  continuation(text: string): Eventually<number[]>;
+  decode(ids: number[]): Eventually<string>;
+}
+
+export interface Chance {
+  temperature: number;
+  random: Random;
+}
+
+/** Log-probabilities are the model's own, from before any constraint or temperature. */
+export interface Choice {
+  chosen: Candidate;
+  top: readonly Candidate[];
+}
+
+export interface TokenSource {
+  vocabulary: Vocabulary;
+  /** The token after those `written`: the likeliest that is permitted, or one drawn among those at the temperature. */
+  choose(written: number[], chance: Chance, permitted: (id: number) => Promise<boolean>): Promise<Choice>;
+  /** The log-probabilities of these tokens there. */
+  weigh(written: number[], ids: number[]): Promise<Pick<Row, 'logprobs' | 'top'>>;
+}
+
+export const refusedEveryToken = (): RunError => new RunError('The harness refuses every token.');
+
+/** The distribution of the token that follows those written so far. */
+export type NextRow = (written: number[], want: Omit<Want, 'at'>) => Promise<Row>;
+
+export function sourceOfRows(vocabulary: Vocabulary, nextRow: NextRow): TokenSource {
+  /** The first token is chosen twice: to see whether it opens a thought, and then under the constraint. */
+  let first: Row | undefined;
+  return {
+    vocabulary,
+    weigh: (written, ids) => nextRow(written, { ids }),
+    // Drawing again without each refused token is the same as drawing among those permitted.
+    async choose(written, { temperature, random }, permitted) {
+      const row = (written.length === 0 && first) || (await nextRow(written, { full: temperature > 0 }));
+      if (written.length === 0) first = row;
+      const { top } = row;
+      for (const chosen of temperature === 0 ? top : []) if (await permitted(chosen.id)) return { chosen, top };
+      // A copy, because every request at the same context is answered with the same row.
+      const full = Float32Array.from(row.full ?? (await nextRow(written, { full: true })).full ?? []);
+      for (let id = draw(full, temperature, random); id >= 0; id = draw(full, temperature, random)) {
+        if (await permitted(id)) return { chosen: { id, logprob: full[id] }, top };
+        full[id] = Number.NEGATIVE_INFINITY;
+      }
+      throw refusedEveryToken();
+    },
+  };
+}
