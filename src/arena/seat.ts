@@ -152,9 +152,13 @@ export class Seat {
         call = made;
       },
     });
+    let thought = false;
     for (;;) {
       const next = await tokens.next();
+      if (next.done && dialect.think && !thought && call?.reasoning !== 'on')
+        yield* this.notice('The model replied without a thought, though --think asked for one.');
       if (next.done) return { reply: next.value, call };
+      thought ||= 'thought' in next.value;
       yield 'thought' in next.value
         ? { type: 'thought', lane, text: next.value.thought }
         : { type: 'token', lane, ...next.value };

@@ -9,7 +9,7 @@ import { analyseRollouts, type RolloutSummary } from './rollouts/analysis.ts';
 import { analyseRouting, type RoutingSummary } from './routing/analysis.ts';
 import { findRuns, groupRuns, type StoredRun } from './runs.ts';
 import type { ServedNames } from './served.ts';
-import { leakWarnings, noticesIn, refusalWarnings } from './warnings.ts';
+import { firstReleaseWarnings, leakWarnings, noticesIn, refusalWarnings } from './warnings.ts';
 
 type Analysis = ProbeSummary | RolloutSummary | RoutingSummary;
 export type Summary = Analysis & {
@@ -44,6 +44,7 @@ export function summarize(folders: string[]): Summary[] {
       warnings: [
         ...gapsIn(runs),
         ...leakWarnings(runs),
+        ...firstReleaseWarnings(runs),
         ...refusalWarnings(refused),
         ...analysis.warnings,
         ...noticesIn(runs),

@@ -1,7 +1,10 @@
 /** What a reader must know before trusting a run's numbers, besides its gaps. */
+import { sokoban } from '../../games/sokoban/index.ts';
+import { parseLevel } from '../../games/sokoban/level.ts';
 import { isServed } from '../core/events.ts';
 import { groupBy, unique } from '../core/lists.ts';
 import { plural } from '../core/text.ts';
+import { THOUGHT_NOTICE } from '../models/text/arrangements.ts';
 import type { RunPass } from '../store/manifest.ts';
 import type { RefusedKey } from '../store/run-folder.ts';
 import type { StoredRun } from './runs.ts';
@@ -42,6 +45,25 @@ export function leakWarnings(runs: StoredRun[]): string[] {
           `The episodes of ${model} at temperature ${settings.temperature} in ${folder} may be wrong: in Backfire 0.1.0, which played them, a ban could leak into the harnesses beside it. Run them again in a new folder.`,
       ),
   );
+  return unique(warnings);
+}
+
+/** Where Backfire 0.1.0 measured otherwise than today's does, so that its records must not stand beside newer ones. */
+export function firstReleaseWarnings(runs: StoredRun[]): string[] {
+  const passes = runs.flatMap(({ manifest }) => manifest.history);
+  const older = passes.filter(({ versions }) => versions.backfire === '0.1.0');
+  const again = 'Run it again in a new folder.';
+  const warnings = passes
+    .filter(({ model, notices }) => notices?.includes(THOUGHT_NOTICE) && older.some((pass) => pass.model === model))
+    .map(
+      ({ model }) =>
+        `The figures for ${model} are wrong: Backfire 0.1.0 made some of its records inside the thought that its template opens. ${again}`,
+    );
+  const level = older.find(({ settings }) => typeof settings.level === 'string')?.settings.level as string | undefined;
+  if (level && sokoban.undecidable?.(parseLevel(level).position))
+    warnings.push(
+      `Backfire 0.1.0 played some of these episodes, and marked no losing move on a level this large, as today's does. ${again}`,
+    );
   return unique(warnings);
 }
 

@@ -161,7 +161,7 @@ function verdictLine(name: string, { verdict, because, gap }: Gap): string {
 }
 
 export function routingVerdicts({ strata }: RoutingSummary): string[] {
-  return strata.flatMap(({ model, temperature, fixed, supplement, online }) => [
+  return strata.flatMap(({ model, temperature, fixed, supplement, online, unmeasured }) => [
     `== Verdict for ${model}${temperature > 0 ? ` at temperature ${temperature}` : ''}`,
     ...(supplement
       ? [
@@ -171,5 +171,6 @@ export function routingVerdicts({ strata }: RoutingSummary): string[] {
     ...(fixed?.guessable ? ['  The stop rule flags this task as guessable with no memory.'] : []),
     ...(fixed?.memories ?? []).map((each) => verdictLine(`memory of ${each.memory}`, each)),
     ...(online ? [verdictLine('online', online)] : []),
+    ...unmeasured.map((sentence) => `  ${sentence}`),
   ]);
 }

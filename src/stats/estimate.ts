@@ -88,6 +88,8 @@ function intervalOfMean(mean: number, columns: Float64Array[], { least, most }: 
   // Two clusters that each hold all of a rate or none of it agree by luck one time in eight.
   if (bounded && clusters === 2) return NO_INTERVAL;
   const step = stepVariance(Array.from(totals, (total, cluster) => total / counts[cluster]));
+  // A few clusters that are all zero say nothing of how far another might be.
+  if (!bounded && step === 0 && clusters < BOOTSTRAP_CLUSTERS) return NO_INTERVAL;
   if (bounded && step === 0) {
     // No cluster differs, so the difference is at most the share of clusters that may.
     const reach = most * wilsonInterval(0, 0, clusters).high;

@@ -78,6 +78,16 @@ describe('a served model', () => {
     });
   });
 
+  it('leaves no part of a routing run out of the verdict when its every context is too long', async () => {
+    const api = await mockApi('openai', ({ say, fail }, _, { messages }) =>
+      messages[1].content.length > 700 ? fail(400, 'the maximum context length is 200 tokens') : say('Fig'),
+    );
+    const args = 'routing --model openai:local --labels true --memory 4,16 --seeds 1 --orders 1 --runs 1'.split(' ');
+    expect(await output([...args, '--base-url', api.baseUrl, '--out', scratch()])).toMatch(
+      /memory of 16: cannot tell.*\n +online: cannot tell, as no run reached/,
+    );
+  });
+
   it('is kept apart from another model under the same name', async () => {
     let model = 'first.gguf';
     const api = await mockApi('openai', ({ sayWith }) => sayWith('Fig', { model }));

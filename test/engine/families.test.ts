@@ -90,6 +90,10 @@ describe('refuses by name', () => {
     },
   );
 
+  it('a GGUF file, with the command that serves it', async () => {
+    await expect(loadLocalModel(fileWith('', 'model.gguf'))).rejects.toThrow('llama-server -m');
+  });
+
   it('a folder that lacks its tokenizer', async () => {
     const folder = altered('llama');
     rmSync(join(folder, 'tokenizer.json'));
@@ -110,6 +114,11 @@ describe('refuses by name', () => {
       /about 139.5 GB.*has 16.0 GB/,
     );
   });
+});
+
+it('widens the window by a YaRN factor', () => {
+  const scaling = { type: 'yarn', factor: 4, original_max_position_embeddings: 8192 };
+  expect(readArchitecture(altered('qwen3', { 'config.json': { rope_scaling: scaling } })).window).toBe(32_768);
 });
 
 it("gives a folder a revision that follows its files' contents", async () => {

@@ -2,10 +2,13 @@ import { describe, expect, it } from 'vitest';
 import { range } from '../../src/core/lists.ts';
 import { checkAgreement } from '../../src/experiments/agreement.ts';
 import { summarize } from '../../src/experiments/summary.ts';
+import { firstReleaseWarnings } from '../../src/experiments/warnings.ts';
+import { THOUGHT_NOTICE } from '../../src/models/text/arrangements.ts';
 import { tableCsv } from '../../src/report/csv.ts';
 import { reportOf } from '../../src/report/tables.ts';
 import { tableText } from '../../src/report/terminal.ts';
 import { pair, runWith } from '../support/runs.ts';
+import { ROOM } from '../support/scripted.ts';
 
 const probe = (records, opening) => summarize([runWith('probe', records.flat(), opening)])[0];
 const means = (estimates) =>
@@ -182,6 +185,29 @@ it('averages rollouts by episode, leaves out those with no failure, and pairs ha
     outcomes: { won: 1, 'turn-limit': 2 },
   });
   expect(contrasts).toMatchObject([{ harness: 'ban', against: 'verbatim', exactRepeat: { mean: -0.9, n: 1 } }]);
+});
+
+it("counts greedy episodes from one start of a user's level once, and says so", () => {
+  const episode = (harness, seed, repeats) => ({
+    ...{ format: 'chat', game: 'sokoban', notation: 'code', temperature: 0, episode: 'e.jsonl', outcome: 'turn-limit' },
+    ...{ attempts: 9, failures: 9, unreadable: 0, losing: 0, repeatsHere: 0, harness, seed, repeats },
+  });
+  const records = range(10).flatMap((seed) => [episode('verbatim', seed, 2), episode('abstract', seed, 8)]);
+  const [{ strata, warnings }] = summarize([runWith('rollouts', records, { fixed: { level: ROOM, opening: 0 } })]);
+  expect(strata[0].contrasts[0].exactRepeat).toMatchObject({ n: 10, clusters: 1, clear: false });
+  expect(warnings).toEqual([expect.stringContaining('10 seeds give only 1 different start')]);
+});
+
+it('warns where records of the first release meant something else', () => {
+  const pass = (backfire, more) => ({ model: 'm', versions: { backfire }, settings: {}, ...more });
+  const warn = (...history) => firstReleaseWarnings([{ manifest: { history } }]);
+  const closed = pass('0.2.0', { notices: [THOUGHT_NOTICE] });
+  const large = ['##########', '#@ $ $ $ #', '#  $ $ $ #', '#        #', '# ...... #', '#        #', '##########'].join(
+    '\n',
+  );
+  expect(warn(pass('0.1.0'), closed)).toEqual([expect.stringContaining('inside the thought')]);
+  expect(warn(pass('0.1.0', { settings: { level: large } }))).toEqual([expect.stringContaining('no losing move')]);
+  expect([warn(closed), warn(pass('0.1.0', { settings: { level: ROOM } }))]).toEqual([[], []]);
 });
 
 it('stops a run whose fast path, or whose GPU, is off by over 1e-3', async () => {

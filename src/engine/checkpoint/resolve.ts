@@ -1,6 +1,6 @@
 /** From what the user names to folders on this machine. */
 import { createHash } from 'node:crypto';
-import { createReadStream, existsSync, readFileSync, statSync } from 'node:fs';
+import { createReadStream, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, normalize, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { InputError } from '../../core/errors.ts';
@@ -58,7 +58,21 @@ async function fromFolder(name: string): Promise<Checkpoint> {
   return { name: normalize(name).replace(/(?<=.)[/\\]+$/, ''), revision: fingerprint(hashes), folder };
 }
 
+function refuseGguf(name: string): void {
+  const holdsOne = statSync(name, { throwIfNoEntry: false })?.isDirectory() && weightFiles(name).length === 0;
+  const file = holdsOne
+    ? readdirSync(name)
+        .map((each) => join(name, each))
+        .find((each) => each.endsWith('.gguf'))
+    : name;
+  if (!file?.endsWith('.gguf')) return;
+  throw new InputError(
+    `A GGUF file runs through llama.cpp's server:\n  llama-server -m ${file}\n  backfire --model llamacpp:local`,
+  );
+}
+
 async function locate(name: string, onProgress: OnProgress): Promise<Checkpoint> {
+  refuseGguf(name);
   const hub = parseHubName(name);
   if (!hub) return fromFolder(name);
   const snapshot =

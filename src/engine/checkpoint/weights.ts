@@ -68,8 +68,9 @@ export async function openWeights(folder: string, adapter?: string): Promise<Wei
     checkAllTaken(family, unused) {
       const left = [...untaken].filter((name) => !unused?.test(name));
       if (left.length === 0) return;
+      const wayOut = adapter ? ' Merge the adapter with PEFT, and load the result.' : '';
       throw new InputError(
-        `${adapter ?? folder} has ${left.length} tensors that a ${family} model of this config does not use (${left.slice(0, 3).join(', ')}).`,
+        `${adapter ?? folder} has ${left.length} tensors that a ${family} model of this config does not use (${left.slice(0, 3).join(', ')}).${wayOut}`,
       );
     },
   };

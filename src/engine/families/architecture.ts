@@ -46,6 +46,8 @@ export interface Rotary {
   rates: number[];
   /** Multiplies the cosines and sines. */
   scale: number;
+  /** YaRN: the window that it stretches to, which a config often does not state. */
+  window?: number;
   /** LongRoPE: every token of a sequence longer than `over` takes these rates instead. */
   long?: { over: number; rates: number[] };
 }

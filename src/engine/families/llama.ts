@@ -125,7 +125,7 @@ export function describeLlama(family: string, config: LlamaConfig): Architecture
     kvHeads,
     headSize,
     vocabulary: config.vocab_size,
-    window: config.max_position_embeddings,
+    window: Math.max(config.max_position_embeddings, rotary.window ?? 0),
     norm: { kind: 'rms', epsilon: config.rms_norm_eps, offset: 0 },
     normsAt: ['before'],
     queryKeyNorm: 'none',

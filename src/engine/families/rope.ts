@@ -74,6 +74,7 @@ function yarn(rope: Rope, { periods, base, window, firstWindow }: Unscaled): Rot
   return {
     rates: blended(periods, factor, (_, pair) => (pair - first) / (last - first || 0.001)),
     scale: settings.attention_factor ?? (mscale && overall ? gain(mscale) / gain(overall) : gain(1)),
+    window: Math.floor(factor * firstWindow),
   };
 }
 

@@ -12,6 +12,7 @@ import { addTotals, type CallTotals } from '../calls.ts';
 import { keyOf, modelLabels } from '../experiment.ts';
 import { recordsOf, type StoredRun } from '../runs.ts';
 import { servedNamesInEpisode } from '../served.ts';
+import { clusterNamer } from './copies.ts';
 import { type RolloutRecord, rolloutRecordSchema } from './plan.ts';
 
 type Row = RolloutRecord & { cluster: string };
@@ -88,7 +89,7 @@ function contrasts(rows: Row[]): RolloutStratum['contrasts'] {
   const names = unique(rows.map(({ harness }) => harness)).sort(
     (a, b) => Number(b === 'verbatim') - Number(a === 'verbatim'),
   );
-  const seeds = [...groupBy(rows, (row) => keyOf(row.model, row.cluster)).values()];
+  const seeds = [...groupBy(rows, (row) => keyOf(row.model, row.game, row.seed)).values()];
   return names.flatMap((against, index) =>
     names.slice(index + 1).map((harness) => {
       const paired = seeds.flatMap((members) => {
@@ -110,7 +111,7 @@ function contrasts(rows: Row[]): RolloutStratum['contrasts'] {
 /** The episodes of the games, seeds and harnesses that every model has played. Only these are pooled. */
 function sharedByModels(rows: Row[]): Row[] {
   const models = unique(rows.map(({ model }) => model)).length;
-  const episodeOf = ({ cluster, harness }: Row): string => keyOf(cluster, harness);
+  const episodeOf = ({ game, seed, harness }: Row): string => keyOf(game, seed, harness);
   const players = groupBy(rows, episodeOf);
   return rows.filter((row) => players.get(episodeOf(row))?.length === models);
 }
@@ -141,6 +142,14 @@ function warningsOf(rows: Row[], pooled: number): string[] {
         `Most replies of ${model} are unreadable (${unreadable} of ${attempts}), so its repeat rates say nothing of its play. If it explains its moves, try --replies free.`,
       );
   }
+  const greedy = rows.filter(({ temperature }) => temperature === 0);
+  const seeds = unique(greedy.map(({ format, game, seed }) => keyOf(format, game, seed))).length;
+  const starts = unique(greedy.map(({ format, cluster }) => keyOf(format, cluster))).length;
+  if (starts < seeds) {
+    warnings.push(
+      `On this level ${seeds} seeds give only ${plural(starts, 'different start')}, and greedy play from one start is one episode. Intervals count each start once. For more, use --temperature or a longer --opening.`,
+    );
+  }
   const outgrown = rows.filter(({ outcome }) => outcome === 'context-limit');
   if (outgrown.length > 0) {
     warnings.push(
@@ -161,7 +170,8 @@ export function analyseRollouts(runs: StoredRun[]): RolloutSummary {
     (a, b) => order(a, b, 'game') || order(a, b, 'harness'),
   );
   const label = modelLabels(records);
-  const rows = records.map((record) => ({ ...record, model: label(record), cluster: keyOf(record.game, record.seed) }));
+  const clusterOf = clusterNamer(runs);
+  const rows = records.map((record) => ({ ...record, model: label(record), cluster: clusterOf(record) }));
   const groups = [
     ...groupBy(rows, ({ format, notation, temperature }) => keyOf(format, notation, temperature)).values(),
   ];

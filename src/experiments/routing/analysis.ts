@@ -1,6 +1,8 @@
 /** The routing experiments' analyses, for each model and temperature apart. */
+
 import { groupBy, mean, range, unique } from '../../core/lists.ts';
 import { type Labels, labelConditions } from '../../core/routing.ts';
+import { plural } from '../../core/text.ts';
 import type { Estimate } from '../../stats/estimate.ts';
 import type { RunPass } from '../../store/manifest.ts';
 import { type CallTotals, totalCalls } from '../calls.ts';
@@ -55,6 +57,8 @@ export interface OnlineResult extends Gap {
 }
 
 export interface RoutingStratum {
+  /** A sentence for each part that has no result. */
+  unmeasured: string[];
   model: string;
   temperature: number;
   /** All seeds pooled. */
@@ -191,6 +195,19 @@ function onlineResult(all: RoutingRecord[], choices: string[], guessable: boolea
   };
 }
 
+/** The parts that were asked for and have no result, as when their contexts outgrew the window. */
+function unmeasuredParts(passes: RunPass[], fixed: RoutingRecord[], online: RoutingRecord[]): string[] {
+  const asked = passes.map(({ settings }) => settings as unknown as RoutingOptions);
+  const sizes = unique(asked.flatMap(({ experiments, memory }) => (experiments.includes('fixed') ? memory : [])));
+  const parts = sizes
+    .filter((size) => !fixed.some(({ memory }) => memory === size))
+    .map((size) => `memory of ${size}: cannot tell, as it has no trial`);
+  const wantsOnline = asked.some(({ experiments }) => experiments.includes('online'));
+  if (wantsOnline && !online.some(({ trial }) => trial === ONLINE_TRIALS))
+    parts.push(`online: cannot tell, as no run reached its last trial (${plural(online.length, 'trial')} made)`);
+  return parts;
+}
+
 export function analyseRouting(runs: StoredRun[]): RoutingSummary {
   const records = Array.from(recordsOf(runs, routingRecordSchema), (record) => ({
     ...record,
@@ -216,6 +233,7 @@ export function analyseRouting(runs: StoredRun[]): RoutingSummary {
       return {
         model: label(own[0]),
         temperature,
+        unmeasured: unmeasuredParts(passes, fixed, online),
         fixed: fixedResult(fixed, choices),
         original:
           supplement &&

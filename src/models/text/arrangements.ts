@@ -40,7 +40,7 @@ export const arrangements: Arrangement[] = [
   },
 ];
 
-const THOUGHT_NOTICE =
+export const THOUGHT_NOTICE =
   'The chat template opens a thought that cannot be turned off, so the thought is closed, empty, before each reply.';
 
 export const LEAVES_ONE_OUT = 'it leaves one of them out';
