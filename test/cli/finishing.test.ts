@@ -84,7 +84,7 @@ describe('a served model', () => {
     );
     const args = 'routing --model openai:local --labels true --memory 4,16 --seeds 1 --orders 1 --runs 1'.split(' ');
     expect(await output([...args, '--base-url', api.baseUrl, '--out', scratch()])).toMatch(
-      /memory of 16: cannot tell.*\n +online: cannot tell, as no run reached/,
+      /memory of 16: the test cannot tell.*\n *online: the test cannot tell, as no run reached/,
     );
   });
 

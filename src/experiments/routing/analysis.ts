@@ -201,10 +201,12 @@ function unmeasuredParts(passes: RunPass[], fixed: RoutingRecord[], online: Rout
   const sizes = unique(asked.flatMap(({ experiments, memory }) => (experiments.includes('fixed') ? memory : [])));
   const parts = sizes
     .filter((size) => !fixed.some(({ memory }) => memory === size))
-    .map((size) => `memory of ${size}: cannot tell, as it has no trial`);
+    .map((size) => `memory of ${size}: the test cannot tell, as it has no trial.`);
   const wantsOnline = asked.some(({ experiments }) => experiments.includes('online'));
   if (wantsOnline && !online.some(({ trial }) => trial === ONLINE_TRIALS))
-    parts.push(`online: cannot tell, as no run reached its last trial (${plural(online.length, 'trial')} made)`);
+    parts.push(
+      `online: the test cannot tell, as no run reached its last trial (${plural(online.length, 'trial')} made).`,
+    );
   return parts;
 }
 
