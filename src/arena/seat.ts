@@ -158,7 +158,7 @@ export class Seat {
       if (next.done && dialect.think && !thought && call?.reasoning !== 'on')
         yield* this.notice('The model replied without a thought, though --think asked for one.');
       if (next.done) return { reply: next.value, call };
-      thought ||= 'thought' in next.value;
+      thought ||= 'thought' in next.value && next.value.thought.trim() !== '';
       yield 'thought' in next.value
         ? { type: 'thought', lane, text: next.value.thought }
         : { type: 'token', lane, ...next.value };

@@ -69,6 +69,12 @@ it('writes the same date under any clock, and turns thinking off', () => {
   }
 });
 
+it('opens the thought when thinking is asked for, where the template has a switch for it', () => {
+  const ending = (name) =>
+    new ModelTokenizer(name, [checkpoint(name)]).render({ messages: [user('a')], think: true }).text;
+  expect(['qwen3', 'llama'].map((name) => ending(name).split('assistant')[1])).toEqual(['\n<think>\n', '\n']);
+});
+
 describe('a template that does not take the messages as they are', () => {
   const messages = [{ role: 'system', content: 'rules' }, user('board'), user('[attempt 1 failed]')];
   const listing = '{% for m in messages %}<{{ m.role }}>{{ m.content }}{% endfor %}';

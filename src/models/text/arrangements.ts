@@ -65,19 +65,28 @@ export function endsInThought(text: string): boolean {
 }
 
 export interface Layout extends Arrangement {
+  /** With thinking off, it still opens a thought; or it writes an empty one, which shows that the model can think. */
   opensThought: boolean;
+  skipsThought: boolean;
+}
+
+/** `text` is what the template made of the stand-ins, with thinking off. */
+export function layoutOf(arrangement: Arrangement, text: string): Layout {
+  return { ...arrangement, opensThought: endsInThought(text), skipsThought: text.trimEnd().endsWith(CLOSE_THOUGHT) };
 }
 
 /** `text` is what the template made of the arranged messages. */
 export function withReplyBegun(
   text: string,
-  { notice, opensThought }: Layout,
+  { notice, opensThought, skipsThought }: Layout,
   { prefill = '', think }: ChatPrompt,
 ): Rendered {
   // A prefill that closes the thought itself is the caller's own thought.
   const closes = opensThought && !think && !prefill.split(OPEN_THOUGHT)[0].includes(CLOSE_THOUGHT);
+  // Left to itself, a model skips the thought once it sees earlier turns that have none.
+  const opens = think && skipsThought && !prefill && !endsInThought(text);
   return {
-    text: text + (closes ? `\n${CLOSE_THOUGHT}\n\n` : '') + prefill,
+    text: text + (opens ? `${OPEN_THOUGHT}\n` : '') + (closes ? `\n${CLOSE_THOUGHT}\n\n` : '') + prefill,
     notices: [...(notice ? [notice] : []), ...(closes ? [THOUGHT_NOTICE] : [])],
   };
 }

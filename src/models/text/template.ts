@@ -4,9 +4,9 @@ import { InputError, messageOf } from '../../core/errors.ts';
 import type { ChatPrompt, Message } from '../../core/message.ts';
 import {
   arrangements,
-  endsInThought,
   type Layout,
   LEAVES_ONE_OUT,
+  layoutOf,
   type Rendered,
   rolesOf,
   showsAll,
@@ -40,7 +40,7 @@ export class ChatTemplate {
       try {
         const text = this.apply(arrangement.arrange(standIns));
         if (!showsAll(standIns, text)) continue;
-        const layout = { ...arrangement, opensThought: endsInThought(text) };
+        const layout = layoutOf(arrangement, text);
         this.layouts.set(rolesOf(messages), layout);
         return layout;
       } catch (error) {

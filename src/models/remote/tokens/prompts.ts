@@ -3,9 +3,9 @@ import { InputError, Refusal, TooLong } from '../../../core/errors.ts';
 import type { ChatPrompt, Message, Prompt } from '../../../core/message.ts';
 import {
   arrangements,
-  endsInThought,
   type Layout,
   LEAVES_ONE_OUT,
+  layoutOf,
   type Rendered,
   rolesOf,
   showsAll,
@@ -72,7 +72,7 @@ export class ServerPrompts {
       try {
         const { text } = await this.server.applyTemplate(arrangement.arrange(standIns), false);
         if (!showsAll(standIns, text)) continue;
-        const layout = { ...arrangement, opensThought: endsInThought(text) };
+        const layout = layoutOf(arrangement, text);
         this.layouts.set(rolesOf(messages), layout);
         return layout;
       } catch (error) {
