@@ -4,6 +4,7 @@
     peer.py serve MODEL THREADS                  answers JSON lines of work on standard input
 """
 
+import datetime
 import json
 import resource
 import sys
@@ -11,6 +12,9 @@ import time
 
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
+
+# As Backfire renders a template.
+TEMPLATE = dict(enable_thinking=False, strftime_now=datetime.date(2024, 7, 26).strftime)
 
 mode, name, threads = sys.argv[1:4]
 torch.set_num_threads(int(threads))
@@ -70,7 +74,7 @@ def matmul():
 
 if mode == "first":
     tokenizer = AutoTokenizer.from_pretrained(name)
-    ids = tokenizer.apply_chat_template(json.loads(sys.argv[4]), add_generation_prompt=True, return_dict=True)["input_ids"]
+    ids = tokenizer.apply_chat_template(json.loads(sys.argv[4]), add_generation_prompt=True, return_dict=True, **TEMPLATE)["input_ids"]
     print(json.dumps({"type": "token", "logprob": Reader().rows(ids, 1).max().item()}), flush=True)
 else:
     Reader().rows([1] * 8, 1)

@@ -140,6 +140,8 @@ const benchmarks = {
       compare('  against llama.cpp in float32', ours, timeLlamaCpp(options, values.gguf, PROMPT, TOKENS));
   },
   async first() {
+    // Two copies of a large model in PyTorch would not fit in memory. No later row needs the first.
+    peer?.close();
     const home = mkdtempSync(join(tmpdir(), 'backfire-bench-'));
     const main = 'dist/src/cli/main.js';
     const { messages } = JSON.parse(execFileSync(process.execPath, [main, 'prompt']));
@@ -181,7 +183,7 @@ const peak = Math.max((await peer?.ask({ do: 'matmul' }))?.flops ?? 0, await bes
 console.log(`${values.model} on ${values.device}, ${threads} threads; ${hardware()}\n`);
 row('', 'Backfire', 'peer', 'ratio');
 try {
-  for (const name of values.only.split(',')) await benchmarks[name]();
+  for (const [name, run] of Object.entries(benchmarks)) if (values.only.split(',').includes(name)) await run();
 } finally {
   peer?.close();
 }
