@@ -54,7 +54,7 @@ export async function bestMatrixProduct(threads) {
     const session = await openSession(graph.encode(opsetFor('cpu')), {
       device: 'cpu',
       threads,
-      widen: false,
+      widen: true,
       resident: [],
     });
     const a = new ort.Tensor(noise(rows * size), [rows, size]);

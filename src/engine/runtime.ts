@@ -41,6 +41,9 @@ function create(graph: EncodedGraph, settings: SessionSettings): Promise<Inferen
     extra: {
       session: {
         model_external_initializers_file_folder_path: graph.weightsFolder,
+        // One thread widens each slice and all multiply it. Spinning threads drift to cores that share no cache with
+        // that one, where a single token took twice as long.
+        'intra_op.allow_spinning': widen ? '1' : '0',
         // An operator that fell to the CPU would take its operands off the GPU in every pass.
         disable_cpu_ep_fallback: device === 'webgpu' ? '1' : '0',
       },

@@ -2,8 +2,10 @@
  * The decoder as an ONNX graph. It takes embedded tokens, a free attention mask and past keys and values, and gives
  * log-probabilities for the wanted rows only.
  */
+
 import type { Weights } from '../checkpoint/weights.ts';
 import { type Architecture, widthsOf } from '../families/architecture.ts';
+import { parameterCount } from '../memory.ts';
 import type { Placement } from '../protocol.ts';
 import { attend, opsetFor } from './attention.ts';
 import { feedForward, normalize, project, type Site } from './blocks.ts';
@@ -57,7 +59,8 @@ function sublayer(site: Site, x: Value, name: 'attention' | 'mlp', compute: (nor
 
 export function buildDecoder(model: Architecture, weights: Weights, placement: Placement): EncodedGraph {
   const graph = new GraphBuilder();
-  const layout = placement.device === 'cpu' ? tokensInColumns(graph, placement.widen) : tokensInRows(graph);
+  const layout =
+    placement.device === 'cpu' ? tokensInColumns(graph, parameterCount(model), placement.widen) : tokensInRows(graph);
   const wantedRows: RowPicker = (all) => graph.op('Gather', [all, graph.input('rows', 'int32', ['rows'])]);
   let hidden = graph.input('embedded', 'float32', ['tokens', model.hidden]);
   for (let layer = 0; layer < model.layers; layer++) {

@@ -19,6 +19,9 @@ export interface Layout {
 /** So many weights are widened at a time, and are still in the processor's cache when they are multiplied. */
 const WEIGHTS_IN_CACHE = 2 ** 20;
 
+/** The time to open a graph grows faster than its size, so a large model takes larger slices. */
+const MOST_SLICES = 1500;
+
 /** Slices of nearly equal height, each of at most about `weights`. */
 function slicesOf(matrix: TensorEntry, weights: number): TensorEntry[] {
   const [outputs, inputs] = matrix.shape;
@@ -34,15 +37,14 @@ function slicesOf(matrix: TensorEntry, weights: number): TensorEntry[] {
  * For the CPU, whose kernel copies its right operand and reads its left one where it lies. With the weights on the
  * left, a pass needs only the mapped file.
  */
-export function tokensInColumns(graph: GraphBuilder, widen: boolean): Layout {
+export function tokensInColumns(graph: GraphBuilder, parameters: number, widen: boolean): Layout {
+  const atOnce = widen ? FLOATS_AIMED_AT : Math.max(WEIGHTS_IN_CACHE, parameters / MOST_SLICES);
   const transpose = (x: Value): Value => graph.op('Transpose', [x], { perm: [1, 0] });
   return {
     enter: transpose,
     leave: transpose,
     multiply(x, matrix) {
-      const products = slicesOf(matrix, widen ? FLOATS_AIMED_AT : WEIGHTS_IN_CACHE).map((slice) =>
-        graph.op('MatMul', [graph.stored(slice), x]),
-      );
+      const products = slicesOf(matrix, atOnce).map((slice) => graph.op('MatMul', [graph.stored(slice), x]));
       return graph.concat(products, 0);
     },
     multiplyInputMajor: (x, matrix) => graph.op('Gemm', [matrix, x], { transA: 1 }),
