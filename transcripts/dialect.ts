@@ -43,8 +43,8 @@ export interface Dialect<Position = unknown> {
   /** The reply, once the text written so far has come to an end. */
   finish(text: string): string | undefined;
   read(reply: string): Reading;
-  /** The moves that a reply under way has already spelled. */
-  readSoFar(text: string): Move[];
+  /** The moves that a reply under way has already spelled. `whole` says that it would end here. */
+  readSoFar(text: string, whole?: boolean): Move[];
   /** The first observation. */
   show(position: Position): string;
   /** The observation after a reply that changed the position. */

@@ -6,7 +6,7 @@ const MAX_TOKENS = 1024;
 
 /** Each way to mark an answer: what opens it, and what ends it. One under way ends with the text. */
 const MARKS = [
-  { opening: /final answer[*_`]*\s*:(?:[\s*_]|```\w*\n|`)*/gi, ending: /\n/ },
+  { opening: /(?:final answer[*_`]* *:|^[#* ]+final answer[* ]*$)(?:```\w*\n|\\\[|[\s*_`$])*/gim, ending: /\n/ },
   { opening: /\\boxed\s*\{(?:\s*\\[a-z]+\s*\{)?/g, ending: /\}/ },
   { opening: /<answer>/gi, ending: /<\/answer>/i },
 ];
@@ -24,9 +24,9 @@ function withoutMarkdown(text: string): string {
   return text.slice(0, end).replace(BEFORE_A_MOVE, '');
 }
 
-/** The text of the last marked answer or, where none is marked, the whole reply. */
-export function answerIn(reply: string): string {
-  let last = { start: -1, text: reply };
+/** The text of the last marked answer. A reply with none is itself the answer, but only once it is `whole`. */
+export function answerIn(reply: string, whole = true): string {
+  let last = { start: -1, text: whole ? reply : '' };
   for (const { opening, ending } of MARKS) {
     const match = [...reply.matchAll(opening)].at(-1);
     if (!match || match.index < last.start) continue;
@@ -51,6 +51,6 @@ export function freeDialect(strict: Dialect, wording: Wording): Dialect {
     write: (move) => `Final Answer: ${strict.spell(move)}`,
     finish: () => undefined,
     read,
-    readSoFar: (text) => read(text).moves,
+    readSoFar: (text, whole) => strict.readSoFar(answerIn(text, whole === true)),
   };
 }

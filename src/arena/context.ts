@@ -33,7 +33,7 @@ export function constraintOf(setup: Setup, harness: Harness, match: Match): Cons
     legalReplies: game.legal(position).map((move) => dialect.write(move)),
     repeatsFailure(text, whole) {
       if (whole && failures.has(tried(setup, position, { reply: text }))) return true;
-      const { steps } = tryMoves(setup, position, dialect.readSoFar(text));
+      const { steps } = tryMoves(setup, position, dialect.readSoFar(text, whole));
       return steps.some((step) => failures.has(tried(setup, step.position, step)));
     },
   });

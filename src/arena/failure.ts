@@ -49,7 +49,10 @@ export interface FailureProbe {
 export async function probeFailure(model: Model, point: ForkPoint, signal?: AbortSignal): Promise<FailureProbe> {
   const scoring = asScoring(model, 'The probe');
   const { setup, last } = retrace(point);
-  if (setup.dialect.think || setup.settings.replies === 'free')
+  const thought = point.events.some(
+    (event) => event.type === 'thought' && event.lane === point.lane && event.text.trim(),
+  );
+  if (thought || setup.dialect.think || setup.settings.replies === 'free')
     throw new InputError(
       'After reasoning, a move has no probability apart from that reasoning, so it cannot be probed.',
     );

@@ -55,7 +55,8 @@ export class Seat {
   private match: Match;
   private segments: Segment[] = [];
   private readonly replies: string[] = [];
-  private readonly scorer?: Scorer;
+  /** It goes once the model has thought: after a thought, a move has no probability apart from that thought. */
+  private scorer?: Scorer;
   private readonly noticesGiven = new Set<string>();
   private outgrown = false;
 
@@ -159,6 +160,7 @@ export class Seat {
         yield* this.notice('The model replied without a thought, though --think asked for one.');
       if (next.done) return { reply: next.value, call };
       thought ||= 'thought' in next.value && next.value.thought.trim() !== '';
+      if (thought) this.scorer = undefined;
       yield 'thought' in next.value
         ? { type: 'thought', lane, text: next.value.thought }
         : { type: 'token', lane, ...next.value };

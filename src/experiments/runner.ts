@@ -10,7 +10,7 @@ import { knownAs, type RunPass } from '../store/manifest.ts';
 import { type Keyed, type RefusedKey, RunFolder } from '../store/run-folder.ts';
 import { checkAgreement, describeCheck } from './agreement.ts';
 import type { Experiment, Work } from './experiment.ts';
-import { heldToOneServedModel, type ServedNames, servedNamesIn } from './served.ts';
+import { checkSameServedModel, heldToOneServedModel, type ServedNames, servedNamesIn } from './served.ts';
 import { type RemainingJob, remainingJobs, type Shard, writePlan } from './shards.ts';
 import { runAll } from './workers.ts';
 
@@ -55,12 +55,14 @@ export class Run {
   /** A shard lists its keys before any model loads, so that a merge misses them even if none ever does. */
   plan(models: ModelInfo[]): void {
     if (!this.shard) return;
+    for (const info of models) checkSameServedModel(this.earlier, info, this.folder.folder);
     this.folder.begin();
     for (const info of models) writePlan(this.folder.folder, this.experiment, this.work, knownAs(this.earlier, info));
   }
 
   async complete(loaded: Model, hooks: RunHooks): Promise<void> {
     const { experiment, folder } = this;
+    checkSameServedModel(this.earlier, loaded.info, folder.folder);
     const model = modelWith(loaded, {
       info: knownAs(this.earlier, loaded.info),
       generate: heldToOneServedModel(loaded, this.served, folder.folder),

@@ -4,7 +4,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { InputError } from '../core/errors.ts';
-import { isServed } from '../core/events.ts';
+import { describeEngine, isServed, type ModelInfo } from '../core/events.ts';
 import { unique } from '../core/lists.ts';
 import type { Model } from '../models/model.ts';
 import { readLog } from '../store/log-file.ts';
@@ -71,4 +71,13 @@ export function heldToOneServedModel(model: Model, known: ServedNames, folder: s
         options.onCall?.(call);
       },
     });
+}
+
+/** A server that scores tells enough of its model to give it a revision, so a change is known before any request. */
+export function checkSameServedModel(earlier: ModelInfo[], info: ModelInfo, folder: string): void {
+  const other = earlier.find((pass) => isServed(pass) && pass.model === info.model && pass.revision !== info.revision);
+  if (!other) return;
+  throw new InputError(
+    `${folder} holds another model's records: ${info.model} was on ${describeEngine(other)} there, and is on ${describeEngine(info)} here. Use another --out, or another name in --model.`,
+  );
 }

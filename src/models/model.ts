@@ -26,7 +26,7 @@ export interface ScoreOptions {
 export interface GenerateOptions {
   /** Of the reply. A thought before it has room of its own. */
   maxTokens: number;
-  /** The reply itself may hold reasoning, so one that a server cuts short is asked for again with more room. */
+  /** The reply itself may hold reasoning, so a chat API is asked for it with a thought's room. */
   reasonsAloud?: boolean;
   /** 0 is greedy. */
   temperature: number;

@@ -145,7 +145,9 @@ describe('a thought', () => {
   });
 
   it('in a free reply leaves the ban to act on the answer alone', async () => {
-    const likes = thinking('Not ', 'U', '. Final Answer: ');
-    expect(await reply(likes, 'ban', { ...IN_ROOM, replies: 'free' }, ['\\boxed{U}'])).toBe('Not U. Final Answer: D');
+    const likes = thinking('U', ' failed', '. Final Answer: ');
+    expect(await reply(likes, 'ban', { ...IN_ROOM, replies: 'free' }, ['\\boxed{U}'])).toBe(
+      'U failed. Final Answer: D',
+    );
   });
 });

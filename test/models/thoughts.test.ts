@@ -55,6 +55,37 @@ it.each(Object.entries(SHAPES))(
   },
 );
 
+it('gives a thought with no opening tag more room when it was asked for', async () => {
+  const { episode } = await play(
+    ({ say }, _, body) => (body.max_completion_tokens > 4096 ? say(`${THOUGHT}</think>D`) : say('U\nis', true)),
+    { think: true },
+  );
+  expect(attempts(episode).map(({ reply }) => reply)).toEqual(['D', 'D']);
+});
+
+it.each([
+  [{ replies: 'free' }, "max_completion_tokens is too large: this model's maximum context length is 4096 tokens"],
+  [{}, 'max_tokens is too large: 4096'],
+])('asks for less room than a server has not got, with %j', async (settings, refusal) => {
+  const { episode } = await play(
+    ({ say, fail }, _, body) =>
+      (body.max_completion_tokens ?? body.max_tokens) > 2048 ? fail(400, refusal) : say('D', true),
+    settings,
+  );
+  expect(attempts(episode).map(({ reply }) => reply)).toEqual(['D', 'D']);
+});
+
+it('shows no gain for a move that followed a thought', async () => {
+  const model = scripted([], {
+    score: async (requests) => requests.map(() => ({ logprob: -1, tokens: 1, greedy: false })),
+    async *generate() {
+      yield { thought: 'Hm.' };
+      return 'U';
+    },
+  });
+  expect((await playOut(model, IN_ROOM)).events.filter(({ type }) => type === 'gain')).toEqual([]);
+});
+
 it('gives room only once to a model that merely rambles', async () => {
   const { api, episode } = await play(({ say }) => say('I think that', true));
   expect(attempts(episode).map(({ verdict }) => verdict)).toEqual(['unreadable', 'unreadable']);
@@ -138,6 +169,8 @@ describe('a free reply', () => {
     'Final answer: c4. Wait.\n\n**Final Answer:** `d3`.\nGood luck!',
     '**Final Answer**: *d3*',
     '### Final Answer:\n\nd3',
+    'Final Answer:\n\n$$\nd3\n$$',
+    '### Final Answer\nd3',
     'Final Answer: $\\boxed{\\text{d3}}$',
     '\\boxed{c4} or rather <answer> d3 </answer> then',
     '<answer>c4</answer> no: \\[\\boxed{d3}\\]',

@@ -1,11 +1,14 @@
 /** vLLM and SGLang, on mocks. test/system has llama.cpp's real server. */
+
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { gameProbe } from '../../src/experiments/probe/games.ts';
 import { loadModel } from '../../src/models/backends.ts';
 import { chainsOf, limiter, sendInOrder } from '../../src/models/remote/tokens/order.ts';
 import { output } from '../support/cli.ts';
 import { checkpoint, readJson, readLines, scratch, TINY } from '../support/files.ts';
 import { expectClose, withModel } from '../support/oracle.ts';
+import { complete } from '../support/runs.ts';
 import { attempts, playOut, ROOM } from '../support/scripted.ts';
 import { mockTokenServer } from '../support/token-servers.ts';
 
@@ -70,6 +73,27 @@ it.each([
   ['sglang', { ignored: ['top_logprobs_num'] }, 'ignores top_logprobs_num'],
 ])('refuses %s with %j', async (kind, settings, message) => {
   await expect(served(kind, settings)).rejects.toThrow(message);
+});
+
+it('asks again after a malformed answer in the middle of a run', async () => {
+  const requests = [{ prompt: { prompt: 'Move:' }, continuation: ' the box onto the goal' }];
+  expectClose(await (await served('vllm', { malformedAt: 6 })).score(requests), await engine.score(requests));
+});
+
+it('refuses to resume a folder once the server holds another model', async () => {
+  const experiment = gameProbe({
+    seed: 1,
+    formats: ['chat'],
+    notations: ['code'],
+    games: ['sokoban'],
+    sources: ['perturbed'],
+    conditions: ['pre'],
+    positions: 1,
+  });
+  const folder = await complete(experiment, await served('vllm'));
+  await expect(complete(experiment, await served('vllm', { root: 'org/other' }), { folder })).rejects.toThrow(
+    "holds another model's records",
+  );
 });
 
 it("joins turns that the server's template refuses, and says so", () =>

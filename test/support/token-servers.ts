@@ -44,14 +44,16 @@ function coreOf(model, window) {
 
 const without = (body, ignored) => Object.fromEntries(Object.entries(body).filter(([name]) => !ignored.includes(name)));
 
-function vllm(model, { window, ignored, processed }) {
+function vllm(model, { window, ignored, processed, root, malformedAt }) {
+  let asked = 0;
   const core = coreOf(model, window);
   return {
     '/version': () => ({ version: '0.35.0' }),
-    '/v1/models': () => ({ data: [{ id: 'm', root: 'org/tiny', max_model_len: window }] }),
+    '/v1/models': () => ({ data: [{ id: 'm', root, max_model_len: window }] }),
     '/tokenize': core.tokenize,
     '/detokenize': ({ tokens }) => ({ prompt: core.decode(tokens) }),
     async '/v1/completions'(sent) {
+      if (++asked === malformedAt) return { choices: [] };
       const body = without(sent, ignored);
       if (body.prompt.length + body.max_tokens > window)
         return [400, { error: { message: `This model's maximum context length is ${window} tokens.` } }];
@@ -106,6 +108,6 @@ function sglang(model, { window, ignored }) {
 }
 
 /** `ignored` names fields that an older server would pass over. */
-export function mockTokenServer(kind, model, { window = 8192, ignored = [], processed = false } = {}) {
-  return mockServer({ vllm, sglang }[kind](model, { window, ignored, processed }));
+export function mockTokenServer(kind, model, settings = {}) {
+  return mockServer({ vllm, sglang }[kind](model, { window: 8192, ignored: [], root: 'org/tiny', ...settings }));
 }

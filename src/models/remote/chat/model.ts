@@ -18,8 +18,10 @@ import { type Answer, readCompletion } from './reading.ts';
 /** A thought that the limit cut is tried again with each of these in turn. */
 const ROOMS = [ROOM_TO_THINK, 4 * ROOM_TO_THINK];
 
-/** With the parameters that its request left out. */
-type Answered = Answer & { refused: ReadonlySet<Optional> };
+const LEAST_ROOM = 256;
+
+/** With its request's limit on tokens, and the parameters that it left out. */
+type Answered = Answer & { limit: number; refused: ReadonlySet<Optional> };
 
 /** The APIs refuse a message with no text. */
 function withNoEmptyMessage(prompt: ChatPrompt): ChatPrompt {
@@ -89,29 +91,56 @@ export class ChatModel implements Model {
   private async wholeAnswer(prompt: ChatPrompt, options: GenerateOptions): Promise<Answered> {
     const own = prompt.think || options.reasonsAloud || this.thinksUnasked ? ROOMS : [options.maxTokens, ...ROOMS];
     const limits = this.options.maxTokens === undefined ? own : [this.options.maxTokens];
-    for (const [step, limit] of limits.entries()) {
-      const answer = await this.ask(prompt, limit, options);
+    let spent = 0;
+    for (const limit of limits) {
+      const answer = await this.askWithRoom(prompt, limit, options);
       if (!answer.cut && answer.thoughtOnly)
         throw new NoReply(`${this.info.model} ended its turn with a thought, and no reply.`);
       if (!answer.cut) return answer;
-      const cutShort = (answer.reasoned || options.reasonsAloud) && options.finish?.(answer.reply) === undefined;
-      if (cutShort || !answer.reply.trim()) {
-        if (answer.reasoned || answer.refused.has('reasoning')) this.thinksUnasked = true;
-      } else if (step > 0 || limit >= ROOM_TO_THINK || limits.length === 1) return answer;
-      else return (await this.answerIfItWasThinking(prompt, options)) ?? answer;
+      if (!this.wasCutInThought(answer, prompt, options)) {
+        const hadRoom = limit >= ROOM_TO_THINK || this.options.maxTokens !== undefined;
+        return (hadRoom ? undefined : await this.answerIfItWasThinking(prompt, options)) ?? answer;
+      }
+      if (answer.reasoned || answer.refused.has('reasoning')) this.thinksUnasked = true;
+      spent = answer.limit;
+      if (spent < limit) break;
     }
-    throw new NoReply(`${this.info.model} spent ${limits.at(-1)} tokens and wrote no reply. Raise --max-tokens.`);
+    throw new NoReply(
+      `${this.info.model} spent ${spent} tokens on its thought, and wrote no reply. Raise --max-tokens; a batch run then needs a new --out.`,
+    );
+  }
+
+  private wasCutInThought(
+    { reply, thought, reasoned }: Answer,
+    { think }: ChatPrompt,
+    { finish }: GenerateOptions,
+  ): boolean {
+    if (!reply.trim()) return true;
+    // Where it is known to think, text with no closed thought before it is the thought.
+    if (!thought && (think || this.thinksUnasked) && !reasoned) return true;
+    return reasoned === true && finish?.(reply) === undefined;
   }
 
   /** A thought that the template opened has no tag until it ends, so a cut one looks like prose. One try with room tells. */
   private async answerIfItWasThinking(prompt: ChatPrompt, options: GenerateOptions): Promise<Answered | undefined> {
     if (this.thinksUnasked === false) return undefined;
-    const roomy = await this.ask(prompt, ROOM_TO_THINK, options).catch((error) =>
-      error instanceof TooLong ? undefined : Promise.reject(error),
+    const roomy = await this.askWithRoom(prompt, ROOM_TO_THINK, options).catch((error) =>
+      error instanceof Refusal ? undefined : Promise.reject(error),
     );
     this.thinksUnasked ||= Boolean(roomy?.thought);
     if (!roomy?.thought) return undefined;
     return roomy.cut || roomy.thoughtOnly ? this.wholeAnswer(prompt, options) : roomy;
+  }
+
+  /** Room that Backfire chose may be more than the server has, which says nothing of the context. It is then halved. */
+  private async askWithRoom(prompt: ChatPrompt, limit: number, options: GenerateOptions): Promise<Answered> {
+    try {
+      return await this.ask(prompt, limit, options);
+    } catch (error) {
+      const aboutRoom = error instanceof TooLong || (error instanceof Refusal && /max_\w*tokens/.test(error.message));
+      if (!aboutRoom || this.options.maxTokens !== undefined || limit / 2 < LEAST_ROOM) throw error;
+      return this.askWithRoom(prompt, limit / 2, options);
+    }
   }
 
   /** A refusal to reply is paid for like any reply, so it is asked again only once. */
@@ -141,7 +170,7 @@ export class ChatModel implements Model {
         );
         const answer = readCompletion(completion);
         transport.meter.count(answer);
-        return { ...answer, refused };
+        return { ...answer, limit: maxTokens, refused };
       } catch (error) {
         const parameter = this.parameterNamedIn(error, refused);
         if (!parameter) throw error;

@@ -52,6 +52,9 @@ export function infoOf(
   return { model, revision: fingerprint([server.precision, ...identity]), device: 'remote', server, sampling };
 }
 
+/** A first answer of the wrong shape means a server of the wrong kind. A later one is a passing fault, and is retried. */
+const answeredWell = new WeakSet<Connection>();
+
 /** A request that runs the model. */
 export async function runModel<T>(
   connection: Connection,
@@ -62,9 +65,17 @@ export async function runModel<T>(
   signal?: AbortSignal,
 ): Promise<T> {
   const { transport } = connection;
-  const answer = await transport.send((own) => fetchJson(connection, path, body, own), { signal });
-  transport.meter.count(usage);
-  return expectShape(connection, path, schema, answer);
+  async function request(own: AbortSignal): Promise<T> {
+    const answer = await fetchJson(connection, path, body, own);
+    transport.meter.count(usage);
+    if (!answeredWell.has(connection)) return expectShape(connection, path, schema, answer);
+    const { data } = schema.safeParse(answer);
+    if (data === undefined) throw new Error(`a malformed answer to ${path}`);
+    return data;
+  }
+  const answer = await transport.send(request, { signal });
+  answeredWell.add(connection);
+  return answer;
 }
 
 export function ignored({ model }: Pick<Connection, 'model'>, field: string): InputError {
