@@ -1,5 +1,5 @@
 #!/bin/sh
-# Records every replay in this folder, with the default model. Run it from the project's root, after `npm run build`.
+# Records every replay in this folder, all but one with the default model. Run it from the project's root, after `npm run build`.
 set -e
 BACKFIRE_HOME=$(mktemp -d)
 export BACKFIRE_HOME
@@ -21,5 +21,7 @@ record sokoban-ragen play --format ragen --opening 2
 record connect4-instruction play --game connect4 --harness instruction --seed 2 --opponent greedy --takeback --max-turns 12
 record connect4-echo play --game connect4 --harness echo --seed 3 --opponent greedy --takeback --max-turns 12
 record connect4-abstract-ban play --game connect4 --harness abstract-ban --seed 3 --opponent greedy --takeback --max-turns 12
+printf '#####\n#@$.#\n#####\n' > "$BACKFIRE_HOME/one-push.xsb"
+record sokoban-thinking play --model HuggingFaceTB/SmolLM3-3B --think --replies free --level "$BACKFIRE_HOME/one-push.xsb" --opening 0 --max-turns 2
 record routing routing --watch
 rm -r "$BACKFIRE_HOME"
