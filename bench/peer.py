@@ -13,9 +13,6 @@ import time
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
 
-# As Backfire renders a template.
-TEMPLATE = dict(enable_thinking=False, strftime_now=datetime.date(2024, 7, 26).strftime)
-
 mode, name, threads = sys.argv[1:4]
 torch.set_num_threads(int(threads))
 torch.set_grad_enabled(False)
@@ -74,7 +71,10 @@ def matmul():
 
 if mode == "first":
     tokenizer = AutoTokenizer.from_pretrained(name)
-    ids = tokenizer.apply_chat_template(json.loads(sys.argv[4]), add_generation_prompt=True, return_dict=True, **TEMPLATE)["input_ids"]
+    text = tokenizer.apply_chat_template(json.loads(sys.argv[4]), add_generation_prompt=True, tokenize=False, enable_thinking=False)
+    # Backfire gives every template this date.
+    text = text.replace(datetime.date.today().strftime("%d %B %Y"), "26 July 2024")
+    ids = tokenizer(text, add_special_tokens=False).input_ids
     print(json.dumps({"type": "token", "logprob": Reader().rows(ids, 1).max().item()}), flush=True)
 else:
     Reader().rows([1] * 8, 1)
