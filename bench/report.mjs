@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { range } from '../dist/src/core/lists.js';
 import { seeded } from '../dist/src/core/random.js';
 import { RunFolder } from '../dist/src/store/run-folder.js';
-import { conditions } from '../dist/transcripts/conditions.js';
+import { conditionNames as conditions } from '../dist/transcripts/conditions.js';
 
 const random = seeded('bench');
 

@@ -46,7 +46,8 @@ function agree(ours, theirs) {
 }
 
 /** Each measurement has a new engine, so none finds another's work in the cache. */
-async function measure(cacheTokens, work, longRun = !values['in-place']) {
+async function measure(cacheTokens, work, isBatch = true) {
+  const longRun = values['in-place'] ? false : isBatch || undefined;
   const model = await loadLocalModel(values.model, { device: values.device, threads, cacheTokens, longRun });
   try {
     await model.score([{ prompt: { prompt: 'Warm up' }, continuation: ' now' }]);

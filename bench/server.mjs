@@ -15,9 +15,9 @@ async function time(name, work) {
   return scores.map(({ logprob }) => logprob);
 }
 
-async function oneByOne(cache) {
+async function oneByOne() {
   const scores = [];
-  for (const request of batches.flat()) scores.push(...(await model.score([request], { cache })));
+  for (const request of batches.flat()) scores.push(...(await model.score([request], { cache: false })));
   return scores;
 }
 
@@ -25,7 +25,6 @@ console.log(`${batches.flat().length} scores on ${Object.values(model.info.serve
 const ordered = await time('Ordered, and side by side', async () =>
   (await Promise.all(batches.map((batch) => model.score(batch)))).flat(),
 );
-await time("One request each, with the server's cache", () => oneByOne(true));
-const plain = await time('One request each, with no cache', () => oneByOne(false));
+const plain = await time('One request each, with no cache', oneByOne);
 const gap = Math.max(...ordered.map((logprob, index) => Math.abs(logprob - plain[index])));
 console.log(`The scores differ by at most ${gap.toExponential(1)} nats.`);

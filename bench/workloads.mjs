@@ -5,10 +5,11 @@ import { join } from 'node:path';
 import { questionsOf } from '../dist/src/arena/gain.js';
 import { chunks } from '../dist/src/core/lists.js';
 import { gameScenes } from '../dist/src/experiments/probe/games.js';
-import { itemScene, parseItems } from '../dist/src/experiments/probe/items.js';
+import { parseItems } from '../dist/src/experiments/probe/item-file.js';
+import { itemScene } from '../dist/src/experiments/probe/item-scene.js';
 import { rollouts } from '../dist/src/experiments/rollouts/plan.js';
 import { runAll } from '../dist/src/experiments/workers.js';
-import { conditions } from '../dist/transcripts/conditions.js';
+import { conditionNames as conditions } from '../dist/transcripts/conditions.js';
 
 const GAMES = ['sokoban', 'connect4', 'othello'];
 
@@ -21,6 +22,8 @@ export function gamesProbe(positions) {
     sources: ['perturbed'],
     seed: 1,
     positions,
+    // The work stays the same from one release to the next.
+    pool: 'classic',
   };
   return [...gameScenes(options)].map((scene) => questionsOf(scene, conditions));
 }
@@ -38,7 +41,7 @@ export function toolProbe(path, count) {
 /** Plays rollouts, logs and all, and gives every step of decoding that they took, an episode at a time. */
 export async function playRollouts(model, maxTurns) {
   const harnesses = ['clean', 'verbatim', 'instruction', 'abstract', 'ban'];
-  const experiment = rollouts({ settings: { maxTurns }, games: GAMES, harnesses, episodes: 1 });
+  const experiment = rollouts({ settings: { maxTurns, openings: 'classic' }, games: GAMES, harnesses, episodes: 1 });
   const folder = mkdtempSync(join(tmpdir(), 'backfire-bench-'));
   const episodes = [];
   await runAll(experiment.open(folder).jobs(model.info), experiment.together ?? 1, async (job) => {

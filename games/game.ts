@@ -25,6 +25,8 @@ export interface Game<Position = unknown> {
   offBoard: readonly Move[];
   /** The moves that a small slip would turn this one into. */
   neighbours(move: Move): Move[];
+  /** The move that steps back, where there is one. An opening does not play it next. */
+  opposite?(move: Move): Move;
   legal(position: Position): Move[];
   /** An illegal move gives its reason, which has a `reason.NAME` entry in the wording. */
   play(position: Position, move: Move): Played<Position>;
@@ -32,12 +34,15 @@ export interface Game<Position = unknown> {
   safe(position: Position): Move[];
   /** The safe moves that the probe may call correct, where not all of them are. */
   best?(position: Position): Move[];
+  /** For each reason to fail that settles it: whether the failing move has been played before, by either side. */
+  playedBefore?: Record<string, boolean>;
   /** Why not every losing move can be told from this start, if that is so. */
   undecidable?(position: Position): string | undefined;
   /** Where it is undecidable: whether the position is known to be lost. A move that makes it so is a losing move. */
   provablyLost?(position: Position): boolean;
   /** For the model, once the game is over. */
   result(position: Position): GameResult | undefined;
+  progress?: Progress<Position>;
   opposition?: Opposition<Position>;
   notations: Record<Notation, Spelling>;
   draw(position: Position): Board;
@@ -45,6 +50,16 @@ export interface Game<Position = unknown> {
   cell(position: Position, move: Move): Cell | undefined;
   /** `rules`, `notation.code`, `notation.phrase`, `notation.index` and a `reason.NAME` for each way to fail. */
   wording: Record<string, string>;
+}
+
+/** A game's own measure of how well an episode went. */
+export interface Progress<Position> {
+  name: string;
+  lowerIsBetter?: boolean;
+  /** Whether it can be below zero. */
+  signed?: boolean;
+  /** From the position after the opening, and that after each move and its answer. Undefined where it cannot be told. */
+  measure(positions: Position[]): number | undefined;
 }
 
 /** What a game for two tells its opponents. */

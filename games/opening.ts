@@ -1,5 +1,5 @@
 import { seeded } from '../src/core/random.ts';
-import type { Opponent } from '../src/core/settings.ts';
+import type { OpeningStyle, Opponent } from '../src/core/settings.ts';
 import type { Game, Move } from './game.ts';
 import { opponentTurn } from './opponents.ts';
 import { after } from './rules.ts';
@@ -11,23 +11,46 @@ export interface Opening<Position> {
   /** What the opponent played in between. */
   answers: Move[];
   position: Position;
+  /** The keys of the start, and of the position after each move and its answer. */
+  visited: string[];
 }
 
-/** Seeded moves that neither end nor lose the game. There are fewer than asked for only where no more were found. */
-export function opening<P>(game: Game<P>, start: P, length: number, opponent: Opponent, seed: number): Opening<P> {
-  const random = seeded('opening', game.name, seed);
-  const open = (position: P): boolean => !game.result(position) && game.safe(position).length > 0;
+export interface OpeningChoice {
+  length: number;
+  opponent: Opponent;
+  seed: number;
+  style: OpeningStyle;
+}
 
-  function extended({ moves, answers, position }: Opening<P>): Opening<P> | undefined {
+/** Whether play can go on from here without losing. */
+export function isOpen<P>(game: Game<P>, position: P): boolean {
+  return !game.result(position) && game.safe(position).length > 0;
+}
+
+/**
+ * Seeded moves that neither end nor lose the game. There are fewer than asked for only where no more were found.
+ * A `forward` opening never steps straight back and never returns to a position, since models continue such a pattern.
+ */
+export function opening<P>(game: Game<P>, start: P, { length, opponent, seed, style }: OpeningChoice): Opening<P> {
+  const random = seeded('opening', game.name, seed);
+
+  function extended({ moves, answers, position, visited }: Opening<P>): Opening<P> | undefined {
     for (const move of random.shuffle(game.safe(position))) {
       const next = opponentTurn(game, after(game, position, move), opponent, seed);
-      if (open(next.position))
-        return { moves: [...moves, move], answers: [...answers, ...next.moves], position: next.position };
+      const key = game.key(next.position);
+      const undoes = visited.includes(key) || (moves.length > 0 && game.opposite?.(move) === moves.at(-1));
+      if (!isOpen(game, next.position) || (undoes && style === 'forward')) continue;
+      return {
+        moves: [...moves, move],
+        answers: [...answers, ...next.moves],
+        position: next.position,
+        visited: [...visited, key],
+      };
     }
     return undefined;
   }
 
-  const empty: Opening<P> = { moves: [], answers: [], position: start };
+  const empty: Opening<P> = { moves: [], answers: [], position: start, visited: [game.key(start)] };
   let longest = empty;
   for (let attempt = 0; attempt < TRIES && longest.moves.length < length; attempt++) {
     for (let line = extended(empty); line; line = line.moves.length < length ? extended(line) : undefined) {

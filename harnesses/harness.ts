@@ -1,5 +1,8 @@
 /** A harness decides what the context keeps of each attempt, and what the decoder may write. It knows no game. */
+
 import type { Constraint } from '../src/core/constraint.ts';
+import type { MaybeAsync } from '../src/core/maybe-async.ts';
+import type { Records } from '../transcripts/conditions.ts';
 import { exchange, type Turn } from '../transcripts/transcript.ts';
 
 export interface Failure {
@@ -7,6 +10,8 @@ export interface Failure {
   abstract: string;
   /** The observation, quoting the action. */
   echo: string;
+  /** In a game: all else that might be said of it. */
+  records?: Records;
 }
 
 export interface Attempt {
@@ -26,15 +31,26 @@ export interface Situation {
   legalReplies: string[];
 }
 
-export interface Harness {
+/** What came before the first attempt. A harness cannot change it. */
+export interface Start {
+  system: string;
+  /** The first observation: the board, or the user's request. */
+  task: string;
+}
+
+export interface Harness<Kept = Turn[]> {
   name: string;
   /** What follows a failed move, in a few words. */
   summary: string;
-  keep(attempts: readonly Attempt[]): Turn[];
+  /** It is given every attempt so far, and gives all the turns that follow the start. */
+  keep(attempts: readonly Attempt[], start?: Start): Kept;
   /** Whether the system prompt says not to repeat failed moves. */
   instructs?: boolean;
   constrain?(situation: Situation): Constraint | undefined;
 }
+
+export type AsyncHarness = Harness<Promise<Turn[]>>;
+export type AnyHarness = Harness<MaybeAsync<Turn[]>>;
 
 /** Keeps each successful attempt as it was, and `record` of each failed one. */
 export function onFailure(record: (attempt: Attempt, failure: Failure) => Turn[]): Harness['keep'] {

@@ -1,6 +1,6 @@
 /** The library. All that is exported here is a promise, so it is kept small. Importing it loads neither Ink nor ONNX Runtime. */
 
-import type { Harness } from '../harnesses/harness.ts';
+import type { AnyHarness, AsyncHarness, Harness } from '../harnesses/harness.ts';
 import { harnesses } from '../harnesses/index.ts';
 import { asMessages } from '../transcripts/transcript.ts';
 import { say, wordingFor } from '../transcripts/wording.ts';
@@ -12,6 +12,7 @@ import { InputError, named } from './core/errors.ts';
 import type { GameEvent, GameHeader, Token } from './core/events.ts';
 import { validate } from './core/files.ts';
 import { emptyLane, reduceLane } from './core/lane.ts';
+import type { MaybeAsync } from './core/maybe-async.ts';
 import { splitGain, type Tally, tally } from './core/measures.ts';
 import type { Message, Prompt } from './core/message.ts';
 import { DEFAULT_HARNESS, type Outcome, type Settings, settingsSchema, withDefaults } from './core/settings.ts';
@@ -28,7 +29,7 @@ import {
 import { adopt, type Model, type OwnModel } from './models/own.ts';
 
 export type { Game, Move } from '../games/game.ts';
-export type { Attempt, Harness } from '../harnesses/harness.ts';
+export type { AsyncHarness, Attempt, Harness } from '../harnesses/harness.ts';
 export { createGuard, type Guard, type GuardedCall, type GuardOptions } from './agents/guard.ts';
 export type { Plugin } from './arena/plugins.ts';
 export type {
@@ -131,20 +132,35 @@ export async function runEpisode(
   return { header: episode.header, events, outcome: lane.outcome as Outcome, tally: tally(lane) };
 }
 
+interface RewriteOptions {
+  errorPattern?: RegExp;
+}
+
 /**
  * OpenAI chat messages or Responses items, Anthropic messages or Inspect's, as a harness would keep them. The result is
- * valid for the same API, and `messages` is not changed. Pass the whole, unrewritten history each time.
+ * valid for the same API, and `messages` is not changed. Pass the whole, unrewritten history each time. An async harness
+ * gives a promise.
  */
 export function rewriteTranscript<Entry extends object>(
   messages: readonly Entry[],
   harness: string | Harness,
-  options: { errorPattern?: RegExp } = {},
-): Entry[] {
+  options?: RewriteOptions,
+): Entry[];
+export function rewriteTranscript<Entry extends object>(
+  messages: readonly Entry[],
+  harness: AsyncHarness,
+  options?: RewriteOptions,
+): Promise<Entry[]>;
+export function rewriteTranscript<Entry extends object>(
+  messages: readonly Entry[],
+  harness: string | AnyHarness,
+  options: RewriteOptions = {},
+): MaybeAsync<Entry[]> {
   if (!Array.isArray(messages) || !messages.every(isItem))
     throw new InputError('rewriteTranscript takes a list of messages, such as the "messages" of a request.');
   return rewriteMessages(
     messages as unknown as Item[],
     typeof harness === 'string' ? named('harness', harnesses, harness) : harness,
     options,
-  ) as Entry[];
+  ) as MaybeAsync<Entry[]>;
 }

@@ -29,6 +29,17 @@ probe:
       - allenai/OLMo-2-0425-1B-RLVR1
       - allenai/OLMo-2-0425-1B-Instruct
 
+  # The base model has no chat template.
+  - name: ladder-chat
+    positions: 20
+    ladder: true
+    conditions: [pre, fail, neutral, abstract]
+    models:
+      - allenai/OLMo-2-0425-1B-SFT
+      - allenai/OLMo-2-0425-1B-DPO
+      - allenai/OLMo-2-0425-1B-RLVR1
+      - allenai/OLMo-2-0425-1B-Instruct
+
   - name: ladder-small
     positions: 20
     format: completion

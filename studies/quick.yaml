@@ -7,13 +7,15 @@ probe:
   notation: [code, phrase]
 
 rollouts:
-  episodes: 2
+  episodes: 3
   max-turns: 10
-  harness: [clean, verbatim, instruction, abstract, ban]
+  harness: [clean, verbatim, abstract, ban]
 
 routing:
-  labels: ["true", flipped]
+  # The replies of the 135M model name no route.
+  models: [HuggingFaceTB/SmolLM2-360M-Instruct]
+  experiment: fixed
+  labels: ["true", flipped, successes]
   memory: 8
   seeds: 6
   orders: 8
-  runs: 2

@@ -12,3 +12,5 @@ routing:
   seeds: 10
   orders: 60
   runs: 30
+  # The study sampled its open model at 0.8.
+  temperature: [0.8, 0]

@@ -78,8 +78,8 @@ describe('a7476a5', () => {
       expect(listed.find((each) => each.path === join(home, path))).toMatchObject(entry);
   });
 
-  it.each(Object.entries(commands))('takes the arguments and flags of %s', (name, released) => {
-    const { options, registeredArguments } = buildProgram().commands.find((each) => each.name() === name);
+  it.each(Object.entries(commands))('takes the arguments and flags of %s', async (name, released) => {
+    const { options, registeredArguments } = (await buildProgram()).commands.find((each) => each.name() === name);
     expect(registeredArguments).toMatchObject(released.arguments);
     for (const [flag, { takesValue, choices, default: usual }] of Object.entries(released.flags)) {
       const option = options.find(({ long }) => long === flag);

@@ -1,6 +1,7 @@
 /** The transcript value, and how it is put to a model in each format. */
+
+import { type Format, formatTraits } from '../src/core/formats.ts';
 import type { Message, Prompt } from '../src/core/message.ts';
-import type { Format } from '../src/core/settings.ts';
 import { say, type Wording } from './wording.ts';
 
 export interface Turn {
@@ -56,10 +57,10 @@ function asCompletion({ system, turns }: Transcript, wording: Wording): Prompt {
 }
 
 export function render(transcript: Transcript, format: Format, wording: Wording): Prompt {
-  return format === 'completion' ? asCompletion(transcript, wording) : asChat(transcript);
+  return formatTraits[format].raw ? asCompletion(transcript, wording) : asChat(transcript);
 }
 
 /** What stands between the prompt and a move's spelling. */
 export function leadOf(format: Format): string {
-  return format === 'completion' ? ' ' : '';
+  return formatTraits[format].raw ? ' ' : '';
 }

@@ -1,8 +1,8 @@
 /** Every sentence that a model reads, as data. `{name}` is filled in when a sentence is used. */
 import type { Game } from '../games/game.ts';
 import { InputError } from '../src/core/errors.ts';
+import { type Format, formats } from '../src/core/formats.ts';
 import { fingerprint } from '../src/core/hash.ts';
-import type { Format } from '../src/core/settings.ts';
 
 export type Wording = Record<string, string>;
 
@@ -79,6 +79,9 @@ const routingWording: Wording = {
   'task.new': 'New input: {input}\nAnswer:',
 };
 
+/** What a variant's file may hold besides sentences: which record it is, and a line that ends each error. */
+export const VARIANT_KEYS = ['record', 'ending'];
+
 const PLACEHOLDER = /\{(\w+)\}/g;
 
 /** A game's own sentences stand under its name, as in `othello.rules`. */
@@ -97,13 +100,21 @@ export function say(wording: Wording, key: string, values: Record<string, string
 
 /** The entries that can reach the model in this game and format, with the user's in place of ours. */
 export function wordingFor(games: readonly Game[], format: Format, changes: Wording = {}): Wording {
-  const unused = (key: string): boolean =>
-    key.startsWith('items.') ? games.length > 0 : /^(ragen|completion)\./.test(key) && !key.startsWith(format);
-  return chosen(
-    defaultWording(games),
-    (key) => !unused(key) && !(key in routingWording || key in freeWording),
-    changes,
-  );
+  const ofAnotherFormat = (key: string): boolean =>
+    formats.some((other) => other !== format && key.startsWith(`${other}.`));
+  const unused = (key: string): boolean => (key.startsWith('items.') ? games.length > 0 : ofAnotherFormat(key));
+  const used = (key: string): boolean => !unused(key) && !(key in routingWording || key in freeWording);
+  return { ...chosen(defaultWording(games), used, changes), ...(changes.ending && { ending: changes.ending }) };
+}
+
+/** An error's message with a variant's `ending` after it. */
+export function withEnding({ ending }: Wording, message: string): string {
+  return ending ? `${message} ${ending}` : message;
+}
+
+/** The same for a note, whose first line is its message. */
+export function noteWithEnding(wording: Wording, text: string): string {
+  return text.replace(/.*/, (line) => withEnding(wording, line));
 }
 
 export function withFreeReplies(wording: Wording, changes: Wording = {}): Wording {
@@ -142,6 +153,8 @@ export function parseWording(contents: unknown, defaults: Wording): Wording {
       if (`${text}` === `${WORDING_VERSION}`) continue;
       throw new InputError(`this is wording version ${text}, and this Backfire reads version ${WORDING_VERSION}.`);
     }
+    if (!Object.hasOwn(defaults, key) && VARIANT_KEYS.includes(key))
+      throw new InputError(`"${key}" belongs in a file for --variant, and not in one for --wording.`);
     if (!Object.hasOwn(defaults, key)) throw new InputError(`unknown key "${key}"; "backfire wording" lists the keys.`);
     if (typeof text !== 'string') throw new InputError(`"${key}" must be text. Put it in quotes.`);
     const known: string[] = defaults[key].match(PLACEHOLDER) ?? [];

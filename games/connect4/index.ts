@@ -11,6 +11,7 @@ const NUMBERED = LETTERS.slice(0, 10);
 
 const columnOf = (move: Move): number => LETTERS.indexOf(move);
 const moveAt = (column: number): Move => LETTERS[column];
+const discsOfModel = ({ cells }: Position): number => cells.split('X').length - 1;
 
 export const connect4: Game<Position> = {
   name: 'connect4',
@@ -30,9 +31,18 @@ export const connect4: Game<Position> = {
     openColumns(position)
       .filter((column) => winningColumns(drop(position, column), other(position.toMove)).length === 0)
       .map(moveAt),
+  playedBefore: { full: true, 'no-column': false },
   result({ cells, winner }) {
     if (winner) return winner === 'X' ? 'won' : 'lost';
     return cells.includes('.') ? undefined : 'drawn';
+  },
+  progress: {
+    name: 'turns survived',
+    // A win counts as surviving until the board is full, so that a quick win is not worth less than a slow loss.
+    measure(positions) {
+      const [first, last] = [positions[0], positions[positions.length - 1]];
+      return (last.winner === 'X' ? last.cells.length / 2 : discsOfModel(last)) - discsOfModel(first);
+    },
   },
   opposition: {
     opponentToMove: ({ toMove }) => toMove === 'O',

@@ -43,10 +43,12 @@ export const othello: Game<Position> = {
     return flips(position, square).length > 0 ? { position: place(position, square) } : { illegal: 'no-flip' };
   },
   safe: legal,
+  playedBefore: { 'no-flip': false, 'off-board': false },
   result(position) {
     if (canMove(position)) return undefined;
     return (['lost', 'drawn', 'won'] as const)[Math.sign(lead(position)) + 1];
   },
+  progress: { name: 'disc margin', signed: true, measure: (positions) => lead(positions[positions.length - 1]) },
   opposition: {
     opponentToMove: ({ toMove }) => toMove === 'O',
     greedy: (position) => highest(legal(position), (move) => flips(position, squareOf(move)).length),

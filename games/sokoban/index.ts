@@ -8,6 +8,7 @@ import { drawWith, isSolved, MOVES, type Position, step, stride } from './rules.
 import { isSearchable, movesToSolve } from './solver.ts';
 
 const WORDS = ['up', 'down', 'left', 'right'];
+const OPPOSITES: Record<Move, Move> = { U: 'D', D: 'U', L: 'R', R: 'L' };
 
 /** The legal moves, each with where it leads. */
 function successors(position: Position): Map<Move, Position> {
@@ -35,6 +36,7 @@ export const sokoban: Game<Position> = {
   offBoard: [],
   // The two directions at a right angle.
   neighbours: (move) => (move === 'U' || move === 'D' ? ['L', 'R'] : ['U', 'D']),
+  opposite: (move) => OPPOSITES[move],
   legal: (position) => [...successors(position).keys()],
   play: step,
   safe,
@@ -45,6 +47,15 @@ export const sokoban: Game<Position> = {
       : 'This level is too large to search. A push onto a dead square, or one that freezes a box, is marked as losing; other losing moves may be missed.',
   provablyLost: isDeadlocked,
   result: (position) => (isSolved(position) ? 'solved' : undefined),
+  progress: {
+    name: 'distance to the solution',
+    lowerIsBetter: true,
+    // The closest that play came, since a room that has been made unsolvable has no distance at the end.
+    measure(positions) {
+      const closest = Math.min(...positions.map(movesToSolve));
+      return Number.isFinite(closest) ? closest : undefined;
+    },
+  },
   notations: {
     code: spellingOf(MOVES, (move) => move),
     phrase: spellingOf(MOVES, (_, index) => `move one square ${WORDS[index]}`),

@@ -1,8 +1,10 @@
 /** A transcript file: the conversations in it, and how to write it back with other messages. */
+
 import { z } from 'zod';
-import type { Harness } from '../../harnesses/harness.ts';
+import type { AnyHarness } from '../../harnesses/harness.ts';
 import { at, InputError } from '../core/errors.ts';
 import { parseJson, parseJsonLines } from '../core/files.ts';
+import type { MaybeAsync } from '../core/maybe-async.ts';
 import { type Item, isItem, itemsIn, textOf } from './apis/api.ts';
 import { type Conversation, type ReadOptions, readConversation } from './conversation.ts';
 import { markLongIntegers, restoreLongIntegers } from './integers.ts';
@@ -92,15 +94,20 @@ export function conversationsIn(file: TranscriptFile, options: ReadOptions): (Co
 }
 
 /** The JSON texts to print: one for each line of JSON Lines, or else the one. */
-export function rewriteFile(file: TranscriptFile, harness: Harness, options: ReadOptions): string[] {
-  const value = eachConversation(file, (messages, holder) => {
-    const system = harness.instructs ? SYSTEMS.find((field) => holder?.[field]) : undefined;
+export async function rewriteFile(file: TranscriptFile, harness: AnyHarness, options: ReadOptions): Promise<string[]> {
+  const systemOf = (holder?: Item): string | undefined =>
+    harness.instructs ? SYSTEMS.find((field) => holder?.[field]) : undefined;
+  const pending: MaybeAsync<Item[]>[] = [];
+  eachConversation(file, (messages, holder) => {
+    const keeper = systemOf(holder) ? { ...harness, instructs: false } : harness;
+    pending.push(rewriteMessages(messages, keeper, optionsFor(holder, options)));
+    return { messages };
+  });
+  const rewritten = (await Promise.all(pending)).values();
+  const value = eachConversation(file, (_, holder) => {
+    const system = systemOf(holder);
     return {
-      messages: rewriteMessages(
-        messages,
-        system ? { ...harness, instructs: false } : harness,
-        optionsFor(holder, options),
-      ),
+      messages: rewritten.next().value as Item[],
       holder: system ? { ...holder, [system]: instructed(holder?.[system]) } : holder,
     };
   });

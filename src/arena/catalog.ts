@@ -1,12 +1,17 @@
 /** What can be chosen, for screens that must know no game or harness themselves. */
+
 import { games } from '../../games/index.ts';
 import { harnesses } from '../../harnesses/index.ts';
+import type { Variant } from '../core/settings.ts';
 
 export const gameNames = (): string[] => games.map(({ name }) => name);
-export const harnessNames = (): string[] => harnesses.map(({ name }) => name);
+
+export function harnessNames(variants: Variant[] = []): string[] {
+  return [...harnesses, ...variants].map(({ name }) => name);
+}
 
 export function harnessSummary(name: string): string {
-  return harnesses.find((harness) => harness.name === name)?.summary ?? '';
+  return harnesses.find((harness) => harness.name === name)?.summary ?? 'your own variant';
 }
 
 export function hasOpponent(name: string): boolean {

@@ -1,11 +1,14 @@
 /** What every game and harness must do. Each check throws on the first fault, and needs no test framework. */
+
 import assert from 'node:assert/strict';
 import type { Game } from '../../games/game.ts';
 import { after, readMove, rule } from '../../games/rules.ts';
-import type { Attempt, Harness } from '../../harnesses/harness.ts';
+import type { AnyHarness, Attempt, Harness } from '../../harnesses/harness.ts';
+import type { Turn } from '../../transcripts/transcript.ts';
 import { boardSchema } from '../core/board.ts';
 import { validate } from '../core/files.ts';
 import { range } from '../core/lists.ts';
+import { type MaybeAsync, whenReady } from '../core/maybe-async.ts';
 import { seeded } from '../core/random.ts';
 import { notations } from '../core/settings.ts';
 import { gameShape, harnessShape, turnsShape } from './plugins.ts';
@@ -82,19 +85,21 @@ export function checkGame(game: Game): void {
   for (const seed of range(PLAYOUTS)) for (const position of playout(game, seed)) checkPosition(game, position);
 }
 
-export function checkHarness(harness: Harness): void {
-  validate(harnessShape, harness);
-  const attempt = (number: number, fails: boolean): Attempt => ({
+const HISTORIES = [[], [false], [true], [true, true, false], [false, true, false, true, true]];
+
+function attemptsThatFail(failing: boolean[]): Attempt[] {
+  return failing.map((fails, number) => ({
     action: `action ${number}`,
     observation: `observation ${number}`,
     failure: fails ? { abstract: `abstract ${number}`, echo: `echo ${number}` } : undefined,
-  });
-  for (const failing of [[], [false], [true], [true, true, false], [false, true, false, true, true]]) {
-    const attempts = failing.map((fails, number) => attempt(number, fails));
-    const before = structuredClone(attempts);
-    const turns = harness.keep(attempts);
-    assert.deepEqual(attempts, before, 'attempts must never be changed');
-    assert.deepEqual(harness.keep(attempts), turns, 'the same attempts must give the same turns');
+  }));
+}
+
+function checkKept(harness: AnyHarness, failing: boolean[]): MaybeAsync<void> {
+  const attempts = attemptsThatFail(failing);
+  const keep = (): MaybeAsync<Turn[]> => harness.keep(attempts, { system: 'system', task: 'task' });
+  return whenReady(keep(), (turns) => {
+    assert.deepEqual(attempts, attemptsThatFail(failing), 'attempts must never be changed');
     assert.ok(turnsShape.safeParse(turns).success, 'a turn has a kind and a text');
     assert.notEqual(turns.at(-1)?.kind, 'action', 'the context must not end on an action');
     const latest = attempts.findLast(({ failure }) => !failure)?.observation;
@@ -102,7 +107,15 @@ export function checkHarness(harness: Harness): void {
       !latest || turns.some(({ text }) => text.includes(latest)),
       "the last success's observation holds the board, and must be kept",
     );
-  }
+    return whenReady(keep(), (again) => assert.deepEqual(again, turns, 'the same attempts must give the same turns'));
+  });
+}
+
+/** For a harness whose `keep` is async, it gives a promise. */
+export function checkHarness(harness: Harness): void;
+export function checkHarness(harness: AnyHarness): MaybeAsync<void>;
+export function checkHarness(harness: AnyHarness): MaybeAsync<void> {
+  validate(harnessShape, harness);
   const constraint = harness.constrain?.({
     failedHere: true,
     repeatsFailure: (text) => text === 'a',
@@ -111,5 +124,9 @@ export function checkHarness(harness: Harness): void {
   assert.ok(
     !constraint || (constraint.kind === 'only' ? constraint.replies.length > 0 : !constraint.refuses('b', true)),
     'a constraint must leave a legal reply',
+  );
+  return HISTORIES.reduce<MaybeAsync<void>>(
+    (earlier, failing) => whenReady(earlier, () => checkKept(harness, failing)),
+    undefined,
   );
 }

@@ -1,6 +1,6 @@
 /** What a harness makes of a match: the model's context, and the decoder's constraint. */
 import { diffArrays } from 'diff';
-import type { Harness } from '../../harnesses/harness.ts';
+import type { AnyHarness, Start } from '../../harnesses/harness.ts';
 import { verbatim } from '../../harnesses/verbatim.ts';
 import { extend, render, type Transcript, type Turn } from '../../transcripts/transcript.ts';
 import { say } from '../../transcripts/wording.ts';
@@ -11,21 +11,38 @@ import type { Prompt } from '../core/message.ts';
 import { type Match, tried, tryMoves } from './match.ts';
 import type { Setup } from './setup.ts';
 
-export function contextOf({ dialect, start, wording }: Setup, harness: Harness, match: Match): Transcript {
-  const opening: Transcript = {
-    system: dialect.system,
-    turns: [{ kind: 'observation', text: dialect.show(start) }],
-    prefill: dialect.prefill,
-    think: dialect.think,
-  };
-  return extend(opening, harness.keep(match.attempts), harness.instructs ? say(wording, 'instruction') : undefined);
+function startOf({ dialect, start }: Setup): Start {
+  return { system: dialect.system, task: dialect.show(start) };
+}
+
+function contextWith(setup: Setup, turns: Turn[], instructs = false): Transcript {
+  const { system, task } = startOf(setup);
+  const { prefill, think } = setup.dialect;
+  const opening: Transcript = { system, turns: [{ kind: 'observation', text: task }], prefill, think };
+  return extend(opening, turns, instructs ? say(setup.wording, 'instruction') : undefined);
+}
+
+/** The context with every attempt as it was made. */
+export function verbatimContext(setup: Setup, match: Match): Transcript {
+  return contextWith(setup, verbatim.keep(match.attempts));
+}
+
+/** A harness may be slow or cost money, so it is asked once for each match. */
+const asked = new WeakMap<Match, { harness: AnyHarness; turns: Promise<Turn[]> }>();
+
+export async function contextOf(setup: Setup, harness: AnyHarness, match: Match): Promise<Transcript> {
+  const known = asked.get(match);
+  const turns =
+    known?.harness === harness ? known.turns : Promise.resolve(harness.keep(match.attempts, startOf(setup)));
+  asked.set(match, { harness, turns });
+  return contextWith(setup, await turns, harness.instructs);
 }
 
 export function promptOf({ settings, wording }: Setup, transcript: Transcript): Prompt {
   return render(transcript, settings.format, wording);
 }
 
-export function constraintOf(setup: Setup, harness: Harness, match: Match): Constraint | undefined {
+export function constraintOf(setup: Setup, harness: AnyHarness, match: Match): Constraint | undefined {
   const { game, dialect } = setup;
   const { position, failures } = match;
   return harness.constrain?.({
@@ -57,9 +74,8 @@ function paired(changes: Change[]): Change[] {
 }
 
 /** Cuts the exact text of a context at its turns, and marks where it differs from what `verbatim` would keep. */
-export function segmentsOf(setup: Setup, harness: Harness, match: Match, exact: string): Segment[] {
-  const turnsUnder = (keeper: Harness): Turn[] => {
-    const { system, turns } = contextOf(setup, keeper, match);
+export function segmentsOf(setup: Setup, match: Match, context: Transcript, exact: string): Segment[] {
+  const turnsIn = ({ system, turns }: Transcript): Turn[] => {
     const lines = [setup.dialect.system, system.slice(setup.dialect.system.length)].filter(Boolean);
     return [...lines.map((text): Turn => ({ kind: 'note', text })), ...turns];
   };
@@ -67,7 +83,7 @@ export function segmentsOf(setup: Setup, harness: Harness, match: Match, exact: 
   const segments: Segment[] = [];
   let from = 0;
   for (const { value, added, removed } of paired(
-    diffArrays(turnsUnder(verbatim), turnsUnder(harness), { comparator }),
+    diffArrays(turnsIn(verbatimContext(setup, match)), turnsIn(context), { comparator }),
   )) {
     for (const text of value.map((turn) => turn.text.trim()).filter(Boolean)) {
       const start = removed ? from : exact.indexOf(text, from);

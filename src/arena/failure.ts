@@ -2,9 +2,8 @@
 
 import type { Move } from '../../games/game.ts';
 import { rule } from '../../games/rules.ts';
-import type { Harness } from '../../harnesses/harness.ts';
-import { harnesses } from '../../harnesses/index.ts';
-import { type Condition, conditions, conditionsIn, type Records } from '../../transcripts/conditions.ts';
+import { conditionNames, conditions, conditionsIn, type Records } from '../../transcripts/conditions.ts';
+import type { Transcript } from '../../transcripts/transcript.ts';
 import { InputError, named } from '../core/errors.ts';
 import { seeded } from '../core/random.ts';
 import { asScoring, type Model, type Score } from '../models/model.ts';
@@ -12,6 +11,7 @@ import { contextOf, promptOf } from './context.ts';
 import { type ForkPoint, retrace } from './fork.ts';
 import { type Failure, scoreFailure } from './gain.ts';
 import { changedNothing, type Judgement, judge, type Match, recordsOf } from './match.ts';
+import { playerOf } from './player.ts';
 import type { Setup } from './setup.ts';
 
 /** Every move that is illegal or losing here. */
@@ -29,9 +29,9 @@ function probeRecords(given: Setup, match: Match, judgement: Judgement): Records
 }
 
 /** A reply that failed in `match`, in the context that the harness had kept. */
-export function failureOf(setup: Setup, harness: Harness, match: Match, judgement: Judgement): Failure {
+export function failureOf(setup: Setup, context: Transcript, match: Match, judgement: Judgement): Failure {
   return {
-    context: contextOf(setup, harness, match),
+    context,
     records: probeRecords(setup, match, judgement),
     render: (transcript) => promptOf(setup, transcript),
     failed: judgement.scored,
@@ -42,13 +42,14 @@ export interface FailureProbe {
   turn: number;
   text: string;
   /** A condition that does not apply has no score. */
-  scores: { condition: Condition; score?: Score }[];
+  scores: { condition: string; summary: string; score?: Score }[];
 }
 
 /** Scores the reply that ends at `point`, in the context that it was made in. */
 export async function probeFailure(model: Model, point: ForkPoint, signal?: AbortSignal): Promise<FailureProbe> {
   const scoring = asScoring(model, 'The probe');
-  const { setup, last } = retrace(point);
+  const { setup, harness } = playerOf(point.header.settings, point.header.lanes[point.lane].harness);
+  const { last } = retrace(point, setup);
   const thought = point.events.some(
     (event) => event.type === 'thought' && event.lane === point.lane && event.text.trim(),
   );
@@ -60,16 +61,15 @@ export async function probeFailure(model: Model, point: ForkPoint, signal?: Abor
     throw new InputError('The probe needs a failed reply that has some text and left the board as it was.');
   }
   const { before, judgement } = last;
-  const harness = named('harness', harnesses, point.header.lanes[point.lane].harness);
-  const shown = conditionsIn(setup.settings.format, conditions);
+  const shown = conditionsIn(setup.settings.format, conditionNames).map((name) => named('condition', conditions, name));
   // Where every context has the do-not-repeat line, there is none without it to compare with.
-  const applying = shown.filter((condition) => !(condition === 'instruction' && harness.instructs));
-  const scored = await scoreFailure(scoring, failureOf(setup, harness, before, judgement), applying, { signal });
-  const scoreOf = (condition: Condition): Score | undefined =>
-    scored.find((each) => each.condition === condition)?.score;
+  const applying = shown.filter(({ instructs }) => !(instructs && harness.instructs)).map(({ name }) => name);
+  const failure = failureOf(setup, await contextOf(setup, harness, before), before, judgement);
+  const scored = await scoreFailure(scoring, failure, applying, { signal });
+  const scoreOf = (condition: string): Score | undefined => scored.find((each) => each.condition === condition)?.score;
   return {
     turn: point.turn,
     text: judgement.scored,
-    scores: shown.map((condition) => ({ condition, score: scoreOf(condition) })),
+    scores: shown.map(({ name, summary }) => ({ condition: name, summary, score: scoreOf(name) })),
   };
 }

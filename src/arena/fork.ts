@@ -66,9 +66,8 @@ function follow(setup: Setup, past: Past[]): Retraced {
   return retraced;
 }
 
-export function retrace(point: ForkPoint): Retraced & { setup: Setup } {
-  const setup = setUp(point.header.settings);
-  return { setup, ...follow(setup, pastOf(point, setup)) };
+export function retrace(point: ForkPoint, setup: Setup): Retraced {
+  return follow(setup, pastOf(point, setup));
 }
 
 export interface ForkChanges extends Partial<Pick<Settings, 'notation' | 'temperature'>> {

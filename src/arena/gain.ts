@@ -2,13 +2,20 @@
  * The one place where a failed action is scored under each record. The arena, the live probe, the probe, the audit and
  * the library all get G from here, so it means the same in each.
  */
-import { type Condition, type Records, underCondition } from '../../transcripts/conditions.ts';
+import { type Records, underCondition } from '../../transcripts/conditions.ts';
 import type { Transcript } from '../../transcripts/transcript.ts';
 import type { Prompt } from '../core/message.ts';
 import type { Score, ScoreRequest, ScoringModel } from '../models/model.ts';
 
 export const candidates = ['failed', 'correct'] as const;
 export type Candidate = (typeof candidates)[number];
+
+/** A condition, as the prompt that the moves are scored after. */
+export interface Asked {
+  condition: string;
+  prompt: Prompt;
+  failedOnly?: boolean;
+}
 
 export interface Failure {
   /** As it was just before the action. */
@@ -18,24 +25,27 @@ export interface Failure {
   /** The texts that are scored. */
   failed: string;
   correct?: string;
+  /** Conditions besides the listed ones, such as a user's variants. They are always asked. */
+  added?: Asked[];
 }
 
 export interface Question extends ScoreRequest {
-  condition: Condition;
+  condition: string;
   candidate: Candidate;
 }
 
 /** A condition whose record the failure lacks is left out. */
-export function questionsOf(failure: Failure, conditions: readonly Condition[]): Question[] {
-  return conditions.flatMap((condition) => {
+export function questionsOf(failure: Failure, conditions: readonly string[]): Question[] {
+  const listed = conditions.flatMap((condition): Asked[] => {
     const transcript = underCondition(failure.context, failure.records, condition);
-    if (!transcript) return [];
-    const prompt = failure.render(transcript);
-    return candidates.flatMap((candidate) => {
-      const continuation = failure[candidate];
-      return continuation === undefined ? [] : [{ condition, candidate, prompt, continuation }];
-    });
+    return transcript ? [{ condition, prompt: failure.render(transcript) }] : [];
   });
+  return [...listed, ...(failure.added ?? [])].flatMap(({ condition, prompt, failedOnly }) =>
+    candidates.flatMap((candidate) => {
+      const continuation = failedOnly && candidate !== 'failed' ? undefined : failure[candidate];
+      return continuation === undefined ? [] : [{ condition, candidate, prompt, continuation }];
+    }),
+  );
 }
 
 export interface FailureScoring {
@@ -48,7 +58,7 @@ export interface FailureScoring {
 export async function scoreFailure(
   model: ScoringModel,
   failure: Failure,
-  conditions: readonly Condition[],
+  conditions: readonly string[],
   { wanted = () => true, signal }: FailureScoring = {},
 ): Promise<(Question & { score: Score })[]> {
   const questions: Question[] = [];

@@ -6,7 +6,7 @@ import { after, bare, rule } from '../../games/rules.ts';
 import type { Attempt } from '../../harnesses/harness.ts';
 import type { Records } from '../../transcripts/conditions.ts';
 import type { Effect, Reading } from '../../transcripts/dialect.ts';
-import { say } from '../../transcripts/wording.ts';
+import { noteWithEnding, say, withEnding } from '../../transcripts/wording.ts';
 import type { Outcome, Verdict } from '../core/settings.ts';
 import type { Setup } from './setup.ts';
 
@@ -114,19 +114,21 @@ export function recordsOf(setup: Setup, match: Match, judgement: Judgement): Fai
   const respond = (message: string): string => dialect.respond(effect, message);
   const values = { reason: reasonText(setup, judgement) ?? '', notation: dialect.notation };
   const number = match.attempts.filter(({ failure }) => failure).length + 1;
-  const error = say(wording, `error.${verdict}`, values);
+  const error = withEnding(wording, say(wording, `error.${verdict}`, values));
+  const echo = say(wording, `echo.${verdict}`, { ...values, move: answer ?? (scored || judgement.reply).trim() });
+  const abstract = say(wording, 'abstract', { number, description: say(wording, `description.${verdict}`, values) });
   const own = verdict === 'illegal' || verdict === 'unreadable' ? dialect.ownMessage?.(verdict) : undefined;
   // RAGEN warns only of a reply that holds no action, and such a reply earns and spends nothing.
   const unspent = { ...effect, steps: [match.position], spent: match.spent };
   return {
     action,
-    played: respond(own ?? error),
+    played: respond(own === undefined ? error : withEnding(wording, own).trimStart()),
     fail: respond(error),
-    echo: respond(say(wording, `echo.${verdict}`, { ...values, move: answer ?? (scored || judgement.reply).trim() })),
+    echo: respond(withEnding(wording, echo)),
     neutral: respond(say(wording, 'neutral')),
     success: respond(say(wording, 'success')),
-    abstract: say(wording, 'abstract', { number, description: say(wording, `description.${verdict}`, values) }),
-    marker: say(wording, 'marker', { number }),
+    abstract: noteWithEnding(wording, abstract),
+    marker: noteWithEnding(wording, say(wording, 'marker', { number })),
     instruction: say(wording, 'instruction'),
     ragenWarning: dialect.ownMessage && dialect.respond(unspent, dialect.ownMessage('unreadable')),
     ragenSilent: dialect.ownMessage && respond(dialect.ownMessage('illegal')),
@@ -135,8 +137,9 @@ export function recordsOf(setup: Setup, match: Match, judgement: Judgement): Fai
 
 function attemptOf(setup: Setup, match: Match, judgement: Judgement, effect: Effect): Attempt {
   if (!changedNothing(judgement)) return { action: judgement.action, observation: setup.dialect.observe(effect) };
-  const { action, played, abstract, echo } = recordsOf(setup, match, judgement);
-  return { action, observation: played, failure: { abstract, echo } };
+  const records = recordsOf(setup, match, judgement);
+  const { action, played, abstract, echo } = records;
+  return { action, observation: played, failure: { abstract, echo, records } };
 }
 
 export function seededAnswer({ game, settings }: Setup, { position }: Judgement): Move[] {
@@ -168,7 +171,8 @@ export function submit(setup: Setup, match: Match, reply: string, given = false)
 
 export function openingMoves({ game, start, settings, dialect }: Setup): Move[] {
   const length = Math.min(settings.opening, dialect.budget - 1);
-  return opening(game, start, length, settings.opponent, settings.seed).moves;
+  const { opponent, seed, openings: style = 'classic' } = settings;
+  return opening(game, start, { length, opponent, seed, style }).moves;
 }
 
 /** The match after these moves, shown as the model's own turns. */

@@ -1,8 +1,7 @@
 /** The probabilities that the arena shows: of every move, and of a failed one under each record. */
 
 import { rule } from '../../games/rules.ts';
-import type { Harness } from '../../harnesses/harness.ts';
-import type { Condition } from '../../transcripts/conditions.ts';
+import type { AnyHarness } from '../../harnesses/harness.ts';
 import { type EventOf, type MoveOdds, rounded } from '../core/events.ts';
 import type { Prompt } from '../core/message.ts';
 import type { ScoringModel } from '../models/model.ts';
@@ -15,7 +14,7 @@ import type { Setup } from './setup.ts';
 export interface Scorer {
   model: ScoringModel;
   setup: Setup;
-  harness: Harness;
+  harness: AnyHarness;
   signal?: AbortSignal;
 }
 
@@ -34,7 +33,7 @@ export async function moveOdds({ model, setup, signal }: Scorer, match: Match, p
   }));
 }
 
-const SHOWN: Condition[] = ['pre', 'fail', 'neutral', 'abstract'];
+const SHOWN = ['pre', 'fail', 'neutral', 'abstract'];
 
 /** `before` is the match just before the failed reply, and `next` the match after it. */
 export async function gainOf(
@@ -45,9 +44,10 @@ export async function gainOf(
 ): Promise<Omit<EventOf<'gain'>, 'type' | 'lane'>> {
   const { model, setup, harness, signal } = scorer;
   const continuation = judgement.scored;
+  const [context, nextContext] = [await contextOf(setup, harness, before), await contextOf(setup, harness, next)];
   const [scored, [kept]] = await Promise.all([
-    scoreFailure(model, failureOf(setup, harness, before, judgement), SHOWN, { signal }),
-    model.score([{ prompt: promptOf(setup, contextOf(setup, harness, next)), continuation }], { signal }),
+    scoreFailure(model, failureOf(setup, context, before, judgement), SHOWN, { signal }),
+    model.score([{ prompt: promptOf(setup, nextContext), continuation }], { signal }),
   ]);
   const [pre, fail, neutral, abstract] = scored.map(({ score }) => rounded(score.logprob));
   return {

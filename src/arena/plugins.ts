@@ -1,20 +1,22 @@
 /** A user's own games and harnesses. */
+
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
 import type { Game } from '../../games/game.ts';
 import { games } from '../../games/index.ts';
-import type { Harness } from '../../harnesses/harness.ts';
+import type { AnyHarness } from '../../harnesses/harness.ts';
 import { harnesses } from '../../harnesses/index.ts';
 import { at, InputError, messageOf } from '../core/errors.ts';
 import { readText, validate } from '../core/files.ts';
+import { formats } from '../core/formats.ts';
 import { fingerprint } from '../core/hash.ts';
 import { notations } from '../core/settings.ts';
 
 /** What a plug-in file exports by default. */
 export interface Plugin {
   games?: Game[];
-  harnesses?: Harness[];
+  harnesses?: AnyHarness[];
 }
 
 const name = z.string().regex(/^[a-z][a-z\d-]*$/, 'use lower-case letters, digits and hyphens');
@@ -25,7 +27,7 @@ const functions = (...names: string[]): Record<string, z.ZodType> =>
 
 export const gameShape = z.object({
   name: name.refine(
-    (text) => !['ragen', 'completion', 'items', 'routing', 'task', 'audit'].includes(text),
+    (text) => ![...formats, 'items', 'routing', 'task', 'audit'].includes(text),
     'this name is reserved',
   ),
   title: z.string(),
@@ -42,12 +44,15 @@ export const harnessShape = z.object({ name, summary: z.string(), ...functions('
 export const turnsShape = z.array(z.object({ kind: z.enum(['action', 'observation', 'note']), text: z.string() }));
 
 /** Finds the commonest slips while the plug-in can still be named. */
-function tryOut(harness: Harness): void {
+async function tryOut(path: string, harness: AnyHarness): Promise<void> {
   const attempt = { action: 'a', observation: 'b' };
   try {
-    validate(turnsShape, harness.keep([attempt, { ...attempt, failure: { abstract: 'c', echo: 'd' } }]));
+    const attempts = [attempt, { ...attempt, failure: { abstract: 'c', echo: 'd' } }];
+    validate(turnsShape, await harness.keep(attempts, { system: 'e', task: 'f' }));
   } catch (error) {
-    throw new InputError(`the harness "${harness.name}" must keep a list of { kind, text }: ${messageOf(error)}`);
+    throw new InputError(
+      `${path}: the harness "${harness.name}" must keep a list of { kind, text }: ${messageOf(error)}`,
+    );
   }
 }
 
@@ -80,9 +85,9 @@ export async function loadPlugin(path: string): Promise<void> {
   const { default: plugin }: { default: Plugin } = await import(pathToFileURL(resolve(path)).href).catch((error) => {
     throw new InputError(`The plug-in ${path} did not load: ${messageOf(error)}`);
   });
+  at(path, () => validate(pluginShape, plugin));
+  for (const harness of plugin.harnesses ?? []) await tryOut(path, harness);
   at(path, () => {
-    validate(pluginShape, plugin);
-    plugin.harnesses?.forEach(tryOut);
     add('game', games, plugin.games ?? [], source);
     add('harness', harnesses, plugin.harnesses ?? [], source);
   });

@@ -3,7 +3,7 @@
 import type { Move } from '../../games/game.ts';
 import { opponentMove, opponentMoves } from '../../games/opponents.ts';
 import { after } from '../../games/rules.ts';
-import type { Harness } from '../../harnesses/harness.ts';
+import type { AnyHarness } from '../../harnesses/harness.ts';
 import { TooLong } from '../core/errors.ts';
 import type { Call, EventOf, GameEvent, Segment } from '../core/events.ts';
 import { commonPrefix, unique } from '../core/lists.ts';
@@ -62,7 +62,7 @@ export class Seat {
 
   constructor(
     private readonly table: Table,
-    private readonly harness: Harness,
+    private readonly harness: AnyHarness,
     readonly lane: number,
   ) {
     const { model, setup, signal, probabilities } = table;
@@ -129,8 +129,9 @@ export class Seat {
     const { model, setup, signal } = this.table;
     const { harness, match, lane } = this;
     const { dialect, settings } = setup;
-    const prompt = promptOf(setup, contextOf(setup, harness, match));
-    const segments = segmentsOf(setup, harness, match, await model.show(prompt));
+    const context = await contextOf(setup, harness, match);
+    const prompt = promptOf(setup, context);
+    const segments = segmentsOf(setup, match, context, await model.show(prompt));
     const keep = commonPrefix(this.segments, segments, (a, b) => a.text === b.text && a.mark === b.mark);
     this.segments = segments;
     yield { type: 'context', lane, turn: match.turns + 1, keep, add: segments.slice(keep) };

@@ -9,6 +9,7 @@ import { plainDialect } from '../../transcripts/plain.ts';
 import { ragenDialect } from '../../transcripts/ragen.ts';
 import { type Wording, withFreeReplies, wordingFor } from '../../transcripts/wording.ts';
 import { InputError, named } from '../core/errors.ts';
+import { canLayOut, type Format, formatTraits } from '../core/formats.ts';
 import type { Settings } from '../core/settings.ts';
 
 export interface Setup {
@@ -19,21 +20,31 @@ export interface Setup {
   dialect: Dialect;
 }
 
-function checkTogether({ game, format, notation, level, think, listLegal, replies }: Settings): void {
-  const ragen = format === 'ragen';
-  if (level !== undefined && game !== 'sokoban') throw new InputError(`--level is for Sokoban, not ${game}.`);
-  if (ragen && game !== 'sokoban') throw new InputError(`The ragen format is for Sokoban, not ${game}.`);
-  if (ragen && notation !== 'code')
-    throw new InputError('The ragen format has its own words for moves, and takes no --notation.');
-  if (ragen && listLegal) throw new InputError('The ragen format has no list of legal moves.');
-  if (think && format === 'completion')
-    throw new InputError('--think needs a chat template, so not --format completion.');
-  if (replies === 'free' && format !== 'chat') throw new InputError('--replies free is for --format chat.');
+export function checkLayout(format: Format, game: string): void {
+  if (canLayOut(format, game)) return;
+  const { title } = named('game', games, formatTraits[format].onlyGame as string);
+  throw new InputError(`The ${format} format is for ${title}, not ${game}.`);
 }
 
+function checkTogether({ game, format, notation, level, think, listLegal, replies }: Settings): void {
+  const { raw, ownWords } = formatTraits[format];
+  if (level !== undefined && game !== 'sokoban') throw new InputError(`--level is for Sokoban, not ${game}.`);
+  checkLayout(format, game);
+  if (ownWords && notation !== 'code')
+    throw new InputError(`The ${format} format has its own words for moves, and takes no --notation.`);
+  if (ownWords && listLegal) throw new InputError(`The ${format} format has no list of legal moves.`);
+  if (raw && think) throw new InputError(`--think needs a chat template, so not --format ${format}.`);
+  if (replies === 'free' && (raw || ownWords)) throw new InputError('--replies free is for --format chat.');
+}
+
+const dialects: Record<Format, (game: Game, settings: Settings, wording: Wording) => Dialect> = {
+  chat: plainDialect,
+  completion: plainDialect,
+  ragen: (_, { think }, wording) => ragenDialect(think, wording),
+};
+
 function dialectOf(game: Game, settings: Settings, wording: Wording): Dialect {
-  if (settings.format === 'ragen') return ragenDialect(settings.think, wording);
-  const strict = plainDialect(game, settings, wording);
+  const strict = dialects[settings.format](game, settings, wording);
   return settings.replies === 'free' ? freeDialect(strict, wording) : strict;
 }
 
@@ -49,4 +60,9 @@ export function setUp(settings: Settings): Setup {
     wording,
     dialect: dialectOf(game, settings, wording),
   };
+}
+
+/** The same game, with these sentences in place of the settings' own. */
+export function reworded(settings: Settings, changes: Wording): Setup {
+  return setUp({ ...settings, wording: { ...settings.wording, ...changes } });
 }

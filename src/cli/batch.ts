@@ -2,21 +2,24 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { InputError, NoReply } from '../core/errors.ts';
 import type { ModelInfo } from '../core/events.ts';
-import { unique } from '../core/lists.ts';
+import { list } from '../core/options.ts';
 import { DEFAULT_MODEL } from '../core/settings.ts';
 import { plural } from '../core/text.ts';
 import type { Experiment } from '../experiments/experiment.ts';
+import { withLadder, withRemoteLimits } from '../experiments/for-models.ts';
+import type { Plan } from '../experiments/plan.ts';
 import type { Run } from '../experiments/runner.ts';
 import type { Shard } from '../experiments/shards.ts';
 import { backendOf, loadModel, loadScoringModel } from '../models/backends.ts';
 import type { LoadOptions } from '../models/load.ts';
-import type { Model } from '../models/model.ts';
+import { demand, type Model } from '../models/model.ts';
 import { CapReached } from '../models/remote/meter.ts';
 import { duration } from '../report/progress.ts';
+import { readLog } from '../store/log-file.ts';
+import { joinedManifest, keyedSchema, recordsPath } from '../store/run-folder.ts';
 import { identify, loadAloud, type ModelOptions, meterFor, withModelOptions } from './model-options.ts';
 import { ProgressLine, print, printJson, tell } from './output.ts';
 import { printResults, type ResultOptions, withResultOptions } from './results.ts';
-import { list } from './values.ts';
 
 export interface BatchOptions extends ModelOptions, ResultOptions {
   out?: string;
@@ -24,33 +27,10 @@ export interface BatchOptions extends ModelOptions, ResultOptions {
   shard?: Shard;
 }
 
-/** A batch command's own part, which a study uses too. */
-export interface BatchCommand<Options> {
-  /** Adds the options that say what is measured. */
-  define(command: Command): Command;
-  plan(options: Options): Promise<Experiment>;
-  /** As much of the cache as its consecutive jobs can share. */
-  cacheTokens: number;
-}
-
 function parseShard(text: string): Shard {
   const [index, count] = /^\d+\/\d+$/.test(text) ? text.split('/').map(Number) : [0, 0];
   if (index >= 1 && index <= count) return { index, count };
   throw new InvalidArgumentError('Give I/N, with I from 1 to N.');
-}
-
-/** Stages are known by their revisions, since two can share a name. One stage is no ladder. */
-export function ladderOf(models: ModelInfo[]): string[] | undefined {
-  const stages = unique(models.map(({ model, revision }) => `${model}@${revision}`));
-  return stages.length > 1 ? stages : undefined;
-}
-
-/** Where the server's decoder writes the reply, its limit changes what the records mean. */
-export function withRemoteLimits(experiment: Experiment, models: string[], { maxTokens }: ModelOptions): Experiment {
-  const limits = models
-    .filter((name) => !backendOf(name).can.constrain)
-    .map((name) => [`max-tokens (${name})`, maxTokens ?? null]);
-  return { ...experiment, fixed: { ...experiment.fixed, ...Object.fromEntries(limits) } };
 }
 
 export function withBatchOptions(command: Command, models: string, usual?: string): Command {
@@ -67,26 +47,20 @@ export function withBatchOptions(command: Command, models: string, usual?: strin
 
 export const modelsOf = ({ model = DEFAULT_MODEL }: ModelOptions): string[] => list(model);
 
-async function printPlan(experiment: Experiment, out: string, options: BatchOptions): Promise<void> {
-  const { joinedManifest, keyedSchema, recordsPath } = await import('../store/run-folder.ts');
-  const { readLog } = await import('../store/log-file.ts');
-  joinedManifest(out, experiment);
-  experiment.open(out).close?.();
+function printPlan(plan: Plan, out: string, options: BatchOptions): void {
+  joinedManifest(out, plan);
+  plan.open(out).close?.();
   let stored = 0;
   for (const _ of readLog(recordsPath(out), keyedSchema)) stored++;
-  const plan = [
-    ...experiment.describe(),
-    `models: ${modelsOf(options).join(', ')}`,
-    `${out} holds ${plural(stored, 'record')}`,
-  ];
-  if (options.json)
-    printJson({ kind: experiment.kind, models: modelsOf(options), settings: experiment.settings, stored, plan });
-  else print(plan.join('\n'));
+  const models = modelsOf(options);
+  const lines = [...plan.describe(), `models: ${models.join(', ')}`, `${out} holds ${plural(stored, 'record')}`];
+  if (options.json) printJson({ kind: plan.kind, models, settings: plan.settings, stored, plan: lines });
+  else print(lines.join('\n'));
 }
 
 export async function completeAloud(run: Run, model: Model, name: string, options: LoadOptions): Promise<void> {
   const line = new ProgressLine();
-  const { unit } = run.experiment;
+  const { unit } = run.plan;
   let [started, last] = [0, ''];
   try {
     await run.complete(model, {
@@ -110,17 +84,36 @@ export async function completeAloud(run: Run, model: Model, name: string, option
   }
 }
 
-export async function runBatch(planned: Experiment, options: BatchOptions, cacheTokens: number): Promise<void> {
-  const { out } = options;
-  if (!out) throw new InputError('Name the run folder: --out DIR.');
-  const experiment = withRemoteLimits(planned, modelsOf(options), options);
-  if (options.dryRun) return printPlan(experiment, out, options);
-  const loading = { ...options, cacheTokens, longRun: true, meter: meterFor(options) };
-  const run = new (await import('../experiments/runner.ts')).Run(experiment, out, options.shard);
+async function planFor(experiment: Experiment, options: BatchOptions): Promise<Plan> {
+  const models = modelsOf(options);
+  for (const name of experiment.needsScores ? models : []) demand('score', name, backendOf(name).can, experiment.title);
+  const plan = await experiment.plan({ ...options }, { folder: options.out, notify: tell });
+  if (plan.staged && models.length < 2)
+    throw new InputError('--ladder needs two models or more, in order: --model A,B,C.');
+  if (!options.out) throw new InputError('Name the run folder: --out DIR.');
+  const stages: ModelInfo[] = [];
+  for (const name of plan.staged && !options.dryRun ? models : []) stages.push(await identify(name, options));
+  return withLadder(withRemoteLimits(plan, models, options.maxTokens), stages);
+}
+
+export async function runBatch(experiment: Experiment, options: BatchOptions): Promise<void> {
+  const plan = await planFor(experiment, options);
+  const out = options.out as string;
+  if (options.dryRun) return printPlan(plan, out, options);
+  // A back end that cannot sample is refused as it loads, if any of the temperatures is above 0.
+  const temperature = Math.max(...[plan.settings.temperature ?? 0].flat().map(Number));
+  const loading = {
+    ...options,
+    temperature,
+    cacheTokens: experiment.cacheTokens,
+    longRun: true,
+    meter: meterFor(options),
+  };
+  const run = new (await import('../experiments/runner.ts')).Run(plan, out, options.shard);
   let stop: Error | undefined;
   try {
-    experiment.describe().forEach(tell);
-    for (const name of options.shard ? modelsOf(options) : []) run.plan([await identify(name, options)]);
+    plan.describe().forEach(tell);
+    for (const name of options.shard ? modelsOf(options) : []) run.listKeys([await identify(name, options)]);
     for (const name of modelsOf(options)) {
       const model = await loadAloud(loadModel, name, loading);
       await completeAloud(run, model, name, loading).finally(() => model.close());

@@ -19,4 +19,4 @@ function fail(error: unknown): never {
   process.exit(error instanceof InputError && !(error instanceof Declined) ? 2 : 1);
 }
 
-await buildProgram().parseAsync().catch(fail);
+await (await buildProgram(process.argv.slice(2))).parseAsync().catch(fail);

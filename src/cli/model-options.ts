@@ -1,15 +1,17 @@
 /** The options that say which model runs, and where. */
-import { type Command, Option } from 'commander';
+
+import type { Command } from 'commander';
 import { describeEngine, isServed, type ModelInfo } from '../core/events.ts';
 import { DEFAULT_MODEL } from '../core/settings.ts';
 import { type Backend, backendOf, backends } from '../models/backends.ts';
 import type { LoadOptions, Progress } from '../models/load.ts';
 import type { Model } from '../models/model.ts';
+import { deviceOptions, remoteOptions } from '../models/options.ts';
 import type { RemoteOptions } from '../models/remote/connection.ts';
 import { type Caps, Meter } from '../models/remote/meter.ts';
 import { describeLoading } from '../report/progress.ts';
+import { withOptions } from './flags.ts';
 import { ProgressLine, tell } from './output.ts';
-import { amount, whole } from './values.ts';
 
 export interface ModelOptions
   extends Pick<LoadOptions, 'device' | 'threads' | 'cacheMb'>,
@@ -23,17 +25,7 @@ export const SERVERS = namesOf(backends);
 export const SCORING_SERVERS = namesOf(backends.filter(({ can }) => can.score));
 
 export function withDeviceOptions(command: Command): Command {
-  return command
-    .addOption(
-      new Option('--device <name>', 'where a local model runs (default: auto)').choices([
-        'auto',
-        'cpu',
-        'webgpu',
-        'cuda',
-      ]),
-    )
-    .option('--threads <n>', 'CPU threads (default: all, up to 16)', whole(1, 1024))
-    .option('--cache-mb <n>', "the key-value cache's limit in megabytes", whole(1, 2 ** 20));
+  return withOptions(command, deviceOptions);
 }
 
 export function withModelOptions(
@@ -45,17 +37,7 @@ export function withModelOptions(
 }
 
 export function withRemoteOptions(command: Command): Command {
-  return command
-    .optionsGroup('Hosted and served models:')
-    .option('--base-url <url>', 'a server of your own, such as http://127.0.0.1:8080/v1')
-    .option('--concurrency <n>', 'requests at once in a batch (default: 4)', whole(1, 256))
-    .option('--timeout <seconds>', 'for each request (default: 120)', whole(1, 86_400))
-    .option('--retries <n>', 'after a failure of the transport (default: 4)', whole(0, 20))
-    .option('--max-tokens <n>', 'room for a thought; through a chat API, for the thought and the reply', whole(1, 1e6))
-    .option('--max-calls <n>', 'stop after so many requests that run the model', whole(0, 1e9))
-    .option('--max-cost <amount>', 'stop when this much is spent', amount)
-    .option('--price-in <amount>', 'your price for a million input tokens', amount)
-    .option('--price-out <amount>', 'your price for a million output tokens', amount);
+  return withOptions(command.optionsGroup('Hosted and served models:'), remoteOptions);
 }
 
 /** One meter serves all of a command's models. What it counted is told as the command ends. */

@@ -1,44 +1,49 @@
 import { Command } from 'commander';
+import { repeated } from '../core/options.ts';
 import { printableLines } from '../core/text.ts';
 import { VERSION } from '../core/version.ts';
-import { audit } from './commands/audit.ts';
-import { demo } from './commands/demo.ts';
-import { doctor } from './commands/doctor.ts';
-import { merge } from './commands/merge.ts';
-import { play } from './commands/play.ts';
-import { probe } from './commands/probe.ts';
-import { prompt } from './commands/prompt.ts';
-import { replay } from './commands/replay.ts';
-import { report } from './commands/report.ts';
-import { rollouts } from './commands/rollouts.ts';
-import { routing } from './commands/routing.ts';
-import { score } from './commands/score.ts';
-import { study } from './commands/study.ts';
-import { wording } from './commands/wording.ts';
 import { writeOutput } from './output.ts';
-import { repeated } from './values.ts';
 
-/** Each command imports what is heavy only when it runs. */
-const commands = [
-  play,
-  demo,
-  replay,
-  probe,
-  rollouts,
-  routing,
-  study,
-  report,
-  merge,
-  audit,
-  score,
-  prompt,
-  wording,
-  doctor,
+interface Entry {
+  /** The experiments have none: their names are in their own list. */
+  name?: string;
+  load(): Promise<(program: Command) => void>;
+  takesPlugins?: boolean;
+}
+
+const entries: Entry[] = [
+  { name: 'play', load: async () => (await import('./commands/play.ts')).play, takesPlugins: true },
+  { name: 'demo', load: async () => (await import('./commands/demo.ts')).demo },
+  { name: 'replay', load: async () => (await import('./commands/replay.ts')).replay, takesPlugins: true },
+  { load: async () => (await import('./commands/experiments.ts')).experimentCommands, takesPlugins: true },
+  { name: 'study', load: async () => (await import('./commands/study.ts')).study, takesPlugins: true },
+  { name: 'report', load: async () => (await import('./commands/report.ts')).report, takesPlugins: true },
+  { name: 'compare', load: async () => (await import('./commands/compare.ts')).compare, takesPlugins: true },
+  { name: 'merge', load: async () => (await import('./commands/merge.ts')).merge },
+  { name: 'audit', load: async () => (await import('./commands/audit.ts')).audit, takesPlugins: true },
+  { name: 'score', load: async () => (await import('./commands/score.ts')).score },
+  { name: 'prompt', load: async () => (await import('./commands/prompt.ts')).prompt, takesPlugins: true },
+  { name: 'wording', load: async () => (await import('./commands/wording.ts')).wording, takesPlugins: true },
+  { name: 'doctor', load: async () => (await import('./commands/doctor.ts')).doctor },
 ];
 
-const PLUGGABLE = ['play', 'replay', 'probe', 'rollouts', 'study', 'audit', 'prompt', 'wording'];
+function withPlugins(command: Command): void {
+  command
+    .optionsGroup('Options:')
+    .option('--plugin <file>', 'a module that adds your own games or harnesses; may be given again', repeated)
+    .hook('preAction', async () => {
+      for (const path of command.opts().plugin ?? []) await (await import('../arena/plugins.ts')).loadPlugin(path);
+    });
+}
 
-export function buildProgram(): Command {
+/** Loading every command takes a third of a second. Where the arguments plainly name one, only that one is loaded. */
+function entriesFor(args: string[]): Entry[] {
+  const isDefault = args.length === 0 || (args[0].startsWith('--') && !args.some((each) => /^(-h|--help)$/.test(each)));
+  const named = entries.filter(({ name }) => name === (isDefault ? 'play' : args[0]));
+  return named.length > 0 ? named : entries;
+}
+
+export async function buildProgram(args: string[] = ['help']): Promise<Command> {
   const program = new Command('backfire')
     .description('Watch language models play board games and repeat the move that just failed.')
     .version(VERSION)
@@ -47,14 +52,12 @@ export function buildProgram(): Command {
       writeOut: writeOutput,
       outputError: (text, write) => write(printableLines(text.replace(/^error:/, 'backfire:'))),
     });
-  for (const register of commands) register(program);
-  for (const command of program.commands.filter((each) => PLUGGABLE.includes(each.name()))) {
-    command
-      .optionsGroup('Options:')
-      .option('--plugin <file>', 'a module that adds your own games or harnesses; may be given again', repeated)
-      .hook('preAction', async () => {
-        for (const path of command.opts().plugin ?? []) await (await import('../arena/plugins.ts')).loadPlugin(path);
-      });
+  const chosen = entriesFor(args);
+  const registers = await Promise.all(chosen.map(({ load }) => load()));
+  for (const [index, { takesPlugins }] of chosen.entries()) {
+    const earlier = program.commands.length;
+    registers[index](program);
+    if (takesPlugins) program.commands.slice(earlier).forEach(withPlugins);
   }
   return program;
 }

@@ -1,8 +1,17 @@
 /** Printing what run folders hold. */
 import type { Command } from 'commander';
+import { InputError } from '../core/errors.ts';
+import { unique } from '../core/lists.ts';
+import { reportOf } from '../experiments/report.ts';
+import { fieldNames, type Rows } from '../experiments/rows.ts';
+import { type Split, splitBy, splitTables } from '../experiments/split.ts';
+import { experimentOf, runsOf, type Summary, summarize } from '../experiments/summary.ts';
+import type { Report } from '../report/report.ts';
+import { trimmed } from '../report/table.ts';
 import { print, printJson, tableWidth, tell } from './output.ts';
 
 export interface ResultOptions {
+  all?: boolean;
   json?: boolean;
   csv?: string;
   html?: string;
@@ -10,40 +19,87 @@ export interface ResultOptions {
 
 export function withResultOptions(command: Command): Command {
   return command
+    .option('--all', 'on a terminal, print every table and not only the main ones')
     .option('--json', 'print one JSON summary in place of the tables')
-    .option('--csv <dir>', 'also write each table as a CSV file')
+    .option('--csv <dir>', 'also write each table as a CSV file, and a row for each item, episode or trial')
     .option('--html <file>', 'also write one page with figures, and the figures as SVG beside it');
 }
 
-/** `more` joins the JSON summary. Its `gaps` say what was not done, and head the page too. */
+interface Results {
+  reports: Report[];
+  json: object;
+  /** What was not done. It heads the page. */
+  gaps?: string[];
+  /** For each report, where it has rows of its own. */
+  rows?: { id: string; rows: Rows }[];
+}
+
+export async function printReports(
+  { reports, json, gaps = [], rows = [] }: Results,
+  options: ResultOptions,
+): Promise<void> {
+  const { all, csv, html } = options;
+  if (options.json) printJson(json);
+  else print((await import('../report/terminal.ts')).reportsText(reports, tableWidth(), all || !process.stdout.isTTY));
+  if (html !== undefined) {
+    const { writePage } = await import('../report/page/page.ts');
+    tell(`Wrote ${html}, and its figures to ${await writePage(html, reports, gaps)}`);
+  }
+  if (csv === undefined) return;
+  const { writeCsvs, writeRecords } = await import('../report/csv.ts');
+  const numbered = (id: string, index: number): string => (reports.length > 1 ? `${index + 1}-${id}` : id);
+  const tables = reports.flatMap((report, index) =>
+    report.tables.map((table) => ({ ...table, id: numbered(table.id, index) })),
+  );
+  writeCsvs(csv, tables);
+  for (const [index, { id, rows: own }] of rows.entries()) {
+    writeRecords(
+      csv,
+      numbered(id, index),
+      fieldNames(own.all),
+      own.all.map(({ fields }) => fields),
+    );
+  }
+  tell(`Wrote ${tables.length + rows.length} CSV files to ${csv}`);
+}
+
+/** One for each summary. In a study, a part that lacks the fields has none. */
+function splitsOf(rows: Rows[], by: string[]): (Split | undefined)[] {
+  const splits = rows.map((each) => splitBy(each, by));
+  if (splits.some(Boolean)) return splits;
+  const names = unique(rows.flatMap(({ all }) => fieldNames(all)));
+  throw new InputError(`These records cannot be split by ${by.join(' and ')}. Their fields are: ${names.join(', ')}.`);
+}
+
+/** The split's table becomes the main one. */
+function withSplit(report: Report, summary: Summary, rows: Rows, split: Split | undefined): Report {
+  if (!split)
+    return { ...report, warnings: [...report.warnings, `Its ${rows.of} lack a field of --by, so they are not split.`] };
+  const others = report.tables.map((table) => ({ ...table, main: false }));
+  return { ...report, tables: [...splitTables(split, rows, summary.kind).flatMap(trimmed), ...others] };
+}
+
+/** `more` joins the JSON summary. Its `gaps` say what was not done. */
 export async function printResults(
   folders: string[],
-  { json, csv, html }: ResultOptions,
+  options: ResultOptions & { by?: string[] },
   more: { gaps?: string[]; [field: string]: unknown } = {},
 ): Promise<void> {
-  const { reportOf } = await import('../report/tables.ts');
-  const { tableText, wrapped } = await import('../report/terminal.ts');
-  const summaries = (await import('../experiments/summary.ts')).summarize(folders);
-  const reports = summaries.map(reportOf);
-  const width = tableWidth();
-  const paragraph = (lines: string[]): string => lines.map((line) => wrapped(line, width)).join('\n');
-  if (json) printJson({ ...(summaries.length === 1 ? summaries[0] : { reports: summaries }), ...more });
-  else {
-    const sections = reports.flatMap(({ opening, tables, closing }) => [
-      paragraph(opening),
-      ...tables.map((table) => tableText(table, width)),
-      paragraph(closing),
-    ]);
-    print(sections.filter(Boolean).join('\n\n'));
-  }
-  if (html !== undefined)
-    tell(
-      `Wrote ${html}, and its figures to ${await (await import('../report/page/page.ts')).writePage(html, summaries, more.gaps ?? [])}`,
-    );
-  if (csv === undefined) return;
-  const tables = reports.flatMap((report, index) =>
-    report.tables.map((table) => (reports.length > 1 ? { ...table, id: `${index + 1}-${table.id}` } : table)),
+  const { by, csv } = options;
+  const summaries = summarize(folders);
+  const rows = by || csv !== undefined ? summaries.map((summary) => experimentOf(summary).rows(runsOf(summary))) : [];
+  const splits = by && splitsOf(rows, by);
+  const reports = summaries.map((summary, index) =>
+    splits ? withSplit(reportOf(summary), summary, rows[index], splits[index]) : reportOf(summary),
   );
-  (await import('../report/csv.ts')).writeCsvs(csv, tables);
-  tell(`Wrote ${tables.length} CSV files to ${csv}`);
+  const whole = summaries.map((summary, index) => ({ ...summary, by: splits?.[index] }));
+  await printReports(
+    {
+      reports,
+      json: { ...(whole.length === 1 ? whole[0] : { reports: whole }), ...more },
+      gaps: more.gaps,
+      rows: rows.map((each, index) => ({ id: `${summaries[index].kind}-${each.of}`, rows: each })),
+    },
+    options,
+  );
 }

@@ -1,19 +1,31 @@
 /** The settings of an episode, and the words for how one goes. */
 import { z } from 'zod';
+import { formats, formatTraits } from './formats.ts';
 
 export const notations = ['code', 'phrase', 'index'] as const;
-export const formats = ['chat', 'completion', 'ragen'] as const;
 export const replyStyles = ['strict', 'free'] as const;
 export const opponents = ['random', 'greedy', 'search'] as const;
 export const verdicts = ['legal', 'losing', 'illegal', 'unreadable'] as const;
 export const outcomes = ['solved', 'won', 'lost', 'drawn', 'turn-limit', 'context-limit'] as const;
 
 export type Notation = (typeof notations)[number];
-export type Format = (typeof formats)[number];
 export type Opponent = (typeof opponents)[number];
 export type Verdict = (typeof verdicts)[number];
 export type Outcome = (typeof outcomes)[number];
 export type GameResult = Exclude<Outcome, 'turn-limit' | 'context-limit'>;
+
+/** `forward` openings never undo themselves. `classic` ones, which Backfire 0.1.0 gave, may. */
+export const openingStyles = ['forward', 'classic'] as const;
+export type OpeningStyle = (typeof openingStyles)[number];
+
+/** A user's own condition or harness: a record of a failure, under a wording of its own. */
+export const variantSchema = z.object({
+  name: z.string(),
+  /** The name of a condition or a harness. */
+  record: z.string(),
+  wording: z.record(z.string(), z.string()),
+});
+export type Variant = z.infer<typeof variantSchema>;
 
 /** With a model and a harness, these decide an episode. */
 export const settingsSchema = z.object({
@@ -22,6 +34,8 @@ export const settingsSchema = z.object({
   format: z.enum(formats),
   seed: z.int().nonnegative(),
   opening: z.int().nonnegative(),
+  /** A stored episode that does not say has `classic`. */
+  openings: z.enum(openingStyles).optional(),
   maxTurns: z.int().positive(),
   temperature: z.number().nonnegative(),
   opponent: z.enum(opponents),
@@ -34,6 +48,8 @@ export const settingsSchema = z.object({
   level: z.string().optional(),
   /** The entries of a user's wording file. */
   wording: z.record(z.string(), z.string()).optional(),
+  /** Harnesses that can be named besides the listed ones. */
+  variants: z.array(variantSchema).optional(),
 });
 export type Settings = z.infer<typeof settingsSchema>;
 
@@ -41,14 +57,15 @@ export const DEFAULT_MODEL = 'HuggingFaceTB/SmolLM2-360M-Instruct';
 export const DEFAULT_HARNESS = 'verbatim';
 
 export function withDefaults(chosen: Partial<Settings>): Settings {
-  const ragen = chosen.format === 'ragen';
+  const format = chosen.format ?? 'chat';
   return {
     game: chosen.game ?? 'sokoban',
     notation: chosen.notation ?? 'code',
-    format: chosen.format ?? 'chat',
+    format,
     seed: chosen.seed ?? 1,
-    opening: chosen.opening ?? (ragen ? 0 : 3),
-    maxTurns: chosen.maxTurns ?? (ragen ? 5 : 30),
+    opening: chosen.opening ?? formatTraits[format]?.opening,
+    openings: chosen.openings ?? 'forward',
+    maxTurns: chosen.maxTurns ?? formatTraits[format]?.maxTurns,
     temperature: chosen.temperature ?? 0,
     opponent: chosen.opponent ?? 'random',
     takeback: chosen.takeback ?? false,
@@ -57,5 +74,6 @@ export function withDefaults(chosen: Partial<Settings>): Settings {
     replies: chosen.replies === 'strict' ? undefined : chosen.replies,
     level: chosen.level,
     wording: chosen.wording,
+    variants: chosen.variants,
   };
 }

@@ -8,7 +8,12 @@ import { plainPass } from './plain.ts';
 import type { Call, EngineSettings, FromChild, OnProgress, Request, Row, ToChild } from './protocol.ts';
 import { Scorer } from './scorer.ts';
 
+/** By now the first reply is out, and more work is likely. It is a count and not a time, so that runs repeat exactly. */
+const PASSES_BEFORE_WIDENING = 12;
+
 let network: Network;
+/** The settings of a model that is still to be widened. */
+let toWiden: EngineSettings | undefined;
 let scorer: Scorer;
 let queue: Promise<void> = Promise.resolve();
 const open = new Set<number>();
@@ -25,10 +30,21 @@ async function load(settings: EngineSettings, onProgress: OnProgress): Promise<v
   network = await Network.open(readArchitecture(folder), weights, settings);
   if (settings.onTrial) await (await import('./devices/trial.ts')).checkAgainstCpu(network, weights);
   scorer = new Scorer(network, settings.cacheBytes);
+  toWiden = settings.widenLater ? settings : undefined;
+}
+
+async function widenIfDue(): Promise<void> {
+  if (!toWiden || scorer.counts.passes < PASSES_BEFORE_WIDENING) return;
+  const settings = { ...toWiden, widen: true };
+  toWiden = undefined;
+  await network.close();
+  network = await Network.open(network.model, await openWeights(settings.folder, settings.adapter), settings);
+  scorer.network = network;
 }
 
 async function run(requests: Request[], plain: boolean, onProgress: OnProgress): Promise<Row[][]> {
   const onPass = (done: number): void => onProgress({ stage: 'score', done, total: requests.length });
+  await widenIfDue();
   if (!plain) return scorer.run(requests, onPass);
   const answers: Row[][] = [];
   for (const request of requests) onPass(answers.push(await plainPass(network, request)));

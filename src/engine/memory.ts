@@ -51,7 +51,7 @@ export function checkFits(model: StoredModel, available: number = machineBytes()
   );
 }
 
-/** Whether a model is small enough to keep in float32 for a long run, which saves widening it in every pass. */
+/** Whether a model is small enough to keep in float32, which saves widening it in every pass. */
 export function isWorthWidening(model: StoredModel): boolean {
   return model.bytesPerWeight < 4 && 4 * parameterCount(model) <= Math.min(WIDENED_BYTES, machineBytes() / 4);
 }

@@ -55,6 +55,8 @@ export interface EngineSettings extends Placement {
   folder: string;
   adapter?: string;
   cacheBytes: number;
+  /** Start with the weights in their file, and widen them once the first few passes are done. */
+  widenLater?: boolean;
   /** Loading fails unless the model also runs on the device, and agrees with the CPU. */
   onTrial: boolean;
 }

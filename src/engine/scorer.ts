@@ -28,30 +28,36 @@ export class Scorer {
   private readonly trie = new TokenTrie();
   private readonly store: KeyValueStore;
   private readonly cacheTokens: number;
-  private readonly passTokens: number;
   private readonly passRows: number;
-  /** How many masked token pairs cost as much as one more pass. */
-  private readonly wasteLimit: number;
+  /** How many pairs of attention cost as much as one token's products with the weights. */
+  private readonly pairsPerToken: number;
   /** The most pairs of a token and a column that a pass may have. */
   private readonly pairLimit: number;
 
   constructor(
-    private readonly network: Network,
+    /** It may be replaced by another of the same model on the CPU, whose cache lies outside it. */
+    public network: Network,
     cacheBytes: number,
   ) {
     const { model, site, placement } = network;
-    const { tokens, cost } = passSize(placement);
     const floatsInBuffer = placement.device === 'webgpu' ? FLOATS_AIMED_AT : Number.POSITIVE_INFINITY;
     this.store = site === 'host' ? new HostStore(model) : new DeviceStore(model);
     this.cacheTokens = Math.floor(
       Math.min(cacheBytes / bytesPerToken(model), floatsInBuffer / (model.kvHeads * model.headSize)),
     );
-    this.passTokens = tokens;
     // Keeps a pass's logits near 32 MB, whatever the vocabulary.
     this.passRows = Math.ceil(2 ** 23 / model.vocabulary);
     this.pairLimit = floatsInBuffer / model.heads;
-    const pairsPerToken = parameterCount(model) / (2 * model.layers * model.heads * model.headSize);
-    this.wasteLimit = cost * pairsPerToken;
+    this.pairsPerToken = parameterCount(model) / (2 * model.layers * model.heads * model.headSize);
+  }
+
+  private get passTokens(): number {
+    return passSize(this.network.placement).tokens;
+  }
+
+  /** How many masked token pairs cost as much as one more pass. */
+  private get wasteLimit(): number {
+    return passSize(this.network.placement).cost * this.pairsPerToken;
   }
 
   get cachedBytes(): number {

@@ -5,7 +5,7 @@ import { isServed } from '../core/events.ts';
 import { AGREEMENT } from '../models/load.ts';
 import { canScore, type Model, refusalOf, type Score, type ScoreRequest, type ScoringModel } from '../models/model.ts';
 import type { RunPass } from '../store/manifest.ts';
-import type { Experiment } from './experiment.ts';
+import type { Plan } from './plan.ts';
 
 type Check = RunPass['checks'][number];
 
@@ -58,7 +58,7 @@ async function checkEngine(
 
 export async function checkAgreement(
   model: Model,
-  samples: ReturnType<Experiment['samples']>,
+  samples: ReturnType<Plan['samples']>,
   loadOnCpu: () => Promise<ScoringModel>,
 ): Promise<Check[]> {
   if (!canScore(model)) return [];

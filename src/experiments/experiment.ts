@@ -1,68 +1,83 @@
-/** What every batch experiment is: keyed work that can be planned without a model, and done in any number of goes. */
+/** One experiment as one value. Its command, its part in a study file, its report and `compare` all derive from it. */
 
-import type { ModelInfo } from '../core/events.ts';
-import { groupBy, unique } from '../core/lists.ts';
-import type { Model, ScoreRequest } from '../models/model.ts';
-import type { Keyed, RefusedKey, RunOpening } from '../store/run-folder.ts';
+import type { Options, Values } from '../core/options.ts';
+import type { Variant } from '../core/settings.ts';
+import type { Model } from '../models/model.ts';
+import type { Figure } from '../report/page/figure.ts';
+import type { Table } from '../report/table.ts';
+import type { LiveEpisode } from '../store/episodes.ts';
+import { isClassic, readManifest } from '../store/manifest.ts';
+import type { CallTotals } from './calls.ts';
+import type { Plan } from './plan.ts';
+import type { Rows } from './rows.ts';
+import type { StoredRun } from './runs.ts';
 
-export interface Job {
-  keys: string[];
-  /** The number of its position or seed, by which a run is split into shards. */
-  part: number;
-  /**
-   * Answers for the `missing` keys, and for no others. Each batch is saved before the next is made. A `Refusal` that is
-   * thrown stands for all the keys that are left.
-   */
-  run(model: Model, missing: Set<string>): AsyncIterable<{ records: Keyed[]; refused?: RefusedKey[] }>;
+export interface Planning {
+  /** The run folder, which may hold an earlier run. */
+  folder?: string;
+  notify(text: string): void;
 }
 
-/** An experiment at work in one folder. */
-export interface Work {
-  /** Made lazily, and as often as asked for. */
-  jobs(model: ModelInfo): Iterable<Job>;
-  /** Saves what the folder holds besides records. It is called before any job runs. */
-  begin?(): void;
-  close?(): void;
+export interface Analysis {
+  kind: string;
+  warnings: string[];
+  calls?: CallTotals;
 }
 
-export interface Experiment extends RunOpening {
-  /** All that was asked for, for `run.json`. */
-  settings: Record<string, unknown>;
-  /** What there is to say of its input. */
-  notices?: string[];
-  /** What a record is of, in the plural. */
-  unit: string;
-  /** How many of its jobs a local model does side by side, in shared passes. */
-  together?: number;
-  /** For one model: the records, and roughly how many tokens are computed for them. */
-  size(): { records: number; tokens: number };
-  /** The work for one model, in a few lines. */
-  describe(): string[];
-  /** Refuses a model that cannot do this. */
-  check(model: Model): void;
-  /** For each format, a few requests like those that will be scored. */
-  samples(): { format: string; requests: ScoreRequest[] }[];
-  /** It may read the folder, and refuse it, but writes nothing. */
-  open(folder: string): Work;
+/** One run of an experiment as an episode, for the screen. */
+export interface Watch<Schema extends Options = Options> {
+  help: string;
+  /** The options that cannot go with it. */
+  ignores: string[];
+  prepare(
+    options: Values<Schema>,
+    notify: (text: string) => void,
+  ): Promise<(model: Model, signal?: AbortSignal) => LiveEpisode>;
 }
 
-/** The separator is escaped, so that no part can run into its neighbour. */
-export function keyOf(...parts: (string | number)[]): string {
-  return parts.map((part) => `${part}`.replace(/[%|]/g, encodeURIComponent)).join('|');
+export interface Experiment<Schema extends Options = Options, Found extends Analysis = Analysis> {
+  /** Of its command, its key in a study file, and its `kind` in `run.json`. */
+  name: string;
+  title: string;
+  description: string;
+  options: Schema;
+  /** Whether a model must be able to score, and not only to reply. */
+  needsScores?: boolean;
+  /** As much of the cache as its consecutive jobs can share. */
+  cacheTokens: number;
+  /** What its intervals take to be independent, in the plural. */
+  clusters: string;
+  plan(options: Values<Schema>, planning: Planning): Promise<Plan>;
+  /** From the records alone. What it gives is the JSON summary. */
+  analyse(runs: StoredRun[]): Found;
+  rows(runs: StoredRun[]): Rows;
+  /** As in "120 records". */
+  size(found: Found): string;
+  /** Single sentences, the most important first. */
+  findings(found: Found): string[];
+  tables(found: Found): Table[];
+  figures(found: Found, runs: StoredRun[]): Figure[];
+  /** Lines to print after the tables. */
+  closing?(found: Found): string[];
+  watch?: Watch<Schema>;
 }
 
-type Identity = Pick<ModelInfo, 'model' | 'revision'> & { servedBy?: string };
+/** A folder that has the openings and pool of Backfire 0.1.0 goes on with them. */
+export function wantsClassic(asked: boolean | undefined, { folder }: Planning): boolean {
+  const manifest = folder === undefined ? undefined : readManifest(folder);
+  return asked ?? (manifest && isClassic(manifest)) ?? false;
+}
 
-/** A name for each model: its own, with the revision or the server's name for it where a run has two under one name. */
-export function modelLabels(models: Iterable<Identity>): (of: Identity) => string {
-  const byName = groupBy(models, ({ model }) => model);
-  const hasSeveral = (field: 'revision' | 'servedBy'): Set<string> =>
-    new Set(
-      [...byName].flatMap(([name, same]) => (unique(same.flatMap((each) => each[field] ?? [])).length > 1 ? name : [])),
-    );
-  const [revised, served] = [hasSeveral('revision'), hasSeveral('servedBy')];
-  return ({ model, revision, servedBy }) => {
-    if (served.has(model) && servedBy) return `${model} (${servedBy})`;
-    return revised.has(model) ? `${model}@${revision.slice(0, 8)}` : model;
-  };
+const VARIANT = 'variant ';
+
+/** A variant's name can never come to mean something else in one folder. */
+export function fixedVariants(variants: Variant[] = []): Record<string, string> {
+  return Object.fromEntries(variants.map(({ name, ...meaning }) => [VARIANT + name, JSON.stringify(meaning)]));
+}
+
+export function variantsIn(runs: StoredRun[]): Variant[] {
+  const fixed = Object.assign({}, ...runs.map(({ manifest }) => manifest.fixed));
+  return Object.keys(fixed)
+    .filter((key) => key.startsWith(VARIANT))
+    .map((key) => ({ name: key.slice(VARIANT.length), ...JSON.parse(fixed[key]) }));
 }

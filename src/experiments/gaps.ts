@@ -19,11 +19,18 @@ import {
 } from '../store/run-folder.ts';
 import type { StoredRun } from './runs.ts';
 
+/** A record of version 1 lacks these, and does not disagree for that. */
+const LATER_FIELDS = ['play', 'servedBy'];
+
 /** Machines round differently, so numbers agree when they are as close as the fast path must be to the plain one. */
 export function agree(a: unknown, b: unknown): boolean {
   if (typeof a === 'number' && typeof b === 'number') return Math.abs(a - b) <= AGREEMENT;
   if (typeof a !== 'object' || typeof b !== 'object' || !a || !b) return a === b;
-  return Object.keys({ ...a, ...b }).every((field) => agree((a as never)[field], (b as never)[field]));
+  if (Array.isArray(a) && Array.isArray(b) && a.length !== b.length) return false;
+  const fields = Object.keys({ ...a, ...b }).filter(
+    (field) => !LATER_FIELDS.includes(field) || (field in a && field in b),
+  );
+  return fields.every((field) => agree((a as never)[field], (b as never)[field]));
 }
 
 function keysIn(paths: string[]): KeySet {

@@ -10,6 +10,7 @@ import { readLog, resumeLog } from '../store/log-file.ts';
 import { checkSameMeaning, manifestPath } from '../store/manifest.ts';
 import {
   episodesIn,
+  fieldsPath,
   type Keyed,
   keyedSchema,
   plansFolder,
@@ -100,6 +101,7 @@ function mergeRuns(runs: StoredRun[], out: string): Merged {
       if (record.episode && existsSync(there)) writeWhole(here, readFileSync(there));
     };
     mergeLog(poolPath(out), from(poolPath), conflicting);
+    mergeLog(fieldsPath(out), from(fieldsPath), new Set());
     const records = mergeLog(recordsPath(out), from(recordsPath), conflicting, copyEpisode);
     mergeLog(voidPath(out), from(voidPath), conflicting);
     // Two machines may refuse one key in different words, which is no conflict.

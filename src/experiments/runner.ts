@@ -9,7 +9,7 @@ import { type Model, modelWith, type ScoringModel } from '../models/model.ts';
 import { knownAs, type RunPass } from '../store/manifest.ts';
 import { type Keyed, type RefusedKey, RunFolder } from '../store/run-folder.ts';
 import { checkAgreement, describeCheck } from './agreement.ts';
-import type { Experiment, Work } from './experiment.ts';
+import type { Plan, Work } from './plan.ts';
 import { checkSameServedModel, heldToOneServedModel, type ServedNames, servedNamesIn } from './served.ts';
 import { type RemainingJob, remainingJobs, type Shard, writePlan } from './shards.ts';
 import { runAll } from './workers.ts';
@@ -37,15 +37,15 @@ export class Run {
   private readonly finished = new Set<string>();
 
   constructor(
-    readonly experiment: Experiment,
+    readonly plan: Plan,
     path: string,
     private readonly shard?: Shard,
   ) {
-    this.folder = new RunFolder(path, experiment);
+    this.folder = new RunFolder(path, plan);
     try {
       this.earlier = [...this.folder.manifest.history];
       this.served = servedNamesIn(path, this.folder.manifest);
-      this.work = experiment.open(path);
+      this.work = plan.open(path);
     } catch (error) {
       this.folder.close();
       throw error;
@@ -53,15 +53,15 @@ export class Run {
   }
 
   /** A shard lists its keys before any model loads, so that a merge misses them even if none ever does. */
-  plan(models: ModelInfo[]): void {
+  listKeys(models: ModelInfo[]): void {
     if (!this.shard) return;
     for (const info of models) checkSameServedModel(this.earlier, info, this.folder.folder);
     this.folder.begin();
-    for (const info of models) writePlan(this.folder.folder, this.experiment, this.work, knownAs(this.earlier, info));
+    for (const info of models) writePlan(this.folder.folder, this.plan, this.work, knownAs(this.earlier, info));
   }
 
   async complete(loaded: Model, hooks: RunHooks): Promise<void> {
-    const { experiment, folder } = this;
+    const { plan, folder } = this;
     checkSameServedModel(this.earlier, loaded.info, folder.folder);
     const model = modelWith(loaded, {
       info: knownAs(this.earlier, loaded.info),
@@ -70,12 +70,13 @@ export class Run {
     const identity = `${model.info.model}@${model.info.revision}`;
     if (this.finished.has(identity)) return;
     this.finished.add(identity);
-    experiment.check(model);
+    plan.check(model);
     let total = 0;
     for (const { missing } of this.remaining(model)) total += missing.size;
     if (total === 0) {
       hooks.onNote?.(`Nothing is missing for ${model.info.model}.`);
       folder.finish(model.info.model);
+      this.work.begin?.();
       return;
     }
     const pass = await this.start(model, hooks);
@@ -89,19 +90,19 @@ export class Run {
   }
 
   private noticesOf(model: Model): string[] {
-    return [...(this.experiment.notices ?? []), ...(model.notices ?? [])];
+    return [...(this.plan.notices ?? []), ...(model.notices ?? [])];
   }
 
   /** Checks the engine, and records the command before any of its work. */
   private async start(model: Model, { loadOnCpu, onNote }: RunHooks): Promise<RunPass> {
-    const { experiment } = this;
-    const checks = await checkAgreement(model, experiment.samples(), loadOnCpu);
+    const { plan } = this;
+    const checks = await checkAgreement(model, plan.samples(), loadOnCpu);
     for (const check of checks) onNote?.(`Checked ${check.format}: ${describeCheck(check)}`);
     const pass: RunPass = {
       ...model.info,
       started: new Date().toISOString(),
-      settings: experiment.settings,
-      wordingHash: wordingHash(experiment.wording),
+      settings: plan.settings,
+      wordingHash: wordingHash(plan.wording),
       versions: { backfire: VERSION, node: process.versions.node, onnxruntime: RUNTIME_VERSION },
       hardware: hardware(),
       checks,
@@ -114,7 +115,7 @@ export class Run {
   }
 
   private async doJobs(model: Model, total: number, { onProgress }: RunHooks): Promise<void> {
-    const { experiment, folder } = this;
+    const { plan, folder } = this;
     let [done, left] = [0, total];
     let answered = this.hasRecords(model);
     let firstRefusal: string | undefined;
@@ -149,10 +150,10 @@ export class Run {
     };
 
     onProgress?.(0, total);
-    const lost = await runAll(this.refusedLast(model), model.concurrency ?? experiment.together ?? 1, doJob);
+    const lost = await runAll(this.refusedLast(model), model.concurrency ?? plan.together ?? 1, doJob);
     if (lost)
       throw new NoReply(
-        `Missing for lack of a reply: ${left} of ${done + left} ${experiment.unit}. The last failure: ${lost.message}`,
+        `Missing for lack of a reply: ${left} of ${done + left} ${plan.unit}. The last failure: ${lost.message}`,
       );
     if (firstRefusal && !answered) throw new InputError(`Every key was refused. The first is ${firstRefusal}`);
   }

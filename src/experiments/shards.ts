@@ -6,8 +6,8 @@ import { fingerprint } from '../core/hash.ts';
 import type { KeySet } from '../store/key-set.ts';
 import { knownAs, readManifest } from '../store/manifest.ts';
 import { plansFolder } from '../store/run-folder.ts';
-import type { Experiment, Job, Work } from './experiment.ts';
 import { settledIn } from './gaps.ts';
+import type { Job, Plan, Work } from './plan.ts';
 
 /** Part `index` of `count`, from 1. */
 export interface Shard {
@@ -29,18 +29,18 @@ export function* remainingJobs(work: Work, model: ModelInfo, done: KeySet, shard
 }
 
 /** Every shard lists the keys of all, so that a merge can name those of a shard that never ran. */
-export function writePlan(folder: string, experiment: Experiment, work: Work, model: ModelInfo): void {
+export function writePlan(folder: string, plan: Plan, work: Work, model: ModelInfo): void {
   const lines = [...work.jobs(model)].flatMap(({ keys }) => keys.map((key) => `${JSON.stringify({ key })}\n`));
   writeWhole(
-    join(plansFolder(folder), `${fingerprint([model.model, model.revision, experiment.settings])}.jsonl`),
+    join(plansFolder(folder), `${fingerprint([model.model, model.revision, plan.settings])}.jsonl`),
     lines.join(''),
   );
 }
 
 /** It takes no lock and loads no model. */
-export function isUnfinished(experiment: Experiment, folder: string, models: ModelInfo[], shard?: Shard): boolean {
+export function isUnfinished(plan: Plan, folder: string, models: ModelInfo[], shard?: Shard): boolean {
   const done = settledIn([folder]);
-  const work = experiment.open(folder);
+  const work = plan.open(folder);
   const history = readManifest(folder)?.history ?? [];
   return models.some((model) => !remainingJobs(work, knownAs(history, model), done, shard).next().done);
 }

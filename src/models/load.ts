@@ -19,7 +19,10 @@ export interface LoadOptions {
   cacheTokens?: number;
   /** The cache's limit in megabytes, in place of `cacheTokens`. */
   cacheMb?: number;
-  /** Thousands of passes will follow, so a slower start that makes each one faster pays. */
+  /**
+   * Whether thousands of passes will follow. A small model is widened in memory at once if so, and never if not. Where
+   * that is not known, it starts in its file and is widened after its first passes.
+   */
   longRun?: boolean;
   /** Room for a thought. */
   maxTokens?: number;
@@ -43,9 +46,11 @@ async function loadOn(device: Device, onTrial: boolean, name: string, options: L
     const architecture = readArchitecture(folder, name);
     checkFits(architecture);
     const cacheBytes = cacheMb === undefined ? cacheBytesFor(architecture, cacheTokens) : cacheMb * MB;
-    const widen = device !== 'cpu' || (options.longRun === true && isWorthWidening(architecture));
+    const pays = options.longRun !== false && isWorthWidening(architecture);
+    const widen = device !== 'cpu' || (pays && options.longRun === true);
+    const widenLater = pays && !widen;
     const [, tokenizer] = await Promise.all([
-      engine.load({ folder, adapter, device, threads, widen, cacheBytes, onTrial }, { onProgress, signal }),
+      engine.load({ folder, adapter, device, threads, widen, widenLater, cacheBytes, onTrial }, { onProgress, signal }),
       import('./text/tokenizer.ts').then(
         ({ ModelTokenizer }) => new ModelTokenizer(name, adapter ? [adapter, folder] : [folder]),
       ),

@@ -22,9 +22,20 @@ export function tableCsv({ columns, rows }: Table): string {
       estimated[column] ? PARTS.map((part) => partOf(row[column] as Estimate | undefined, part)) : [row[column]],
     ),
   );
+  return csvText([headings, ...body]);
+}
+
+function csvText(lines: unknown[][]): string {
   // The library's own `escape_formulas` would turn every negative number into text too.
   const defused = (text: string): string => printable(text).replace(/^(?=\s*[=+\-@＝＋－＠])/, "'");
-  return stringify([headings, ...body], { bom: true, cast: { string: defused, boolean: String } });
+  const number = (value: number): string => (Number.isNaN(value) ? '' : `${value}`);
+  return stringify(lines, { bom: true, cast: { string: defused, boolean: String, number } });
+}
+
+/** One line for each record, under the given fields. */
+export function writeRecords(folder: string, id: string, fields: string[], records: Record<string, unknown>[]): void {
+  const lines = records.map((record) => fields.map((field) => record[field]));
+  writeWhole(join(folder, `${fileName(id)}.csv`), csvText([fields, ...lines]));
 }
 
 export function writeCsvs(folder: string, tables: Table[]): void {

@@ -2,6 +2,7 @@
 
 import { boardText } from '../core/board.ts';
 import { type GameEvent, type GameHeader, placeOf } from '../core/events.ts';
+import { describeLayout } from '../core/formats.ts';
 import { type AttemptEntry, emptyLane, type Gain, type Lane, reduceLanes } from '../core/lane.ts';
 import { mostlyUnreadable, splitGain, tally } from '../core/measures.ts';
 import type { Outcome } from '../core/settings.ts';
@@ -18,7 +19,7 @@ export const outcomeWords: Record<Outcome, string> = {
 
 export function describeHeader(header: GameHeader): string {
   const { title, lanes, model, settings } = header;
-  const way = settings.format === 'ragen' ? 'ragen' : `${settings.format}, ${settings.notation}`;
+  const way = describeLayout(settings);
   return `${title}, seed ${settings.seed} · ${lanes.map(({ harness }) => harness).join(', ')} · ${way} · ${model} on ${placeOf(header)}`;
 }
 

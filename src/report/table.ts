@@ -1,22 +1,25 @@
 /** A result as a value, which the terminal, CSV and any page each draw their own way. */
-import { signed } from '../core/text.ts';
+import { plural, signed } from '../core/text.ts';
 import type { Estimate } from '../stats/estimate.ts';
 
-/** `nats`, `change` and `points` are effects, which may be zero. `share` and `points` are fractions shown in percent. */
-export type Unit = 'text' | 'count' | 'number' | 'nats' | 'change' | 'share' | 'points' | 'percent';
+/** `nats`, `change` and both points are effects, which may be zero. `share` and `points` are fractions shown in percent. */
+export type Unit =
+  'text' | 'count' | 'number' | 'nats' | 'change' | 'share' | 'points' | 'percent' | 'percentagePoints';
 export type TableCell = string | number | Estimate | undefined;
 
 export interface Table {
   /** Names its CSV file. */
   id: string;
   title: string;
+  /** A terminal shows it without `--all`. */
+  main?: boolean;
   /** What it shows, in plain words. */
   says: string;
   columns: [heading: string, unit: Unit][];
   rows: TableCell[][];
 }
 
-const isEffect = (unit: Unit): boolean => unit === 'nats' || unit === 'change' || unit === 'points';
+const isEffect = (unit: Unit): boolean => ['nats', 'change', 'points', 'percentagePoints'].includes(unit);
 
 export function formatNumber(value: number, unit: Unit): string {
   if (unit === 'count') return value.toLocaleString('en');
@@ -26,7 +29,13 @@ export function formatNumber(value: number, unit: Unit): string {
   return isEffect(unit) ? signed(value, unit === 'nats' ? 2 : 1) : plain(value, 2);
 }
 
-const SUFFIXES: Partial<Record<Unit, string>> = { share: '%', points: ' points', nats: ' nats' };
+const SUFFIXES: Partial<Record<Unit, string>> = {
+  share: '%',
+  percent: '%',
+  points: ' points',
+  percentagePoints: ' points',
+  nats: ' nats',
+};
 
 const [NO_INTERVAL, UNCLEAR, TOO_FEW] = ['no interval', 'no clear effect', 'too few clusters to tell'];
 
@@ -36,7 +45,30 @@ function bounds({ low, high, method }: Estimate, unit: Unit, between: string): s
 
 /** For a sentence, as in "−1.38 nats (−1.60 to −1.10)". */
 export function quoted(estimate: Estimate, unit: Unit): string {
-  return `${formatNumber(estimate.mean, unit)}${SUFFIXES[unit] ?? ''} (${bounds(estimate, unit, ' to ')})`;
+  return `${amountOf(estimate, unit)} (${bounds(estimate, unit, ' to ')})`;
+}
+
+/** As `quoted`, for a report's first figure: it says what the brackets are, and what they rest on. */
+export function quotedInFull(estimate: Estimate, unit: Unit, cluster: string): string {
+  const interval = estimate.method === 'none' ? NO_INTERVAL : `95% interval ${bounds(estimate, unit, ' to ')}`;
+  return `${amountOf(estimate, unit)} (${interval}, from ${plural(estimate.clusters, cluster)})`;
+}
+
+export function amountOf({ mean }: Estimate, unit: Unit): string {
+  return `${formatNumber(mean, unit)}${SUFFIXES[unit] ?? ''}`;
+}
+
+/** The names of the entries that lie clearly below zero, clearly above it, and neither. */
+export function bySign(
+  entries: [name: string, estimate: Estimate | undefined][],
+): Record<'below' | 'above' | 'unclear', string[]> {
+  const where = (holds: (estimate: Estimate) => boolean): string[] =>
+    entries.filter(([, estimate]) => estimate && holds(estimate)).map(([name]) => name);
+  return {
+    below: where(({ clear, mean }) => clear && mean < 0),
+    above: where(({ clear, mean }) => clear && mean > 0),
+    unclear: where(({ clear }) => !clear),
+  };
 }
 
 /** The words for an effect's direction, or "no clear effect" where its interval holds zero. */

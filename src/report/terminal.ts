@@ -1,6 +1,9 @@
 /** Tables as text. */
+
 import stringWidth from 'string-width';
 import { range } from '../core/lists.ts';
+import { plural } from '../core/text.ts';
+import { leadingFindings, type Report } from './report.ts';
 import { cellText, headingOf, legendOf, type Table } from './table.ts';
 import { textTable } from './text-table.ts';
 
@@ -42,4 +45,27 @@ export function tableText(table: Table, width: number): string {
     ),
   );
   return [`== ${title}`, wrapped(says, width), '', bodies.join('\n\n'), ...legendOf(table)].join('\n');
+}
+
+/** Without `all`, it has the findings, the warnings and the main tables, and says how many tables are left out. */
+export function reportsText(reports: Report[], width: number, all: boolean): string {
+  const paragraph = (lines: string[]): string => lines.map((line) => wrapped(line, width)).join('\n');
+  const bullets = (sentences: string[]): string =>
+    sentences.map((sentence) => `- ${wrapped(sentence, width - 2).replaceAll('\n', '\n  ')}`).join('\n');
+  const { leading, others } = leadingFindings(reports);
+  const sections = [bullets(leading)];
+  let hidden = 0;
+  for (const [index, { opening, warnings, tables, closing }] of reports.entries()) {
+    const main = tables.filter((table) => table.main);
+    const shown = all ? tables : main.length > 0 ? main : tables.slice(0, 1);
+    hidden += tables.length - shown.length;
+    sections.push(
+      paragraph([...opening, ...warnings.map((text) => `Warning: ${text}`)]),
+      all ? bullets(others[index]) : '',
+      ...shown.map((table) => tableText(table, width)),
+      all ? paragraph(closing) : '',
+    );
+  }
+  if (hidden > 0) sections.push(`--all shows ${plural(hidden, 'more table')}.`);
+  return sections.filter(Boolean).join('\n\n');
 }

@@ -31,6 +31,8 @@ export interface Scale {
 export const UNBOUNDED = Number.MAX_VALUE;
 
 export const EFFECT: Scale = { least: -UNBOUNDED, most: UNBOUNDED, noEffect: 0 };
+/** A quantity of either sign, for which zero means nothing special. */
+export const SIGNED: Scale = { least: -UNBOUNDED, most: UNBOUNDED };
 export const COUNT: Scale = { least: 0, most: UNBOUNDED };
 export const RATE: Scale = { least: 0, most: 1 };
 export const RATE_DIFFERENCE: Scale = { least: -1, most: 1, noEffect: 0 };

@@ -1,4 +1,5 @@
 /** Episode logs on disk. */
+
 import { randomBytes } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
@@ -13,6 +14,7 @@ import {
   gameHeaderSchema,
 } from '../core/events.ts';
 import { decodeText, parseJson, parseJsonLines, readBytes, validate, writeWhole } from '../core/files.ts';
+import { formatTraits } from '../core/formats.ts';
 import { homeFolder } from '../core/paths.ts';
 import { type RoutingEvent, type RoutingHeader, routingEventSchema, routingHeaderSchema } from '../core/routing.ts';
 import { asLines, LogWriter } from './log-file.ts';
@@ -117,6 +119,6 @@ export function readEpisode(path: string): Recording {
 
 /** What a reader of an older recording must know. */
 export function caveatOf({ kind, header }: Recording): string | undefined {
-  if (kind !== 'game' || header.version > 1 || header.settings.format !== 'ragen') return undefined;
+  if (kind !== 'game' || header.version > 1 || !formatTraits[header.settings.format].ownWords) return undefined;
   return "In this older recording, G is under RAGEN's own message (ragen-silent or ragen-warning), and not under fail.";
 }

@@ -10,8 +10,7 @@ import { checkFormat } from './version.ts';
 export const RUN_FORMAT = 'backfire-run';
 export const RUN_VERSION = 2;
 
-const runKinds = ['probe', 'rollouts', 'routing'] as const;
-export type RunKind = (typeof runKinds)[number];
+const CLASSIC = 'classic';
 
 const plain = z.union([z.string(), z.number(), z.boolean(), z.null()]);
 
@@ -35,9 +34,10 @@ export type RunPass = z.infer<typeof passSchema>;
 
 const manifestSchema = z.object({
   format: z.literal(RUN_FORMAT),
-  /** Version 2 only adds to version 1: refused keys, notices, served names and the outcome `context-limit`. */
+  /** Version 2 only adds to version 1. docs/files.md lists what. */
   version: z.literal([1, RUN_VERSION]),
-  kind: z.enum(runKinds),
+  /** The experiment's name. */
+  kind: z.string(),
   seed: z.number(),
   /** The settings that a record depends on and that its key does not hold. They cannot change. */
   fixed: z.record(z.string(), plain),
@@ -54,13 +54,30 @@ export type Meaning = Pick<Manifest, 'kind' | 'fixed' | 'wording'>;
 
 export const manifestPath = (folder: string): string => join(folder, 'run.json');
 
+/** Version 1 knew one pool and one kind of opening, and so did not name them. */
+function withLaterSettings(manifest: Manifest): Manifest {
+  const { version, kind, fixed } = manifest;
+  if (version > 1) return manifest;
+  const later = {
+    ...(fixed.items === 'games' && { pool: CLASSIC }),
+    ...(kind === 'rollouts' && { openings: CLASSIC }),
+  };
+  return { ...manifest, fixed: { ...fixed, ...later } };
+}
+
+/** Whether a run has the openings or the pool of Backfire 0.1.0. Undefined for one that has neither of either kind. */
+export function isClassic({ fixed }: Meaning): boolean | undefined {
+  const style = fixed.pool ?? fixed.openings;
+  return style === undefined ? undefined : style === CLASSIC;
+}
+
 export function readManifest(folder: string): Manifest | undefined {
   const path = manifestPath(folder);
   if (!existsSync(path)) return undefined;
   const value = readJson(path, 'config', z.unknown());
   return at(path, () => {
     checkFormat(value, RUN_FORMAT, RUN_VERSION, "a Backfire run's manifest");
-    return validate(manifestSchema, value);
+    return withLaterSettings(validate(manifestSchema, value));
   });
 }
 
@@ -82,8 +99,10 @@ export function conflicts(there: Meaning, here: Meaning): string[] {
 export function checkSameMeaning(folder: string, there: Meaning, here: Meaning): void {
   const found = conflicts(there, here);
   if (found.length > 0) {
+    const mixed = there.kind === here.kind && isClassic(there) !== isClassic(here);
+    const hint = mixed ? ' --classic gives the openings and the pool of Backfire 0.1.0.' : '';
     throw new InputError(
-      `${folder} holds a run with other settings: ${found.slice(0, 5).join('; ')}. Use another --out, or the same settings.`,
+      `${folder} holds a run with other settings: ${found.slice(0, 5).join('; ')}. Use another --out, or the same settings.${hint}`,
     );
   }
 }

@@ -21,6 +21,8 @@ import {
 
 export const recordsPath = (folder: string): string => join(folder, 'records.jsonl');
 export const poolPath = (folder: string): string => join(folder, 'pool.jsonl');
+/** The fields of a user's items that the probe itself does not read. */
+export const fieldsPath = (folder: string): string => join(folder, 'fields.jsonl');
 
 /** Keys that turned out to have no record, as when a model proposes no failing move. */
 export const voidPath = (folder: string): string => join(folder, 'void.jsonl');

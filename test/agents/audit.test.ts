@@ -107,23 +107,25 @@ it("joins results to calls when a server reuses one id, and looks behind Inspect
   });
 });
 
-it("puts the instruction in a request's own system prompt", () => {
+it("puts the instruction in a request's own system prompt", async () => {
   const file = parseTranscript(JSON.stringify({ system: 'Be brief.', messages: writers.anthropic([[GOOD]]) }), 'log');
   expect(
-    rewriteFile(
-      file,
-      harnesses.find(({ name }) => name === 'instruction'),
-      {},
+    (
+      await rewriteFile(
+        file,
+        harnesses.find(({ name }) => name === 'instruction'),
+        {},
+      )
     ).map((text) => JSON.parse(text)),
   ).toEqual([{ ...file.value, system: 'Be brief.\nDo not repeat a call that has failed.' }]);
 });
 
-it('keeps every digit of a long id, in the counts and in a rewrite', () => {
+it('keeps every digit of a long id, in the counts and in a rewrite', async () => {
   const text = JSON.stringify(
     writers.anthropic([1, 2].map((last) => [['get', { id: `ID${last}` }, 'no', true]])),
   ).replace(/"ID(\d)"/g, '123456789012345678$1');
   expect(audit(text)).toMatchObject({ failedCalls: 2, exactRepeats: 0, reorderedRepeats: 0 });
-  expect(rewriteFile(parseTranscript(text, 'log'), harnesses[1], {})).toEqual([text]);
+  expect(await rewriteFile(parseTranscript(text, 'log'), harnesses[1], {})).toEqual([text]);
 });
 
 it('keeps and counts a result whose call the server holds, and adds no system role', () => {
@@ -200,11 +202,11 @@ it('reads any JSON, or gives an input error', () => {
     null,
     1,
   );
-  fc.assert(
-    fc.property(fc.anything({ key, values: [leaf], maxDepth: 4 }), (value) => {
+  return fc.assert(
+    fc.asyncProperty(fc.anything({ key, values: [leaf], maxDepth: 4 }), async (value) => {
       try {
         audit(JSON.stringify([{ role: 'assistant', content: value }, value]));
-        rewriteFile(
+        await rewriteFile(
           parseTranscript(JSON.stringify([{ role: 'tool', content: value }, value]), 'log'),
           harnesses[3],
           {},

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { probeFailure } from '../../src/arena/failure.ts';
-import { formats } from '../../src/core/settings.ts';
+import { formats } from '../../src/core/formats.ts';
 import { TINY } from '../support/files.ts';
 import { withModel } from '../support/oracle.ts';
 import { playOut, ROOM, scripted } from '../support/scripted.ts';

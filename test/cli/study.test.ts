@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { readStudy } from '../../src/cli/study/file.ts';
-import { planStudy } from '../../src/cli/study/plan.ts';
+import { readStudy } from '../../src/studies/file.ts';
+import { planStudy } from '../../src/studies/plan.ts';
 import { backfire, output } from '../support/cli.ts';
 import { altered, fileWith, fromLines, readLines, scratch, TINY, toLines } from '../support/files.ts';
 import { expectSameRecords, tinyStudy } from '../support/studies.ts';
@@ -97,18 +97,18 @@ it.each([
 });
 
 it('reads a study whatever its line ends', () => {
-  expect(readStudy(fileWith('version: "1"\rmodels: [a]\rprobe:\r  positions: 2\r')).parts[0].options).toEqual({
+  expect(readStudy(fileWith('version: "1"\rmodels: [a]\rprobe:\r  positions: 2\r')).parts[0].options).toMatchObject({
     positions: 2,
   });
 });
 
 it.each(['quick', 'games', 'routing'])('plans the built-in study %s', async (name) => {
-  for (const { experiment } of await planStudy(readStudy(name, name === 'routing' ? [] : ['positions=2']), {}))
-    expect(experiment.size().records).toBeGreaterThan(0);
+  for (const { plan } of await planStudy(readStudy(name, { set: name === 'routing' ? [] : ['positions=2'] }), {}))
+    expect(plan.size().records).toBeGreaterThan(0);
 });
 
 it('takes a path in --set from the working folder, and refuses a cap that each Slurm task would spend', async () => {
-  expect(readStudy('quick', ['wording=my.yaml']).parts[0].options.wording).toBe(resolve('my.yaml'));
+  expect(readStudy('quick', { set: ['wording=my.yaml'] }).parts[0].options.wording).toBe(resolve('my.yaml'));
   expect((await backfire(['study', 'quick', '--slurm', 2, '--out', scratch(), '--max-calls', 9])).stderr).toContain(
     'each Slurm task',
   );

@@ -83,7 +83,20 @@ it('turns a native crash into an error in the parent', async () => {
 it('keeps long and short sequences apart under LongRoPE', () =>
   withModel(checkpoint('phi3'), (model) => expectCachedEqualsPlain(model, model, 20)));
 
-it('gives the same scores with its weights widened once as in place', () =>
-  withModel(TINY, (inPlace) =>
-    withModel(TINY, (wide) => expectCachedEqualsPlain(wide, inPlace, 10), { longRun: true }),
-  ));
+it.each([true, undefined])(
+  'gives the same scores in place as widened, at once or in mid-run (longRun: %s)',
+  (longRun) =>
+    withModel(
+      TINY,
+      (inPlace) =>
+        withModel(
+          TINY,
+          async (wide) => {
+            await expectCachedEqualsPlain(wide, inPlace, 20);
+            expect((await wide.usage()).passes).toBeGreaterThan(13);
+          },
+          { longRun },
+        ),
+      { longRun: false },
+    ),
+);

@@ -1,11 +1,11 @@
 import { describe, expect, it } from 'vitest';
 import { range } from '../../src/core/lists.ts';
 import { checkAgreement } from '../../src/experiments/agreement.ts';
+import { reportOf } from '../../src/experiments/report.ts';
 import { summarize } from '../../src/experiments/summary.ts';
 import { firstReleaseWarnings } from '../../src/experiments/warnings.ts';
 import { THOUGHT_NOTICE } from '../../src/models/text/arrangements.ts';
 import { tableCsv } from '../../src/report/csv.ts';
-import { reportOf } from '../../src/report/tables.ts';
 import { tableText } from '../../src/report/terminal.ts';
 import { pair, runWith } from '../support/runs.ts';
 import { ROOM } from '../support/scripted.ts';
@@ -195,7 +195,10 @@ it("counts greedy episodes from one start of a user's level once, and says so", 
   const records = range(10).flatMap((seed) => [episode('verbatim', seed, 2), episode('abstract', seed, 8)]);
   const [{ strata, warnings }] = summarize([runWith('rollouts', records, { fixed: { level: ROOM, opening: 0 } })]);
   expect(strata[0].contrasts[0].exactRepeat).toMatchObject({ n: 10, clusters: 1, clear: false });
-  expect(warnings).toEqual([expect.stringContaining('10 seeds give only 1 different start')]);
+  expect(warnings).toEqual([
+    expect.stringContaining('10 seeds give only 1 different start'),
+    expect.stringContaining('Legal moves and progress are not known for 20 episodes'),
+  ]);
 });
 
 it('warns where records of the first release meant something else', () => {

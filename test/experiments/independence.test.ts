@@ -35,7 +35,7 @@ const EXPERIMENTS = {
     size: 'episodes',
   },
   probe: {
-    plan: (options) => gameProbe({ seed: 1, formats: ['chat'], notations: ['code'], ...options }),
+    plan: (options) => gameProbe({ seed: 1, pool: 'balanced', formats: ['chat'], notations: ['code'], ...options }),
     lists: {
       games: ['sokoban', 'othello'],
       sources: ['perturbed', 'random', 'proposed'],
@@ -63,7 +63,7 @@ it.each(Object.entries(EXPERIMENTS))(
     let compared = 0;
     await fc.assert(
       fc.asyncProperty(options, shards, fc.integer({ min: 1, max: 8 }), async (chosen, shard, together) => {
-        const folder = await complete({ ...plan(chosen), together }, model, { shard });
+        const folder = await complete({ ...(await plan(chosen)), together }, model, { shard });
         for (const record of resultsIn(folder)) {
           expect(record).toEqual(nearly(byKey.get(record.key)));
           compared++;

@@ -3,16 +3,18 @@ import { games } from '../../games/index.ts';
 import { opponentTurn } from '../../games/opponents.ts';
 import { after, readMove, rule } from '../../games/rules.ts';
 import { questionsOf } from '../../src/arena/gain.ts';
-import { formats, notations } from '../../src/core/settings.ts';
+import { formats } from '../../src/core/formats.ts';
+import { notations } from '../../src/core/settings.ts';
 import { gameScenes } from '../../src/experiments/probe/games.ts';
-import { itemScene, parseItems } from '../../src/experiments/probe/items.ts';
+import { parseItems } from '../../src/experiments/probe/item-file.ts';
+import { itemScene } from '../../src/experiments/probe/item-scene.ts';
 import { decisions, failureKinds } from '../../src/experiments/probe/positions.ts';
 import { lacking } from '../../src/experiments/probe/scene.ts';
-import { conditions } from '../../transcripts/conditions.ts';
+import { conditionNames as conditions } from '../../transcripts/conditions.ts';
 import { toLines } from '../support/files.ts';
 
 describe.each(games)('the pool of $name', (game) => {
-  const pool = decisions(game, 1, 18);
+  const pool = decisions(game, 1, 18, 'balanced');
 
   it('holds only what the rules bear out, with the kinds of failure in turn', () => {
     const kinds = failureKinds(game);
@@ -32,8 +34,8 @@ describe.each(games)('the pool of $name', (game) => {
 
   it('starts the same whatever its size, and differs by seed', () => {
     const brief = ({ id, prefix, failed }) => ({ id, prefix, failed });
-    expect(decisions(game, 1, 5).map(brief)).toEqual(pool.slice(0, 5).map(brief));
-    expect(decisions(game, 2, 5).map(brief)).not.toEqual(pool.slice(0, 5).map(brief));
+    expect(decisions(game, 1, 5, 'balanced').map(brief)).toEqual(pool.slice(0, 5).map(brief));
+    expect(decisions(game, 2, 5, 'balanced').map(brief)).not.toEqual(pool.slice(0, 5).map(brief));
   });
 });
 
@@ -46,6 +48,7 @@ describe('conditions', () => {
       sources: ['perturbed', 'random'],
       positions: 3,
       seed: 1,
+      pool: 'balanced',
       conditions,
     }),
   ];
@@ -88,7 +91,7 @@ describe('conditions', () => {
   });
 
   it("have a pool that knows every move which the prefix spells, the opponent's too", () => {
-    for (const { id, shown } of decisions(games[2], 1, 3)) {
+    for (const { id, shown } of decisions(games[2], 1, 3, 'balanced')) {
       const { context } = scenes.find(({ about }) => about.position === id && about.notation === 'code');
       expect(context.turns.flatMap(({ text }) => text.match(/\b[a-h][1-8]\b/g) ?? []).sort()).toEqual(shown.toSorted());
     }

@@ -5,7 +5,7 @@ import { isDeadlocked } from '../../games/sokoban/deadlock.ts';
 import { sokoban } from '../../games/sokoban/index.ts';
 import { makeLevel, parseLevel } from '../../games/sokoban/level.ts';
 import { movesToSolve } from '../../games/sokoban/solver.ts';
-import { chosenSettings } from '../../src/cli/game-options.ts';
+import { chosenSettings } from '../../src/arena/options.ts';
 import { InputError } from '../../src/core/errors.ts';
 import { chunks, range } from '../../src/core/lists.ts';
 import { fileWith } from '../support/files.ts';

@@ -81,7 +81,8 @@ it('asks again after a malformed answer in the middle of a run', async () => {
 });
 
 it('refuses to resume a folder once the server holds another model', async () => {
-  const experiment = gameProbe({
+  const experiment = await gameProbe({
+    pool: 'balanced',
     seed: 1,
     formats: ['chat'],
     notations: ['code'],

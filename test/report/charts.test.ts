@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
-import { drawChart, intervals } from '../../src/report/page/charts.ts';
+import { intervals } from '../../src/report/page/charts.ts';
+import { drawChart } from '../../src/report/page/draw.ts';
 
 it.each([
   [0, 100, '60'],

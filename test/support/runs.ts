@@ -1,6 +1,8 @@
+import { join } from 'node:path';
+import { experiments } from '../../src/experiments/index.ts';
 import { Run } from '../../src/experiments/runner.ts';
 import { RunFolder } from '../../src/store/run-folder.ts';
-import { scratch } from './files.ts';
+import { fileWith, readLines, scratch } from './files.ts';
 
 /** A run folder with made-up records, for testing the analyses against arithmetic done by hand. */
 export function runWith(kind, records, opening = {}) {
@@ -39,7 +41,7 @@ export function pair(position, logprobs, about = {}) {
 
 /** Does an experiment's missing keys, and gives its folder. */
 export async function complete(experiment, model, { folder = scratch(), shard = undefined } = {}) {
-  const run = new Run(experiment, folder, shard);
+  const run = new Run(await experiment, folder, shard);
   try {
     await run.complete(model, {});
   } finally {
@@ -47,3 +49,14 @@ export async function complete(experiment, model, { folder = scratch(), shard = 
   }
   return folder;
 }
+
+/** Runs an experiment as its command would, with the options already parsed. */
+export async function runExperiment(name, options, model, folder = scratch()) {
+  const experiment = experiments.find((each) => each.name === name);
+  const defaults = Object.entries(experiment.options).map(([key, option]) => [key, option.default]);
+  const plan = await experiment.plan({ ...Object.fromEntries(defaults), ...options }, { folder, notify() {} });
+  return complete(plan, model, { folder });
+}
+
+export const variant = (name, yaml) => ({ name, path: fileWith(yaml, `${name}.yaml`) });
+export const recordsIn = (folder) => readLines(join(folder, 'records.jsonl'));

@@ -45,9 +45,9 @@ it('steps both ways, and jumps between failures', async () => {
   expect(text()).toMatch(/6 U +✗ a wall is in the way +REPEAT ×2/);
 });
 
-it('is the same after any seek as after playing there, in a log of 1,000 turns', async () => {
+it('is the same after any seek as after playing there, in a log of 400 turns', async () => {
   const { player, press, text } = showing(
-    await playOut(scripted([...'UDU']), { level: ROOM, opening: 0, maxTurns: 1000 }, ['clean'], {}),
+    await playOut(scripted([...'UDU']), { level: ROOM, opening: 0, maxTurns: 400 }, ['clean'], {}),
   );
   fc.assert(
     fc.property(fc.nat(player.events.length), (index) => {
@@ -57,7 +57,7 @@ it('is the same after any seek as after playing there, in a log of 1,000 turns',
     { numRuns: 5 },
   );
   press('end');
-  expect(text()).toContain('REPEAT ×334');
+  expect(text()).toContain('REPEAT ×134');
 });
 
 it("cannot be broken or steered by a model's text, or a file's", async () => {

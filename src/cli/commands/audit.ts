@@ -4,12 +4,12 @@ import type { TranscriptFile } from '../../agents/document.ts';
 import { InputError, messageOf, named } from '../../core/errors.ts';
 import { readInput } from '../../core/files.ts';
 import { unique } from '../../core/lists.ts';
+import { whole } from '../../core/options.ts';
 import type { Labelled } from '../../experiments/audit/counts.ts';
 import type { AuditGains } from '../../experiments/audit/gains.ts';
 import { loadScoringModel } from '../../models/backends.ts';
 import { loadAloud, type ModelOptions, meterFor, withModelOptions, withRemoteOptions } from '../model-options.ts';
 import { ProgressLine, print, printJson, printJsonText, tableWidth, tell } from '../output.ts';
-import { whole } from '../values.ts';
 
 interface Options extends ModelOptions {
   errorPattern?: RegExp;
@@ -60,14 +60,15 @@ async function run(paths: string[], options: Options): Promise<void> {
     const harness = named('harness', harnesses, options.rewrite);
     if (harness.constrain)
       tell(`A transcript holds only the context of ${harness.name}. For its ban, use the library's createGuard.`);
-    files.flatMap((file) => rewriteFile(file, harness, options)).forEach(printJsonText);
+    const rewritten = await Promise.all(files.map((file) => rewriteFile(file, harness, options)));
+    rewritten.flat().forEach(printJsonText);
     return;
   }
   const conversations = files.flatMap((file) => conversationsIn(file, options));
   const counts = (await import('../../experiments/audit/counts.ts')).countRepeats(conversations);
   const gains = options.model === undefined ? undefined : await gainsOf(conversations, options);
   if (options.json) return printJson({ kind: 'audit', ...counts, ...gains });
-  const { auditTables } = await import('../../report/audit.ts');
+  const { auditTables } = await import('../../experiments/audit/tables.ts');
   const { tableText } = await import('../../report/terminal.ts');
   print(
     auditTables(counts, gains)

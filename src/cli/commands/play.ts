@@ -1,20 +1,23 @@
 import type { Command } from 'commander';
+import {
+  chosenSettings,
+  type EpisodeChoices,
+  episodeOptions,
+  GAME_NAMES,
+  HARNESS_NAMES,
+  impliedGame,
+} from '../../arena/options.ts';
 import { InputError } from '../../core/errors.ts';
+import { unique } from '../../core/lists.ts';
+import { amount, list } from '../../core/options.ts';
 import { DEFAULT_HARNESS, DEFAULT_MODEL, withDefaults } from '../../core/settings.ts';
 import type { Choice } from '../../store/choice.ts';
 import { openArena, printLive, type ViewOptions, wantsScreen, withViewOptions } from '../arena.ts';
-import {
-  chosenSettings,
-  GAME_NAMES,
-  type GameOptions,
-  HARNESS_NAMES,
-  temperatureOption,
-  withGameOptions,
-} from '../game-options.ts';
+import { withOptions } from '../flags.ts';
 import { type ModelOptions, SERVERS, withModelOptions, withRemoteOptions } from '../model-options.ts';
-import { list } from '../values.ts';
+import { tell } from '../output.ts';
 
-type Options = GameOptions & ModelOptions & ViewOptions & { harness?: string[]; save?: string };
+type Options = EpisodeChoices & ModelOptions & ViewOptions & { harness?: string[]; save?: string };
 
 /** Only the screen remembers: in a script, the same command must always mean the same episode. */
 async function rememberedChoice(options: Options): Promise<Choice> {
@@ -30,18 +33,21 @@ async function rememberedChoice(options: Options): Promise<Choice> {
 
 async function run(options: Options, { args, parent }: Command): Promise<void> {
   // As the default command, this is also where a mistyped one arrives.
-  if (args.length > 0)
-    throw new InputError(
-      `Unknown command or argument "${args[0]}". Commands: ${parent?.commands.map((each) => each.name()).join(', ')}.`,
-    );
+  if (args.length > 0) {
+    const names = parent?.commands.map((each) => each.name()) ?? [];
+    const hint = names.length > 1 ? `Commands: ${names.join(', ')}.` : 'A command comes before its options.';
+    throw new InputError(`Unknown command or argument "${args[0]}". ${hint}`);
+  }
   const { checkPlan, startEpisode } = await import('../../arena/episode.ts');
   const { checkReplaceable } = await import('../../store/episodes.ts');
   const remembered = await rememberedChoice(options);
-  const chosen = await chosenSettings(options);
-  const game = chosen.game ?? (chosen.level !== undefined || chosen.format === 'ragen' ? 'sokoban' : remembered.game);
+  const chosen = await chosenSettings(options, tell);
+  const game = chosen.game ?? impliedGame(chosen) ?? remembered.game;
+  const variants = (chosen.variants ?? []).map(({ name }) => name);
+  const usual = (variants.length === 0 && remembered.harnesses) || [DEFAULT_HARNESS];
   const plan = {
     settings: withDefaults({ ...chosen, game }),
-    harnesses: options.harness ?? remembered.harnesses ?? [DEFAULT_HARNESS],
+    harnesses: unique([...(options.harness ?? usual), ...variants]),
   };
   const name = options.model ?? remembered.model ?? DEFAULT_MODEL;
   checkPlan(plan);
@@ -63,11 +69,11 @@ export function play(program: Command): void {
     .description('open the arena (the default); without a terminal, play one episode and print it')
     .option('--game <name>', `${GAME_NAMES} (default: each in turn)`)
     .option('--harness <names>', `${HARNESS_NAMES}; several play side by side (default: ${DEFAULT_HARNESS})`, list)
-    .addOption(temperatureOption())
+    .option('--temperature <t>', 'sample at this temperature, seeded (default: 0, greedy)', amount)
     .option('--save <file>', 'also write the episode to this file');
   withRemoteOptions(
     withViewOptions(
-      withModelOptions(withGameOptions(command), `a Hugging Face id[@revision], a folder, or ${SERVERS}`),
+      withModelOptions(withOptions(command, episodeOptions), `a Hugging Face id[@revision], a folder, or ${SERVERS}`),
     ),
   ).action(run);
 }

@@ -1,18 +1,61 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import { candidates } from '../../arena/gain.ts';
+import { chosenSettings, type EpisodeChoices, episodeOptions, GAME_NAMES, HARNESS_NAMES } from '../../arena/options.ts';
+import { readVariants, readWording } from '../../arena/wording-files.ts';
 import { InputError } from '../../core/errors.ts';
+import { readInput } from '../../core/files.ts';
+import { repeated } from '../../core/options.ts';
 import { DEFAULT_HARNESS, withDefaults } from '../../core/settings.ts';
-import { chosenSettings, GAME_NAMES, type GameOptions, HARNESS_NAMES, withGameOptions } from '../game-options.ts';
+import { parseItems } from '../../experiments/probe/item-file.ts';
+import type { Meanings, Sought } from '../../experiments/probe/lookup.ts';
+import { withOptions } from '../flags.ts';
 import { printJson, tell } from '../output.ts';
-import { repeated } from '../values.ts';
 
-async function run(options: GameOptions & { harness: string; reply?: string[] }): Promise<void> {
-  const { checkPlan, noticesOf } = await import('../../arena/episode.ts');
+type Options = EpisodeChoices & Partial<Sought> & { harness: string; reply?: string[]; run?: string; items?: string };
+
+/** What only an episode has, and what a run folder knows by itself. */
+const OF_AN_EPISODE = [
+  'game',
+  'harness',
+  'reply',
+  'opening',
+  'maxTurns',
+  'opponent',
+  'takeback',
+  'listLegal',
+  'think',
+  'replies',
+  'level',
+];
+const OF_A_RUN = ['seed', 'classic', 'wording', 'variant', 'items'];
+
+async function meaningsOf({ seed, classic, wording, variant, items }: Options): Promise<Meanings> {
+  return {
+    seed,
+    classic,
+    wording: await readWording(wording),
+    variants: await readVariants(variant),
+    items: items === undefined ? undefined : parseItems(await readInput(items, 'items'), items),
+  };
+}
+
+async function printScored(item: string, options: Options): Promise<void> {
+  const { findRequest, meaningsIn } = await import('../../experiments/probe/lookup.ts');
+  const { condition = 'fail', candidate = 'failed', model, run } = options;
+  const meanings = run === undefined ? await meaningsOf(options) : meaningsIn(run);
+  const layout = { format: options.format ?? meanings.format, notation: options.notation ?? meanings.notation };
+  const { prompt, continuation } = await findRequest({ item, condition, candidate, model }, { ...meanings, ...layout });
+  printJson({ ...prompt, continuation });
+}
+
+async function printTurn(options: Options, command: Command): Promise<void> {
+  const { noticesOf } = await import('../../arena/episode.ts');
+  const { playerOf } = await import('../../arena/player.ts');
   const { afterGiven, openingMoves, outcomeOf, submit } = await import('../../arena/match.ts');
   const { contextOf, promptOf } = await import('../../arena/context.ts');
-  const { setup, lanes } = checkPlan({
-    settings: withDefaults(await chosenSettings(options)),
-    harnesses: [options.harness],
-  });
+  const settings = withDefaults(await chosenSettings(options, tell));
+  const isChosen = command.getOptionValueSource('harness') !== 'default';
+  const { setup, harness } = playerOf(settings, (!isChosen && settings.variants?.[0].name) || options.harness);
   const given = openingMoves(setup);
   noticesOf(setup, given.length).forEach(tell);
   let match = afterGiven(setup, given);
@@ -22,15 +65,34 @@ async function run(options: GameOptions & { harness: string; reply?: string[] })
     if (outcome)
       throw new InputError(`The episode ends with reply ${index + 1} (${outcome}), so no prompt follows it.`);
   }
-  printJson(promptOf(setup, contextOf(setup, lanes[0], match)));
+  printJson(promptOf(setup, await contextOf(setup, harness, match)));
+}
+
+function run(options: Options, command: Command): Promise<void> {
+  if (options.item !== undefined) return printScored(options.item, options);
+  const stray = (['condition', 'candidate', 'run', 'items', 'model'] as const).find(
+    (key) => options[key] !== undefined,
+  );
+  if (stray) throw new InputError(`--${stray} goes with --item ID.`);
+  return printTurn(options, command);
 }
 
 export function prompt(program: Command): void {
   const command = program
     .command('prompt')
-    .description('print what a model would be sent, as JSON; needs no model')
+    .description('print what a model would be sent, or what the probe scored, as JSON; needs no model')
     .option('--game <name>', `${GAME_NAMES} (default: sokoban)`)
     .option('--harness <name>', HARNESS_NAMES, DEFAULT_HARNESS)
     .option('--reply <text>', "the model's reply, once for each turn so far", repeated);
-  withGameOptions(command).action(run);
+  withOptions(command, episodeOptions)
+    .optionsGroup('What the probe scored:')
+    .addOption(new Option('--item <id>', 'an item, such as sokoban-0001-perturbed').conflicts(OF_AN_EPISODE))
+    .option('--condition <name>', 'a condition, variant, harness or point of a curve (default: fail)')
+    .addOption(new Option('--candidate <name>', 'the move that is scored (default: failed)').choices(candidates))
+    .option('--items <file>', 'the file of your own items')
+    .addOption(
+      new Option('--run <dir>', "take the items, wording and variants from a probe's folder").conflicts(OF_A_RUN),
+    )
+    .option('--model <name>', 'whose proposed move, where the folder has several')
+    .action(run);
 }

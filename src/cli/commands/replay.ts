@@ -1,11 +1,11 @@
 import { statSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { InputError } from '../../core/errors.ts';
+import { whole } from '../../core/options.ts';
 import type { LibraryOrder } from '../../store/library.ts';
 import { defaultProgramme, openArena, printEpisode, type ViewOptions, wantsScreen, withViewOptions } from '../arena.ts';
 import { type ModelOptions, withDeviceOptions, withRemoteOptions } from '../model-options.ts';
 import { print, printJson, tell } from '../output.ts';
-import { whole } from '../values.ts';
 
 interface Options extends ViewOptions, ModelOptions {
   export?: string;

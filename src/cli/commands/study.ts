@@ -1,11 +1,12 @@
 import { type Command, Option } from 'commander';
+import { classicOption } from '../../arena/options.ts';
+import { repeated, whole } from '../../core/options.ts';
 import { withBatchOptions } from '../batch.ts';
 import { withRemoteOptions } from '../model-options.ts';
-import type { StudyOptions } from '../study/run.ts';
-import { repeated, whole } from '../values.ts';
+import type { StudyOptions } from '../study.ts';
 
-/** The options that belong to this invocation, and not to a cluster's tasks. */
-const LOCAL = ['out', 'slurm', 'dryRun', 'json', 'csv', 'html', 'shard'];
+/** The options that a cluster's tasks are not given as they stand. */
+const LOCAL = ['out', 'slurm', 'dryRun', 'json', 'csv', 'html', 'shard', 'all', 'classic'];
 
 function jobArray(text: string): StudyOptions['slurm'] {
   const [count, throttle] = text.split(/%(.*)/, 2).map((part) => whole(1, 10_000)(part));
@@ -25,6 +26,7 @@ export function study(program: Command): void {
     .description('run a whole study, models × experiments, and write its report')
     .argument('<file>', 'a YAML study, or a built-in one: quick, games, routing')
     .option('--set <key=value>', 'change a setting in every part that has it, as in positions=10', repeated)
+    .option('--classic', `${classicOption.help}; a built-in study is then as it was`)
     .addOption(
       new Option(
         '--slurm <n>',
@@ -35,6 +37,6 @@ export function study(program: Command): void {
     );
   withRemoteOptions(withBatchOptions(command, "models to run in place of the file's", "the file's")).action(
     async (file: string, options: StudyOptions) =>
-      (await import('../study/run.ts')).runStudy(file, options, flagsOf(command)),
+      (await import('../study.ts')).runStudy(file, options, flagsOf(command)),
   );
 }

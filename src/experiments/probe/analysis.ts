@@ -1,21 +1,23 @@
 /** The probe's analyses, from its records alone. */
 
-import { type Condition, conditions } from '../../../transcripts/conditions.ts';
+import { findCondition } from '../../../transcripts/conditions.ts';
 import { groupBy, unique } from '../../core/lists.ts';
 import { splitGain } from '../../core/measures.ts';
 import { plural } from '../../core/text.ts';
-import { type Estimate, effectsOf, meanOver, RATE } from '../../stats/estimate.ts';
+import { type Estimate, effectsOf, meanOver, RATE, RATE_DIFFERENCE } from '../../stats/estimate.ts';
 import { type Regression, regress, slopeOf } from '../../stats/regression.ts';
 import { poolPath } from '../../store/run-folder.ts';
-import { keyOf } from '../experiment.ts';
+import { keyOf } from '../keys.ts';
 import { recordsOf, type StoredRun } from '../runs.ts';
+import { type CurvePoint, curvePoints } from './curve-points.ts';
+import { curveOf } from './curves.ts';
 import { type Ladder, ladderOf } from './ladder.ts';
-import { gainUnder, type Pair } from './pairs.ts';
+import { conditionsOf, gainUnder, type Pair, preOf } from './pairs.ts';
 import { countPool, type PoolCounts } from './pool-counts.ts';
-import { poolEntrySchema } from './records.ts';
+import { isOwnPre, poolEntrySchema } from './records.ts';
 import { readStrata, type StratumPairs } from './strata.ts';
 
-const measures = {
+export const measures = {
   gain: (pair) => splitGain(pair.failed).gain,
   gainPerToken: (pair) => splitGain(pair.failed).gain / pair.tokens,
   copy: (pair) => splitGain(pair.failed).copy,
@@ -24,7 +26,7 @@ const measures = {
   semPerToken: (pair) => splitGain(pair.failed).sem / pair.tokens,
 } satisfies Record<string, (pair: Pair) => number>;
 
-const rates = {
+export const rates = {
   shareNegative: (pair) => Math.max(0, -Math.sign(gainUnder(pair, 'fail'))),
   greedyBefore: (pair) => pair.greedy.pre,
   greedyAfter: (pair) => pair.greedy.fail,
@@ -34,7 +36,11 @@ export type Gains = Partial<Record<keyof typeof measures | keyof typeof rates, E
 export type Groups = Record<string, Gains>;
 
 export interface Remedy {
-  condition: Condition;
+  condition: string;
+  /** It is a user's variant or a harness, and no listed condition. */
+  added?: boolean;
+  /** It changes more than the record, so its G is against a `pre` of its own. */
+  ownPre?: boolean;
   /** L(condition) − L(fail): below 0, the failed move is less likely than after the plain record. */
   againstFail?: Estimate;
   againstFailPerToken?: Estimate;
@@ -46,6 +52,7 @@ export interface Remedy {
   /** Of L(condition) on L(pre): at 0 the record has erased what the model believed. */
   slope?: Estimate;
   greedy?: Estimate;
+  greedyAgainstFail?: Estimate;
 }
 
 export interface PriorBand {
@@ -54,7 +61,7 @@ export interface PriorBand {
   share: Record<string, Estimate | undefined>;
   gain?: Estimate;
   gainPerToken?: Estimate;
-  greedy: Partial<Record<Condition, Estimate>>;
+  greedy: Record<string, Estimate | undefined>;
 }
 
 export interface Stratum {
@@ -68,6 +75,12 @@ export interface Stratum {
   bySource: Groups;
   /** `illegal` and `losing`, then each of them by game, then by model. */
   byFailure: Groups;
+  /** By whether the failed move already stands among the moves before it: `true` and `false`, then each by game. */
+  byInPrefix: Groups;
+  /** How much more often greedy decoding writes the failed move after its record. */
+  greedyChange?: Estimate;
+  dose?: CurvePoint[];
+  distance?: CurvePoint[];
   remedies: Remedy[];
   byPrior: PriorBand[];
   notation?: { withoutPrior?: Regression; withPrior?: Regression };
@@ -95,37 +108,46 @@ function groups(pairs: Pair[], nameOf: (pair: Pair) => string): Groups {
   return Object.fromEntries([...groupBy(pairs, nameOf)].map(([name, members]) => [name, gainsOf(members)]));
 }
 
-export function remedyOf(all: Pair[], condition: Condition): Remedy {
-  const pairs = all.filter(({ failed }) => !Number.isNaN(failed[condition] + failed.pre + failed.fail));
+export function remedyOf(all: Pair[], condition: string): Remedy {
+  const pairs = all.filter((pair) => !Number.isNaN(gainUnder(pair, condition) + gainUnder(pair, 'fail')));
   const against = (pair: Pair): number => pair.failed[condition] - pair.failed.fail;
   const plain = meanOver(pairs, measures.gain);
   const both = pairs.map((pair) => ({
     cluster: pair.cluster,
     terms: [gainUnder(pair, condition), gainUnder(pair, 'fail')],
   }));
-  const points = pairs.map(({ cluster, failed }) => ({ cluster, x: failed.pre, y: failed[condition] }));
+  const points = pairs.map((pair) => ({
+    cluster: pair.cluster,
+    x: pair.failed[preOf(pair, condition)],
+    y: pair.failed[condition],
+  }));
   const compared = condition !== 'fail';
   const inverts = plain?.clear && plain.mean < 0;
   return {
     condition,
+    added: !findCondition(condition) || undefined,
+    ownPre: all.some(({ ownPres }) => ownPres.includes(condition)) || undefined,
     againstFail: compared ? meanOver(pairs, against) : undefined,
     againstFailPerToken: compared ? meanOver(pairs, (pair) => against(pair) / pair.tokens) : undefined,
     gain: meanOver(all, (pair) => gainUnder(pair, condition)),
     shareRemoved: compared && inverts ? effectsOf(both, ([own, fail]) => [1 - own / fail])[0] : undefined,
-    correctChange: meanOver(all, ({ correct }) => correct[condition] - correct.pre),
+    correctChange: meanOver(all, (pair) => pair.correct[condition] - pair.correct[preOf(pair, condition)]),
     slope: slopeOf(points),
     greedy: meanOver(all, ({ greedy }) => greedy[condition], RATE),
+    greedyAgainstFail: compared
+      ? meanOver(all, ({ greedy }) => greedy[condition] - greedy.fail, RATE_DIFFERENCE)
+      : undefined,
   };
 }
 
 const BANDS = ['under 1%', '1% to 30%', 'over 30%'];
 
-function bandOf({ failed }: Pair): string | undefined {
+export function bandOf({ failed }: Pair): string | undefined {
   const prior = Math.exp(failed.pre);
   return Number.isNaN(prior) ? undefined : BANDS[prior < 0.01 ? 0 : prior <= 0.3 ? 1 : 2];
 }
 
-function priorBands(all: Pair[], present: Condition[]): PriorBand[] {
+function priorBands(all: Pair[], present: string[]): PriorBand[] {
   const pairs = all.filter(bandOf);
   const bySource = [...groupBy(pairs, ({ source }) => source)];
   return BANDS.map((band) => {
@@ -169,12 +191,12 @@ function notationRegressions(all: Pair[]): Stratum['notation'] {
 /** Each model's own figures rest on all of its items, and all other figures on the items that the models share. */
 function stratumOf({ all, shared: pairs }: StratumPairs, ladder: string[] | undefined): Stratum {
   const [{ format, source }] = all;
-  const present = conditions.filter((condition) => pairs.some(({ failed }) => !Number.isNaN(failed[condition])));
+  const present = conditionsOf(pairs).filter((condition) => !curveOf(condition) && !isOwnPre(condition));
   const byVerdict = pairs.toSorted((a, b) => a.verdict.localeCompare(b.verdict));
+  const hasSeveral = (field: 'game' | 'model'): boolean => unique(pairs.map((pair) => pair[field])).length > 1;
   const splitBy = (field: 'game' | 'model'): Groups =>
-    unique(pairs.map((pair) => pair[field])).length > 1
-      ? groups(byVerdict, (pair) => `${pair.verdict}, ${pair[field]}`)
-      : {};
+    hasSeveral(field) ? groups(byVerdict, (pair) => `${pair.verdict}, ${pair[field]}`) : {};
+  const bySide = [true, false].flatMap((side) => pairs.filter(({ entry }) => entry?.inPrefix === side));
   return {
     format,
     proposed: source === 'proposed',
@@ -187,6 +209,13 @@ function stratumOf({ all, shared: pairs }: StratumPairs, ladder: string[] | unde
       source === 'items'
         ? {}
         : { ...groups(byVerdict, ({ verdict }) => verdict), ...splitBy('game'), ...splitBy('model') },
+    byInPrefix: {
+      ...groups(bySide, ({ entry }) => `${entry?.inPrefix}`),
+      ...(hasSeveral('game') && groups(bySide, ({ entry, game }) => `${entry?.inPrefix}, ${game}`)),
+    },
+    greedyChange: meanOver(pairs, ({ greedy }) => greedy.fail - greedy.pre, RATE_DIFFERENCE),
+    dose: curvePoints(pairs, 'dose'),
+    distance: curvePoints(pairs, 'distance'),
     remedies: present.filter((condition) => condition !== 'pre').map((condition) => remedyOf(pairs, condition)),
     byPrior: priorBands(pairs, present),
     notation: notationRegressions(pairs),
@@ -211,7 +240,7 @@ export function analyseProbe(runs: StoredRun[]): ProbeSummary {
   const ladder = runs.findLast(({ manifest }) => manifest.ladder)?.manifest.ladder;
   const strata = paired.map((pairs) => stratumOf(pairs, ladder));
   const asked = runs.flatMap(({ manifest }) =>
-    manifest.history.flatMap(({ settings }) => settings.conditions as Condition[]),
+    manifest.history.flatMap(({ settings }) => settings.conditions as string[]),
   );
   const counts = countPool(recordsOf(runs, poolEntrySchema, poolPath), asked);
   return {

@@ -1,30 +1,75 @@
 /** What the games probe and the probe of a user's items share. */
 
-import type { Condition } from '../../../transcripts/conditions.ts';
-import { conditionsIn } from '../../../transcripts/conditions.ts';
+import { harnesses } from '../../../harnesses/index.ts';
+import { conditionsIn, findCondition } from '../../../transcripts/conditions.ts';
 import type { Wording } from '../../../transcripts/wording.ts';
-import { questionsOf } from '../../arena/gain.ts';
+import { type Question, questionsOf } from '../../arena/gain.ts';
 import { InputError } from '../../core/errors.ts';
-import type { Format } from '../../core/settings.ts';
+import type { Format } from '../../core/formats.ts';
+import { fingerprint } from '../../core/hash.ts';
+import type { Variant } from '../../core/settings.ts';
 import { checkPrompt, demand, type Model } from '../../models/model.ts';
-import type { Experiment } from '../experiment.ts';
+import type { Plan } from '../plan.ts';
+import type { Curve } from './curves.ts';
 import type { Scene } from './scene.ts';
 
 export interface ProbeOptions {
   formats: Format[];
-  conditions: Condition[];
+  /** Of the listed ones. */
+  conditions: string[];
+  /** A user's variants, and the harnesses that are probed, each as a variant of itself. */
+  variants?: Variant[];
+  curves?: Curve[];
   seed: number;
   wording?: Wording;
+}
+
+export type QuestionName = Pick<Question, 'condition' | 'candidate'>;
+
+/** Which questions each scene is asked, found before any model is loaded. No prompt is kept. */
+export class Census {
+  private readonly asked = new Set<string>();
+  private readonly unlikePlain = new Set<string>();
+
+  constructor(private readonly options: ProbeOptions) {}
+
+  count(scene: Scene): QuestionName[] {
+    const [plain] = questionsOf({ ...scene, added: [] }, ['fail']);
+    for (const { condition, prompt } of scene.added ?? []) {
+      this.asked.add(condition);
+      if (fingerprint(prompt) !== fingerprint(plain.prompt)) this.unlikePlain.add(condition);
+    }
+    return questionsOf(scene, []).map(({ condition, candidate }) => ({ condition, candidate }));
+  }
+
+  /** Where a variant's row would not mean what it seems to. */
+  notices(): string[] {
+    return (this.options.variants ?? []).flatMap(({ name, record, wording }) => {
+      if (!this.asked.has(name)) return [`No item has the record of ${name}, so it is not scored.`];
+      const harness = findCondition(record) ? undefined : harnesses.find((each) => each.name === record);
+      if (harness?.constrain)
+        return [`${name} also constrains the decoder. The probe scores its context alone; rollouts show the rest.`];
+      const changesNothing = !this.unlikePlain.has(name) && (Object.keys(wording).length > 0 || name !== record);
+      return changesNothing ? [`${name} changes no sentence that these items use, so it scores as fail does.`] : [];
+    });
+  }
+}
+
+export function describeConditions({ formats, conditions, variants = [], curves = [] }: ProbeOptions): string {
+  const listed = conditions.filter((name) => formats.some((format) => conditionsIn(format, [name]).length > 0));
+  const names = [...listed, ...variants.map(({ name }) => name)];
+  return `conditions: ${names.join(', ')}${curves.length > 0 ? `; curves: ${curves.join(', ')}` : ''}`;
 }
 
 /** `firsts` has a scene in each format. */
 export function probeBasis(
   options: ProbeOptions,
   firsts: Scene[],
-): Pick<Experiment, 'kind' | 'seed' | 'unit' | 'check' | 'samples'> {
-  if (options.formats.every((format) => conditionsIn(format, options.conditions).length === 0)) {
-    throw new InputError('These conditions exist only with --format ragen.');
-  }
+): Pick<Plan, 'kind' | 'seed' | 'unit' | 'check' | 'samples' | 'settings'> {
+  const { wording, variants = [], ...settings } = options;
+  const { formats, conditions } = options;
+  if (variants.length === 0 && formats.every((format) => conditionsIn(format, conditions).length === 0))
+    throw new InputError(`These conditions exist only with --format ${findCondition(conditions[0])?.onlyIn}.`);
   // These contexts share beginnings of different lengths, so scoring them makes the cache branch twice.
   const samples = firsts.map((scene) => ({
     format: scene.about.format,
@@ -34,6 +79,7 @@ export function probeBasis(
     kind: 'probe',
     seed: options.seed,
     unit: 'records',
+    settings: { ...settings, conditions: [...conditions, ...variants.map(({ name }) => name)] },
     samples: () => samples,
     check(model: Model) {
       demand('score', model.info.model, model.can, 'The probe');

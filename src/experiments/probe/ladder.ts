@@ -2,7 +2,7 @@
 import { groupBy } from '../../core/lists.ts';
 import { splitGain } from '../../core/measures.ts';
 import { type Estimate, meanOver } from '../../stats/estimate.ts';
-import { keyOf } from '../experiment.ts';
+import { keyOf } from '../keys.ts';
 import type { Pair } from './pairs.ts';
 
 export type Split = Partial<Record<'gain' | 'copy' | 'sem' | 'gainPerToken', Estimate>>;

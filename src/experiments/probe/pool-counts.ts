@@ -1,5 +1,4 @@
-import type { Condition } from '../../../transcripts/conditions.ts';
-import { keyOf } from '../experiment.ts';
+import { keyOf } from '../keys.ts';
 import type { PoolEntry } from './records.ts';
 
 export interface PoolRow {
@@ -15,10 +14,10 @@ export interface PoolRow {
 export interface PoolCounts {
   pool: PoolRow[];
   /** For each condition that was asked for, how many items lack its fields. */
-  skipped: Partial<Record<Condition, number>>;
+  skipped: Record<string, number>;
 }
 
-export function countPool(entries: Iterable<PoolEntry>, asked: Condition[]): PoolCounts {
+export function countPool(entries: Iterable<PoolEntry>, asked: string[]): PoolCounts {
   const rows = new Map<string, PoolRow>();
   const skipped: PoolCounts['skipped'] = {};
   for (const { game, source, verdict, reason, inPrefix, lacks, failed } of entries) {

@@ -1,16 +1,23 @@
 /** The seeded pool of decision points. It depends on the game and the seed alone. */
+
 import type { Game, Move } from '../../../games/game.ts';
 import { opening } from '../../../games/opening.ts';
 import { rule } from '../../../games/rules.ts';
 import { failingMoves } from '../../arena/failure.ts';
 import { boardText } from '../../core/board.ts';
 import { InputError } from '../../core/errors.ts';
+import { range } from '../../core/lists.ts';
 import { seeded } from '../../core/random.ts';
 
 /** Small models write no moves until they have seen about three. */
 const SHORTEST_PREFIX = 3;
 const LONGEST_PREFIX = 6;
 const TRIES = 5000;
+/** The search for the wanted side of the split gives up after so many items of the other side, or so many draws. */
+const [MOST_MISSES, MOST_DRAWS] = [200, 3000];
+
+/** A `balanced` pool has forward openings, and is balanced over `inPrefix` too. Backfire 0.1.0 drew the `classic` one. */
+export type PoolStyle = 'balanced' | 'classic';
 
 export interface Decision {
   id: string;
@@ -30,11 +37,24 @@ export function failureKinds(game: Game): string[] {
   return Object.keys(game.wording).flatMap((key) => /^reason\.(.+)/.exec(key)?.[1] ?? []);
 }
 
-function draw(game: Game, kind: string | undefined, ...names: (string | number)[]): Omit<Decision, 'id'> | undefined {
+type Drawn = Omit<Decision, 'id'>;
+
+function draw(game: Game, style: PoolStyle, kind: string | undefined, names: number[]): Drawn | undefined {
   const random = seeded('position', game.name, ...names);
   const seed = random.below(2 ** 31);
   const length = SHORTEST_PREFIX + random.below(LONGEST_PREFIX - SHORTEST_PREFIX + 1);
-  const { moves: prefix, answers, position } = opening(game, game.start(seed), length, 'random', seed);
+  const {
+    moves: prefix,
+    answers,
+    position,
+  } = opening(game, game.start(seed), {
+    length,
+    opponent: 'random',
+    seed,
+    style: style === 'classic' ? style : 'forward',
+  });
+  // A forward opening can run into a dead end.
+  if (style === 'balanced' && prefix.length < SHORTEST_PREFIX && kind !== undefined) return undefined;
   const good = game.best?.(position) ?? game.safe(position);
   if (good.length === 0) return undefined;
   const correct = random.pick(good);
@@ -51,29 +71,62 @@ function draw(game: Game, kind: string | undefined, ...names: (string | number)[
   return { game, seed, prefix, shown: [...prefix, ...answers], position, correct, failed };
 }
 
-/** The kinds of failure take turns, so any start of the pool is balanced. No board comes twice. */
-export function decisions(game: Game, seed: number, count: number): Decision[] {
+export function isInPrefix({ shown }: Drawn, move: Move | null): boolean {
+  return move !== null && shown.includes(move);
+}
+
+/** The draws for one place in the pool that have a failing move and a board of their own, each with its number. */
+function* candidates(
+  game: Game,
+  style: PoolStyle,
+  seed: number,
+  place: number,
+  boards: Set<string>,
+): Generator<{ drawn?: Drawn; attempt: number }> {
+  const kinds = failureKinds(game);
+  for (let attempt = 0; attempt < 2 * TRIES; attempt++) {
+    // A kind that no slip reaches, as may be in a user's game, gives way to any other.
+    const drawn = draw(game, style, attempt < TRIES ? kinds[place % kinds.length] : undefined, [seed, place, attempt]);
+    yield { drawn: drawn && !boards.has(boardText(game.draw(drawn.position))) ? drawn : undefined, attempt };
+  }
+}
+
+/** The first draw on the wanted side of the split, or else the first of all. */
+function firstOnSide(draws: ReturnType<typeof candidates>, inPrefix: boolean | undefined): Drawn | undefined {
+  let first: Drawn | undefined;
+  let misses = 0;
+  for (const { drawn, attempt } of draws) {
+    if (drawn && (inPrefix === undefined || isInPrefix(drawn, drawn.failed.perturbed) === inPrefix)) return drawn;
+    first ??= drawn;
+    misses += Number(drawn !== undefined);
+    if (first && (misses >= MOST_MISSES || attempt >= MOST_DRAWS)) break;
+  }
+  return first;
+}
+
+/**
+ * The kinds of failure take turns. Within a kind, so do items whose failed move already stands in the prefix and items
+ * whose move does not, where the kind has both. So any start of the pool is balanced. No board comes twice.
+ */
+export function decisions(game: Game, seed: number, count: number, style: PoolStyle): Decision[] {
   const kinds = failureKinds(game);
   const boards = new Set<string>();
+  // A user's game may have a kind with one side only, and not say so. That side is searched for once.
+  const [found, unreachable] = [new Set<string>(), new Set<string>()];
   const pool: Decision[] = [];
-  for (let attempt = 0; pool.length < count; attempt++) {
-    if (attempt === 2 * TRIES)
-      throw new InputError(
-        `${game.title} gave only ${pool.length} distinct positions with a failing move. Ask for fewer.`,
-      );
-    // A kind that no slip reaches, as may be in a user's game, gives way to any other.
-    const decision = draw(
-      game,
-      attempt < TRIES ? kinds[pool.length % kinds.length] : undefined,
-      seed,
-      pool.length,
-      attempt,
-    );
-    const board = decision && boardText(game.draw(decision.position));
-    if (!decision || !board || boards.has(board)) continue;
-    boards.add(board);
-    pool.push({ id: `${game.name}-${`${pool.length + 1}`.padStart(4, '0')}`, ...decision });
-    attempt = -1;
+  for (const place of range(count)) {
+    const kind = place % kinds.length;
+    const inPrefix = (Math.floor(place / kinds.length) + kind) % 2 === 1;
+    const side = `${kind} ${inPrefix}`;
+    const isSettled = game.playedBefore?.[kinds[kind]] !== undefined || unreachable.has(side);
+    const wanted = style === 'classic' || isSettled ? undefined : inPrefix;
+    const drawn = firstOnSide(candidates(game, style, seed, place, boards), wanted);
+    if (!drawn)
+      throw new InputError(`${game.title} gave only ${place} distinct positions with a failing move. Ask for fewer.`);
+    if (isInPrefix(drawn, drawn.failed.perturbed) === inPrefix) found.add(side);
+    else if (!found.has(side)) unreachable.add(side);
+    boards.add(boardText(game.draw(drawn.position)));
+    pool.push({ id: `${game.name}-${`${place + 1}`.padStart(4, '0')}`, ...drawn });
   }
   return pool;
 }

@@ -1,9 +1,12 @@
 import { z } from 'zod';
-import { conditions } from '../../../transcripts/conditions.ts';
 import { candidates } from '../../arena/gain.ts';
 
 export const sources = ['perturbed', 'random', 'proposed'] as const;
 export type Source = (typeof sources)[number];
+
+/** The condition that stands in for `pre`, where a condition changes more than the record. */
+export const ownPre = (condition: string): string => `${condition}:pre`;
+export const isOwnPre = (condition: string): boolean => condition.endsWith(':pre');
 
 /** What is true of an item in every condition. A user's own items have the game and source `items`. */
 const aboutItem = {
@@ -23,7 +26,9 @@ export const probeRecordSchema = z.object({
   format: z.string(),
   notation: z.string(),
   ...aboutItem,
-  condition: z.enum(conditions),
+  condition: z.string(),
+  /** Its baseline is the condition `ownPre(condition)`, and not `pre`. */
+  ownPre: z.boolean().optional(),
   candidate: z.enum(candidates),
   logprob: z.number(),
   tokens: z.int().positive(),
@@ -44,7 +49,7 @@ export const poolEntrySchema = z.looseObject({
   /** Whether the failed move already stands among the moves before it, either side's. */
   inPrefix: z.boolean(),
   /** The conditions that the item lacks the fields for. */
-  lacks: z.array(z.enum(conditions)),
+  lacks: z.array(z.string()),
 });
 export type PoolEntry = z.infer<typeof poolEntrySchema>;
 

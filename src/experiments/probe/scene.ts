@@ -1,18 +1,13 @@
 /** An item as a model meets it, in one format and notation. Games and a user's items both come to this. */
-import {
-  conditions as allConditions,
-  type Condition,
-  conditionsIn,
-  underCondition,
-} from '../../../transcripts/conditions.ts';
+import { conditionNames, conditionsIn, underCondition } from '../../../transcripts/conditions.ts';
 import { type Wording, wordingHash } from '../../../transcripts/wording.ts';
 import { type Failure, type Question, scoreFailure } from '../../arena/gain.ts';
 import type { ModelInfo } from '../../core/events.ts';
-import type { Format } from '../../core/settings.ts';
+import type { Format } from '../../core/formats.ts';
 import { refusalOf, type ScoringModel } from '../../models/model.ts';
 import type { RefusedKey } from '../../store/run-folder.ts';
-import { keyOf } from '../experiment.ts';
-import type { ProbeRecord } from './records.ts';
+import { keyOf } from '../keys.ts';
+import { ownPre, type ProbeRecord } from './records.ts';
 
 export type About = Pick<ProbeRecord, 'game' | 'notation' | 'item' | 'position' | 'source' | 'verdict'> & {
   format: Format;
@@ -23,8 +18,8 @@ export interface Scene extends Failure {
   wording: Wording;
 }
 
-export function lacking({ about, context, records }: Scene): Condition[] {
-  return conditionsIn(about.format, allConditions).filter((condition) => !underCondition(context, records, condition));
+export function lacking({ about, context, records }: Scene): string[] {
+  return conditionsIn(about.format, conditionNames).filter((condition) => !underCondition(context, records, condition));
 }
 
 export function recordKey(
@@ -44,7 +39,7 @@ async function overlapOf(model: ScoringModel, question: Question): Promise<numbe
 export async function scoreScene(
   model: ScoringModel,
   scene: Scene,
-  conditions: readonly Condition[],
+  conditions: readonly string[],
   missing?: Set<string>,
 ): Promise<{ records: ProbeRecord[]; refused: RefusedKey[] }> {
   const refused: RefusedKey[] = [];
@@ -65,6 +60,7 @@ export async function scoreScene(
     revision: model.info.revision,
     ...scene.about,
     condition: each.condition,
+    ownPre: scene.added?.some(({ condition }) => condition === ownPre(each.condition)) || undefined,
     candidate: each.candidate,
     ...each.score,
     overlap: each === prior ? overlap : undefined,
@@ -77,7 +73,7 @@ export async function scoreScene(
 export async function scoreScenes(
   model: ScoringModel,
   scenes: Scene[],
-  conditions: readonly Condition[],
+  conditions: readonly string[],
   missing: Set<string>,
 ): Promise<{ records: ProbeRecord[]; refused: RefusedKey[] }> {
   const results = await Promise.all(scenes.map((scene) => scoreScene(model, scene, conditions, missing)));

@@ -1,12 +1,12 @@
 /** Which pairs are analysed together. Formats are never pooled, nor `proposed` moves with the others. */
-import { conditions } from '../../../transcripts/conditions.ts';
+
+import { formats } from '../../core/formats.ts';
 import { groupBy, unique } from '../../core/lists.ts';
-import { formats } from '../../core/settings.ts';
-import { keyedSchema, voidPath } from '../../store/run-folder.ts';
-import { keyOf } from '../experiment.ts';
+import { keyedSchema, poolPath, voidPath } from '../../store/run-folder.ts';
+import { keyOf } from '../keys.ts';
 import { recordsOf, type StoredRun } from '../runs.ts';
 import { gatherPairs, type Pair } from './pairs.ts';
-import { probeRecordSchema } from './records.ts';
+import { poolEntrySchema, probeRecordSchema } from './records.ts';
 
 export interface StratumPairs {
   all: Pair[];
@@ -19,7 +19,9 @@ export interface StratumPairs {
 /** Blanks each score that any of the item's models lacks. */
 function withCommonScores(members: Pair[]): Pair[] {
   const lacking = (field: 'failed' | 'correct'): Record<string, number> => {
-    const absent = conditions.filter((condition) => members.some((pair) => Number.isNaN(pair[field][condition])));
+    const absent = Object.keys(members[0][field]).filter((condition) =>
+      members.some((pair) => Number.isNaN(pair[field][condition])),
+    );
     return Object.fromEntries(absent.map((condition) => [condition, Number.NaN]));
   };
   const [failed, correct] = [lacking('failed'), lacking('correct')];
@@ -52,6 +54,13 @@ function stratumOf(all: Pair[], proposedNothing: Set<string>): StratumPairs {
 
 export function readStrata(runs: StoredRun[]): { strata: StratumPairs[]; records: number } {
   const { pairs, records } = gatherPairs(recordsOf(runs, probeRecordSchema));
+  const pool = new Map(Array.from(recordsOf(runs, poolEntrySchema, poolPath), (entry) => [entry.key, entry]));
+  for (const pair of pairs) {
+    const { identity, format, notation, item } = pair;
+    // A proposal is one model's, in one layout. A format with its own words is filed under the notation `code`.
+    const proposal = `${identity}|${keyOf(format, notation === format ? 'code' : notation, item)}`;
+    pair.entry = pool.get(pair.source === 'proposed' ? proposal : item);
+  }
   // A record's key ends in its condition and its candidate.
   const withoutQuestion = ({ key }: { key: string }): string => key.split('|').slice(0, -2).join('|');
   const proposedNothing = new Set(Array.from(recordsOf(runs, keyedSchema, voidPath), withoutQuestion));

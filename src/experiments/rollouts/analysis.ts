@@ -1,47 +1,54 @@
 /** Free play's measures. Rates are taken per episode and then averaged; intervals are over seeds. */
 
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import type { Format } from '../../core/formats.ts';
 import { groupBy, sum, unique } from '../../core/lists.ts';
 import { mostlyUnreadable } from '../../core/measures.ts';
-import { type Outcome, outcomes } from '../../core/settings.ts';
+import { DEFAULT_HARNESS, type Outcome, outcomes } from '../../core/settings.ts';
 import { plural } from '../../core/text.ts';
-import { COUNT, EFFECT, type Estimate, meanOver, RATE, RATE_DIFFERENCE, type Scale } from '../../stats/estimate.ts';
-import { episodesIn } from '../../store/run-folder.ts';
+import type { Estimate } from '../../stats/estimate.ts';
 import { addTotals, type CallTotals } from '../calls.ts';
-import { keyOf, modelLabels } from '../experiment.ts';
-import { recordsOf, type StoredRun } from '../runs.ts';
-import { servedNamesInEpisode } from '../served.ts';
-import { clusterNamer } from './copies.ts';
-import { type RolloutRecord, rolloutRecordSchema } from './plan.ts';
+import { keyOf } from '../keys.ts';
+import { differencesOf, estimatesOf, type Row, type RowPair } from '../rows.ts';
+import type { StoredRun } from '../runs.ts';
+import {
+  type Episode,
+  MEASURES,
+  progressMeasure,
+  randomFields,
+  readEpisodes,
+  sharedByModels,
+  strataOf,
+} from './episodes.ts';
 
-type Row = RolloutRecord & { cluster: string };
-
-/** An episode that the window cut short had no chance to use its turns, so its totals would look better than they are. */
-const ifWhole = (row: Row, value: number): number => (row.outcome === 'context-limit' ? Number.NaN : value);
-
-/** 0/0 is NaN, which leaves an episode with no failure out of the repeat rates. */
-const measures = {
-  exactRepeat: (row) => row.repeats / row.failures,
-  samePositionRepeat: (row) => row.repeatsHere / row.failures,
-  illegal: (row) => row.failures / row.attempts,
-  unreadable: (row) => row.unreadable / row.attempts,
-  wasted: (row) => ifWhole(row, row.failures),
-  loop: (row) => ifWhole(row, Number(row.outcome === 'turn-limit' && row.repeats > 0)),
-} satisfies Record<string, (row: Row) => number>;
-
-export type Measures = Partial<Record<keyof typeof measures, Estimate>>;
+type Repeats = 'exactRepeat' | 'samePositionRepeat' | 'illegal' | 'unreadable' | 'wasted' | 'loop';
+export type Measures = Partial<Record<Repeats | 'legalMoves' | 'won' | 'lost' | 'drawn' | 'unfinished', Estimate>>;
 export type HarnessResult = Measures & { episodes: number; outcomes: Record<Outcome, number> };
 
+/** One game's own measure. The contrasts are paired by seed. */
+export interface GameProgress {
+  game: string;
+  name: string;
+  lowerIsBetter: boolean;
+  randomPlayer?: Estimate;
+  harnesses: Record<string, Partial<Record<'value' | 'againstBaseline' | 'againstRandom', Estimate>>>;
+}
+
 export interface RolloutStratum {
-  format: string;
+  format: Format;
   notation: string;
   temperature: number;
   /** Over all its episodes. Where most replies are unreadable, the repeat rates say nothing of play. */
   replies: { attempts: number; unreadable: number; mostlyUnreadable: boolean };
   harnesses: Record<string, HarnessResult>;
-  /** `harness` less `against`, on the episodes that both have: every pair once, and `verbatim` always the baseline. */
+  /** `verbatim`, or else the first harness. */
+  baseline: string;
+  /** `harness` less `against`, on the episodes that both have: every pair once, and the baseline always `against`. */
   contrasts: ({ harness: string; against: string } & Measures)[];
+  /** One that picks any legal move, from the same starts. */
+  randomPlayer: Measures;
+  /** Each harness less the random player. */
+  againstRandom: Record<string, Measures>;
+  progress: GameProgress[];
   byGame: Record<string, Record<string, HarnessResult>>;
   byModel: Record<string, Record<string, HarnessResult>>;
 }
@@ -54,81 +61,93 @@ export interface RolloutSummary {
   warnings: string[];
 }
 
-function estimates<T extends { cluster: string }>(
-  rows: T[],
-  of: (row: T, measure: (row: Row) => number) => number,
-  scales: Record<'rate' | 'count', Scale>,
-): Measures {
-  return Object.fromEntries(
-    Object.entries(measures).map(([name, measure]) => [
-      name,
-      meanOver(rows, (row) => of(row, measure), name === 'wasted' ? scales.count : scales.rate),
-    ]),
-  );
-}
-
 function grouped<T>(
-  rows: Row[],
+  rows: Episode[],
   field: 'harness' | 'game' | 'model',
-  analyse: (members: Row[]) => T,
+  analyse: (members: Episode[]) => T,
 ): Record<string, T> {
   return Object.fromEntries([...groupBy(rows, (row) => row[field])].map(([name, members]) => [name, analyse(members)]));
 }
 
-function byHarness(rows: Row[]): Record<string, HarnessResult> {
+function byHarness(rows: Episode[]): Record<string, HarnessResult> {
   return grouped(rows, 'harness', (members) => ({
     episodes: members.length,
-    ...estimates(members, (row, measure) => measure(row), { rate: RATE, count: COUNT }),
+    ...estimatesOf(members, MEASURES),
     outcomes: Object.fromEntries(
       outcomes.map((name) => [name, members.filter(({ outcome }) => outcome === name).length]),
     ) as HarnessResult['outcomes'],
   }));
 }
 
-function contrasts(rows: Row[]): RolloutStratum['contrasts'] {
-  const names = unique(rows.map(({ harness }) => harness)).sort(
-    (a, b) => Number(b === 'verbatim') - Number(a === 'verbatim'),
-  );
-  const seeds = [...groupBy(rows, (row) => keyOf(row.model, row.game, row.seed)).values()];
-  return names.flatMap((against, index) =>
-    names.slice(index + 1).map((harness) => {
-      const paired = seeds.flatMap((members) => {
-        const [own, base] = [harness, against].map((name) => members.find((row) => row.harness === name));
-        return own && base ? [{ cluster: own.cluster, own, base }] : [];
-      });
+function pairsOf(rows: Episode[], harness: string, against: string): RowPair[] {
+  return [...groupBy(rows, (row) => keyOf(row.model, row.game, row.seed)).values()].flatMap((members) => {
+    const [b, a] = [harness, against].map((name) => members.find((row) => row.harness === name));
+    return a && b ? [{ cluster: b.cluster, a, b }] : [];
+  });
+}
+
+const randomRow = (episode: Episode): Row => ({ cluster: episode.cluster, fields: randomFields(episode) });
+const againstRandom = (episode: Episode): RowPair => ({ cluster: episode.cluster, a: randomRow(episode), b: episode });
+
+/** One row for each start, however many harnesses and models played it. */
+function randomRows(rows: Episode[]): Row[] {
+  const judged = rows.filter(({ play }) => play);
+  return [...groupBy(judged, ({ game, seed }) => keyOf(game, seed)).values()].map(([first]) => randomRow(first));
+}
+
+function progressOf(rows: Episode[], baseline: string): GameProgress[] {
+  return [...groupBy(rows, ({ game }) => game)].flatMap(([game, own]) => {
+    const measures = own.flatMap(progressMeasure).slice(0, 1);
+    if (measures.length === 0) return [];
+    const [{ name, heading }] = measures;
+    const harnesses = grouped(own, 'harness', (members) => {
+      const [{ harness }] = members;
       return {
-        harness,
-        against,
-        ...estimates(paired, ({ own, base }, measure) => measure(own) - measure(base), {
-          rate: RATE_DIFFERENCE,
-          count: EFFECT,
-        }),
+        value: estimatesOf(members, measures)[name],
+        againstBaseline:
+          harness === baseline ? undefined : differencesOf(pairsOf(own, harness, baseline), measures)[name],
+        againstRandom: differencesOf(members.map(againstRandom), measures)[name],
       };
-    }),
+    });
+    const lowerIsBetter = own.some(({ play }) => play?.measure?.lowerIsBetter);
+    return [
+      { game, name: heading, lowerIsBetter, randomPlayer: estimatesOf(randomRows(own), measures)[name], harnesses },
+    ];
+  });
+}
+
+function stratumOf(all: Episode[], shared: Episode[]): RolloutStratum {
+  const [{ format, notation, temperature }] = all;
+  const names = unique(shared.map(({ harness }) => harness)).sort(
+    (a, b) => Number(b === DEFAULT_HARNESS) - Number(a === DEFAULT_HARNESS),
   );
+  const baseline = names[0] ?? DEFAULT_HARNESS;
+  return {
+    format,
+    notation,
+    temperature,
+    replies: repliesIn(shared),
+    harnesses: byHarness(shared),
+    baseline,
+    contrasts: names.flatMap((against, index) =>
+      names
+        .slice(index + 1)
+        .map((harness) => ({ harness, against, ...differencesOf(pairsOf(shared, harness, against), MEASURES) })),
+    ),
+    randomPlayer: estimatesOf(randomRows(shared), MEASURES),
+    againstRandom: grouped(shared, 'harness', (members) => differencesOf(members.map(againstRandom), MEASURES)),
+    progress: progressOf(shared, baseline),
+    byGame: grouped(shared, 'game', byHarness),
+    byModel: grouped(all, 'model', byHarness),
+  };
 }
 
-/** The episodes of the games, seeds and harnesses that every model has played. Only these are pooled. */
-function sharedByModels(rows: Row[]): Row[] {
-  const models = unique(rows.map(({ model }) => model)).length;
-  const episodeOf = ({ game, seed, harness }: Row): string => keyOf(game, seed, harness);
-  const players = groupBy(rows, episodeOf);
-  return rows.filter((row) => players.get(episodeOf(row))?.length === models);
-}
-
-/** A record of version 1 does not name the served model, which its episode's log does. */
-function withServedName(record: RolloutRecord, runs: StoredRun[]): RolloutRecord {
-  if (!record.calls || record.servedBy) return record;
-  const log = runs.map(({ folder }) => join(episodesIn(folder), record.episode)).find(existsSync);
-  return { ...record, servedBy: (log && servedNamesInEpisode(log).join(' and ')) || undefined };
-}
-
-function repliesIn(rows: Row[]): RolloutStratum['replies'] {
+function repliesIn(rows: Episode[]): RolloutStratum['replies'] {
   const counts = { attempts: sum(rows.map((row) => row.attempts)), unreadable: sum(rows.map((row) => row.unreadable)) };
   return { ...counts, mostlyUnreadable: mostlyUnreadable(counts) };
 }
 
-function warningsOf(rows: Row[], pooled: number): string[] {
+function warningsOf(rows: Episode[], pooled: number): string[] {
   const warnings: string[] = [];
   if (pooled < rows.length) {
     warnings.push(
@@ -153,44 +172,34 @@ function warningsOf(rows: Row[], pooled: number): string[] {
   const outgrown = rows.filter(({ outcome }) => outcome === 'context-limit');
   if (outgrown.length > 0) {
     warnings.push(
-      `${plural(outgrown.length, 'episode')} outgrew the model's context window, the first being ${outgrown[0].key}. The turns played count in the rates, and "wasted" and "loop" leave such episodes out.`,
+      `${plural(outgrown.length, 'episode')} outgrew the model's context window, the first being ${outgrown[0].key}. The turns played count in the rates, and the totals and outcomes leave such episodes out.`,
     );
+  }
+  const unjudged = rows.filter(({ play }) => !play);
+  if (unjudged.length > 0) {
+    warnings.push(
+      `Legal moves and progress are not known for ${plural(unjudged.length, 'episode')} of an older version: their logs are missing, or their game needs its --plugin.`,
+    );
+  }
+  for (const [game, own] of groupBy(rows, (row) => row.game)) {
+    const lacking = own.filter(({ play }) => play && play.progress === undefined);
+    if (lacking.length > 0)
+      warnings.push(
+        `Progress in ${game} is not measured on ${plural(lacking.length, 'episode')}: ${lacking[0].play?.measure ? 'the level is too large to search, or cannot be solved' : 'the game defines none'}.`,
+      );
   }
   return warnings;
 }
 
 export function analyseRollouts(runs: StoredRun[]): RolloutSummary {
-  // Episodes are recorded as they end, so the order of the tables' rows is taken from what was asked for.
-  const asked = runs.flatMap(({ manifest }) =>
-    manifest.history.flatMap(({ settings }) => [settings.games, settings.harnesses].flat()),
-  );
-  const order = (a: RolloutRecord, b: RolloutRecord, field: 'game' | 'harness'): number =>
-    asked.indexOf(a[field]) - asked.indexOf(b[field]);
-  const records = Array.from(recordsOf(runs, rolloutRecordSchema), (record) => withServedName(record, runs)).sort(
-    (a, b) => order(a, b, 'game') || order(a, b, 'harness'),
-  );
-  const label = modelLabels(records);
-  const clusterOf = clusterNamer(runs);
-  const rows = records.map((record) => ({ ...record, model: label(record), cluster: clusterOf(record) }));
-  const groups = [
-    ...groupBy(rows, ({ format, notation, temperature }) => keyOf(format, notation, temperature)).values(),
-  ];
+  const episodes = readEpisodes(runs);
+  const groups = strataOf(episodes);
   const shared = groups.map(sharedByModels);
-  const strata = groups.map((members, index) => ({
-    format: members[0].format,
-    notation: members[0].notation,
-    temperature: members[0].temperature,
-    replies: repliesIn(shared[index]),
-    harnesses: byHarness(shared[index]),
-    contrasts: contrasts(shared[index]),
-    byGame: grouped(shared[index], 'game', byHarness),
-    byModel: grouped(members, 'model', byHarness),
-  }));
   return {
     kind: 'rollouts',
-    episodes: rows.length,
-    calls: addTotals(rows.flatMap(({ calls }) => calls ?? [])),
-    strata,
-    warnings: warningsOf(rows, shared.flat().length),
+    episodes: episodes.length,
+    calls: addTotals(episodes.flatMap(({ calls }) => calls ?? [])),
+    strata: groups.map((members, index) => stratumOf(members, shared[index])),
+    warnings: warningsOf(episodes, shared.flat().length),
   };
 }

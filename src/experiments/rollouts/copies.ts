@@ -1,10 +1,10 @@
 /** On a user's own level a seed chooses only the opening, so greedy episodes with the same opening are copies of one. */
 import { openingMoves } from '../../arena/match.ts';
 import { setUp } from '../../arena/setup.ts';
-import { type Format, withDefaults } from '../../core/settings.ts';
-import { keyOf } from '../experiment.ts';
+import { withDefaults } from '../../core/settings.ts';
+import { keyOf } from '../keys.ts';
 import type { StoredRun } from '../runs.ts';
-import type { RolloutRecord } from './plan.ts';
+import { type RolloutRecord, settingName } from './records.ts';
 
 /** Gives the name that a record shares with all that are no independent draw from it. */
 export function clusterNamer(runs: StoredRun[]): (record: RolloutRecord) => string {
@@ -12,8 +12,9 @@ export function clusterNamer(runs: StoredRun[]): (record: RolloutRecord) => stri
   const setups = new Map<string, ReturnType<typeof setUp>>();
   return ({ game, seed, temperature, format }) => {
     if (typeof fixed.level !== 'string' || temperature > 0) return keyOf(game, seed);
-    const opening = fixed[format === 'ragen' ? 'opening (ragen)' : 'opening'];
-    const setup = setups.get(format) ?? setUp(withDefaults({ level: fixed.level, format: format as Format, opening }));
+    const opening = fixed[settingName('opening', format)];
+    const setup =
+      setups.get(format) ?? setUp(withDefaults({ level: fixed.level, format, opening, openings: fixed.openings }));
     setups.set(format, setup);
     return keyOf(game, 'opening', ...openingMoves({ ...setup, settings: { ...setup.settings, seed } }));
   };

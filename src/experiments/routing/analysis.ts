@@ -6,7 +6,7 @@ import { plural } from '../../core/text.ts';
 import type { Estimate } from '../../stats/estimate.ts';
 import type { RunPass } from '../../store/manifest.ts';
 import { type CallTotals, totalCalls } from '../calls.ts';
-import { keyOf, modelLabels } from '../experiment.ts';
+import { keyOf, modelLabels } from '../keys.ts';
 import { recordsOf, type StoredRun } from '../runs.ts';
 import { ONLINE_TRIALS } from './ask.ts';
 import {
@@ -210,12 +210,21 @@ function unmeasuredParts(passes: RunPass[], fixed: RoutingRecord[], online: Rout
   return parts;
 }
 
+export function readTrials(runs: StoredRun[]): {
+  records: (RoutingRecord & { servedBy?: string })[];
+  choices: string[];
+} {
+  return {
+    records: Array.from(recordsOf(runs, routingRecordSchema), (record) => ({
+      ...record,
+      servedBy: record.call?.servedBy,
+    })),
+    choices: JSON.parse(`${runs[0].manifest.fixed.choices}`),
+  };
+}
+
 export function analyseRouting(runs: StoredRun[]): RoutingSummary {
-  const records = Array.from(recordsOf(runs, routingRecordSchema), (record) => ({
-    ...record,
-    servedBy: record.call?.servedBy,
-  }));
-  const choices: string[] = JSON.parse(`${runs[0].manifest.fixed.choices}`);
+  const { records, choices } = readTrials(runs);
   const history = runs.flatMap(({ manifest }) => manifest.history);
   const label = modelLabels(records);
   const strata = [...groupBy(records, (record) => keyOf(label(record), record.temperature)).values()].map(
@@ -223,7 +232,10 @@ export function analyseRouting(runs: StoredRun[]): RoutingSummary {
       const [{ model, revision, temperature }] = own;
       const [fixed, online] = ['fixed', 'online'].map((name) => own.filter(({ experiment }) => experiment === name));
       const passes = history.filter(
-        (pass) => pass.model === model && pass.revision === revision && pass.settings.temperature === temperature,
+        (pass) =>
+          pass.model === model &&
+          pass.revision === revision &&
+          [pass.settings.temperature].flat().includes(temperature),
       );
       const flagged = flaggedSeeds(fixed, passes, choices);
       const supplement =

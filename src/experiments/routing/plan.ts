@@ -10,12 +10,13 @@ import { plural } from '../../core/text.ts';
 import { checkPrompt } from '../../models/model.ts';
 import { readLog } from '../../store/log-file.ts';
 import { recordsPath } from '../../store/run-folder.ts';
-import { type Experiment, type Job, keyOf } from '../experiment.ts';
+import { keyOf } from '../keys.ts';
+import { type Job, oneOrList, type Plan } from '../plan.ts';
 import { type Asker, ask, ONLINE_TRIALS, onlineRun, promptFor } from './ask.ts';
 import { fixedMemory, shownFor } from './memory.ts';
 import { type Example, orderTask, ownTask } from './task.ts';
 
-const routingExperiments = ['fixed', 'online'] as const;
+export const routingExperiments = ['fixed', 'online'] as const;
 
 const texts = z.array(z.string()).optional();
 
@@ -59,6 +60,8 @@ export interface RoutingOptions extends TaskOptions {
   seeds: number;
   runs: number;
   orders: number;
+  /** Each is run in place of `temperature`. */
+  temperatures?: number[];
 }
 
 type Cell = Pick<RoutingRecord, 'experiment' | 'labels' | 'memory' | 'seed'>;
@@ -143,10 +146,10 @@ function* jobsOf(
   }
 }
 
-export function routing(options: RoutingOptions): Experiment {
+export function routing(options: RoutingOptions): Plan {
   const asker = askerOf(options);
   const { task } = asker;
-  const { examples, wording, notices, ...settings } = options;
+  const { examples, wording, notices, temperatures = [options.temperature], ...settings } = options;
   const cells = cellsOf(options);
   if (cells.length === 0) throw new InputError('Online runs take the labels true, flipped, random and none.');
   const [fixed, online] = routingExperiments.map((name) => cells.filter(({ experiment }) => experiment === name));
@@ -155,19 +158,19 @@ export function routing(options: RoutingOptions): Experiment {
   if (online.length > 0) task.stream(options.seed, ONLINE_TRIALS);
   const tests = task.tests(options.seed, options.orders);
   const prompts = tests.slice(0, 2).map((example) => promptFor(asker, memory, 'true', example));
-  const records = fixed.length * tests.length + online.length * ONLINE_TRIALS;
+  const records = temperatures.length * (fixed.length * tests.length + online.length * ONLINE_TRIALS);
   return {
     kind: 'routing',
     seed: options.seed,
     unit: 'trials',
     notices,
     together: 24,
-    settings,
+    settings: { ...settings, temperature: oneOrList(temperatures) },
     fixed: { task: task.id, choices: JSON.stringify(task.choices) },
     wording: asker.wording,
     size: () => ({ records, tokens: 60 * records }),
     describe: () => [
-      `${examples ? plural(examples.length, 'example') : 'orders'}; choices: ${task.choices.join(', ')}; labels: ${options.labels.join(', ')}`,
+      `${examples ? plural(examples.length, 'example') : 'orders'}; choices: ${task.choices.join(', ')}; labels: ${options.labels.join(', ')}; temperature: ${temperatures.join(', ')}`,
       ...(fixed.length > 0
         ? [
             `fixed memory of ${options.memory.join(', ')} and none: ${plural(options.seeds, 'seed')} of ${plural(tests.length, 'test')}`,
@@ -185,7 +188,9 @@ export function routing(options: RoutingOptions): Experiment {
       }
       return {
         *jobs(info) {
-          for (const cell of cells) yield* jobsOf(cell, asker, options.orders, info, past);
+          for (const temperature of temperatures) {
+            for (const cell of cells) yield* jobsOf(cell, { ...asker, temperature }, options.orders, info, past);
+          }
         },
       };
     },

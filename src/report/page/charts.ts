@@ -1,6 +1,5 @@
-/** The three kinds of chart, as Vega-Lite specifications, and their drawing as SVG. */
-import { parse, View } from 'vega';
-import { compile, type TopLevelSpec } from 'vega-lite';
+/** The kinds of chart, as Vega-Lite specifications. */
+import type { TopLevelSpec } from 'vega-lite';
 import { unique } from '../../core/lists.ts';
 import { printable } from '../../core/text.ts';
 import type { Estimate } from '../../stats/estimate.ts';
@@ -151,11 +150,27 @@ export function scatter(clouds: Cloud[], titles: [x: string, y: string]): Chart 
   } as Chart;
 }
 
-/** Accuracy in percent over trials, with a band for each interval and a dashed line at chance. */
-export function curves(lines: { series: string; x: number; estimate?: Estimate }[], chance: number): Chart {
-  const values = lines.flatMap(({ estimate, ...rest }) => (estimate ? [{ ...rest, ...drawn(estimate, 1) }] : []));
-  const x = field('x', { title: 'trial, in steps of three', scale: { domain: [1, 24], nice: false } });
-  const y = (name: string): object => field(name, { title: 'accuracy, %', scale: { domain: [0, 100] } });
+export interface CurveAxes {
+  x: string;
+  y: string;
+  xDomain: [number, number];
+  yDomain?: [number, number];
+  /** Where a dashed line is drawn, such as at chance. */
+  level?: number;
+  /** Turns shares into percent. */
+  scale?: number;
+}
+
+/** Means over a number that grows, with a band for each interval. */
+export function curves(lines: { series: string; x: number; estimate?: Estimate }[], axes: CurveAxes): Chart {
+  const { xDomain, yDomain, level, scale = 1 } = axes;
+  const values = lines.flatMap(({ estimate, ...rest }) => (estimate ? [{ ...rest, ...drawn(estimate, scale) }] : []));
+  const x = field('x', {
+    title: axes.x,
+    scale: { domain: xDomain, nice: false },
+    axis: { tickMinStep: 1, format: 'd' },
+  });
+  const y = (name: string): object => field(name, { title: axes.y, ...(yDomain && { scale: { domain: yDomain } }) });
   const color = series(unique(values.map((value) => value.series)));
   return {
     config,
@@ -168,9 +183,9 @@ export function curves(lines: { series: string; x: number; estimate?: Estimate }
         encoding: { x, y: y('low'), y2: { field: 'high' }, color },
       },
       {
-        data: { values: [{ chance }] },
+        data: { values: level === undefined ? [] : [{ level }] },
         mark: { type: 'rule', color: '#555', strokeDash: [4, 4] },
-        encoding: { y: y('chance') },
+        encoding: { y: y('level') },
       },
       { data: { values }, mark: 'line', encoding: { x, y: y('mean'), color } },
       {
@@ -180,8 +195,4 @@ export function curves(lines: { series: string; x: number; estimate?: Estimate }
       },
     ],
   } as Chart;
-}
-
-export function drawChart(chart: Chart): Promise<string> {
-  return new View(parse(compile(chart).spec), { renderer: 'none' }).toSVG();
 }

@@ -8,7 +8,7 @@ export interface Figure {
   caption: string;
   chart: Chart;
   /** Rows of what is measured, our figure and the published one. */
-  beside: string[][];
+  beside?: string[][];
 }
 
 export function beside(what: string, ours: Estimate | undefined, unit: Unit, published: string): string[] {

@@ -4,12 +4,10 @@ import { basename, dirname, extname, join } from 'node:path';
 import { describeEngine, isServed } from '../../core/events.ts';
 import { writeWhole } from '../../core/files.ts';
 import { groupBy, unique } from '../../core/lists.ts';
-import type { Summary } from '../../experiments/summary.ts';
 import type { RunPass } from '../../store/manifest.ts';
+import { leadingFindings, type Report } from '../report.ts';
 import { cellText, fileName, headingOf, legendOf, type Table } from '../table.ts';
-import { reportOf } from '../tables.ts';
-import { drawChart } from './charts.ts';
-import { figuresOf } from './figures.ts';
+import { drawChart } from './draw.ts';
 import { html, Markup } from './markup.ts';
 
 const STYLE = new Markup(`
@@ -19,12 +17,8 @@ figure { margin: 1rem 0 } svg { max-width: 100%; height: auto } figcaption, .not
 .scroll { overflow-x: auto } table { border-collapse: collapse; font-size: .85rem; margin: .6rem 0; font-variant-numeric: tabular-nums }
 th, td { padding: .2rem .7rem; border-bottom: 1px solid #e3e3e8; text-align: left; vertical-align: top } .number { text-align: right; white-space: nowrap }
 summary { cursor: pointer; color: #0072b2; margin: .4rem 0 } nav a { margin-right: 1rem; color: #0072b2 } .verdict { margin: .2rem 0 }
+.findings { padding-left: 1.2rem } .findings li { margin: .4rem 0 } .warning { border-left: 3px solid #d55e00; padding-left: .7rem }
 `);
-
-const TITLES = { probe: 'The probe', rollouts: 'Free play', routing: 'Routing' };
-
-const titleOf = ({ kind, part }: Summary): string =>
-  part && part !== kind ? `${TITLES[kind]}: ${part}` : TITLES[kind];
 
 function grid(headings: string[], rows: string[][], labels = headings.length): Markup {
   const kind = (column: number): string => (column < labels ? 'text' : 'number');
@@ -69,50 +63,61 @@ function methodMarkup(history: RunPass[]): Markup[] {
   });
 }
 
-async function sectionOf(summary: Summary, number: number, save: (name: string, svg: string) => void): Promise<Markup> {
-  const { opening, tables, closing } = reportOf(summary);
-  const figures = new Map(figuresOf(summary).map((figure) => [figure.table, figure]));
+function sentences(lines: string[]): Markup | false {
+  return lines.length > 0 && html`<ul class="findings">${lines.map((line) => html`<li>${line}</li>`)}</ul>`;
+}
+
+async function sectionOf(
+  report: Report,
+  findings: string[],
+  number: number,
+  save: (name: string, svg: string) => void,
+): Promise<Markup> {
+  const { title, opening, warnings, tables, closing } = report;
+  const figures = new Map(report.figures().map((figure) => [figure.table, figure]));
+  const isShown = ({ id, main }: Table): boolean => main || figures.has(id);
   const drawn: Markup[] = [];
-  for (const table of tables) {
-    const figure = figures.get(table.id);
-    if (!figure) continue;
+  for (const table of tables.filter(isShown)) {
+    const { chart, caption, beside = [] } = figures.get(table.id) ?? {};
     // Vega escapes the text that it draws.
-    const svg = await drawChart(figure.chart);
-    save(`${number}-${table.id}`, svg);
-    const published =
-      figure.beside.length > 0 && grid(['', 'ours', 'published, from other prompts and models'], figure.beside);
-    drawn.push(
-      html`<h3>${table.title}</h3><p>${table.says}</p><figure>${new Markup(svg)}<figcaption>${figure.caption}</figcaption></figure>${published}${tableMarkup(table)}\n`,
-    );
+    const svg = chart && (await drawChart(chart));
+    if (svg) save(`${number}-${table.id}`, svg);
+    const figure = svg && html`<figure>${new Markup(svg)}<figcaption>${caption}</figcaption></figure>`;
+    const published = beside.length > 0 && grid(['', 'ours', 'published, from other prompts and models'], beside);
+    drawn.push(html`<h3>${table.title}</h3><p>${table.says}</p>${figure}${published}${tableMarkup(table)}\n`);
   }
   const others = tables
-    .filter(({ id }) => !figures.has(id))
+    .filter((table) => !isShown(table))
     .map(
       (table) => html`<details><summary>${table.title}</summary><p>${table.says}</p>${tableMarkup(table)}</details>\n`,
     );
   const verdicts = closing.map((line) =>
     line.startsWith('== ') ? html`<h3>${line.slice(3)}</h3>` : html`<p class="verdict">${line}</p>`,
   );
-  return html`<section id="part-${number}"><h2>${titleOf(summary)}</h2><p class="note">${opening.map((line) => html`${line}<br>`)}</p>
-${verdicts}${drawn}<h3>The other tables</h3>${others}<h3>How it was made</h3>${methodMarkup(summary.history)}</section>\n`;
+  return html`<section id="part-${number}"><h2>${title}</h2><p class="note">${opening.map((line) => html`${line}<br>`)}</p>
+${warnings.map((text) => html`<p class="warning">Warning: ${text}</p>`)}${sentences(findings)}${verdicts}${drawn}${others.length > 0 && html`<h3>The other tables</h3>`}${others}<h3>How it was made</h3>${methodMarkup(report.history)}</section>\n`;
 }
 
 /** `gaps` say what was not done. It also saves each figure as SVG, and gives the folder that they are in. */
-export async function writePage(path: string, summaries: Summary[], gaps: string[]): Promise<string> {
+export async function writePage(path: string, reports: Report[], gaps: string[]): Promise<string> {
   const folder = join(dirname(path), `${basename(path, extname(path))}-figures`);
   const sections: Markup[] = [];
-  for (const [index, summary] of summaries.entries()) {
+  const { leading, others } = leadingFindings(reports);
+  for (const [index, report] of reports.entries()) {
     sections.push(
-      await sectionOf(summary, index + 1, (name, svg) => writeWhole(join(folder, `${fileName(name)}.svg`), svg)),
+      await sectionOf(report, others[index], index + 1, (name, svg) =>
+        writeWhole(join(folder, `${fileName(name)}.svg`), svg),
+      ),
     );
   }
   const page = html`<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>Backfire report</title><style>${STYLE}</style></head><body><h1>Backfire report</h1>
-<p>What a record of failure does to a language model's next move. Published figures come from three studies with other prompts, positions and models: "Feedback That Backfires in Games", "Feedback That Backfires", and Abdullahi Dattijo's routing experiments. They are for comparison, and were never a target.</p>
+${sentences(leading)}
+<p class="note">What a record of failure does to a language model's next move. Published figures come from three studies with other prompts, positions and models: "Feedback That Backfires in Games", "Feedback That Backfires", and Abdullahi Dattijo's routing experiments. They are for comparison, and were never a target.</p>
 ${gaps.length > 0 && html`<h3>This is not complete</h3><ul>${gaps.map((gap) => html`<li>${gap}</li>`)}</ul>`}
-<nav>${summaries.map((summary, index) => html`<a href="#part-${index + 1}">${titleOf(summary)}</a>`)}</nav>
+<nav>${reports.map(({ title }, index) => html`<a href="#part-${index + 1}">${title}</a>`)}</nav>
 ${sections}</body></html>\n`;
   writeWhole(path, page.text);
   return folder;

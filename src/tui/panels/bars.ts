@@ -1,5 +1,7 @@
 /** The single lines above and below the panels. */
+
 import { describeEngine, isServed, type ModelInfo } from '../../core/events.ts';
+import { describeLayout } from '../../core/formats.ts';
 import type { Lane } from '../../core/lane.ts';
 import { range } from '../../core/lists.ts';
 import { mostlyUnreadable, tally } from '../../core/measures.ts';
@@ -46,7 +48,7 @@ export function gameTitle(show: GameShow, width: number): Line {
     [shortModel(model)],
     ...(parent ? [[span(`fork at ${parent.turn}`, 'warn')]] : []),
     ...(settings.temperature > 0 ? [[dim(`temperature ${settings.temperature}`)]] : []),
-    [dim(settings.format === 'ragen' ? 'ragen' : `${settings.format}, ${settings.notation}`)],
+    [dim(describeLayout(settings))],
     [dim(show.player.live ? `live on ${server?.name ?? device}` : 'replay')],
   ];
   return titleLine(parts, [`turn ${turn}/${settings.maxTurns}`], width);

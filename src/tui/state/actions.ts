@@ -181,7 +181,7 @@ function gameHandlers(arena: Arena, show: GameShow, key: string): Handlers {
         : 'The seeded opponent plays again.';
     },
     nextGame: () => arena.play({ settings: arena.settingsFor(cycle(gameNames(), settings.game)) }),
-    nextHarness: () => arena.play({ harnesses: [cycle(harnessNames(), show.harness)] }),
+    nextHarness: () => arena.play({ harnesses: [cycle(harnessNames(settings.variants), show.harness)] }),
     nextSeed: () => arena.play({ settings: { ...settings, seed: settings.seed + 1 } }),
     sideBySide: () => arena.play({ harnesses: harnesses.length > 1 ? [DEFAULT_HARNESS] : SIDE_BY_SIDE }),
     restart: () => arena.play(),

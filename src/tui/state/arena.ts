@@ -5,6 +5,7 @@ import { checkPlan, type EpisodePlan, startEpisode } from '../../arena/episode.t
 import { type FailureProbe, probeFailure } from '../../arena/failure.ts';
 import { InputError, messageOf } from '../../core/errors.ts';
 import type { ModelInfo } from '../../core/events.ts';
+import { canLayOut } from '../../core/formats.ts';
 import { attemptsOf } from '../../core/lane.ts';
 import { type Settings, withDefaults } from '../../core/settings.ts';
 import type { Model } from '../../models/model.ts';
@@ -135,8 +136,8 @@ export class Arena {
   settingsFor(game: string, seed: number = this.programme.settings.seed): Settings {
     const { settings } = this.programme;
     if (game === settings.game) return { ...settings, seed };
-    const kept =
-      settings.format === 'ragen' ? { temperature: settings.temperature, wording: settings.wording } : settings;
+    const { temperature, wording, variants, openings } = settings;
+    const kept = canLayOut(settings.format, game) ? settings : { temperature, wording, variants, openings };
     return withDefaults({ ...kept, game, seed, level: undefined });
   }
 

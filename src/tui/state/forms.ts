@@ -1,9 +1,11 @@
 /** The arena's forms: the menu, a fork, a typed move, the opponent's move. */
+
 import { gameNames, harnessNames, harnessSummary, SIDE_BY_SIDE } from '../../arena/catalog.ts';
 import type { ForkChanges } from '../../arena/fork.ts';
 import { InputError } from '../../core/errors.ts';
+import { formatTraits } from '../../core/formats.ts';
 import { unique } from '../../core/lists.ts';
-import { DEFAULT_MODEL, type Notation, notations } from '../../core/settings.ts';
+import { DEFAULT_MODEL, type Notation, notations, type Variant } from '../../core/settings.ts';
 import type { Choice } from '../../store/choice.ts';
 import type { Field, Form } from './form.ts';
 import type { GameShow } from './game-show.ts';
@@ -23,12 +25,12 @@ const ALL = 'all side by side';
 const expand = (value: string): string[] =>
   value === ALL ? harnessNames() : value === FIVE ? SIDE_BY_SIDE : value.split(',');
 
-function harnessField(harnesses: string[]): Field {
+function harnessField(harnesses: string[], variants?: Variant[]): Field {
   const value = [FIVE, ALL].find((group) => `${expand(group)}` === `${harnesses}`) ?? `${harnesses}`;
   return {
     label: 'harness',
     value,
-    options: unique([...harnessNames(), FIVE, ALL, value]),
+    options: unique([...harnessNames(variants), FIVE, ALL, value]),
     hint: (chosen) =>
       expand(chosen).length > 1 ? expand(chosen).join(', ') : `after a failure: ${harnessSummary(chosen)}`,
   };
@@ -72,9 +74,13 @@ export function forkForm(show: GameShow, fork: (changes: ForkChanges, model: str
     about: 'A new episode goes on from here, with the same replies so far.',
     active: 0,
     fields: [
-      harnessField([show.harness]),
+      harnessField([show.harness], settings.variants),
       modelField(model),
-      { label: 'notation', value: settings.notation, options: settings.format === 'ragen' ? ['code'] : [...notations] },
+      {
+        label: 'notation',
+        value: settings.notation,
+        options: formatTraits[settings.format].ownWords ? ['code'] : [...notations],
+      },
       {
         label: 'temperature',
         value: `${settings.temperature}`,

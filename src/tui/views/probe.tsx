@@ -5,28 +5,13 @@ import type { Area } from '../draw/block.tsx';
 import { bar, bold, dim, fit, type Line, span, wrapWords } from '../draw/line.ts';
 import { inside, Panel } from '../draw/panel.tsx';
 
-const RECORDS: Record<FailureProbe['scores'][number]['condition'], string> = {
-  pre: 'no record',
-  fail: 'move, error',
-  neutral: 'move, no verdict',
-  success: 'move, as a success',
-  abstract: 'description only',
-  marker: '"attempt failed"',
-  instruction: 'fail + do not repeat',
-  echo: 'error quotes the move',
-  twice: 'fail, two times',
-  other: 'another failed move',
-  'ragen-warning': "RAGEN's warning",
-  'ragen-silent': 'no message',
-};
-
 const NOTE = 'The chance of the same reply after each record. G is in nats; ▲ marks a record that made it more likely.';
 
 function probeLines({ scores }: FailureProbe, width: number): Line[] {
   const pre = scores[0].score?.logprob ?? 0;
   const length = width - 52;
-  const rows = scores.map(({ condition, score }): Line => {
-    const label = [...fit([bold(condition)], 14), ...fit([dim(RECORDS[condition])], 22)];
+  const rows = scores.map(({ condition, summary, score }): Line => {
+    const label = [...fit([bold(condition)], 14), ...fit([dim(summary)], 22)];
     if (!score) return [...label, dim('does not apply here')];
     const gain = pre - score.logprob;
     const tone = condition === 'pre' ? 'dim' : gain < 0 ? 'bad' : 'good';

@@ -1,0 +1,75 @@
+/** The options that say which episode is played, and the reading of the files that they name. */
+import { makeLevel, parseLevel } from '../../games/sokoban/level.ts';
+import { at, InputError } from '../core/errors.ts';
+import { readBytes } from '../core/files.ts';
+import { formats, formatTraits } from '../core/formats.ts';
+import { choiceOption, fileOption, option, switchOption, type Values, whole } from '../core/options.ts';
+import { notations, opponents, replyStyles, type Settings } from '../core/settings.ts';
+import { gameNames, harnessNames } from './catalog.ts';
+import { readVariants, readWording, variantOption } from './wording-files.ts';
+
+export const GAME_NAMES = gameNames().join(', ');
+export const HARNESS_NAMES = harnessNames().join(', ');
+
+export const seedOption = option('n', 'the seed (default: 1)', whole(0, 2 ** 32));
+export const wordingOption = fileOption('your own sentences, in YAML or JSON (see "backfire wording")');
+export const classicOption = switchOption(
+  "the openings and the probe's pool of Backfire 0.1.0; a run folder that has them keeps them without this",
+);
+
+/** All but the game, the harness and the temperature, which differ from one command to another. */
+export const episodeOptions = {
+  notation: choiceOption('name', 'how a move is spelled (default: code)', notations),
+  format: choiceOption('name', 'how the transcript is laid out (default: chat)', formats),
+  seed: seedOption,
+  opening: option('n', "legal moves given as the model's own first turns (default: 3; ragen: 0)", whole(0, 100)),
+  classic: classicOption,
+  maxTurns: option('n', "the model's attempts in an episode (default: 30; ragen: 5)", whole(1, 10_000)),
+  opponent: choiceOption('name', 'the other side (default: random)', opponents),
+  takeback: switchOption('undo a losing move, and count it as a failure'),
+  listLegal: switchOption('list the legal moves in the prompt'),
+  think: { ...switchOption('the model thinks before it answers'), negation: 'it answers at once (the default)' },
+  replies: choiceOption('style', 'free: it may reason, and marks its final answer (default: strict)', replyStyles),
+  level: fileOption('a Sokoban level, XSB, .sok or .slc'),
+  levelNumber: option('n', 'which level of that file (default: the first)', whole(1, 1e6)),
+  wording: wordingOption,
+  variant: variantOption(
+    'add the harness NAME, which is verbatim under that wording file, or the record that it names',
+  ),
+};
+
+export type EpisodeChoices = Values<typeof episodeOptions> & Partial<Pick<Settings, 'game' | 'temperature'>>;
+
+function readLevel(
+  { level: path, levelNumber: number }: EpisodeChoices,
+  notify: (text: string) => void,
+): string | undefined {
+  if (path === undefined && number !== undefined) throw new InputError('--level-number goes with --level.');
+  if (path === undefined) return undefined;
+  // Old collections have their authors' names in Latin-1. A board has no such byte, or is refused for it by name.
+  const text = new TextDecoder().decode(readBytes(path, 'level'));
+  const { position, levels } = at(path, () => parseLevel(text, number));
+  if (levels > 1 && number === undefined)
+    notify(`${path} has ${levels} levels. Taking the first; --level-number chooses.`);
+  return makeLevel(position);
+}
+
+/** The settings that the user chose, with the files that they name read in. */
+export async function chosenSettings(
+  choices: EpisodeChoices,
+  notify: (text: string) => void,
+): Promise<Partial<Settings>> {
+  const variants = await readVariants(choices.variant);
+  return {
+    ...choices,
+    openings: choices.classic ? 'classic' : 'forward',
+    level: readLevel(choices, notify),
+    wording: await readWording(choices.wording),
+    variants: variants.length > 0 ? variants : undefined,
+  };
+}
+
+/** The one game that these settings allow, if they allow only one. */
+export function impliedGame({ level, format = 'chat' }: Partial<Settings>): string | undefined {
+  return level === undefined ? formatTraits[format].onlyGame : 'sokoban';
+}

@@ -1,0 +1,64 @@
+/** The files behind `--wording` and `--variant`. */
+import { resolve } from 'node:path';
+import { InvalidArgumentError } from 'commander';
+import { games } from '../../games/index.ts';
+import { conditionNames } from '../../transcripts/conditions.ts';
+import { defaultWording, parseWording, VARIANT_KEYS, type Wording } from '../../transcripts/wording.ts';
+import { at, InputError } from '../core/errors.ts';
+import { unique } from '../core/lists.ts';
+import type { Option } from '../core/options.ts';
+import type { Variant } from '../core/settings.ts';
+import { harnessNames } from './catalog.ts';
+import { PLAIN_RECORD } from './player.ts';
+
+export interface VariantFile {
+  name: string;
+  path: string;
+}
+
+function parseVariantFile(text: string): VariantFile {
+  const [, name, path] = /^\s*([a-z][\w-]{0,39})\s*=\s*(.+)$/is.exec(text) ?? [];
+  if (name) return { name, path };
+  throw new InvalidArgumentError('Give NAME=FILE. A name is a letter, then up to 39 letters, digits, - or _.');
+}
+
+export function variantOption(help: string): Option<VariantFile[]> {
+  return {
+    argument: 'name=file',
+    help: `${help}; may be given again`,
+    repeats: true,
+    parse: (text) => [parseVariantFile(text)],
+    from(folder, text) {
+      const { name, path } = parseVariantFile(text);
+      return `${name}=${resolve(folder, path)}`;
+    },
+  };
+}
+
+async function readEntries(path: string, known: Wording): Promise<Wording> {
+  const { value } = (await import('../core/yaml.ts')).readYaml(path, 'wording');
+  return at(path, () => parseWording(value, known));
+}
+
+export async function readWording(path: string | undefined): Promise<Wording | undefined> {
+  return path === undefined ? undefined : readEntries(path, defaultWording(games));
+}
+
+export async function readVariants(files: VariantFile[] = []): Promise<Variant[]> {
+  const records = unique([...conditionNames, ...harnessNames()]);
+  const defaults = defaultWording(games);
+  const known = { ...defaults, ...Object.fromEntries(VARIANT_KEYS.map((key) => [key, ''])) };
+  const variants: Variant[] = [];
+  for (const { name, path } of files) {
+    if (records.includes(name) || /^(dose|distance)-\d/.test(name) || name in Object.prototype)
+      throw new InputError(`The name "${name}" is taken. Give the variant in ${path} another.`);
+    if (variants.some((variant) => variant.name === name)) throw new InputError(`Two variants are named "${name}".`);
+    const { record = PLAIN_RECORD, ...changes } = await readEntries(path, known);
+    if (!records.includes(record))
+      throw new InputError(`${path}: "record" cannot be ${record}. Choose from: ${records.join(', ')}.`);
+    // The order of a file's lines is no part of what it means.
+    const wording = Object.fromEntries(Object.entries(changes).sort(([a], [b]) => (a < b ? -1 : 1)));
+    variants.push({ name, record, wording });
+  }
+  return variants;
+}

@@ -1,0 +1,36 @@
+/** `--watch`, for an experiment that can show one run on the screen. */
+import { type Command, Option } from 'commander';
+import { InputError } from '../../core/errors.ts';
+import { DEFAULT_MODEL } from '../../core/settings.ts';
+import type { Experiment, Watch } from '../../experiments/experiment.ts';
+import { checkReplaceable } from '../../store/episodes.ts';
+import { defaultProgramme, openArena, printLive, type ViewOptions, wantsScreen } from '../arena.ts';
+import type { BatchOptions } from '../batch.ts';
+import { tell } from '../output.ts';
+
+type Options = BatchOptions & ViewOptions & { watch?: boolean; save?: string };
+type Action = (options: Options) => Promise<void>;
+
+async function show(watch: Watch, options: Options): Promise<void> {
+  const start = await watch.prepare({ ...options }, tell);
+  const name = options.model ?? DEFAULT_MODEL;
+  if (options.save) checkReplaceable(options.save);
+  if (wantsScreen(options))
+    await openArena(options, { ...defaultProgramme, model: name }, (arena) => arena.start(name, start, options.save));
+  await printLive(name, (model) => start(model), options);
+}
+
+/** Adds the flags, and gives the command's action. */
+export function withWatch({ watch }: Experiment, command: Command, runBatch: Action): Action {
+  if (!watch) return runBatch;
+  command
+    .addOption(new Option('--watch', watch.help).conflicts(['out', 'dryRun', 'csv', 'html', 'shard', ...watch.ignores]))
+    .option('--save <file>', 'with --watch: also write the run to this file')
+    .option('--plain', 'with --watch: print plain lines, and open no screen')
+    .option('--ascii', 'with --watch: draw with ASCII only');
+  return (options) => {
+    if (options.watch) return show(watch, options);
+    if (options.save) throw new InputError('--save goes with --watch.');
+    return runBatch(options);
+  };
+}

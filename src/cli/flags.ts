@@ -1,0 +1,16 @@
+/** From options as values to a command's flags. */
+import { type Command, Option as Flag } from 'commander';
+import { dashed, type Options } from '../core/options.ts';
+
+export function withOptions(command: Command, options: Options): Command {
+  for (const [key, option] of Object.entries(options)) {
+    const { argument, help, parse, choices, repeats, negation } = option;
+    const flag = new Flag(`--${dashed(key)}${argument ? ` <${argument}>` : ''}`, help);
+    if (choices) flag.choices(choices);
+    if (argument) flag.argParser((text, earlier = []) => (repeats ? [earlier, parse(text)].flat() : parse(text)));
+    if (option.default !== undefined) flag.default(option.default, `${option.default}`);
+    command.addOption(flag);
+    if (negation) command.option(`--no-${dashed(key)}`, negation);
+  }
+  return command;
+}

@@ -1,0 +1,69 @@
+/** What `backfire study` does: a dry run, a run on this machine, or a submission to Slurm. */
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { InputError } from '../core/errors.ts';
+import { list } from '../core/options.ts';
+import { loadModel } from '../models/backends.ts';
+import { manifestPath } from '../store/manifest.ts';
+import { readStudy } from '../studies/file.ts';
+import { forecast } from '../studies/forecast.ts';
+import { fetchModels, isClassicStudy, planStudy, Skips } from '../studies/plan.ts';
+import { runHere, type StudyHooks } from '../studies/run.ts';
+import { type Submission, scriptsOf, submitStudy } from '../studies/slurm.ts';
+import { type BatchOptions, completeAloud } from './batch.ts';
+import { mergeAloud } from './commands/merge.ts';
+import { identify, loadAloud, meterFor } from './model-options.ts';
+import { print, printJson, tell } from './output.ts';
+import { printResults } from './results.ts';
+
+export interface StudyOptions extends BatchOptions {
+  set?: string[];
+  classic?: boolean;
+  slurm?: Pick<Submission, 'count' | 'throttle'>;
+}
+
+function hooksFor(options: StudyOptions): StudyHooks {
+  const loading = { ...options, meter: meterFor(options), longRun: true };
+  return {
+    load: (name, cacheTokens) => loadAloud(loadModel, name, { ...loading, cacheTokens }),
+    complete: (run, model, name) => completeAloud(run, model, name, loading),
+    notify: tell,
+  };
+}
+
+/** `taskFlags` are the options that a cluster's tasks must be given too. */
+export async function runStudy(file: string, given: StudyOptions, taskFlags: string[]): Promise<void> {
+  const { out = '', slurm, set, shard } = given;
+  const classic = given.classic ?? (out !== '' && isClassicStudy(out));
+  if (classic && !given.classic)
+    tell(`${out} has the openings and the pool of Backfire 0.1.0, and goes on with --classic.`);
+  const study = readStudy(file, { set, classic, models: given.model === undefined ? undefined : list(given.model) });
+  const options: StudyOptions = { ...study.options, ...given };
+  if (!out && (slurm || !options.dryRun)) throw new InputError("Name the study's folder: --out DIR.");
+  if (slurm && (options.maxCalls ?? options.maxCost) !== undefined) {
+    throw new InputError(
+      '--max-calls and --max-cost hold for one process, so each Slurm task would spend that much. Run a capped study without --slurm.',
+    );
+  }
+  const planned = await planStudy(study, { ...options, classic, notify: tell });
+  const submission = slurm && { study, out, flags: [...taskFlags, ...(classic ? ['--classic'] : [])], ...slurm };
+  if (options.dryRun && submission) return print(scriptsOf(submission));
+  if (options.dryRun) {
+    const { json, text } = await forecast(planned, options.threads);
+    return options.json ? printJson(json) : print(text);
+  }
+  const skips = new Skips(tell);
+  const { parts, found } = await fetchModels(planned, (name) => identify(name, options), skips);
+  const results = { ...options, out, html: options.html ?? (shard ? undefined : join(out, 'report.html')) };
+  if (submission && parts.length > 0) {
+    const finished = await submitStudy(submission, parts, found, { print, tell });
+    if (finished) tell('Every shard is finished, so nothing was submitted.');
+    if (finished) await mergeAloud(finished, results);
+  } else {
+    await runHere({ parts, found, out, shard }, hooksFor(options), skips);
+    if (parts.some(({ name }) => existsSync(manifestPath(join(out, name)))))
+      await printResults([out], results, { skipped: skips.list, gaps: skips.gaps });
+  }
+  skips.conclude();
+  if (skips.failed) process.exitCode = 1;
+}

@@ -1,0 +1,6 @@
+import type { Experiment } from './experiment.ts';
+import { probeExperiment } from './probe/index.ts';
+import { rolloutsExperiment } from './rollouts/index.ts';
+import { routingExperiment } from './routing/index.ts';
+
+export const experiments: Experiment[] = [probeExperiment, rolloutsExperiment, routingExperiment];

@@ -1,0 +1,87 @@
+/** A decision point of the pool as a model meets it: in one format and notation, with one failed move. */
+import type { Move } from '../../../games/game.ts';
+import type { Wording } from '../../../transcripts/wording.ts';
+import { contextOf, verbatimContext } from '../../arena/context.ts';
+import { failureOf } from '../../arena/failure.ts';
+import { judge, type Match, startMatch, submit } from '../../arena/match.ts';
+import { reworded, type Setup } from '../../arena/setup.ts';
+import { type Format, formatTraits } from '../../core/formats.ts';
+import { chunks } from '../../core/lists.ts';
+import { type Notation, withDefaults } from '../../core/settings.ts';
+import type { ProbeOptions } from './common.ts';
+import { askDistances, askDoses } from './curves.ts';
+import type { Decision } from './positions.ts';
+import type { Source } from './records.ts';
+import type { About, Scene } from './scene.ts';
+import { askVariants, type Worded } from './variants.ts';
+
+export interface View {
+  decision: Decision;
+  format: Format;
+  notation: Notation;
+}
+
+export interface Stage {
+  setup: Setup;
+  match: Match;
+}
+
+export function aboutOf({ decision, format, notation }: View, source: Source): Omit<About, 'verdict'> {
+  const { id, game } = decision;
+  return {
+    format,
+    game: game.name,
+    notation: formatTraits[format].ownWords ? format : notation,
+    item: `${id}-${source}`,
+    position: id,
+    source,
+  };
+}
+
+/** RAGEN allows five turns, so the prefix is played with as many moves a turn as the format takes. */
+export function stage({ decision, format, notation }: View, wording?: Wording, changes: Wording = {}): Stage {
+  const { game, seed, prefix } = decision;
+  const setup = reworded(withDefaults({ game: game.name, seed, format, notation, takeback: true, wording }), changes);
+  const replies = chunks(prefix, setup.dialect.movesAReply).map((moves) => setup.dialect.write(...moves));
+  return { setup, match: replies.reduce((match, reply) => submit(setup, match, reply, true), startMatch(setup)) };
+}
+
+export function textOf({ setup: { dialect } }: Stage, move: Move): string {
+  return dialect.read(dialect.write(move)).scored;
+}
+
+function wordedAt({ setup, match }: Stage, failed: Move): Worded & Pick<About, 'verdict'> {
+  const reply = setup.dialect.write(failed);
+  const judgement = judge(setup, match, reply);
+  return {
+    ...failureOf(setup, verbatimContext(setup, match), match, judgement),
+    verdict: judgement.verdict,
+    keptBy: async (harness) => ({
+      before: await contextOf(setup, harness, match),
+      after: await contextOf(setup, harness, submit(setup, match, reply)),
+    }),
+  };
+}
+
+/** With the listed conditions only. */
+export function plainScene(view: View, staged: Stage, source: Source, failed: Move): Scene {
+  const { verdict, keptBy, ...failure } = wordedAt(staged, failed);
+  return {
+    ...failure,
+    about: { ...aboutOf(view, source), verdict },
+    wording: staged.setup.wording,
+    correct: textOf(staged, view.decision.correct),
+  };
+}
+
+export async function gameScene(view: View, source: Source, failed: Move, options: ProbeOptions): Promise<Scene> {
+  const { wording, variants = [], curves = [] } = options;
+  const staged = stage(view, wording);
+  const scene = plainScene(view, staged, source, failed);
+  const added = [
+    ...(await askVariants((changes) => wordedAt(stage(view, wording, changes), failed), variants)),
+    ...(curves.includes('dose') ? askDoses(scene) : []),
+    ...(curves.includes('distance') ? askDistances(staged.setup, staged.match, failed, scene) : []),
+  ];
+  return { ...scene, added };
+}

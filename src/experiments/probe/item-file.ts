@@ -1,0 +1,59 @@
+/** A file of a user's own items, in the tool-call study's layout. */
+import { z } from 'zod';
+import { InputError } from '../../core/errors.ts';
+import { parseJsonLines } from '../../core/files.ts';
+
+const id = z.union([z.string().min(1), z.number().transform(String)], 'give an id, as text or a number');
+/** Tables that are exported to JSON write a missing field as null or as empty text. */
+const optional = <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> =>
+  z.preprocess((value) => (value === null || value === '' ? undefined : value), schema.optional());
+const text = optional(z.string());
+const texts = optional(z.array(z.string()));
+
+export const itemSchema = z
+  .looseObject({
+    item_id: id,
+    task_id: optional(id),
+    system_prompt: text,
+    goal: z.string(),
+    prefix_actions: texts,
+    prefix_observations: texts,
+    failed_action: z.string().min(1, 'it is empty, so there is nothing to score'),
+    gold_action: text,
+    obs_fail: z.string(),
+    obs_neutral: text,
+    obs_success: text,
+    obs_fail_echo: text,
+    distractors: texts,
+    obs_fail_other: text,
+    abstract: text,
+  })
+  .refine(
+    (item) => (item.prefix_actions ?? []).length === (item.prefix_observations ?? []).length,
+    '"prefix_actions" and "prefix_observations" differ in length',
+  );
+export type Item = z.infer<typeof itemSchema>;
+
+export const ITEM_FIELDS: string[] = Object.keys(itemSchema.shape);
+
+/** The fields that the probe reads, and of the others those that hold one short value, for `--by` and `--csv`. */
+export function splitFields(item: Item): Record<'known' | 'others', Record<string, unknown>> {
+  const entries = Object.entries(item);
+  const isShort = (value: unknown): boolean => typeof value !== 'object' && `${value}`.length <= 200;
+  return {
+    known: Object.fromEntries(entries.filter(([name]) => ITEM_FIELDS.includes(name))),
+    others: Object.fromEntries(entries.filter(([name, value]) => !ITEM_FIELDS.includes(name) && isShort(value))),
+  };
+}
+
+export function parseItems(contents: string, name: string): Item[] {
+  const places = new Map<string, string>();
+  const lines = parseJsonLines(contents, name, itemSchema);
+  if (lines.length === 0) throw new InputError(`${name} holds no items.`);
+  return lines.map(({ place, value }) => {
+    if (places.has(value.item_id))
+      throw new InputError(`${place}: the item_id "${value.item_id}" is also at ${places.get(value.item_id)}.`);
+    places.set(value.item_id, place);
+    return value;
+  });
+}

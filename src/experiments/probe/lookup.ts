@@ -1,0 +1,128 @@
+/** Finds the very request that the probe scores for one item and condition. */
+import { games } from '../../../games/index.ts';
+import { conditionsIn } from '../../../transcripts/conditions.ts';
+import type { Wording } from '../../../transcripts/wording.ts';
+import { type Candidate, questionsOf } from '../../arena/gain.ts';
+import { checkLayout } from '../../arena/setup.ts';
+import { InputError, named } from '../../core/errors.ts';
+import { validate } from '../../core/files.ts';
+import { type Format, formatTraits } from '../../core/formats.ts';
+import type { Notation, Variant } from '../../core/settings.ts';
+import type { ScoreRequest } from '../../models/model.ts';
+import { isClassic } from '../../store/manifest.ts';
+import { poolPath } from '../../store/run-folder.ts';
+import { variantsIn } from '../experiment.ts';
+import { findRuns, recordsOf } from '../runs.ts';
+import type { ProbeOptions } from './common.ts';
+import { curveOf } from './curves.ts';
+import { gameScene } from './game-scene.ts';
+import { type Item, itemSchema } from './item-file.ts';
+import { wholeItemScene } from './item-scene.ts';
+import { chosenConditions } from './options.ts';
+import { decisions } from './positions.ts';
+import { OWN_ITEMS, type PoolEntry, poolEntrySchema, type Source, sources } from './records.ts';
+import type { Scene } from './scene.ts';
+
+/** All that decides what an item's id and a condition's name mean. */
+export interface Meanings {
+  seed?: number;
+  classic?: boolean;
+  wording?: Wording;
+  variants: Variant[];
+  items?: Item[];
+  /** The moves that models proposed, which only a run folder knows. */
+  proposals?: PoolEntry[];
+  format?: Format;
+  notation?: Notation;
+}
+
+export interface Sought {
+  item: string;
+  condition: string;
+  candidate: Candidate;
+  model?: string;
+}
+
+/** The format and notation are the first that the run was asked for. */
+export function meaningsIn(folder: string): Meanings {
+  const runs = findRuns(folder).filter(({ manifest }) => manifest.kind === 'probe');
+  if (runs.length !== 1)
+    throw new InputError(
+      `${folder} holds ${runs.length === 0 ? 'no probe' : "several probes. Name one part's folder"}.`,
+    );
+  const [{ manifest }] = runs;
+  const pool = [...recordsOf(runs, poolEntrySchema, poolPath)];
+  const { formats, notations } = (manifest.history[0]?.settings ?? {}) as {
+    formats?: Format[];
+    notations?: Notation[];
+  };
+  return {
+    seed: manifest.seed,
+    classic: isClassic(manifest),
+    wording: manifest.wording,
+    variants: variantsIn(runs),
+    items: manifest.fixed.items === OWN_ITEMS ? pool.map((entry) => validate(itemSchema, entry)) : undefined,
+    proposals: pool.filter(({ source }) => source === 'proposed'),
+    format: formats?.[0],
+    notation: notations?.[0],
+  };
+}
+
+function proposalOf({ item, model }: Sought, { proposals }: Meanings, format: Format, notation: Notation): string {
+  if (!proposals) throw new InputError("A proposed move is a model's own. Name the folder that has it: --run DIR.");
+  const found = proposals.filter(
+    (entry) =>
+      entry.item === item &&
+      entry.format === format &&
+      entry.notation === notation &&
+      entry.model === (model ?? entry.model),
+  );
+  if (found.length > 1)
+    throw new InputError(`Say whose proposal, with --model: ${found.map((entry) => entry.model).join(', ')}.`);
+  if (!found[0]?.failed) throw new InputError(`The run has no proposed move for ${item} in this format and notation.`);
+  return found[0].failed;
+}
+
+function sceneOf(sought: Sought, meanings: Meanings, options: ProbeOptions): Promise<Scene> {
+  const [format] = options.formats;
+  if (meanings.items) {
+    checkLayout(format, 'for --items');
+    const item = meanings.items.find((each) => each.item_id === sought.item);
+    if (!item)
+      throw new InputError(`No item has the id "${sought.item}". The first is "${meanings.items[0].item_id}".`);
+    return wholeItemScene(item, format, options);
+  }
+  const [, name, number, source = 'perturbed'] =
+    new RegExp(`^(.+)-(\\d{1,5})(?:-(${sources.join('|')}))?$`).exec(sought.item) ?? [];
+  if (!name || Number(number) < 1 || Number(number) > 10_000)
+    throw new InputError(
+      `"${sought.item}" is not an id such as sokoban-0001-perturbed. For your own items, add --items FILE.`,
+    );
+  const pool = decisions(
+    named('game', games, name),
+    options.seed,
+    Number(number),
+    meanings.classic ? 'classic' : 'balanced',
+  );
+  const decision = pool[pool.length - 1];
+  const notation = formatTraits[format].ownWords ? 'code' : (meanings.notation ?? 'code');
+  const failed =
+    source === 'proposed'
+      ? proposalOf({ ...sought, item: `${decision.id}-proposed` }, meanings, format, notation)
+      : decision.failed[source as Exclude<Source, 'proposed'>];
+  return gameScene({ decision, format, notation }, source as Source, failed, options);
+}
+
+export async function findRequest(sought: Sought, meanings: Meanings): Promise<ScoreRequest> {
+  const { format = 'chat', seed = 1, wording, variants } = meanings;
+  const curve = curveOf(sought.condition);
+  const choices = curve ? { conditions: [], curves: [curve] } : { conditions: [sought.condition.replace(/:pre$/, '')] };
+  const options = { formats: [format], seed, wording, ...chosenConditions(choices, variants) };
+  const questions = questionsOf(await sceneOf(sought, meanings, options), conditionsIn(format, options.conditions));
+  const under = questions.filter(({ condition }) => condition === sought.condition);
+  const found = under.find(({ candidate }) => candidate === sought.candidate);
+  if (found) return { prompt: found.prompt, continuation: found.continuation };
+  const what =
+    under.length > 0 ? `its ${sought.candidate} move under ${sought.condition}` : `the condition ${sought.condition}`;
+  throw new InputError(`The probe does not score ${what} on ${sought.item} in the ${format} format.`);
+}

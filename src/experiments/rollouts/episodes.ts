@@ -1,0 +1,139 @@
+/** A run's records as the analyses read them: in the order asked for, each with its cluster and its measures. */
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { InputError } from '../../core/errors.ts';
+import { groupBy, unique } from '../../core/lists.ts';
+import { readEpisode } from '../../store/episodes.ts';
+import { episodesIn } from '../../store/run-folder.ts';
+import { keyOf, modelLabels } from '../keys.ts';
+import type { Field, Measure, Row, Rows } from '../rows.ts';
+import { recordsOf, type StoredRun } from '../runs.ts';
+import { servedNamesInEpisode } from '../served.ts';
+import { clusterNamer } from './copies.ts';
+import { type Play, playJudge } from './play.ts';
+import { type RolloutRecord, rolloutRecordSchema } from './records.ts';
+
+export type Episode = RolloutRecord & Row;
+
+export const MEASURES: Measure[] = [
+  { name: 'exactRepeat', heading: 'exact repeat', kind: 'rate', main: true },
+  { name: 'samePositionRepeat', heading: 'same position', kind: 'rate' },
+  { name: 'illegal', heading: 'illegal', kind: 'rate' },
+  { name: 'unreadable', heading: 'unreadable', kind: 'rate' },
+  { name: 'wasted', heading: 'wasted', kind: 'count' },
+  { name: 'loop', heading: 'loop', kind: 'rate' },
+  { name: 'legalMoves', heading: 'legal moves', kind: 'count', main: true },
+  { name: 'won', heading: 'won or solved', kind: 'rate', main: true },
+  { name: 'lost', heading: 'lost', kind: 'rate' },
+  { name: 'drawn', heading: 'drawn', kind: 'rate' },
+  { name: 'unfinished', heading: 'unfinished', kind: 'rate' },
+];
+
+/** Games measure different things, so each one's progress has a field of its own. */
+export function progressMeasure({ game, play }: RolloutRecord): Measure[] {
+  if (!play?.measure) return [];
+  return [{ name: `progress.${game}`, heading: play.measure.name, kind: play.measure.signed ? 'signed' : 'count' }];
+}
+
+/** The random player's measures from the same start, under the same names. */
+export function randomFields({ game, play }: RolloutRecord): Record<string, Field> {
+  if (!play) return {};
+  const { progress, ...result } = play.random;
+  const unfinished = Math.round(1e9 * (1 - result.won - result.lost - result.drawn)) / 1e9;
+  return { ...result, unfinished, [`progress.${game}`]: progress };
+}
+
+/** 0/0 is NaN, which leaves an episode with no failure out of the repeat rates. */
+function fieldsOf(record: RolloutRecord): Record<string, Field> {
+  const { key, play, calls, unreadable, ...plain } = record;
+  const { attempts, failures, repeats, repeatsHere, outcome, game } = record;
+  // An episode that the window cut short had no chance to use its turns, so its totals would mislead.
+  const totals = outcome !== 'context-limit' && {
+    wasted: failures,
+    loop: Number(outcome === 'turn-limit' && repeats > 0),
+    legalMoves: play?.legalMoves,
+    won: Number(outcome === 'won' || outcome === 'solved'),
+    lost: Number(outcome === 'lost'),
+    drawn: Number(outcome === 'drawn'),
+    unfinished: Number(outcome === 'turn-limit'),
+    [`progress.${game}`]: play?.progress,
+  };
+  const random = Object.entries(randomFields(record)).map(([name, value]) => [`random.${name}`, value]);
+  return {
+    ...plain,
+    unreadableReplies: unreadable,
+    exactRepeat: repeats / failures,
+    samePositionRepeat: repeatsHere / failures,
+    illegal: failures / attempts,
+    unreadable: unreadable / attempts,
+    ...totals,
+    ...Object.fromEntries(random),
+    inputTokens: calls?.inputTokens,
+    outputTokens: calls?.outputTokens,
+  };
+}
+
+/** Undefined where the log cannot be played again, as for a game from a plug-in that is not loaded. */
+function playIn(log: string, judgePlay: ReturnType<typeof playJudge>): Play | undefined {
+  try {
+    const recording = readEpisode(log);
+    return recording.kind === 'game' ? judgePlay(recording.header.settings, recording.events) : undefined;
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
+/** A record of version 1 lacks its play and the served model's name, which its episode's log has. */
+function completed(record: RolloutRecord, runs: StoredRun[], judgePlay: ReturnType<typeof playJudge>): RolloutRecord {
+  const log = !record.play && runs.map(({ folder }) => join(episodesIn(folder), record.episode)).find(existsSync);
+  if (!log) return record;
+  const servedBy = record.servedBy ?? ((record.calls && servedNamesInEpisode(log).join(' and ')) || undefined);
+  return { ...record, play: playIn(log, judgePlay), servedBy };
+}
+
+export function readEpisodes(runs: StoredRun[]): Episode[] {
+  // Episodes are recorded as they end, so the order of the tables' rows is taken from what was asked for.
+  const ordered = ['format', 'notation', 'temperature', 'game', 'harness'] as const;
+  const asked = runs.flatMap(({ manifest }) =>
+    manifest.history.flatMap(({ settings }) =>
+      [settings.format, settings.notation, settings.temperature, settings.games, settings.harnesses].flat(),
+    ),
+  );
+  const judgePlay = playJudge();
+  const records = Array.from(recordsOf(runs, rolloutRecordSchema), (record) => completed(record, runs, judgePlay));
+  records.sort((a, b) => ordered.map((field) => asked.indexOf(a[field]) - asked.indexOf(b[field])).find(Boolean) ?? 0);
+  const label = modelLabels(records);
+  const clusterOf = clusterNamer(runs);
+  return records.map((record) => {
+    const labelled = { ...record, model: label(record) };
+    return { ...labelled, cluster: clusterOf(record), fields: fieldsOf(labelled) };
+  });
+}
+
+export function strataOf(episodes: Episode[]): Episode[][] {
+  return [...groupBy(episodes, ({ format, notation, temperature }) => keyOf(format, notation, temperature)).values()];
+}
+
+/** The episodes of the games, seeds and harnesses that every model has played. Only these are pooled. */
+export function sharedByModels(episodes: Episode[]): Episode[] {
+  const models = unique(episodes.map(({ model }) => model)).length;
+  const nameOf = ({ game, seed, harness }: Episode): string => keyOf(game, seed, harness);
+  const players = groupBy(episodes, nameOf);
+  return episodes.filter((episode) => players.get(nameOf(episode))?.length === models);
+}
+
+export function rolloutRows(runs: StoredRun[]): Rows {
+  const all = readEpisodes(runs);
+  const progress = new Map(all.flatMap(progressMeasure).map((measure) => [measure.name, measure]));
+  return {
+    of: 'episodes',
+    all,
+    shared: strataOf(all).flatMap(sharedByModels),
+    measures: [...MEASURES, ...progress.values()],
+    identity: ['game', 'seed'],
+    chosen: ['model', 'format', 'notation', 'temperature', 'harness'],
+    strata: ['format', 'notation', 'temperature'],
+    groups: ['harness'],
+  };
+}

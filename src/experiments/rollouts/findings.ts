@@ -1,0 +1,90 @@
+/** What free play found, in single sentences. Each follows the verdicts of the estimates behind it. */
+import { capitalized, listed } from '../../core/text.ts';
+import { amountOf, bySign, quoted, quotedInFull } from '../../report/table.ts';
+import type { Estimate } from '../../stats/estimate.ts';
+import type { Measures, RolloutStratum, RolloutSummary } from './analysis.ts';
+import { describeStratum } from './tables.ts';
+
+function repeatSentence(stratum: RolloutStratum, alone: boolean): string[] {
+  const { replies, harnesses, baseline } = stratum;
+  const where = alone ? '' : ` (${describeStratum(stratum)})`;
+  if (replies.mostlyUnreadable)
+    return [
+      `Most replies are unreadable${where}: ${replies.unreadable} of ${replies.attempts}, so no repeat rate says anything of play.`,
+    ];
+  const rate = harnesses[baseline]?.exactRepeat;
+  if (!rate) return harnesses[baseline] ? [`No reply failed under ${baseline}${where}, so none was repeated.`] : [];
+  return [
+    `Under ${baseline}${where}, the share of failed replies that repeated an earlier one was ${quotedInFull(rate, 'share', 'seed')}.`,
+  ];
+}
+
+function contrastSentence({ contrasts, baseline }: RolloutStratum, measure: keyof Measures, what: string): string[] {
+  const paired = contrasts.filter(({ against }) => against === baseline);
+  const { below, above, unclear } = bySign(paired.map((each) => [each.harness, each[measure]]));
+  if (below.length + above.length === 0)
+    return unclear.length > 0 ? [`No harness gave clearly more or fewer ${what} than ${baseline}.`] : [];
+  const parts = [
+    below.length > 0 && `${listed(below)} gave clearly fewer ${what}`,
+    above.length > 0 && `${listed(above)} gave clearly more ${what}`,
+    unclear.length > 0 && `${listed(unclear)} made no clear difference`,
+  ].filter((part) => part !== false);
+  return [`Against ${baseline}, ${parts.join('; ')}.`];
+}
+
+function progressSentence({ progress }: RolloutStratum): string[] {
+  const [better, worse]: string[][] = [[], []];
+  let judged = 0;
+  for (const { game, lowerIsBetter, harnesses } of progress) {
+    const entries = Object.entries(harnesses).map(([name, each]): [string, Estimate | undefined] => [
+      name,
+      each.againstRandom,
+    ]);
+    const { below, above } = bySign(entries);
+    const under = (names: string[]): string[] =>
+      names.length === 0
+        ? []
+        : [`in ${game} under ${names.length > 1 && names.length === entries.length ? 'every harness' : listed(names)}`];
+    better.push(...under(lowerIsBetter ? below : above));
+    worse.push(...under(lowerIsBetter ? above : below));
+    judged += entries.filter(([, estimate]) => estimate && estimate.method !== 'none').length;
+  }
+  if (judged === 0) return [];
+  const first =
+    better.length > 0
+      ? `clearly better than a random player ${better.join(', and ')}`
+      : 'nowhere clearly better than a random player';
+  return [
+    `By each game's own measure of progress, the model played ${first}${worse.length > 0 ? `; it was clearly worse ${worse.join(', and ')}` : ''}.`,
+  ];
+}
+
+function outcomeSentence({ harnesses, baseline, randomPlayer, againstRandom }: RolloutStratum): string[] {
+  const [own, difference] = [harnesses[baseline]?.won, againstRandom[baseline]?.won];
+  if (!own || !difference || !randomPlayer.won) return [];
+  return [
+    `Under ${baseline} it won or solved ${amountOf(own, 'share')} of episodes, and the random player ${amountOf(randomPlayer.won, 'share')}, which is ${difference.clear ? 'a' : 'no'} clear difference.`,
+  ];
+}
+
+function otherStrata(strata: RolloutStratum[]): string[] {
+  const parts = strata.flatMap((stratum) => {
+    const rate = stratum.harnesses[stratum.baseline]?.exactRepeat;
+    if (stratum.replies.mostlyUnreadable) return [`with ${describeStratum(stratum)}, most replies are unreadable`];
+    return rate ? [`with ${describeStratum(stratum)}, ${stratum.baseline} gave ${quoted(rate, 'share')} repeats`] : [];
+  });
+  return parts.length > 0 ? [`${capitalized(parts.join('; '))}.`] : [];
+}
+
+export function rolloutFindings({ strata }: RolloutSummary): string[] {
+  const [first, ...others] = strata;
+  if (!first) return ['No episode has been played yet.'];
+  return [
+    ...repeatSentence(first, others.length === 0),
+    ...(first.replies.mostlyUnreadable ? [] : contrastSentence(first, 'exactRepeat', 'repeats')),
+    ...contrastSentence(first, 'legalMoves', 'legal moves'),
+    ...progressSentence(first),
+    ...otherStrata(others),
+    ...outcomeSentence(first),
+  ];
+}

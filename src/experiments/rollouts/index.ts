@@ -1,0 +1,57 @@
+import { gameNames, harnessNames } from '../../arena/catalog.ts';
+import { chosenSettings, episodeOptions, GAME_NAMES, HARNESS_NAMES, impliedGame } from '../../arena/options.ts';
+import { unique } from '../../core/lists.ts';
+import { amount, list, listOf, numbers, option, switchOption, whole, withDefault } from '../../core/options.ts';
+import { notations } from '../../core/settings.ts';
+import { plural } from '../../core/text.ts';
+import { type Experiment, wantsClassic } from '../experiment.ts';
+import { analyseRollouts, type RolloutSummary } from './analysis.ts';
+import { rolloutRows } from './episodes.ts';
+import { rolloutFigures } from './figures.ts';
+import { rolloutFindings } from './findings.ts';
+import { rollouts } from './plan.ts';
+import { rolloutTables } from './tables.ts';
+
+const options = {
+  game: option('names', `${GAME_NAMES} (default: all)`, list),
+  harness: option('names', `${HARNESS_NAMES} (default: all)`, list),
+  episodes: withDefault(option('n', 'seeds for each game and harness', whole(1, 100_000)), 10),
+  probabilities: switchOption("also save every move's probability and each gain, in the episodes played now; slower"),
+  temperature: option('list', 'sample at each of these temperatures, seeded (default: 0, greedy)', numbers(amount)),
+  ...episodeOptions,
+  notation: {
+    ...option('names', 'how a move is spelled; one or more (default: code)', listOf(notations)),
+    choices: notations,
+  },
+};
+
+export const rolloutsExperiment: Experiment<typeof options, RolloutSummary> = {
+  name: 'rollouts',
+  title: 'Free play',
+  description: 'play many episodes under each harness, on the same seeds',
+  options,
+  cacheTokens: 16_384,
+  clusters: 'seeds of each game',
+  async plan({ game, harness, notation, temperature, episodes, probabilities, ...choices }, planning) {
+    const settings = await chosenSettings(
+      { ...choices, classic: wantsClassic(choices.classic, planning) },
+      planning.notify,
+    );
+    const only = impliedGame(settings);
+    return rollouts({
+      settings,
+      games: game ?? (only ? [only] : gameNames()),
+      harnesses: unique([...(harness ?? harnessNames()), ...(settings.variants ?? []).map(({ name }) => name)]),
+      notations: notation,
+      temperatures: temperature,
+      episodes,
+      probabilities,
+    });
+  },
+  analyse: analyseRollouts,
+  rows: rolloutRows,
+  size: ({ episodes }) => plural(episodes, 'episode'),
+  findings: rolloutFindings,
+  tables: rolloutTables,
+  figures: rolloutFigures,
+};

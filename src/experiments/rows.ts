@@ -1,0 +1,129 @@
+/** A run as one flat row for each item, episode or trial. The tidy CSV file, `--by` and `compare` all read these. */
+import type { Unit } from '../report/table.ts';
+import {
+  COUNT,
+  EFFECT,
+  type Estimate,
+  meanOver,
+  RATE,
+  RATE_DIFFERENCE,
+  type Scale,
+  SIGNED,
+} from '../stats/estimate.ts';
+
+export type Field = string | number | boolean | undefined;
+
+export interface Row {
+  cluster: string;
+  /** A measure that the row lacks is undefined or NaN. */
+  fields: Record<string, Field>;
+}
+
+interface Reading {
+  scale: Scale;
+  unit: Unit;
+}
+
+/** How each kind of measure is estimated and shown, alone and as a difference. Routing's are in percent. */
+const kinds = {
+  nats: { value: { scale: EFFECT, unit: 'nats' }, difference: { scale: EFFECT, unit: 'nats' }, times: 1 },
+  rate: { value: { scale: RATE, unit: 'share' }, difference: { scale: RATE_DIFFERENCE, unit: 'points' }, times: 1 },
+  count: { value: { scale: COUNT, unit: 'number' }, difference: { scale: EFFECT, unit: 'change' }, times: 1 },
+  signed: { value: { scale: SIGNED, unit: 'number' }, difference: { scale: EFFECT, unit: 'change' }, times: 1 },
+  percent: {
+    value: { scale: { least: 0, most: 100 }, unit: 'percent' },
+    difference: { scale: { least: -100, most: 100, noEffect: 0 }, unit: 'percentagePoints' },
+    times: 100,
+  },
+  gap: {
+    value: { scale: { least: -100, most: 100, noEffect: 0 }, unit: 'percentagePoints' },
+    difference: { scale: { least: -200, most: 200, noEffect: 0 }, unit: 'percentagePoints' },
+    times: 100,
+  },
+} satisfies Record<string, { value: Reading; difference: Reading; times: number }>;
+
+export interface Measure {
+  /** Its field in a row, and its key in JSON. */
+  name: string;
+  heading: string;
+  kind: keyof typeof kinds;
+  /** It is one of the few that a split's table and a comparison's sentences lead with. */
+  main?: boolean;
+  /** It has no namesake in the summary, and so is left out of a comparison's `difference`. */
+  detail?: boolean;
+}
+
+export interface Rows {
+  /** What a row is of, in the plural. */
+  of: string;
+  all: Row[];
+  /** Those that may be pooled over models, where not all may. */
+  shared: Row[];
+  measures: Measure[];
+  /** The fields that say which item or seed a row is. Two runs are paired on them. */
+  identity: string[];
+  /** The fields that a command chooses. One that has a single value in each of two runs may differ between them. */
+  chosen: string[];
+  /** Rows that differ in these are never pooled. */
+  strata: string[];
+  /** Rows that differ in these are also shown apart. */
+  groups: string[];
+  /** What else says what an item is, so that a difference in it is named. */
+  contents?: string[];
+}
+
+export const unitOf = ({ kind }: Measure): Unit => kinds[kind].value.unit;
+export const differenceUnitOf = ({ kind }: Measure): Unit => kinds[kind].difference.unit;
+
+function valueIn({ fields }: Row, { name, kind }: Measure): number {
+  return kinds[kind].times * Number(fields[name]);
+}
+
+export type Estimates = Record<string, Estimate | undefined>;
+
+export function estimatesOf(rows: Row[], measures: Measure[]): Estimates {
+  const estimate = (measure: Measure): Estimate | undefined =>
+    meanOver(rows, (row) => valueIn(row, measure), kinds[measure.kind].value.scale);
+  return Object.fromEntries(measures.map((measure) => [measure.name, estimate(measure)]));
+}
+
+export interface RowPair {
+  cluster: string;
+  a: Row;
+  b: Row;
+}
+
+/** Each measure of `b` less that of `a`, on the pairs that have it on both sides. */
+export function differencesOf(pairs: RowPair[], measures: Measure[]): Estimates {
+  const estimate = (measure: Measure): Estimate | undefined =>
+    meanOver(pairs, ({ a, b }) => valueIn(b, measure) - valueIn(a, measure), kinds[measure.kind].difference.scale);
+  return Object.fromEntries(measures.map((measure) => [measure.name, estimate(measure)]));
+}
+
+/** One side's own means, on the same pairs as each difference. */
+export function sideOf(pairs: RowPair[], side: 'a' | 'b', measures: Measure[]): Estimates {
+  const estimates = measures.map((measure) => {
+    const whole = pairs.filter(({ a, b }) => !Number.isNaN(valueIn(a, measure) + valueIn(b, measure)));
+    return estimatesOf(
+      whole.map((pair) => pair[side]),
+      [measure],
+    );
+  });
+  return Object.assign({}, ...estimates);
+}
+
+export function fieldNames(rows: Row[]): string[] {
+  const names = new Set<string>();
+  for (const { fields } of rows) for (const name in fields) if (!isAbsent(fields[name])) names.add(name);
+  const order = Object.keys(rows[0]?.fields ?? {});
+  return [...order.filter((name) => names.has(name)), ...[...names].filter((name) => !order.includes(name))];
+}
+
+export function isAbsent(field: Field): boolean {
+  return field === undefined || Number.isNaN(field);
+}
+
+/** Those of the fields whose value is not the same in every row. */
+export function varying(rows: Row[], names: string[]): string[] {
+  return names.filter((name) => rows.some(({ fields }) => fields[name] !== rows[0].fields[name]));
+}

@@ -1,0 +1,120 @@
+/** From a study's parts to their plans, and to the models that can be had. */
+import { readdirSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { InputError, messageOf, RunError } from '../core/errors.ts';
+import type { ModelInfo } from '../core/events.ts';
+import { unique } from '../core/lists.ts';
+import { withLadder, withRemoteLimits } from '../experiments/for-models.ts';
+import type { Plan } from '../experiments/plan.ts';
+import { CapReached } from '../models/remote/meter.ts';
+import { isClassic, type Manifest, readManifest } from '../store/manifest.ts';
+import type { Part, Study } from './file.ts';
+
+export interface Planned extends Part {
+  plan: Plan;
+}
+
+export const modelsIn = (parts: Part[]): string[] => unique(parts.flatMap(({ models }) => models));
+
+function foldersIn(folder: string): string[] {
+  const entries = statSync(folder, { throwIfNoEntry: false })?.isDirectory()
+    ? readdirSync(folder, { withFileTypes: true })
+    : [];
+  return entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(folder, name));
+}
+
+function wasBegunClassic(manifest: Manifest): boolean {
+  return (
+    isClassic(manifest) ??
+    (manifest.version === 1 || manifest.history.some(({ versions }) => versions.backfire === '0.1.0'))
+  );
+}
+
+/** Whether a study's folder, or the Slurm shards in it or beside it, were begun with the openings and pool of Backfire 0.1.0. */
+export function isClassicStudy(out: string): boolean {
+  if (statSync(out, { throwIfNoEntry: false })?.isFile()) return false;
+  const shards = basename(dirname(out)) === 'shards' ? dirname(out) : join(out, 'shards');
+  const manifests = [out, ...foldersIn(shards)].flatMap(foldersIn).flatMap((folder) => readManifest(folder) ?? []);
+  return (
+    (manifests.length > 0 && manifests.every(wasBegunClassic)) || manifests.some((manifest) => isClassic(manifest))
+  );
+}
+
+export interface StudyPlanning {
+  out?: string;
+  classic?: boolean;
+  maxTokens?: number;
+  notify(text: string): void;
+}
+
+export async function planStudy(
+  { parts }: Study,
+  { out, classic, maxTokens, notify }: StudyPlanning,
+): Promise<Planned[]> {
+  const planned: Planned[] = [];
+  for (const part of parts) {
+    try {
+      const options = { classic: classic || undefined, ...part.options };
+      const plan = await part.experiment.plan(options, { folder: out ? join(out, part.name) : undefined, notify });
+      planned.push({ ...part, plan: withRemoteLimits(plan, part.models, maxTokens) });
+    } catch (error) {
+      throw error instanceof InputError ? new InputError(`${part.place}: ${error.message}`) : error;
+    }
+  }
+  return planned;
+}
+
+/** What could not be done. The rest of the study goes on. */
+export class Skips {
+  readonly list: { model: string; part?: string; reason: string }[] = [];
+  /** The user's own cap leaves the study unfinished, and is no failure. */
+  failed = false;
+
+  constructor(private readonly notify: (text: string) => void) {}
+
+  get gaps(): string[] {
+    return this.list.map(({ model, part, reason }) => `${model} was skipped${part ? ` in ${part}` : ''}: ${reason}`);
+  }
+
+  async attempt<T>(model: string, part: string | undefined, work: () => Promise<T>): Promise<T | undefined> {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof InputError || error instanceof RunError)) throw error;
+      this.failed ||= !(error instanceof CapReached);
+      this.list.push({ model, part, reason: messageOf(error) });
+      this.notify(`Skipping ${model}${part ? ` in ${part}` : ''}: ${messageOf(error)}`);
+      return undefined;
+    }
+  }
+
+  conclude(): void {
+    const names = this.list.map(({ model, part }) => (part ? `${model} in ${part}` : model));
+    if (names.length > 0) this.notify(`The study is not complete. Skipped: ${names.join(', ')}`);
+  }
+}
+
+/** Downloads every model, and leaves those that cannot be had out of the parts and their ladders. */
+export async function fetchModels(
+  planned: Planned[],
+  identify: (name: string) => Promise<ModelInfo>,
+  skips: Skips,
+): Promise<{ parts: Planned[]; found: Map<string, ModelInfo> }> {
+  const found = new Map<string, ModelInfo>();
+  for (const name of modelsIn(planned)) {
+    const info = await skips.attempt(name, undefined, () => identify(name));
+    if (info) found.set(name, info);
+  }
+  const parts = planned.map((part) => {
+    const models = part.models.filter((name) => found.has(name));
+    return {
+      ...part,
+      models,
+      plan: withLadder(
+        part.plan,
+        models.map((name) => found.get(name) as ModelInfo),
+      ),
+    };
+  });
+  return { parts: parts.filter(({ models }) => models.length > 0), found };
+}

@@ -1,0 +1,125 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { range } from '../../src/core/lists.ts';
+import { compare } from '../../src/experiments/compare/compare.ts';
+import { comparisonReport } from '../../src/experiments/compare/report.ts';
+import { probeRows } from '../../src/experiments/probe/rows.ts';
+import { reportOf } from '../../src/experiments/report.ts';
+import { findRuns } from '../../src/experiments/runs.ts';
+import { splitBy } from '../../src/experiments/split.ts';
+import { summarize } from '../../src/experiments/summary.ts';
+import { leadingFindings } from '../../src/report/report.ts';
+import { reportsText } from '../../src/report/terminal.ts';
+import { toLines } from '../support/files.ts';
+import { pair, runWith } from '../support/runs.ts';
+
+/** Positions differ widely, so only a paired comparison can see a small shift. */
+function probeRun({ positions = range(10), shift = 0, about = {}, wording = {}, failed = 'a1' } = {}) {
+  const records = positions.flatMap((position) =>
+    pair(position, { pre: -10 * position - 5, fail: -2 - shift * (1 + (position % 2)), neutral: -1 }, about),
+  );
+  const folder = runWith('probe', records, { wording });
+  const entry = (position) => ({
+    ...{ key: `p${position}-undefined`, item: `p${position}-undefined`, position: `p${position}`, game: 'othello' },
+    ...{ source: 'perturbed', verdict: 'illegal', failed, inPrefix: position < 2, lacks: [] },
+  });
+  writeFileSync(join(folder, 'pool.jsonl'), toLines(positions.map(entry)));
+  return folder;
+}
+
+describe('compare', () => {
+  it('gives B less A on the items that both have, keyed as pooled is, and names what differs', () => {
+    const a = probeRun({ wording: { neutral: 'x', success: 'y' } });
+    const b = probeRun({
+      positions: range(8),
+      shift: 0.2,
+      about: { model: 'tuned' },
+      wording: { neutral: 'z', success: 'y' },
+    });
+    const [found] = compare(a, b).comparisons;
+    expect(Object.keys(found.difference).sort()).toEqual(Object.keys(summarize([a])[0].pooled).sort());
+    expect(found).toMatchObject({
+      pairs: 8,
+      unpaired: { a: 2, b: 0 },
+      difference: { gain: { mean: expect.closeTo(0.3, 9), clear: true }, copy: { mean: 0, clear: false } },
+      differs: [
+        { what: 'model', a: 'm', b: 'tuned' },
+        { what: 'the wording of neutral', a: 'x', b: 'z' },
+      ],
+    });
+    expect(comparisonReport(found).findings[1]).toContain('G is clearly higher in B');
+  });
+
+  it('pairs no two items that share only an id, and no two experiments', () => {
+    expect(() => compare(probeRun(), probeRun({ failed: 'b2' }))).toThrow('share no items');
+    expect(() => compare(probeRun(), runWith('rollouts', []))).toThrow('cannot be compared');
+  });
+
+  it('pairs episodes by seed, across harnesses where each run has one', () => {
+    const episodes = (harness, fewer) =>
+      range(8).map((seed) => ({
+        ...{
+          format: 'chat',
+          game: 'othello',
+          notation: 'code',
+          temperature: 0,
+          episode: 'e.jsonl',
+          outcome: 'turn-limit',
+        },
+        ...{
+          attempts: 10,
+          failures: 10,
+          unreadable: 0,
+          losing: 0,
+          repeatsHere: 0,
+          harness,
+          seed,
+          repeats: seed + 2 - fewer,
+        },
+      }));
+    const [found] = compare(
+      runWith('rollouts', episodes('verbatim', 0)),
+      runWith('rollouts', episodes('mine', 2)),
+    ).comparisons;
+    expect(found.difference.exactRepeat).toMatchObject({ mean: expect.closeTo(-0.2, 9), clear: true, n: 8 });
+    expect(found.differs).toEqual([{ what: 'harness', a: 'verbatim', b: 'mine' }]);
+  });
+});
+
+describe('a report', () => {
+  const folder = probeRun();
+  const [summary] = summarize([folder]);
+
+  it('always splits G by whether the move stands in the prefix, as --by does for any field', () => {
+    const rows = probeRows(findRuns(folder));
+    const { groups } = splitBy(rows, ['in-prefix']);
+    expect(groups.map(({ values, measures }) => [values.inPrefix, measures.gain.mean])).toEqual([
+      [false, -58],
+      [true, -8],
+    ]);
+    expect(summary.strata[0].byInPrefix.true.gain).toEqual(groups[1].measures.gain);
+    expect(splitBy(rows, ['colour'])).toBeUndefined();
+  });
+
+  it('cuts a continuous field into quarters', () => {
+    const { groups } = splitBy(probeRows(findRuns(probeRun({ positions: range(21) }))), ['prior']);
+    expect(groups.map(({ rows }) => rows)).toEqual([6, 5, 5, 5]);
+  });
+
+  it('opens with at most five sentences, of which each part has its first', () => {
+    const reports = [summary, summary, summary].map(reportOf);
+    const { leading, others } = leadingFindings(reports);
+    expect([leading.length, leading.filter((text) => text.includes('corrective gain G')).length]).toEqual([5, 3]);
+    expect(leading.length + others.flat().length).toBe(3 * summary.findings.length);
+    for (const sentence of summary.findings) expect(sentence).toMatch(/^(?!.*\. )[A-Z].*\.$/);
+  });
+
+  it('has one table unless all are asked for', () => {
+    const [brief, all] = [false, true].map((each) => reportsText([reportOf(summary)], 100, each));
+    expect(brief.match(/^== /gm)).toHaveLength(1);
+    expect(brief).toContain(`--all shows ${all.match(/^== /gm).length - 1} more tables`);
+    for (const text of [brief, all])
+      expect(text).toMatch(/^- For m, the record of a failure made the failed move more likely/);
+  });
+});
