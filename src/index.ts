@@ -29,7 +29,7 @@ import {
 import { adopt, type Model, type OwnModel } from './models/own.ts';
 
 export type { Game, Move } from '../games/game.ts';
-export type { AsyncHarness, Attempt, Harness } from '../harnesses/harness.ts';
+export type { AnyHarness, AsyncHarness, Attempt, Harness } from '../harnesses/harness.ts';
 export { createGuard, type Guard, type GuardedCall, type GuardOptions } from './agents/guard.ts';
 export type { Plugin } from './arena/plugins.ts';
 export type {

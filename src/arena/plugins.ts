@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
 import type { Game } from '../../games/game.ts';
 import { games } from '../../games/index.ts';
-import type { AnyHarness } from '../../harnesses/harness.ts';
+import type { AnyHarness, Harness } from '../../harnesses/harness.ts';
 import { harnesses } from '../../harnesses/index.ts';
 import { at, InputError, messageOf } from '../core/errors.ts';
 import { readText, validate } from '../core/files.ts';
@@ -14,9 +14,9 @@ import { fingerprint } from '../core/hash.ts';
 import { notations } from '../core/settings.ts';
 
 /** What a plug-in file exports by default. */
-export interface Plugin {
+export interface Plugin<Each extends AnyHarness = Harness> {
   games?: Game[];
-  harnesses?: AnyHarness[];
+  harnesses?: Each[];
 }
 
 const name = z.string().regex(/^[a-z][a-z\d-]*$/, 'use lower-case letters, digits and hyphens');
@@ -82,9 +82,11 @@ function add<Entry extends { name: string }>(kind: string, list: Entry[], entrie
 /** It runs the file, with all the rights of this process. */
 export async function loadPlugin(path: string): Promise<void> {
   const source = fingerprint(readText(path, 'plugin'));
-  const { default: plugin }: { default: Plugin } = await import(pathToFileURL(resolve(path)).href).catch((error) => {
-    throw new InputError(`The plug-in ${path} did not load: ${messageOf(error)}`);
-  });
+  const { default: plugin }: { default: Plugin<AnyHarness> } = await import(pathToFileURL(resolve(path)).href).catch(
+    (error) => {
+      throw new InputError(`The plug-in ${path} did not load: ${messageOf(error)}`);
+    },
+  );
   at(path, () => validate(pluginShape, plugin));
   for (const harness of plugin.harnesses ?? []) await tryOut(path, harness);
   at(path, () => {

@@ -38,7 +38,7 @@ it("goes from a study's variant to its rows, a split, a comparison and the promp
 
   const page = join(csv, 'compare.html');
   const { differs, pairs } = JSON.parse(await output(['compare', a, b, '--json', '--html', page]));
-  expect([pairs, differs.map(({ what }) => what)]).toEqual([4, ['variant mine', 'the wording of items.observation']]);
+  expect([pairs, differs.map(({ what }) => what)]).toEqual([4, ['the wording of items.observation']]);
   expect(readFileSync(page, 'utf8')).toMatch(/<h1>.*The runs differ in.*<svg/s);
 
   const input = await output(['prompt', '--run', a, '--item', 1, '--condition', 'mine']);

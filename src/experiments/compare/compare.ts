@@ -112,7 +112,14 @@ function compareRuns(a: StoredRun, b: StoredRun): Comparison {
   const pairs = pairRows(these, those);
   const chosenIn = (first: Row[], second: Row[]): Difference[] =>
     these.chosen.flatMap((name) => ifDifferent(name, valuesOf(first, name), valuesOf(second, name)));
-  const recorded = differencesBetween(a.manifest, b.manifest);
+  const recorded = differencesBetween(
+    a.manifest,
+    b.manifest,
+    valuesOf(
+      pairs.flatMap((pair) => [pair.a, pair.b]),
+      'harness',
+    ),
+  );
   if (pairs.length === 0) {
     const causes = [...chosenIn(these.all, those.all), ...recorded].map(({ what }) => what);
     throw new InputError(

@@ -61,7 +61,7 @@ function variantSentence({ remedies }: Stratum): string[] {
     const words = change.clear
       ? `made the failed move ${change.mean < 0 ? 'less' : 'more'} likely`
       : 'made no clear difference';
-    return `${condition} ${words}, at ${quoted(change, 'nats')}`;
+    return `"${condition}" ${words}, at ${quoted(change, 'nats')}`;
   });
   return [`Against the plain record, ${parts.join('; ')}.`];
 }

@@ -66,16 +66,14 @@ export function probeRows(runs: StoredRun[]): Rows {
   const rowsOf = (which: 'all' | 'shared'): Row[] =>
     strata.flatMap((stratum) => stratum[which]).map((pair) => rowOf(pair, conditions, others.get(pair.item)));
   const all = rowsOf('all');
-  const underEach = conditions
-    .filter(hasGain)
-    .map(
-      (condition): Measure => ({
-        name: `gain.${condition}`,
-        heading: `G under ${condition}`,
-        kind: 'nats',
-        detail: true,
-      }),
-    );
+  const underEach = conditions.filter(hasGain).map(
+    (condition): Measure => ({
+      name: `gain.${condition}`,
+      heading: `G under ${condition}`,
+      kind: 'nats',
+      detail: true,
+    }),
+  );
   return {
     of: 'items',
     all,

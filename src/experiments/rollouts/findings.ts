@@ -1,6 +1,6 @@
 /** What free play found, in single sentences. Each follows the verdicts of the estimates behind it. */
 import { capitalized, listed } from '../../core/text.ts';
-import { amountOf, bySign, quoted, quotedInFull } from '../../report/table.ts';
+import { amountOf, bySign, quoted, quotedInFull, type Unit } from '../../report/table.ts';
 import type { Estimate } from '../../stats/estimate.ts';
 import type { Measures, RolloutStratum, RolloutSummary } from './analysis.ts';
 import { describeStratum } from './tables.ts';
@@ -19,14 +19,25 @@ function repeatSentence(stratum: RolloutStratum, alone: boolean): string[] {
   ];
 }
 
-function contrastSentence({ contrasts, baseline }: RolloutStratum, measure: keyof Measures, what: string): string[] {
-  const paired = contrasts.filter(({ against }) => against === baseline);
-  const { below, above, unclear } = bySign(paired.map((each) => [each.harness, each[measure]]));
-  if (below.length + above.length === 0)
-    return unclear.length > 0 ? [`No harness gave clearly more or fewer ${what} than ${baseline}.`] : [];
+const MOST_QUOTED = 3;
+
+function contrastSentence(
+  { contrasts, baseline }: RolloutStratum,
+  measure: keyof Measures,
+  unit: Unit,
+  what: string,
+): string[] {
+  const paired = new Map(
+    contrasts.filter(({ against }) => against === baseline).map((each) => [each.harness, each[measure]]),
+  );
+  const { below, above, unclear } = bySign([...paired]);
+  const clear = below.length + above.length;
+  if (clear === 0) return unclear.length > 0 ? [`No harness gave clearly more or fewer ${what} than ${baseline}.`] : [];
+  const sizes = (names: string[]): string =>
+    clear > MOST_QUOTED ? '' : `, at ${listed(names.map((name) => quoted(paired.get(name) as Estimate, unit)))}`;
   const parts = [
-    below.length > 0 && `${listed(below)} gave clearly fewer ${what}`,
-    above.length > 0 && `${listed(above)} gave clearly more ${what}`,
+    below.length > 0 && `${listed(below)} gave clearly fewer ${what}${sizes(below)}`,
+    above.length > 0 && `${listed(above)} gave clearly more ${what}${sizes(above)}`,
     unclear.length > 0 && `${listed(unclear)} made no clear difference`,
   ].filter((part) => part !== false);
   return [`Against ${baseline}, ${parts.join('; ')}.`];
@@ -81,8 +92,8 @@ export function rolloutFindings({ strata }: RolloutSummary): string[] {
   if (!first) return ['No episode has been played yet.'];
   return [
     ...repeatSentence(first, others.length === 0),
-    ...(first.replies.mostlyUnreadable ? [] : contrastSentence(first, 'exactRepeat', 'repeats')),
-    ...contrastSentence(first, 'legalMoves', 'legal moves'),
+    ...(first.replies.mostlyUnreadable ? [] : contrastSentence(first, 'exactRepeat', 'points', 'repeats')),
+    ...contrastSentence(first, 'legalMoves', 'change', 'legal moves'),
     ...progressSentence(first),
     ...otherStrata(others),
     ...outcomeSentence(first),
