@@ -55,6 +55,8 @@ export interface Game<Position = unknown> {
 /** A game's own measure of how well an episode went. */
 export interface Progress<Position> {
   name: string;
+  /** A sentence for the report, where the name does not say it all. */
+  note?: string;
   lowerIsBetter?: boolean;
   /** Whether it can be below zero. */
   signed?: boolean;

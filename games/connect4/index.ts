@@ -38,7 +38,7 @@ export const connect4: Game<Position> = {
   },
   progress: {
     name: 'turns survived',
-    // A win counts as surviving until the board is full, so that a quick win is not worth less than a slow loss.
+    note: 'A win counts as surviving until the board is full, so that it is worth more than any loss.',
     measure(positions) {
       const [first, last] = [positions[0], positions[positions.length - 1]];
       return (last.winner === 'X' ? last.cells.length / 2 : discsOfModel(last)) - discsOfModel(first);

@@ -50,7 +50,7 @@ export const sokoban: Game<Position> = {
   progress: {
     name: 'distance to the solution',
     lowerIsBetter: true,
-    // The closest that play came, since a room that has been made unsolvable has no distance at the end.
+    note: 'It is the closest that play came, since a room that was made unsolvable has no distance at the end.',
     measure(positions) {
       const closest = Math.min(...positions.map(movesToSolve));
       return Number.isFinite(closest) ? closest : undefined;

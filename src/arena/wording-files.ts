@@ -11,6 +11,8 @@ import type { Variant } from '../core/settings.ts';
 import { harnessNames } from './catalog.ts';
 import { PLAIN_RECORD } from './player.ts';
 
+const WITHOUT_AN_ERROR = ['pre', 'clean', 'neutral', 'success', 'ragen-warning', 'ragen-silent'];
+
 export interface VariantFile {
   name: string;
   path: string;
@@ -56,6 +58,8 @@ export async function readVariants(files: VariantFile[] = []): Promise<Variant[]
     const { record = PLAIN_RECORD, ...changes } = await readEntries(path, known);
     if (!records.includes(record))
       throw new InputError(`${path}: "record" cannot be ${record}. Choose from: ${records.join(', ')}.`);
+    if (changes.ending && WITHOUT_AN_ERROR.includes(record))
+      throw new InputError(`${path}: "ending" follows an error, and the record ${record} has none.`);
     // The order of a file's lines is no part of what it means.
     const wording = Object.fromEntries(Object.entries(changes).sort(([a], [b]) => (a < b ? -1 : 1)));
     variants.push({ name, record, wording });

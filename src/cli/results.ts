@@ -4,9 +4,9 @@ import { InputError } from '../core/errors.ts';
 import { unique } from '../core/lists.ts';
 import { reportOf } from '../experiments/report.ts';
 import { fieldNames, type Rows } from '../experiments/rows.ts';
-import { type Split, splitBy, splitTables } from '../experiments/split.ts';
+import { type Split, splitBy, splitSentence, splitTables } from '../experiments/split.ts';
 import { experimentOf, runsOf, type Summary, summarize } from '../experiments/summary.ts';
-import type { Report } from '../report/report.ts';
+import { MOST_FINDINGS, type Report } from '../report/report.ts';
 import { trimmed } from '../report/table.ts';
 import { print, printJson, tableWidth, tell } from './output.ts';
 
@@ -76,7 +76,8 @@ function withSplit(report: Report, summary: Summary, rows: Rows, split: Split | 
   if (!split)
     return { ...report, warnings: [...report.warnings, `Its ${rows.of} lack a field of --by, so they are not split.`] };
   const others = report.tables.map((table) => ({ ...table, main: false }));
-  return { ...report, tables: [...splitTables(split, rows, summary.kind).flatMap(trimmed), ...others] };
+  const findings = [...splitSentence(split, rows), ...report.findings].slice(0, MOST_FINDINGS);
+  return { ...report, findings, tables: [...splitTables(split, rows, summary.kind).flatMap(trimmed), ...others] };
 }
 
 /** `more` joins the JSON summary. Its `gaps` say what was not done. */

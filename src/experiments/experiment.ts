@@ -68,8 +68,7 @@ export function wantsClassic(asked: boolean | undefined, { folder }: Planning): 
   return asked ?? (manifest && isClassic(manifest)) ?? false;
 }
 
-/** What stands before a variant's name among a run's fixed settings. */
-export const VARIANT = 'variant ';
+const VARIANT = 'variant ';
 
 /** A variant's name can never come to mean something else in one folder. */
 export function fixedVariants(variants: Variant[] = []): Record<string, string> {

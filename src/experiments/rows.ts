@@ -64,10 +64,8 @@ export interface Rows {
   identity: string[];
   /** The fields that a command chooses. One that has a single value in each of two runs may differ between them. */
   chosen: string[];
-  /** Rows that differ in these are never pooled. */
+  /** Rows that differ in these are never pooled. The first row's stratum is a comparison's headline. */
   strata: string[];
-  /** Rows that differ in these are also shown apart. */
-  groups: string[];
   /** What else says what an item is, so that a difference in it is named. */
   contents?: string[];
 }

@@ -3,7 +3,7 @@ import { InputError } from '../core/errors.ts';
 import { groupBy, unique } from '../core/lists.ts';
 import { listed, signed } from '../core/text.ts';
 import { shortNames } from '../report/names.ts';
-import type { Table } from '../report/table.ts';
+import { quoted, type Table } from '../report/table.ts';
 import {
   type Estimates,
   estimatesOf,
@@ -63,7 +63,7 @@ export function splitBy(rows: Rows, asked: string[]): Split | undefined {
   const own = asked.map((name) => fieldNamed(name, names)).filter((name) => name !== undefined);
   if (own.length < asked.length) return undefined;
   const used = [...own, ...rows.strata].includes('model') ? rows.all : rows.shared;
-  const apart = varying(used, [...rows.strata, ...rows.groups]).filter((name) => !own.includes(name));
+  const apart = varying(used, rows.strata).filter((name) => !own.includes(name));
   const fields = unique([...apart, ...own]);
   const placers = fields.map((name) => placer(used, name));
   const placed = used.map((row) => ({ row, places: placers.map((place) => place(row)) }));
@@ -107,4 +107,20 @@ export function splitTables({ fields, groups }: Split, rows: Rows, kind: string)
       ]),
     };
   });
+}
+
+/** The lowest and the highest group on the first measure. They are not paired, so it gives no verdict. */
+export function splitSentence({ fields, groups }: Split, { measures: [measure] }: Rows): string[] {
+  const measured = groups.flatMap(({ values, measures }) => {
+    const estimate = measures[measure.name];
+    return estimate
+      ? [{ estimate, label: fields.map((name) => `${name} ${values[name] ?? '(none)'}`).join(', ') }]
+      : [];
+  });
+  if (measured.length < 2) return [];
+  measured.sort((a, b) => a.estimate.mean - b.estimate.mean);
+  const [lowest, highest] = [measured[0], measured[measured.length - 1]].map(
+    ({ estimate, label }) => `${quoted(estimate, unitOf(measure))} for ${label}`,
+  );
+  return [`Over the ${measured.length} groups, ${measure.heading} runs from ${lowest} to ${highest}.`];
 }

@@ -87,6 +87,37 @@ describe('compare', () => {
   });
 });
 
+it('never pools harnesses or memories, leads with the same one either way round, and speaks of any that differs', () => {
+  const trials = (memories, isRight) =>
+    memories.flatMap(([memory, labels]) =>
+      range(8).map((seed) => ({
+        ...{ experiment: 'fixed', temperature: 0, memory, labels, seed, trial: 1, input: 'x', right: 'a', reply: '' },
+        choice: isRight(labels) ? 'a' : 'b',
+      })),
+    );
+  const memories = [
+    [0, 'none'],
+    [4, 'flipped'],
+    [4, 'true'],
+  ];
+  const fixed = { choices: '["a","b"]' };
+  const a = runWith(
+    'routing',
+    trials(memories, () => true),
+    { fixed },
+  );
+  const b = runWith(
+    'routing',
+    trials(memories.toReversed(), (labels) => labels !== 'none'),
+    { fixed },
+  );
+  for (const [found] of [compare(a, b).comparisons, compare(b, a).comparisons]) {
+    expect(found.strata.map(({ values }) => values.labels)).toEqual(['true', 'flipped', 'none']);
+    expect(found.difference).toMatchObject({ accuracy: { mean: 0 }, gap: { mean: 0 } });
+    expect(comparisonReport(found).findings[2]).toMatch(/^"Accuracy" \(memory 0, none\) is clearly/);
+  }
+});
+
 describe('a report', () => {
   const folder = probeRun();
   const [summary] = summarize([folder]);

@@ -132,6 +132,7 @@ describe('a variant in play', () => {
 it.each([
   [[variant('ban', TERSE)], 'The name "ban" is taken'],
   [[variant('a', TERSE), variant('a', TERSE)], 'Two variants are named "a"'],
+  [[variant('a', 'record: neutral\nending: Stop.')], '"ending" follows an error'],
   [[variant('a', 'record: polite')], '"record" cannot be polite'],
   [[variant('a', 'eror.illegal: x')], 'unknown key "eror.illegal"'],
 ])('refuses a bad variant (%#)', async (files, message) => {

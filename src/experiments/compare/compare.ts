@@ -84,7 +84,7 @@ function strataOf(pairs: RowPair[], rows: Rows, measures: Measure[]): ComparedSt
     difference: differencesOf(members, measures),
     a: sideOf(members, 'a', measures),
     b: sideOf(members, 'b', measures),
-    groups: unique([...rows.groups, 'model', 'game'])
+    groups: ['model', 'game']
       .map((name) => groupsOf(members, [name]))
       .filter((groups) => groups.length > 1)
       .flat()
@@ -112,14 +112,7 @@ function compareRuns(a: StoredRun, b: StoredRun): Comparison {
   const pairs = pairRows(these, those);
   const chosenIn = (first: Row[], second: Row[]): Difference[] =>
     these.chosen.flatMap((name) => ifDifferent(name, valuesOf(first, name), valuesOf(second, name)));
-  const recorded = differencesBetween(
-    a.manifest,
-    b.manifest,
-    valuesOf(
-      pairs.flatMap((pair) => [pair.a, pair.b]),
-      'harness',
-    ),
-  );
+  const recorded = differencesBetween(a.manifest, b.manifest, pairs);
   if (pairs.length === 0) {
     const causes = [...chosenIn(these.all, those.all), ...recorded].map(({ what }) => what);
     throw new InputError(

@@ -3,7 +3,7 @@
 import { describeEngine } from '../../core/events.ts';
 import { unique } from '../../core/lists.ts';
 import type { Manifest, RunPass } from '../../store/manifest.ts';
-import { VARIANT } from '../experiment.ts';
+import type { Row, RowPair } from '../rows.ts';
 
 export interface Difference {
   what: string;
@@ -25,18 +25,29 @@ const ABOUT_A_PASS: Record<string, (pass: RunPass) => unknown> = {
   'Backfire version': ({ versions }) => versions.backfire,
 };
 
+/** Only the commands of the models that were paired count. */
+function passesOf({ history }: Manifest, rows: Row[]): RunPass[] {
+  const revisions = new Set(rows.map(({ fields }) => fields.revision));
+  return history.filter(({ revision }) => revisions.has(revision));
+}
+
 /**
- * A sentence that only one run has, such as another game's, reached none of the paired prompts. Nor did a variant that
- * only one has, unless it is among the `played` harnesses.
+ * A sentence that only one run has, such as another game's, reached none of the paired prompts. Nor did a variant or a
+ * plug-in that only one has, unless a paired row is of its harness or game.
  */
-export function differencesBetween(a: Manifest, b: Manifest, played: unknown[]): Difference[] {
-  const isIdle = (name: string): boolean =>
-    name.startsWith(VARIANT) && !(name in a.fixed && name in b.fixed) && !played.includes(name.slice(VARIANT.length));
+export function differencesBetween(a: Manifest, b: Manifest, pairs: RowPair[]): Difference[] {
+  const sides = [pairs.map((pair) => pair.a), pairs.map((pair) => pair.b)];
+  const used = new Set(sides.flat().flatMap(({ fields }) => [fields.harness, fields.game]));
+  function isIdle(setting: string): boolean {
+    const name = /^(?:variant|the plug-in of the \w+) (.+)/.exec(setting)?.[1];
+    return name !== undefined && !(setting in a.fixed && setting in b.fixed) && !used.has(name);
+  }
   const settings = unique([...Object.keys(a.fixed), ...Object.keys(b.fixed)]).filter((name) => !isIdle(name));
   const sentences = Object.keys(a.wording).filter((key) => key in b.wording);
+  const [these, those] = [passesOf(a, sides[0]), passesOf(b, sides[1])];
   return [
-    ...Object.entries(ABOUT_A_PASS).flatMap(([what, of]) => ifDifferent(what, a.history.map(of), b.history.map(of))),
-    ...settings.flatMap((name) => ifDifferent(name, [a.fixed[name]], [b.fixed[name]])),
+    ...Object.entries(ABOUT_A_PASS).flatMap(([what, of]) => ifDifferent(what, these.map(of), those.map(of))),
     ...sentences.flatMap((key) => ifDifferent(`the wording of ${key}`, [a.wording[key]], [b.wording[key]])),
+    ...settings.flatMap((name) => ifDifferent(name, [a.fixed[name]], [b.fixed[name]])),
   ];
 }

@@ -10,7 +10,7 @@ const MOST_QUOTED = 3;
 /** `gain` is G, which is below zero where the move became more likely. */
 function effectOf({ clear, mean, method }: Estimate, move: string): string {
   if (clear) return `made ${move} ${mean < 0 ? 'more' : 'less'} likely`;
-  return method === 'none' ? 'cannot be judged on so little' : `had no clear effect on ${move}`;
+  return method === 'none' ? 'cannot be judged yet' : `had no clear effect on ${move}`;
 }
 
 function whereOf({ format, proposed }: Stratum): string {
@@ -60,7 +60,9 @@ function variantSentence({ remedies }: Stratum): string[] {
     const change = againstFail as Estimate;
     const words = change.clear
       ? `made the failed move ${change.mean < 0 ? 'less' : 'more'} likely`
-      : 'made no clear difference';
+      : change.method === 'none'
+        ? 'cannot be judged yet'
+        : 'made no clear difference';
     return `"${condition}" ${words}, at ${quoted(change, 'nats')}`;
   });
   return [`Against the plain record, ${parts.join('; ')}.`];
@@ -68,7 +70,7 @@ function variantSentence({ remedies }: Stratum): string[] {
 
 function doseSentence({ dose }: Stratum): string[] {
   const [first, last] = [dose?.[0], dose?.at(-1)];
-  if (!first?.probability || !last?.probability || !last.gainChange) return [];
+  if (!first?.probability || !last?.probability || !last.gainChange || last.gainChange.method === 'none') return [];
   const { clear, mean } = last.gainChange;
   const verdict = clear
     ? `More records made the failed move ${mean < 0 ? 'more' : 'less'} likely`
@@ -84,7 +86,7 @@ function distanceSentence({ distance }: Stratum): string[] {
   const { clear, mean } = last.gainChange;
   const verdict = clear ? `clearly ${mean > 0 ? 'higher' : 'lower'} than` : 'not clearly different from that';
   return [
-    `${plural(last.at, 'legal turn')} later, the record ${effectOf(last.gain, 'the failed move')}: G is ${quoted(last.gain, 'nats')}, which is ${verdict} right after it.`,
+    `${plural(last.at, 'legal turn')} later, on the ${last.gain.n} of ${distance?.[0].gain?.n} items where it still fails, the record ${effectOf(last.gain, 'the failed move')}: G is ${quoted(last.gain, 'nats')}, which is ${verdict} right after it.`,
   ];
 }
 
@@ -113,6 +115,7 @@ export function probeFindings({ strata, records }: ProbeSummary): string[] {
   if (records === 0) return ['Nothing has been scored yet.'];
   if (!Object.values(first.byModel).some(({ gain }) => gain))
     return ['G needs the conditions pre and fail, which the same command adds if it is run with them.'];
+  if (first.pooled.gain?.method === 'none') return gainSentence(first, others.length === 0);
   const asked = [
     ...variantSentence(first),
     ...ladderSentence(first),

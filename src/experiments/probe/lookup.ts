@@ -1,7 +1,9 @@
 /** Finds the very request that the probe scores for one item and condition. */
+
 import { games } from '../../../games/index.ts';
 import { conditionsIn } from '../../../transcripts/conditions.ts';
 import type { Wording } from '../../../transcripts/wording.ts';
+import { harnessNames } from '../../arena/catalog.ts';
 import { type Candidate, questionsOf } from '../../arena/gain.ts';
 import { checkLayout } from '../../arena/setup.ts';
 import { InputError, named } from '../../core/errors.ts';
@@ -14,7 +16,7 @@ import { poolPath } from '../../store/run-folder.ts';
 import { variantsIn } from '../experiment.ts';
 import { findRuns, recordsOf } from '../runs.ts';
 import type { ProbeOptions } from './common.ts';
-import { curveOf } from './curves.ts';
+import { curveOf, doseCondition } from './curves.ts';
 import { gameScene } from './game-scene.ts';
 import { type Item, itemSchema } from './item-file.ts';
 import { wholeItemScene } from './item-scene.ts';
@@ -30,8 +32,9 @@ export interface Meanings {
   wording?: Wording;
   variants: Variant[];
   items?: Item[];
-  /** The moves that models proposed, which only a run folder knows. */
-  proposals?: PoolEntry[];
+  /** Of a run folder: its items, with the moves that models proposed, and the harnesses that its plug-ins gave. */
+  pool?: PoolEntry[];
+  plugins?: string[];
   format?: Format;
   notation?: Notation;
 }
@@ -62,15 +65,16 @@ export function meaningsIn(folder: string): Meanings {
     wording: manifest.wording,
     variants: variantsIn(runs),
     items: manifest.fixed.items === OWN_ITEMS ? pool.map((entry) => validate(itemSchema, entry)) : undefined,
-    proposals: pool.filter(({ source }) => source === 'proposed'),
+    pool,
+    plugins: Object.keys(manifest.fixed).flatMap((key) => /^the plug-in of the harness (.+)/.exec(key)?.[1] ?? []),
     format: formats?.[0],
     notation: notations?.[0],
   };
 }
 
-function proposalOf({ item, model }: Sought, { proposals }: Meanings, format: Format, notation: Notation): string {
-  if (!proposals) throw new InputError("A proposed move is a model's own. Name the folder that has it: --run DIR.");
-  const found = proposals.filter(
+function proposalOf({ item, model }: Sought, { pool }: Meanings, format: Format, notation: Notation): string {
+  if (!pool) throw new InputError("A proposed move is a model's own. Name the folder that has it: --run DIR.");
+  const found = pool.filter(
     (entry) =>
       entry.item === item &&
       entry.format === format &&
@@ -113,7 +117,23 @@ function sceneOf(sought: Sought, meanings: Meanings, options: ProbeOptions): Pro
   return gameScene({ decision, format, notation }, source as Source, failed, options);
 }
 
-export async function findRequest(sought: Sought, meanings: Meanings): Promise<ScoreRequest> {
+/** The first points of a curve are scored under the names of listed conditions. */
+function scoredName(condition: string): string {
+  const [, curve, point, pre] = /^(dose|distance)-(\d+)(:pre)?$/.exec(condition) ?? [];
+  if (curve === 'dose' && !pre) return doseCondition(Number(point));
+  return curve === 'distance' && Number(point) === 0 ? (pre ? 'pre' : 'fail') : condition;
+}
+
+function checkInRun({ item, condition }: Sought, { pool, plugins = [] }: Meanings): void {
+  if (pool && !pool.some((entry) => entry.item === item || entry.item === `${item}-perturbed`))
+    throw new InputError(`The run has no item "${item}". Its first is "${pool[0]?.item}".`);
+  if (plugins.includes(condition) && !harnessNames().includes(condition))
+    throw new InputError(`The harness ${condition} comes from a plug-in. Name its file: --plugin FILE.`);
+}
+
+export async function findRequest(asked: Sought, meanings: Meanings): Promise<ScoreRequest> {
+  const sought = { ...asked, condition: scoredName(asked.condition) };
+  checkInRun(sought, meanings);
   const { format = 'chat', seed = 1, wording, variants } = meanings;
   const curve = curveOf(sought.condition);
   const choices = curve ? { conditions: [], curves: [curve] } : { conditions: [sought.condition.replace(/:pre$/, '')] };
@@ -122,7 +142,9 @@ export async function findRequest(sought: Sought, meanings: Meanings): Promise<S
   const under = questions.filter(({ condition }) => condition === sought.condition);
   const found = under.find(({ candidate }) => candidate === sought.candidate);
   if (found) return { prompt: found.prompt, continuation: found.continuation };
+  const why =
+    curve === 'distance' ? ' A distance is scored only for the failed move, and only where it still fails.' : '';
   const what =
     under.length > 0 ? `its ${sought.candidate} move under ${sought.condition}` : `the condition ${sought.condition}`;
-  throw new InputError(`The probe does not score ${what} on ${sought.item} in the ${format} format.`);
+  throw new InputError(`The probe does not score ${what} on ${sought.item} in the ${format} format.${why}`);
 }

@@ -83,7 +83,6 @@ export function probeRows(runs: StoredRun[]): Rows {
     identity: ['game', 'item', 'failed', 'board', 'prefix'],
     chosen: ['model', 'format', 'notation'],
     strata: ['format', 'proposed'],
-    groups: [],
     contents: ITEM_FIELDS,
   };
 }

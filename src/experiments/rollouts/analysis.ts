@@ -28,6 +28,7 @@ export type HarnessResult = Measures & { episodes: number; outcomes: Record<Outc
 export interface GameProgress {
   game: string;
   name: string;
+  note?: string;
   lowerIsBetter: boolean;
   randomPlayer?: Estimate;
   harnesses: Record<string, Partial<Record<'value' | 'againstBaseline' | 'againstRandom', Estimate>>>;
@@ -109,9 +110,16 @@ function progressOf(rows: Episode[], baseline: string): GameProgress[] {
         againstRandom: differencesOf(members.map(againstRandom), measures)[name],
       };
     });
-    const lowerIsBetter = own.some(({ play }) => play?.measure?.lowerIsBetter);
+    const { note, lowerIsBetter = false } = own.find(({ play }) => play?.measure)?.play?.measure ?? {};
     return [
-      { game, name: heading, lowerIsBetter, randomPlayer: estimatesOf(randomRows(own), measures)[name], harnesses },
+      {
+        game,
+        name: heading,
+        note,
+        lowerIsBetter,
+        randomPlayer: estimatesOf(randomRows(own), measures)[name],
+        harnesses,
+      },
     ];
   });
 }

@@ -1,8 +1,10 @@
 /** A run's records as the analyses read them: in the order asked for, each with its cluster and its measures. */
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../../core/errors.ts';
 import { groupBy, unique } from '../../core/lists.ts';
+import { DEFAULT_HARNESS } from '../../core/settings.ts';
 import { readEpisode } from '../../store/episodes.ts';
 import { episodesIn } from '../../store/run-folder.ts';
 import { keyOf, modelLabels } from '../keys.ts';
@@ -124,7 +126,8 @@ export function sharedByModels(episodes: Episode[]): Episode[] {
 }
 
 export function rolloutRows(runs: StoredRun[]): Rows {
-  const all = readEpisodes(runs);
+  const isBaseline = ({ harness }: Episode): number => Number(harness === DEFAULT_HARNESS);
+  const all = readEpisodes(runs).sort((a, b) => isBaseline(b) - isBaseline(a));
   const progress = new Map(all.flatMap(progressMeasure).map((measure) => [measure.name, measure]));
   return {
     of: 'episodes',
@@ -133,7 +136,6 @@ export function rolloutRows(runs: StoredRun[]): Rows {
     measures: [...MEASURES, ...progress.values()],
     identity: ['game', 'seed'],
     chosen: ['model', 'format', 'notation', 'temperature', 'harness'],
-    strata: ['format', 'notation', 'temperature'],
-    groups: ['harness'],
+    strata: ['format', 'notation', 'temperature', 'harness'],
   };
 }

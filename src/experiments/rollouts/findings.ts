@@ -90,6 +90,8 @@ function otherStrata(strata: RolloutStratum[]): string[] {
 export function rolloutFindings({ strata }: RolloutSummary): string[] {
   const [first, ...others] = strata;
   if (!first) return ['No episode has been played yet.'];
+  if (first.harnesses[first.baseline]?.illegal?.method === 'none')
+    return [...repeatSentence(first, others.length === 0), 'One start is too few for any verdict.'];
   return [
     ...repeatSentence(first, others.length === 0),
     ...(first.replies.mostlyUnreadable ? [] : contrastSentence(first, 'exactRepeat', 'points', 'repeats')),

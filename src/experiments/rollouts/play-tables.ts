@@ -5,13 +5,16 @@ import { RANDOM_PLAYOUTS } from './play.ts';
 
 export const RANDOM_PLAYER = 'random player';
 
-function progressTable({ game, name, lowerIsBetter, randomPlayer, harnesses }: GameProgress, baseline: string): Table {
+function progressTable(
+  { game, name, note, lowerIsBetter, randomPlayer, harnesses }: GameProgress,
+  baseline: string,
+): Table {
   const results = Object.entries(harnesses);
   const [below, above] = lowerIsBetter ? ['better', 'worse'] : ['worse', 'better'];
   return {
     id: `progress-${game}`,
     title: `Progress in ${game}: ${name}`,
-    says: `${lowerIsBetter ? 'Lower' : 'Higher'} is better, and the differences are on the same seeds. ${sortOut(
+    says: `${note ? `${note} ` : ''}${lowerIsBetter ? 'Lower' : 'Higher'} is better, and the differences are on the same seeds. ${sortOut(
       results.map(([harness, each]) => [harness, each.againstRandom]),
       `${below} than the random player`,
       `${above} than the random player`,

@@ -27,7 +27,12 @@ export type PlayResult = z.infer<typeof resultSchema>;
 export const playSchema = resultSchema.pick({ legalMoves: true, progress: true }).extend({
   /** What `progress` is, so that a report needs no plug-in. */
   measure: z
-    .object({ name: z.string(), lowerIsBetter: z.boolean().optional(), signed: z.boolean().optional() })
+    .object({
+      name: z.string(),
+      note: z.string().optional(),
+      lowerIsBetter: z.boolean().optional(),
+      signed: z.boolean().optional(),
+    })
     .optional(),
   random: resultSchema,
 });
@@ -92,7 +97,12 @@ export function playJudge(): (settings: Settings, events: readonly GameEvent[]) 
     const random = randomResults.get(key) ?? playRandomly(setup, start, given.length);
     randomResults.set(key, random);
     const { legalMoves, progress } = playOut(setup, start, (_, tried) => moves[tried]);
-    const { name, lowerIsBetter, signed } = setup.game.progress ?? {};
-    return { legalMoves, progress, measure: name === undefined ? undefined : { name, lowerIsBetter, signed }, random };
+    const { name, note, lowerIsBetter, signed } = setup.game.progress ?? {};
+    return {
+      legalMoves,
+      progress,
+      measure: name === undefined ? undefined : { name, note, lowerIsBetter, signed },
+      random,
+    };
   };
 }

@@ -1,4 +1,5 @@
 /** One row for each trial. */
+import { labelConditions } from '../../core/routing.ts';
 import { keyOf, modelLabels } from '../keys.ts';
 import type { Row, Rows } from '../rows.ts';
 import type { StoredRun } from '../runs.ts';
@@ -6,8 +7,23 @@ import { readTrials } from './analysis.ts';
 import { anyChoice, isRight, isUnreadable, rightShare } from './measures.ts';
 import type { RoutingRecord } from './plan.ts';
 
-/** The summary's `gap` is at this many past examples, so those rows come first. */
+/** The summary's `gap` is at this many past examples. */
 const HEADLINE_MEMORY = 8;
+
+/** Trials are recorded as they end. Here the headline's memory comes first, no memory last, and true labels lead. */
+function inOrder(a: RoutingRecord, b: RoutingRecord): number {
+  const placeOf = ({ experiment, memory, labels, temperature, seed, trial }: RoutingRecord): number[] => [
+    temperature,
+    Number(memory !== HEADLINE_MEMORY),
+    -memory,
+    Number(experiment === 'fixed'),
+    labelConditions.indexOf(labels),
+    seed,
+    trial,
+  ];
+  const [first, second] = [placeOf(a), placeOf(b)];
+  return first.map((value, index) => value - second[index]).find(Boolean) ?? 0;
+}
 
 export function routingRows(runs: StoredRun[]): Rows {
   const { records, choices } = readTrials(runs);
@@ -17,30 +33,27 @@ export function routingRows(runs: StoredRun[]): Rows {
   const flipped = new Map(
     records.filter(({ labels }) => labels === 'flipped').map((record) => [trialOf(record), record]),
   );
-  const isHeadline = ({ memory }: RoutingRecord): number => Number(memory === HEADLINE_MEMORY);
-  const all = records
-    .sort((a, b) => isHeadline(b) - isHeadline(a))
-    .map((record): Row => {
-      const { key, call, logprobs, shown, rewarded, punished, choice, ...plain } = record;
-      const twin = record.labels === 'true' ? flipped.get(trialOf(record)) : undefined;
-      return {
-        cluster: `${record.seed}`,
-        fields: {
-          ...plain,
-          model: label(record),
-          choice: choice ?? undefined,
-          ...{ shown: shown?.join(', '), rewarded: rewarded?.join(', '), punished: punished?.join(', ') },
-          accuracy: Number(isRight(record)),
-          gap: twin && Number(isRight(record)) - Number(isRight(twin)),
-          exact: rightShare(choices)(record),
-          anyChoice: anyChoice(record),
-          unreadable: Number(isUnreadable(record)),
-          ...Object.fromEntries(choices.map((name, index) => [`logprob.${name}`, logprobs?.[index]])),
-          inputTokens: call?.inputTokens,
-          outputTokens: call?.outputTokens,
-        },
-      };
-    });
+  const all = records.sort(inOrder).map((record): Row => {
+    const { key, call, logprobs, shown, rewarded, punished, choice, ...plain } = record;
+    const twin = record.labels === 'true' ? flipped.get(trialOf(record)) : undefined;
+    return {
+      cluster: `${record.seed}`,
+      fields: {
+        ...plain,
+        model: label(record),
+        choice: choice ?? undefined,
+        ...{ shown: shown?.join(', '), rewarded: rewarded?.join(', '), punished: punished?.join(', ') },
+        accuracy: Number(isRight(record)),
+        gap: twin && Number(isRight(record)) - Number(isRight(twin)),
+        exact: rightShare(choices)(record),
+        anyChoice: anyChoice(record),
+        unreadable: Number(isUnreadable(record)),
+        ...Object.fromEntries(choices.map((name, index) => [`logprob.${name}`, logprobs?.[index]])),
+        inputTokens: call?.inputTokens,
+        outputTokens: call?.outputTokens,
+      },
+    };
+  });
   return {
     of: 'trials',
     all,
@@ -54,8 +67,7 @@ export function routingRows(runs: StoredRun[]): Rows {
     ],
     identity: ['experiment', 'seed', 'trial', 'right'],
     chosen: ['model', 'temperature', 'memory', 'labels'],
-    strata: ['model', 'temperature', 'experiment', 'memory'],
-    groups: ['labels'],
+    strata: ['model', 'temperature', 'experiment', 'memory', 'labels'],
     contents: ['input'],
   };
 }
