@@ -3,9 +3,9 @@ import { defineConfig } from 'vitest/config';
 /** These start many processes, or simulate at length. `npm run test:slow` runs them. */
 const SLOW = [
   'test/agents/library.test.ts',
-  'test/cli/{batch,finishing,limits,questions,slurm}.test.ts',
+  'test/cli/{batch,finishing,limits,questions,slurm,study}.test.ts',
   'test/experiments/independence.test.ts',
-  'test/models/token-servers.test.ts',
+  'test/models/{remote,token-servers}.test.ts',
   'test/stats/false-alarms.test.ts',
   'test/tui/terminal.test.ts',
 ];

@@ -22,9 +22,13 @@ import { expectCachedEqualsPlain } from '../support/sequences.ts';
 const WEBGPU = { device: 'webgpu' };
 const expected = readJson(checkpoint('expected.json'));
 
+/** These differ from another checkpoint only in their files or in the graph's inputs, which the CPU's tests cover. */
+const SAME_OPERATORS = ['llama2', 'llama3', 'mistral', 'olmo3', 'gemma3-multimodal', 'gpt2-lora', 'phi3-lora'];
+
 // The session is opened with the CPU forbidden, so each of these also shows that no operator falls back to it.
-it.each(Object.keys(expected))("gives PyTorch's scores for %s", (name) =>
-  expectPyTorchScores(checkpoint(name), expected[name].slice(-3), WEBGPU),
+it.each(Object.keys(expected).filter((name) => !SAME_OPERATORS.includes(name)))(
+  "gives PyTorch's scores for %s",
+  (name) => expectPyTorchScores(checkpoint(name), expected[name].slice(-3), WEBGPU),
 );
 
 it('refuses a graph with an operator that would fall back to the CPU', async () => {
