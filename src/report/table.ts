@@ -1,5 +1,5 @@
 /** A result as a value, which the terminal, CSV and any page each draw their own way. */
-import { plural, signed } from '../core/text.ts';
+import { capitalized, plural, signed } from '../core/text.ts';
 import type { Estimate } from '../stats/estimate.ts';
 
 /** `nats`, `change` and both points are effects, which may be zero. `share` and `points` are fractions shown in percent. */
@@ -90,7 +90,7 @@ export function sortOut(
     return names.length > 0 ? [`${words}: ${names.join(', ')}`] : [];
   };
   const text = [below, above, UNCLEAR, TOO_FEW].flatMap(part).join('; ');
-  return text && `${text[0].toUpperCase()}${text.slice(1)}.`;
+  return text && `${capitalized(text)}.`;
 }
 
 /** Without the rows and columns that hold nothing; and nothing, if that is all of them. */

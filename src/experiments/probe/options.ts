@@ -1,6 +1,7 @@
 /** The probe's options, and what they come to once the files that they name are read. */
 import { harnesses } from '../../../harnesses/index.ts';
 import { conditionNames, findCondition } from '../../../transcripts/conditions.ts';
+import { harnessNames } from '../../arena/catalog.ts';
 import { classicOption, GAME_NAMES, seedOption, wordingOption } from '../../arena/options.ts';
 import { variantOption } from '../../arena/wording-files.ts';
 import { InputError, named } from '../../core/errors.ts';
@@ -49,7 +50,7 @@ export function chosenConditions(
       throw new InputError(`The harness "${name}" has the name of a condition. Give it another to probe it.`);
   }
   const names = unique([...conditions, ...harness]);
-  const known = unique([...conditionNames, ...[...harnesses, ...own].map(({ name }) => name)]);
+  const known = unique([...conditionNames, ...harnessNames(own)]);
   const unknown = names.find((name) => !known.includes(name));
   if (unknown) throw new InputError(`"${unknown}" is not one of: ${known.join(', ')}.`);
   const probed = names

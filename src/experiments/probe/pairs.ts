@@ -29,8 +29,6 @@ export interface Pair
 export interface Gathered {
   pairs: Pair[];
   records: number;
-  /** The listed conditions, and then all others that any record has. */
-  conditions: string[];
 }
 
 export function gatherPairs(records: Iterable<ProbeRecord>): Gathered {
@@ -56,8 +54,10 @@ export function gatherPairs(records: Iterable<ProbeRecord>): Gathered {
     conditions.add(condition);
     count++;
     if (candidate === 'correct') continue;
-    if (record.ownPre) pair.ownPres.push(condition);
-    if (record.ownPre) conditions.add(ownPre(condition));
+    if (record.ownPre) {
+      pair.ownPres.push(condition);
+      conditions.add(ownPre(condition));
+    }
     pair.greedy[condition] = Number(record.greedy);
     pair.tokens = record.tokens;
     pair.overlap = record.overlap ?? pair.overlap;
@@ -71,7 +71,7 @@ export function gatherPairs(records: Iterable<ProbeRecord>): Gathered {
     correct: { ...blank, ...pair.correct },
     greedy: { ...blank, ...pair.greedy },
   }));
-  return { pairs: whole, records: count, conditions: [...conditions] };
+  return { pairs: whole, records: count };
 }
 
 /** The condition that has the same context, without the record. */

@@ -55,7 +55,18 @@ function gainTables(stratum: Stratum, short: (text: string) => string): Table[] 
     ['greedy before', 'share'],
     ['greedy after', 'share'],
   ];
-  const failures = Object.entries(byFailure);
+  const undivided = (of: [string, Gains][]): [string, Gains][] => of.filter(([name]) => !name.includes(','));
+  const sideBySide = (id: string, title: string, says: string, of: [string, Gains][]): Table => ({
+    id,
+    title,
+    says: `${says} ${sortOut(
+      undivided(of).map(([name, each]) => [name, each.gain]),
+      MORE,
+      LESS,
+    )}`,
+    columns: [...gainColumns, ...greedyColumns],
+    rows: rows(of, (each) => [each.gain?.n, each.gain, each.gainPerToken, each.greedyBefore, each.greedyAfter]),
+  });
   return [
     {
       id: 'gain',
@@ -65,23 +76,14 @@ function gainTables(stratum: Stratum, short: (text: string) => string): Table[] 
         ? `G is ${quoted(gain, 'nats')}, or ${formatNumber(pooled.gainPerToken?.mean ?? Number.NaN, 'nats')} per token: ${direction(gain, `the record of a failure made the failed move ${MORE}`, `the record of a failure made the failed move ${LESS}`)}.`
         : '',
       columns: gainColumns,
-      rows: rows([...groups, ...sides.filter(([name]) => !name.includes(','))], (each) => [
-        each.gain?.n,
-        each.gain,
-        each.gainPerToken,
-      ]),
+      rows: rows([...groups, ...undivided(sides)], (each) => [each.gain?.n, each.gain, each.gainPerToken]),
     },
-    {
-      id: 'in-prefix',
-      title: 'Moves that had been played before, and new ones',
-      says: `By whether the failed move already stands among the moves before it. ${sortOut(
-        sides.filter(([name]) => !name.includes(',')).map(([name, each]) => [name, each.gain]),
-        MORE,
-        LESS,
-      )}`,
-      columns: [...gainColumns, ...greedyColumns],
-      rows: rows(sides, (each) => [each.gain?.n, each.gain, each.gainPerToken, each.greedyBefore, each.greedyAfter]),
-    },
+    sideBySide(
+      'in-prefix',
+      'Moves that had been played before, and new ones',
+      'By whether the failed move already stands among the moves before it.',
+      sides,
+    ),
     {
       id: 'split',
       title: 'The string and the verdict',
@@ -109,17 +111,12 @@ function gainTables(stratum: Stratum, short: (text: string) => string): Table[] 
       columns: [['', 'text'], ['G below 0', 'share'], ...greedyColumns],
       rows: rows(groups, (each) => [each.shareNegative, each.greedyBefore, each.greedyAfter]),
     },
-    {
-      id: 'failures',
-      title: 'Illegal against losing moves',
-      says: `The same move after its record, by kind of failure. ${sortOut(
-        failures.filter(([name]) => !name.includes(',')).map(([name, each]) => [name, each.gain]),
-        MORE,
-        LESS,
-      )}`,
-      columns: [...gainColumns, ...greedyColumns],
-      rows: rows(failures, (each) => [each.gain?.n, each.gain, each.gainPerToken, each.greedyBefore, each.greedyAfter]),
-    },
+    sideBySide(
+      'failures',
+      'Illegal against losing moves',
+      'The same move after its record, by kind of failure.',
+      Object.entries(byFailure),
+    ),
   ];
 }
 

@@ -3,6 +3,7 @@ import { curves, intervals } from '../../report/page/charts.ts';
 import { beside, type Figure } from '../../report/page/figure.ts';
 import type { RoutingSummary } from './analysis.ts';
 import { ONLINE_TRIALS } from './ask.ts';
+import { HEADLINE_MEMORY } from './measures.ts';
 import { routingNames } from './tables.ts';
 
 export function routingFigures(summary: RoutingSummary): Figure[] {
@@ -31,7 +32,7 @@ export function routingFigures(summary: RoutingSummary): Figure[] {
         beside: [
           beside(
             'gap at eight past orders',
-            fixed?.memories.find(({ memory }) => memory === 8)?.gap,
+            fixed?.memories.find(({ memory }) => memory === HEADLINE_MEMORY)?.gap,
             'change',
             '41.1 (GPT-6 Sol), 24.4 (Claude Haiku 5.5), 3.1 (Qwen3-4B)',
           ),

@@ -2,7 +2,7 @@
 import { listed } from '../../core/text.ts';
 import { formatNumber, quoted, quotedInFull } from '../../report/table.ts';
 import type { RoutingStratum, RoutingSummary } from './analysis.ts';
-import type { Gap } from './measures.ts';
+import { type Gap, HEADLINE_MEMORY } from './measures.ts';
 import { routingNames } from './tables.ts';
 
 function gapSentence(who: string, where: string, { verdict, because, gap }: Gap, cluster: string): string {
@@ -14,7 +14,7 @@ function gapSentence(who: string, where: string, { verdict, because, gap }: Gap,
 
 function sentencesOf({ fixed, online }: RoutingStratum, who: string, chance: number): string[] {
   const memories = fixed?.memories ?? [];
-  const headline = memories.find(({ memory }) => memory === 8) ?? memories.at(-1);
+  const headline = memories.find(({ memory }) => memory === HEADLINE_MEMORY) ?? memories.at(-1);
   const helpful = Object.entries(headline?.labels ?? {}).flatMap(([labels, { accuracy }]) =>
     accuracy?.clear && accuracy.mean > chance ? [`${quoted(accuracy, 'percent')} with ${labels}`] : [],
   );

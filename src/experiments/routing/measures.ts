@@ -102,3 +102,6 @@ export function gapOf(records: RoutingRecord[], choices: string[], guessable: bo
   const unreadable = mean([...truths, ...flips].map((record) => Number(isUnreadable(record))));
   return unreadable > 0.5 ? cannotTell('most replies are unreadable') : { ...found, verdict: 'no clear effect' };
 }
+
+/** The summary's `gap` is at this many past examples. */
+export const HEADLINE_MEMORY = 8;

@@ -4,11 +4,8 @@ import { keyOf, modelLabels } from '../keys.ts';
 import type { Row, Rows } from '../rows.ts';
 import type { StoredRun } from '../runs.ts';
 import { readTrials } from './analysis.ts';
-import { anyChoice, isRight, isUnreadable, rightShare } from './measures.ts';
+import { anyChoice, HEADLINE_MEMORY, isRight, isUnreadable, rightShare } from './measures.ts';
 import type { RoutingRecord } from './plan.ts';
-
-/** The summary's `gap` is at this many past examples. */
-const HEADLINE_MEMORY = 8;
 
 /** Trials are recorded as they end. Here the headline's memory comes first, no memory last, and true labels lead. */
 function inOrder(a: RoutingRecord, b: RoutingRecord): number {
