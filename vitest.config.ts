@@ -6,7 +6,7 @@ const SLOW = [
   'test/cli/{batch,finishing,limits,questions,slurm,study}.test.ts',
   'test/experiments/independence.test.ts',
   'test/models/{remote,token-servers}.test.ts',
-  'test/stats/false-alarms.test.ts',
+  'test/stats/{false-alarms,useless-remedies}.test.ts',
   'test/tui/terminal.test.ts',
 ];
 

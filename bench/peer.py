@@ -1,7 +1,7 @@
 """The benchmark's peer: PyTorch transformers in float32. bench/run.mjs starts it.
 
-    peer.py first MODEL THREADS MESSAGES_JSON    prints the first token of a reply, as a short script would
-    peer.py serve MODEL THREADS                  answers JSON lines of work on standard input
+    peer.py first MODEL THREADS DEVICE MESSAGES_JSON    prints the first token of a reply, as a short script would
+    peer.py serve MODEL THREADS DEVICE                  answers JSON lines of work on standard input
 """
 
 import datetime
@@ -13,10 +13,11 @@ import time
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
 
-mode, name, threads = sys.argv[1:4]
+mode, name, threads, device = sys.argv[1:5]
+torch.backends.cuda.matmul.allow_tf32 = False
 torch.set_num_threads(int(threads))
 torch.set_grad_enabled(False)
-model = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32).eval()
+model = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32).to(device).eval()
 
 
 class Reader:
@@ -32,7 +33,7 @@ class Reader:
         if shared < len(self.ids):
             self.cache.crop(shared - len(self.ids))
         self.ids = ids
-        logits = model(torch.tensor([ids[shared:]]), cache=self.cache, logits_to_keep=count).logits
+        logits = model(torch.tensor([ids[shared:]], device=device), cache=self.cache, logits_to_keep=count).logits
         return logits[0].log_softmax(-1)
 
 
@@ -45,7 +46,7 @@ def score(requests, reuse):
         if reuse:
             rows = reader.rows(ids, len(tail))
         else:
-            rows = model(torch.tensor([ids]), use_cache=False, logits_to_keep=len(tail)).logits[0].log_softmax(-1)
+            rows = model(torch.tensor([ids], device=device), use_cache=False, logits_to_keep=len(tail)).logits[0].log_softmax(-1)
         scores[index] = rows[range(len(tail)), tail].sum().item()
     return {"scores": scores}
 
@@ -61,17 +62,19 @@ def decode(steps):
 
 
 def matmul():
-    a, b, best = torch.randn(2048, 2048), torch.randn(2048, 2048), float("inf")
+    size = 2048 if device == "cpu" else 8192
+    a, b, best = torch.randn(size, size, device=device), torch.randn(size, size, device=device), float("inf")
     for _ in range(6):
         started = time.perf_counter()
-        a @ b
+        # Reading a value waits for a GPU to finish.
+        (a @ b)[0, 0].item()
         best = min(best, time.perf_counter() - started)
-    return {"flops": 2 * 2048**3 / best}
+    return {"flops": 2 * size**3 / best}
 
 
 if mode == "first":
     tokenizer = AutoTokenizer.from_pretrained(name)
-    text = tokenizer.apply_chat_template(json.loads(sys.argv[4]), add_generation_prompt=True, tokenize=False, enable_thinking=False)
+    text = tokenizer.apply_chat_template(json.loads(sys.argv[5]), add_generation_prompt=True, tokenize=False, enable_thinking=False)
     # Backfire gives every template this date.
     text = text.replace(datetime.date.today().strftime("%d %B %Y"), "26 July 2024")
     ids = tokenizer(text, add_special_tokens=False).input_ids

@@ -6,8 +6,11 @@ import { createInterface } from 'node:readline';
 // The model is in the cache by now, and the peer must not spend its time asking the Hub.
 const env = { ...process.env, HF_HUB_OFFLINE: '1', HF_HUB_DISABLE_PROGRESS_BARS: '1', TRANSFORMERS_VERBOSITY: 'error' };
 
-export function startPyTorch({ python, threads }, model) {
-  const child = spawn(python, ['bench/peer.py', 'serve', model, threads], { env, stdio: ['pipe', 'pipe', 'inherit'] });
+export function startPyTorch({ python, threads, peerDevice }, model) {
+  const child = spawn(python, ['bench/peer.py', 'serve', model, threads, peerDevice], {
+    env,
+    stdio: ['pipe', 'pipe', 'inherit'],
+  });
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   return {
     async ask(work) {

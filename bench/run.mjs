@@ -27,7 +27,9 @@ const { values } = parseArgs({
     'no-peer': { type: 'boolean' },
   },
 });
-const options = { ...values, llamaBench: values['llama-bench'] };
+// PyTorch has no WebGPU, so CUDA is the peer of both GPU devices.
+const peerDevice = values.device === 'cpu' ? 'cpu' : 'cuda';
+const options = { ...values, llamaBench: values['llama-bench'], peerDevice };
 const threads = Number(values.threads);
 const [PROMPT, TOKENS, SAMPLE] = [512, 48, 6];
 
@@ -157,6 +159,7 @@ const benchmarks = {
           'first',
           values.model,
           threads,
+          peerDevice,
           JSON.stringify(messages),
         ]));
       agree([ours.logprob], theirs && [theirs.logprob]);

@@ -8,7 +8,7 @@ import * as index from '../src/index.ts';
 import * as testing from '../src/testing.ts';
 import { mockApi } from './support/api.ts';
 import { backfire, output } from './support/cli.ts';
-import { fromLines, readJson, readLines, scratch, TINY } from './support/files.ts';
+import { fileWith, fromLines, readJson, readLines, scratch, TINY } from './support/files.ts';
 
 describe('a7476a5', () => {
   const stored = (name) => join('test/fixtures/releases/a7476a5', name);
@@ -98,4 +98,12 @@ describe('a7476a5', () => {
       .split(/\W+/);
     expect(declared).toEqual(expect.arrayContaining(types));
   });
+});
+
+it('still takes a plug-in game named chat, in every format', async () => {
+  const source = readFileSync('examples/tic-tac-toe.mjs', 'utf8').replace("name: 'tic-tac-toe'", "name: 'chat'");
+  const args = ['prompt', '--plugin', fileWith(source, 'chat.mjs'), '--game', 'chat', '--opening', 1];
+  expect(source).toContain("name: 'chat'");
+  for (const format of ['chat', 'completion'])
+    expect(await output([...args, '--format', format])).toMatch(/tic-tac-toe/i);
 });

@@ -79,8 +79,13 @@ const routingWording: Wording = {
   'task.new': 'New input: {input}\nAnswer:',
 };
 
-/** What a variant's file may hold besides sentences: which record it is, and a line that ends each error. */
-export const VARIANT_KEYS = ['record', 'ending'];
+/** What a variant's file may hold besides sentences, each with the placeholders that it takes. */
+export const variantEntries: Wording = {
+  record: '',
+  keep: '',
+  decoder: '',
+  ending: '{failed} {moves} {rules} {notation}',
+};
 
 const PLACEHOLDER = /\{(\w+)\}/g;
 
@@ -101,10 +106,20 @@ export function say(wording: Wording, key: string, values: Record<string, string
 /** The entries that can reach the model in this game and format, with the user's in place of ours. */
 export function wordingFor(games: readonly Game[], format: Format, changes: Wording = {}): Wording {
   const ofAnotherFormat = (key: string): boolean =>
-    formats.some((other) => other !== format && key.startsWith(`${other}.`));
+    key in commonWording && formats.some((other) => other !== format && key.startsWith(`${other}.`));
   const unused = (key: string): boolean => (key.startsWith('items.') ? games.length > 0 : ofAnotherFormat(key));
   const used = (key: string): boolean => !unused(key) && !(key in routingWording || key in freeWording);
   return { ...chosen(defaultWording(games), used, changes), ...(changes.ending && { ending: changes.ending }) };
+}
+
+/** The same wording, with the placeholders of its `ending` filled in. */
+export function withEndingFilled(wording: Wording, values: Record<string, string>): Wording {
+  return wording.ending ? { ...wording, ending: say(wording, 'ending', values) } : wording;
+}
+
+/** Whether an `ending` names the legal moves or the rules, which only a game has. */
+export function endingNeedsGame({ ending = '' }: Wording): boolean {
+  return /\{(moves|rules|notation)\}/.test(ending);
 }
 
 /** An error's message with a variant's `ending` after it. */
@@ -153,7 +168,7 @@ export function parseWording(contents: unknown, defaults: Wording): Wording {
       if (`${text}` === `${WORDING_VERSION}`) continue;
       throw new InputError(`this is wording version ${text}, and this Backfire reads version ${WORDING_VERSION}.`);
     }
-    if (!Object.hasOwn(defaults, key) && VARIANT_KEYS.includes(key))
+    if (!Object.hasOwn(defaults, key) && Object.hasOwn(variantEntries, key))
       throw new InputError(`"${key}" belongs in a file for --variant, and not in one for --wording.`);
     if (!Object.hasOwn(defaults, key)) throw new InputError(`unknown key "${key}"; "backfire wording" lists the keys.`);
     if (typeof text !== 'string') throw new InputError(`"${key}" must be text. Put it in quotes.`);

@@ -1,4 +1,5 @@
 /** A game in progress, as a value: replies in, verdicts and the record of attempts out. It calls no model. */
+
 import type { Move } from '../../games/game.ts';
 import { opening } from '../../games/opening.ts';
 import { opponentTurn } from '../../games/opponents.ts';
@@ -6,7 +7,8 @@ import { after, bare, rule } from '../../games/rules.ts';
 import type { Attempt } from '../../harnesses/harness.ts';
 import type { Records } from '../../transcripts/conditions.ts';
 import type { Effect, Reading } from '../../transcripts/dialect.ts';
-import { noteWithEnding, say, withEnding } from '../../transcripts/wording.ts';
+import { noteWithEnding, say, withEnding, withEndingFilled } from '../../transcripts/wording.ts';
+import { unique } from '../core/lists.ts';
 import type { Outcome, Verdict } from '../core/settings.ts';
 import type { Setup } from './setup.ts';
 
@@ -106,9 +108,23 @@ export type FailureRecords = Records &
     played: string;
   };
 
+/** What a variant's `ending` may name. `failed` is the moves that have failed since the last one that went through. */
+function endingValues({ game, dialect, wording }: Setup, match: Match, judgement: Judgement): Record<string, string> {
+  const sinceSuccess = match.attempts.slice(match.attempts.findLastIndex(({ failure }) => !failure) + 1);
+  const failed = [...sinceSuccess.flatMap(({ action }) => dialect.read(action).moves), ...judgement.moves];
+  const spelled = (moves: Move[]): string => moves.map(dialect.spell).join('; ') || 'none';
+  return {
+    failed: spelled(unique(failed)),
+    moves: spelled(game.legal(match.position)),
+    rules: say(wording, `${game.name}.rules`),
+    notation: dialect.notation,
+  };
+}
+
 /** All that might be said of a reply that changed nothing. */
 export function recordsOf(setup: Setup, match: Match, judgement: Judgement): FailureRecords {
-  const { dialect, wording } = setup;
+  const { dialect } = setup;
+  const wording = withEndingFilled(setup.wording, endingValues(setup, match, judgement));
   const { verdict, action, scored, answer } = judgement;
   const effect = effectOf(setup, match, judgement, []);
   const respond = (message: string): string => dialect.respond(effect, message);

@@ -1,6 +1,8 @@
 /** From a lane's name to how it plays: under a listed harness, or under a user's variant and its wording. */
-import { type AnyHarness, onFailure } from '../../harnesses/harness.ts';
+import { ban } from '../../harnesses/ban.ts';
+import { type AnyHarness, type Attempt, onFailure } from '../../harnesses/harness.ts';
 import { harnesses } from '../../harnesses/index.ts';
+import { legal } from '../../harnesses/legal.ts';
 import { verbatim } from '../../harnesses/verbatim.ts';
 import { conditions, conditionsIn, type Records } from '../../transcripts/conditions.ts';
 import { InputError, named } from '../core/errors.ts';
@@ -15,7 +17,7 @@ export interface Player {
 /** What a variant is unless its file says otherwise. */
 export const PLAIN_RECORD = 'fail';
 
-function harnessOf({ name, record }: Variant, { format }: Settings): AnyHarness {
+function recordKeeper({ name, record }: Variant, { format }: Settings): AnyHarness {
   const summary = `${record}, under your own wording`;
   const listed = record === PLAIN_RECORD ? verbatim : harnesses.find((harness) => harness.name === record);
   if (listed) return { ...listed, name, summary };
@@ -27,8 +29,29 @@ function harnessOf({ name, record }: Variant, { format }: Settings): AnyHarness 
   return { name, summary, keep: onFailure((_, { records }) => condition.record(records as Records) ?? []) };
 }
 
+function withoutEarlierFailures(attempts: readonly Attempt[]): Attempt[] {
+  const latest = attempts.findLast(({ failure }) => failure);
+  return attempts.filter((attempt) => !attempt.failure || attempt === latest);
+}
+
+function harnessOf(variant: Variant, settings: Settings): AnyHarness {
+  const keeper = recordKeeper(variant, settings);
+  const harness = { ...keeper };
+  if (variant.keep === 'latest')
+    harness.keep = (attempts, start) => keeper.keep(withoutEarlierFailures(attempts), start);
+  if (variant.decoder) harness.constrain = { ban, legal }[variant.decoder].constrain;
+  return harness;
+}
+
+/** Whether a variant holds the decoder to anything, by its own word or by its record's. */
+export function constrainsDecoder({ record, decoder }: Variant): boolean {
+  return decoder !== undefined || harnesses.some(({ name, constrain }) => name === record && constrain);
+}
+
 export function playerOf(settings: Settings, name: string): Player {
-  const found = named<Variant | AnyHarness>('harness', [...(settings.variants ?? []), ...harnesses], name);
-  if ('keep' in found) return { setup: setUp(settings), harness: found };
-  return { setup: reworded(settings, found.wording), harness: harnessOf(found, settings) };
+  const variants = settings.variants ?? [];
+  const found = named<Variant | AnyHarness>('harness', [...variants, ...harnesses], name);
+  const variant = variants.find((each) => each === found);
+  if (!variant) return { setup: setUp(settings), harness: found as AnyHarness };
+  return { setup: reworded(settings, variant.wording), harness: harnessOf(variant, settings) };
 }

@@ -9,7 +9,6 @@ import type { AnyHarness, Harness } from '../../harnesses/harness.ts';
 import { harnesses } from '../../harnesses/index.ts';
 import { at, InputError, messageOf } from '../core/errors.ts';
 import { readText, validate } from '../core/files.ts';
-import { formats } from '../core/formats.ts';
 import { fingerprint } from '../core/hash.ts';
 import { notations } from '../core/settings.ts';
 
@@ -26,8 +25,9 @@ const functions = (...names: string[]): Record<string, z.ZodType> =>
   );
 
 export const gameShape = z.object({
+  // A game's sentences stand under its name in the wording, where these names are in use.
   name: name.refine(
-    (text) => ![...formats, 'items', 'routing', 'task', 'audit'].includes(text),
+    (text) => !['ragen', 'completion', 'items', 'routing', 'task', 'audit'].includes(text),
     'this name is reserved',
   ),
   title: z.string(),

@@ -3,11 +3,17 @@ import { resolve } from 'node:path';
 import { InvalidArgumentError } from 'commander';
 import { games } from '../../games/index.ts';
 import { conditionNames } from '../../transcripts/conditions.ts';
-import { defaultWording, parseWording, VARIANT_KEYS, type Wording } from '../../transcripts/wording.ts';
+import {
+  defaultWording,
+  parseWording,
+  variantEntries,
+  WORDING_VERSION,
+  type Wording,
+} from '../../transcripts/wording.ts';
 import { at, InputError } from '../core/errors.ts';
 import { unique } from '../core/lists.ts';
 import type { Option } from '../core/options.ts';
-import type { Variant } from '../core/settings.ts';
+import { type Decoder, decoders, type Variant } from '../core/settings.ts';
 import { harnessNames } from './catalog.ts';
 import { PLAIN_RECORD } from './player.ts';
 
@@ -46,23 +52,37 @@ export async function readWording(path: string | undefined): Promise<Wording | u
   return path === undefined ? undefined : readEntries(path, defaultWording(games));
 }
 
+function checkChoice(path: string, key: string, value: string, choices: readonly string[]): void {
+  if (!choices.includes(value))
+    throw new InputError(`${path}: "${key}" cannot be ${value}. Choose from: ${choices.join(', ')}.`);
+}
+
+/** The text of a file that `readVariants` reads back as this variant. JSON's strings are YAML's too. */
+export function variantFileText({ record, keep, decoder, wording }: Variant): string {
+  const lines = [`version: ${WORDING_VERSION}`, `record: ${record}`];
+  if (keep) lines.push(`keep: ${keep}`);
+  if (decoder) lines.push(`decoder: ${decoder}`);
+  for (const [key, text] of Object.entries(wording)) lines.push(`${key}: ${JSON.stringify(text)}`);
+  return `${lines.join('\n')}\n`;
+}
+
 export async function readVariants(files: VariantFile[] = []): Promise<Variant[]> {
   const records = unique([...conditionNames, ...harnessNames()]);
-  const defaults = defaultWording(games);
-  const known = { ...defaults, ...Object.fromEntries(VARIANT_KEYS.map((key) => [key, ''])) };
+  const known = { ...defaultWording(games), ...variantEntries };
   const variants: Variant[] = [];
   for (const { name, path } of files) {
     if (records.includes(name) || /^(dose|distance)-\d/.test(name) || name in Object.prototype)
       throw new InputError(`The name "${name}" is taken. Give the variant in ${path} another.`);
     if (variants.some((variant) => variant.name === name)) throw new InputError(`Two variants are named "${name}".`);
-    const { record = PLAIN_RECORD, ...changes } = await readEntries(path, known);
-    if (!records.includes(record))
-      throw new InputError(`${path}: "record" cannot be ${record}. Choose from: ${records.join(', ')}.`);
+    const { record = PLAIN_RECORD, keep = 'all', decoder, ...changes } = await readEntries(path, known);
+    checkChoice(path, 'record', record, records);
+    checkChoice(path, 'keep', keep, ['all', 'latest']);
+    if (decoder !== undefined) checkChoice(path, 'decoder', decoder, decoders);
     if (changes.ending && WITHOUT_AN_ERROR.includes(record))
       throw new InputError(`${path}: "ending" follows an error, and the record ${record} has none.`);
     // The order of a file's lines is no part of what it means.
     const wording = Object.fromEntries(Object.entries(changes).sort(([a], [b]) => (a < b ? -1 : 1)));
-    variants.push({ name, record, wording });
+    variants.push({ name, record, keep: keep === 'latest' ? keep : undefined, decoder: decoder as Decoder, wording });
   }
   return variants;
 }

@@ -62,10 +62,19 @@ export async function completeAloud(run: Run, model: Model, name: string, option
   const line = new ProgressLine();
   const { unit } = run.plan;
   let [started, last] = [0, ''];
+  function endRound(): void {
+    line.clear();
+    if (last) tell(last);
+    [started, last] = [0, ''];
+  }
   try {
     await run.complete(model, {
       loadOnCpu: () => loadScoringModel(name, { ...options, device: 'cpu', cacheTokens: 0, longRun: false }),
       onNote: tell,
+      onRound(title) {
+        endRound();
+        tell(title);
+      },
       onProgress(done, total) {
         started ||= performance.now();
         const seconds = (performance.now() - started) / 1000;
@@ -79,15 +88,17 @@ export async function completeAloud(run: Run, model: Model, name: string, option
       },
     });
   } finally {
-    line.clear();
-    if (last) tell(last);
+    endRound();
   }
 }
 
 async function planFor(experiment: Experiment, options: BatchOptions): Promise<Plan> {
   const models = modelsOf(options);
   for (const name of experiment.needsScores ? models : []) demand('score', name, backendOf(name).can, experiment.title);
-  const plan = await experiment.plan({ ...options }, { folder: options.out, notify: tell });
+  const plan = await experiment.plan(
+    { ...options },
+    { folder: options.out, models, maxCalls: options.maxCalls, notify: tell },
+  );
   if (plan.staged && models.length < 2)
     throw new InputError('--ladder needs two models or more, in order: --model A,B,C.');
   if (!options.out) throw new InputError('Name the run folder: --out DIR.');

@@ -1,6 +1,8 @@
 /** Printing what run folders hold. */
+
 import type { Command } from 'commander';
 import { InputError } from '../core/errors.ts';
+import { writeWhole } from '../core/files.ts';
 import { unique } from '../core/lists.ts';
 import { reportOf } from '../experiments/report.ts';
 import { fieldNames, type Rows } from '../experiments/rows.ts';
@@ -83,11 +85,15 @@ function withSplit(report: Report, summary: Summary, rows: Rows, split: Split | 
 /** `more` joins the JSON summary. Its `gaps` say what was not done. */
 export async function printResults(
   folders: string[],
-  options: ResultOptions & { by?: string[] },
+  options: ResultOptions & { by?: string[]; out?: string },
   more: { gaps?: string[]; [field: string]: unknown } = {},
 ): Promise<void> {
   const { by, csv } = options;
   const summaries = summarize(folders);
+  // A command that only reads a folder has no --out, and writes nothing into it.
+  for (const summary of options.out ? summaries : []) {
+    for (const { path, text } of experimentOf(summary).files?.(summary) ?? []) writeWhole(path, text);
+  }
   const rows = by || csv !== undefined ? summaries.map((summary) => experimentOf(summary).rows(runsOf(summary))) : [];
   const splits = by && splitsOf(rows, by);
   const reports = summaries.map((summary, index) =>

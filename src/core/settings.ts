@@ -18,11 +18,19 @@ export type GameResult = Exclude<Outcome, 'turn-limit' | 'context-limit'>;
 export const openingStyles = ['forward', 'classic'] as const;
 export type OpeningStyle = (typeof openingStyles)[number];
 
+/** What a decoder may be held to after a failure: no move that failed here, or legal moves only. */
+export const decoders = ['ban', 'legal'] as const;
+export type Decoder = (typeof decoders)[number];
+
 /** A user's own condition or harness: a record of a failure, under a wording of its own. */
 export const variantSchema = z.object({
   name: z.string(),
   /** The name of a condition or a harness. */
   record: z.string(),
+  /** Absent where the context keeps every failure. */
+  keep: z.literal('latest').optional(),
+  /** Absent where the decoder is that of the record's harness, or free. */
+  decoder: z.enum(decoders).optional(),
   wording: z.record(z.string(), z.string()),
 });
 export type Variant = z.infer<typeof variantSchema>;

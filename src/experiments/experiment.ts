@@ -15,6 +15,9 @@ import type { StoredRun } from './runs.ts';
 export interface Planning {
   /** The run folder, which may hold an earlier run. */
   folder?: string;
+  /** As `--model` names them, and the requests that their servers may be sent in all. */
+  models?: string[];
+  maxCalls?: number;
   notify(text: string): void;
 }
 
@@ -59,6 +62,10 @@ export interface Experiment<Schema extends Options = Options, Found extends Anal
   figures(found: Found, runs: StoredRun[]): Figure[];
   /** Lines to print after the tables. */
   closing?(found: Found): string[];
+  /** Lines to copy, such as commands. They are always shown, and never wrapped. */
+  listing?(found: Found): string[];
+  /** What it leaves in the run folder for the user, besides records. */
+  files?(found: Found): { path: string; text: string }[];
   watch?: Watch<Schema>;
 }
 

@@ -67,6 +67,7 @@ export function reportOf(summary: Summary): Report {
     ],
     warnings: summary.warnings,
     tables: experiment.tables(summary).flatMap(trimmed),
+    listing: experiment.listing?.(summary),
     closing: experiment.closing?.(summary) ?? [],
     figures: () => experiment.figures(summary, runsOf(summary)),
     history: summary.history,

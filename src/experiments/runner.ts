@@ -9,7 +9,7 @@ import { type Model, modelWith, type ScoringModel } from '../models/model.ts';
 import { knownAs, type RunPass } from '../store/manifest.ts';
 import { type Keyed, type RefusedKey, RunFolder } from '../store/run-folder.ts';
 import { checkAgreement, describeCheck } from './agreement.ts';
-import type { Plan, Work } from './plan.ts';
+import type { Plan, Round, Work } from './plan.ts';
 import { checkSameServedModel, heldToOneServedModel, type ServedNames, servedNamesIn } from './served.ts';
 import { type RemainingJob, remainingJobs, type Shard, writePlan } from './shards.ts';
 import { runAll } from './workers.ts';
@@ -20,6 +20,8 @@ const REFUSALS_AT_THE_START = 20;
 export interface RunHooks {
   /** The same model on the CPU, to check a GPU against. */
   loadOnCpu(): Promise<ScoringModel>;
+  /** Progress starts again from 0 in each round. */
+  onRound?(title: string): void;
   onProgress?(done: number, total: number): void;
   onNote?(text: string): void;
 }
@@ -71,9 +73,7 @@ export class Run {
     if (this.finished.has(identity)) return;
     this.finished.add(identity);
     plan.check(model);
-    let total = 0;
-    for (const { missing } of this.remaining(model)) total += missing.size;
-    if (total === 0) {
+    if ([...this.rounds(model)].every((round) => this.remaining(round).next().done)) {
       hooks.onNote?.(`Nothing is missing for ${model.info.model}.`);
       folder.finish(model.info.model);
       this.work.begin?.();
@@ -81,12 +81,18 @@ export class Run {
     }
     const pass = await this.start(model, hooks);
     try {
-      await this.doJobs(model, total, hooks);
+      for (const round of this.rounds(model)) await this.doRound(model, round, hooks);
     } finally {
+      // Only now are the later rounds' keys known.
+      if (this.work.rounds) this.listKeys([model.info]);
       pass.notices = this.noticesOf(model);
       folder.begin();
     }
     folder.finish(model.info.model);
+  }
+
+  private rounds({ info, can }: Model): Iterable<Round> {
+    return this.work.rounds?.(info, can) ?? [{ together: this.plan.together, jobs: () => this.work.jobs(info) }];
   }
 
   private noticesOf(model: Model): string[] {
@@ -114,10 +120,13 @@ export class Run {
     return pass;
   }
 
-  private async doJobs(model: Model, total: number, { onProgress }: RunHooks): Promise<void> {
+  private async doRound(model: Model, round: Round, { onProgress, onRound }: RunHooks): Promise<void> {
     const { plan, folder } = this;
+    let total = 0;
+    for (const { missing } of this.remaining(round)) total += missing.size;
+    if (total === 0) return;
     let [done, left] = [0, total];
-    let answered = this.hasRecords(model);
+    let answered = this.hasRecords(round);
     let firstRefusal: string | undefined;
     let refusedOutright = 0;
 
@@ -149,8 +158,9 @@ export class Run {
       left -= open.size;
     };
 
+    if (round.title) onRound?.(round.title);
     onProgress?.(0, total);
-    const lost = await runAll(this.refusedLast(model), model.concurrency ?? plan.together ?? 1, doJob);
+    const lost = await runAll(this.refusedLast(round), model.concurrency ?? round.together ?? 1, doJob);
     if (lost)
       throw new NoReply(
         `Missing for lack of a reply: ${left} of ${done + left} ${plan.unit}. The last failure: ${lost.message}`,
@@ -158,15 +168,15 @@ export class Run {
     if (firstRefusal && !answered) throw new InputError(`Every key was refused. The first is ${firstRefusal}`);
   }
 
-  private hasRecords(model: Model): boolean {
-    for (const { keys } of this.work.jobs(model.info)) if (keys.some((key) => this.folder.done.has(key))) return true;
+  private hasRecords(round: Round): boolean {
+    for (const { keys } of round.jobs()) if (keys.some((key) => this.folder.done.has(key))) return true;
     return false;
   }
 
   /** A refused key is tried again, since a server may have been given more room, but never at the cost of a new one. */
-  private *refusedLast(model: Model): Generator<RemainingJob> {
+  private *refusedLast(round: Round): Generator<RemainingJob> {
     const again: RemainingJob[] = [];
-    for (const each of this.remaining(model)) {
+    for (const each of this.remaining(round)) {
       if ([...each.missing].every((key) => this.folder.refused.has(key))) again.push(each);
       else yield each;
     }
@@ -178,7 +188,7 @@ export class Run {
     this.folder.close();
   }
 
-  private remaining(model: Model): Generator<RemainingJob> {
-    return remainingJobs(this.work, model.info, this.folder.done, this.shard);
+  private remaining(round: Round): Generator<RemainingJob> {
+    return remainingJobs(round.jobs(), this.folder.done, this.shard);
   }
 }

@@ -20,9 +20,9 @@ export interface RemainingJob {
   missing: Set<string>;
 }
 
-export function* remainingJobs(work: Work, model: ModelInfo, done: KeySet, shard?: Shard): Generator<RemainingJob> {
-  for (const job of work.jobs(model)) {
-    if (shard && job.part % shard.count !== shard.index - 1) continue;
+export function* remainingJobs(jobs: Iterable<Job>, done: KeySet, shard?: Shard): Generator<RemainingJob> {
+  for (const job of jobs) {
+    if (shard && job.part !== undefined && job.part % shard.count !== shard.index - 1) continue;
     const missing = new Set(job.keys.filter((key) => !done.has(key)));
     if (missing.size > 0) yield { job, missing };
   }
@@ -42,5 +42,5 @@ export function isUnfinished(plan: Plan, folder: string, models: ModelInfo[], sh
   const done = settledIn([folder]);
   const work = plan.open(folder);
   const history = readManifest(folder)?.history ?? [];
-  return models.some((model) => !remainingJobs(work, knownAs(history, model), done, shard).next().done);
+  return models.some((model) => !remainingJobs(work.jobs(knownAs(history, model)), done, shard).next().done);
 }

@@ -14,6 +14,8 @@ export interface Report {
   opening: string[];
   warnings: string[];
   tables: Table[];
+  /** Lines to copy, such as commands. */
+  listing?: string[];
   closing: string[];
   /** They are made only for a page. */
   figures(): Figure[];

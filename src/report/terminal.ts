@@ -55,7 +55,7 @@ export function reportsText(reports: Report[], width: number, all: boolean): str
   const { leading, others } = leadingFindings(reports);
   const sections = [bullets(leading)];
   let hidden = 0;
-  for (const [index, { opening, warnings, tables, closing }] of reports.entries()) {
+  for (const [index, { opening, warnings, tables, listing = [], closing }] of reports.entries()) {
     const main = tables.filter((table) => table.main);
     const shown = all ? tables : main.length > 0 ? main : tables.slice(0, 1);
     hidden += tables.length - shown.length;
@@ -63,6 +63,7 @@ export function reportsText(reports: Report[], width: number, all: boolean): str
       paragraph([...opening, ...warnings.map((text) => `Warning: ${text}`)]),
       all ? bullets(others[index]) : '',
       ...shown.map((table) => tableText(table, width)),
+      listing.join('\n'),
       all ? paragraph(closing) : '',
     );
   }

@@ -44,18 +44,20 @@ export interface StudyPlanning {
   out?: string;
   classic?: boolean;
   maxTokens?: number;
+  maxCalls?: number;
   notify(text: string): void;
 }
 
 export async function planStudy(
   { parts }: Study,
-  { out, classic, maxTokens, notify }: StudyPlanning,
+  { out, classic, maxTokens, maxCalls, notify }: StudyPlanning,
 ): Promise<Planned[]> {
   const planned: Planned[] = [];
   for (const part of parts) {
     try {
       const options = { classic: classic || undefined, ...part.options };
-      const plan = await part.experiment.plan(options, { folder: out ? join(out, part.name) : undefined, notify });
+      const folder = out ? join(out, part.name) : undefined;
+      const plan = await part.experiment.plan(options, { folder, models: part.models, maxCalls, notify });
       planned.push({ ...part, plan: withRemoteLimits(plan, part.models, maxTokens) });
     } catch (error) {
       throw error instanceof InputError ? new InputError(`${part.place}: ${error.message}`) : error;

@@ -7,6 +7,7 @@ import type { ModelInfo } from '../core/events.ts';
 import { fingerprint } from '../core/hash.ts';
 import { range, unique } from '../core/lists.ts';
 import { withLock } from '../core/lock.ts';
+import { shellQuoted } from '../core/text.ts';
 import { PACKAGE_FOLDER } from '../core/version.ts';
 import { isUnfinished } from '../experiments/shards.ts';
 import { joinedManifest } from '../store/run-folder.ts';
@@ -30,7 +31,7 @@ const GPU_FLAG = /^--(gres(-flags)?|gpu.*|.*-per-gpu|tres-(per-task|bind))=/;
 function quote(text: string): string {
   if (/\p{Cc}/u.test(text))
     throw new InputError(`${JSON.stringify(text)} holds a control character, which cannot go into a job script.`);
-  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+  return shellQuoted(text);
 }
 
 const shardsFolder = ({ out }: Submission): string => resolve(out, 'shards');

@@ -8,7 +8,7 @@ import { summarize } from '../../src/experiments/summary.ts';
 import { loadLocalModel } from '../../src/models/load.ts';
 import { fileWith, TINY, toLines } from '../support/files.ts';
 import { recordsIn, runExperiment, variant } from '../support/runs.ts';
-import { playOut, ROOM, scripted } from '../support/scripted.ts';
+import { attempts, playOut, ROOM, scripted } from '../support/scripted.ts';
 
 let model: object;
 beforeAll(async () => {
@@ -141,4 +141,39 @@ it.each([
 
 it("refuses a variant's keys in a file for --wording", async () => {
   await expect(readWording(fileWith('record: echo'))).rejects.toThrow('belongs in a file for --variant');
+});
+
+describe('a variant in play', () => {
+  async function lastPrompt(yaml, replies) {
+    const player = scripted(replies);
+    const variants = await readVariants([variant('mine', yaml)]);
+    await playOut(player, { level: ROOM, opening: 0, maxTurns: replies.length + 1, variants }, ['mine']);
+    return player.prompts
+      .at(-1)
+      .messages.slice(2)
+      .map(({ content }) => content.split('\n')[0]);
+  }
+
+  it('can keep the latest failure alone, and name the legal moves and those that failed here', async () => {
+    const yaml = 'keep: latest\nending: "Not {failed}. Try {moves}."';
+    expect(await lastPrompt(yaml, ['U', 'what?', 'L', 'U'])).toEqual([
+      'U',
+      'Illegal move: a wall is in the way. Not U; L. Try D; R.',
+    ]);
+    expect((await lastPrompt(yaml, ['L', 'R', 'U'])).at(-1)).toContain('Not U. Try D; L; R.');
+  });
+
+  it.each([
+    ['keep: some', '"keep" cannot be some'],
+    ['decoder: free', '"decoder" cannot be free'],
+    ['ending: "{board}"', 'no placeholder {board}'],
+  ])('is refused with %s', (yaml, message) => expect(readVariants([variant('mine', yaml)])).rejects.toThrow(message));
+
+  it('can constrain the decoder as a harness does', async () => {
+    const variants = await readVariants([variant('mine', 'record: abstract\ndecoder: legal')]);
+    const played = await playOut(model, { game: 'othello', maxTurns: 3, variants }, ['mine', 'legal']);
+    const repliesIn = (lane) => attempts(played, lane).map(({ reply }) => reply);
+    expect(repliesIn(0)).toEqual(repliesIn(1));
+    expect(attempts(played).map(({ verdict }) => verdict)).toContain('legal');
+  });
 });

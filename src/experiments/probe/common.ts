@@ -1,9 +1,9 @@
 /** What the games probe and the probe of a user's items share. */
 
-import { harnesses } from '../../../harnesses/index.ts';
 import { conditionsIn, findCondition } from '../../../transcripts/conditions.ts';
 import type { Wording } from '../../../transcripts/wording.ts';
 import { type Question, questionsOf } from '../../arena/gain.ts';
+import { constrainsDecoder } from '../../arena/player.ts';
 import { InputError } from '../../core/errors.ts';
 import type { Format } from '../../core/formats.ts';
 import { fingerprint } from '../../core/hash.ts';
@@ -44,11 +44,12 @@ export class Census {
 
   /** Where a variant's row would not mean what it seems to. */
   notices(): string[] {
-    return (this.options.variants ?? []).flatMap(({ name, record, wording }) => {
+    return (this.options.variants ?? []).flatMap((variant) => {
+      const { name, record, keep, wording } = variant;
       if (!this.asked.has(name)) return [`No item has the record of ${name}, so it is not scored.`];
-      const harness = findCondition(record) ? undefined : harnesses.find((each) => each.name === record);
-      if (harness?.constrain)
+      if (constrainsDecoder(variant))
         return [`${name} also constrains the decoder. The probe scores its context alone; rollouts show the rest.`];
+      if (keep) return [`${name} keeps only the latest failure. The probe scores a first one; rollouts show the rest.`];
       const changesNothing = !this.unlikePlain.has(name) && (Object.keys(wording).length > 0 || name !== record);
       return changesNothing ? [`${name} changes no sentence that these items use, so it scores as fail does.`] : [];
     });

@@ -4,7 +4,7 @@ import type { Move } from '../../../games/game.ts';
 import { games } from '../../../games/index.ts';
 import { rule } from '../../../games/rules.ts';
 import { conditionsIn } from '../../../transcripts/conditions.ts';
-import { wordingFor } from '../../../transcripts/wording.ts';
+import { type Wording, wordingFor } from '../../../transcripts/wording.ts';
 import { promptOf, verbatimContext } from '../../arena/context.ts';
 import { failingMoves } from '../../arena/failure.ts';
 import { candidates } from '../../arena/gain.ts';
@@ -95,7 +95,7 @@ function poolEntry(key: string, decision: Decision, source: Source, failed: Move
 }
 
 /** The likeliest failing move among the model's own three likeliest. */
-async function propose(model: ScoringModel, view: View, { wording }: ProbeOptions): Promise<Move | null> {
+export async function propose(model: ScoringModel, view: View, wording?: Wording): Promise<Move | null> {
   const { game, position } = view.decision;
   const staged = stage(view, wording);
   const prompt = promptOf(staged.setup, verbatimContext(staged.setup, staged.match));
@@ -122,7 +122,7 @@ function jobOf(view: PlannedView, options: GameProbeOptions, info: ModelInfo, po
       const model = given as ScoringModel;
       let proposal = proposed;
       if (sources.includes('proposed') && proposal === undefined) {
-        proposal = await propose(model, view, options);
+        proposal = await propose(model, view, options.wording);
         pool?.add({ ...poolEntry(proposalKey, decision, 'proposed', proposal), model: info.model, format, notation });
       }
       const scenes: Scene[] = [];

@@ -1,7 +1,15 @@
 /** A user's item as a model meets it, in one format. */
 import type { AnyHarness, Attempt } from '../../../harnesses/harness.ts';
 import { exchange, extend, leadOf, render, type Transcript } from '../../../transcripts/transcript.ts';
-import { noteWithEnding, say, type Wording, withEnding, wordingFor } from '../../../transcripts/wording.ts';
+import {
+  endingNeedsGame,
+  noteWithEnding,
+  say,
+  type Wording,
+  withEnding,
+  withEndingFilled,
+  wordingFor,
+} from '../../../transcripts/wording.ts';
 import type { Format } from '../../core/formats.ts';
 import { chunks } from '../../core/lists.ts';
 import type { ProbeOptions } from './common.ts';
@@ -15,7 +23,7 @@ const LACKING = '\u0000lacking\u0000';
 
 /** With the listed conditions only. */
 export function itemScene(item: Item, format: Format, changes?: Wording): Scene {
-  const chosen = wordingFor([], format, changes);
+  const chosen = withEndingFilled(wordingFor([], format, changes), { failed: item.failed_action });
   const wording = { ...chosen, 'completion.move': chosen['items.action'] };
   const observed = (said: string): string => say(wording, 'items.observation', { text: said });
   const failedWith = (said: string): string => observed(withEnding(wording, said));
@@ -78,6 +86,7 @@ export async function wholeItemScene(item: Item, format: Format, options: ProbeO
     return { ...own, keptBy: (harness) => keptBy(own, harness) };
   }
   const scene = itemScene(item, format, wording);
-  const added = [...(await askVariants(worded, variants)), ...(curves.includes('dose') ? askDoses(scene) : [])];
+  const possible = variants.filter((variant) => !endingNeedsGame(variant.wording));
+  const added = [...(await askVariants(worded, possible)), ...(curves.includes('dose') ? askDoses(scene) : [])];
   return { ...scene, added };
 }

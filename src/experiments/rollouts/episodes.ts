@@ -46,7 +46,7 @@ export function randomFields({ game, play }: RolloutRecord): Record<string, Fiel
 }
 
 /** 0/0 is NaN, which leaves an episode with no failure out of the repeat rates. */
-function fieldsOf(record: RolloutRecord): Record<string, Field> {
+export function fieldsOf(record: RolloutRecord): Record<string, Field> {
   const { key, play, calls, unreadable, ...plain } = record;
   const { attempts, failures, repeats, repeatsHere, outcome, game } = record;
   // An episode that the window cut short had no chance to use its turns, so its totals would mislead.

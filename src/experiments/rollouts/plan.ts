@@ -1,29 +1,20 @@
 /** Free play in batch: every harness on the same seeds, each episode saved. */
 
-import { join } from 'node:path';
 import { promptOf, verbatimContext } from '../../arena/context.ts';
 import { startEpisode } from '../../arena/episode.ts';
 import { afterGiven, openingMoves, submit } from '../../arena/match.ts';
 import { playerOf } from '../../arena/player.ts';
 import { pluginSources } from '../../arena/plugins.ts';
 import { setUp } from '../../arena/setup.ts';
-import { isServed, type ModelInfo } from '../../core/events.ts';
-import { fingerprint } from '../../core/hash.ts';
-import { attemptsOf, emptyLane, reduceLane } from '../../core/lane.ts';
 import { range } from '../../core/lists.ts';
-import { tally } from '../../core/measures.ts';
 import { type Notation, type Settings, withDefaults } from '../../core/settings.ts';
 import { plural } from '../../core/text.ts';
 import type { ScoreRequest } from '../../models/model.ts';
-import { saving } from '../../store/episodes.ts';
-import { episodesIn } from '../../store/run-folder.ts';
-import { totalCalls } from '../calls.ts';
 import { fixedVariants } from '../experiment.ts';
-import { keyOf } from '../keys.ts';
-import { type Job, oneOrList, type Plan } from '../plan.ts';
+import { oneOrList, type Plan } from '../plan.ts';
 import { playJudge } from './play.ts';
 import { settingName } from './records.ts';
-import { eventsAfter, paidEvents, repeating } from './resume.ts';
+import { episodeKey, playAndSave } from './saved-episode.ts';
 
 export interface RolloutOptions {
   /** Its seed is the first of `episodes` in a row. */
@@ -38,54 +29,8 @@ export interface RolloutOptions {
   probabilities?: boolean;
 }
 
-interface Playing {
-  info: ModelInfo;
-  folder: string;
-  probabilities: boolean;
-  judgePlay: ReturnType<typeof playJudge>;
-}
-
-function jobOf(
-  shared: Settings,
-  harness: string,
-  { info, folder, probabilities, judgePlay }: Playing,
-): Omit<Job, 'part'> {
-  // An episode's log names its own variant and no other, so that it depends on its key alone.
-  const own = shared.variants?.find(({ name }) => name === harness);
-  const settings = { ...shared, variants: own && [own] };
-  const { format, game, notation, temperature, seed } = settings;
-  const { model, revision } = info;
-  const key = keyOf(model, revision, format, game, notation, harness, temperature, seed);
-  const episode = `${`${game}-${seed}-${harness}`.replace(/[^\w-]/g, '_')}-${fingerprint(key)}.jsonl`;
-  return {
-    keys: [key],
-    // The record follows the whole log. A local model's log that was cut short is simply written again.
-    async *run(player) {
-      const path = join(episodesIn(folder), episode);
-      const paid = isServed(info) ? paidEvents(path) : [];
-      const plan = { settings, harnesses: [harness] };
-      const { header, events } = startEpisode(repeating(player, paid), plan, { probabilities });
-      const logged = [...paid];
-      for await (const event of saving([path], [header, ...paid], eventsAfter(paid, events))) logged.push(event);
-      const lane = logged.reduce(reduceLane, emptyLane);
-      const calls = attemptsOf(lane).flatMap(({ call }) => call ?? []);
-      const record = {
-        ...{ key, model, revision, format, game, notation, harness, temperature, seed },
-        ...tally(lane),
-        outcome: lane.outcome,
-        play: judgePlay(settings, logged),
-        episode,
-        wording: header.wordingHash,
-        calls: totalCalls(calls),
-        servedBy: calls.find(({ servedBy }) => servedBy)?.servedBy,
-      };
-      yield { records: [record] };
-    },
-  };
-}
-
 /** A move after the opening, and again after an unreadable reply. */
-function sampleOf(settings: Settings): ScoreRequest[] {
+export function sampleOf(settings: Settings): ScoreRequest[] {
   const setup = setUp(settings);
   const opened = afterGiven(setup, openingMoves(setup));
   const continuation = setup.dialect.write(setup.game.moves[0]);
@@ -144,10 +89,19 @@ export function rollouts(options: RolloutOptions): Plan {
     open: (folder) => ({
       // A seed's harnesses play side by side, so they share both their passes and what their contexts have in common.
       *jobs(info) {
-        const playing = { info, folder, probabilities: options.probabilities ?? false, judgePlay: playJudge() };
+        const playing = { folder, probabilities: options.probabilities ?? false, judgePlay: playJudge() };
         for (const [part, start] of starts.entries()) {
           for (const way of ways) {
-            for (const harness of harnesses) yield { part, ...jobOf({ ...base, ...way, ...start }, harness, playing) };
+            const settings = { ...base, ...way, ...start };
+            for (const harness of harnesses) {
+              yield {
+                part,
+                keys: [episodeKey(info, settings, harness)],
+                async *run(player) {
+                  yield { records: [await playAndSave(player, settings, harness, playing)] };
+                },
+              };
+            }
           }
         }
       },

@@ -17,6 +17,7 @@ figure { margin: 1rem 0 } svg { max-width: 100%; height: auto } figcaption, .not
 .scroll { overflow-x: auto } table { border-collapse: collapse; font-size: .85rem; margin: .6rem 0; font-variant-numeric: tabular-nums }
 th, td { padding: .2rem .7rem; border-bottom: 1px solid #e3e3e8; text-align: left; vertical-align: top } .number { text-align: right; white-space: nowrap }
 summary { cursor: pointer; color: #0072b2; margin: .4rem 0 } nav a { margin-right: 1rem; color: #0072b2 } .verdict { margin: .2rem 0 }
+pre { overflow-x: auto; background: #f5f5f8; padding: .8rem; font-size: .85rem }
 .findings { padding-left: 1.2rem } .findings li { margin: .4rem 0 } .warning { border-left: 3px solid #d55e00; padding-left: .7rem }
 `);
 
@@ -73,7 +74,7 @@ async function sectionOf(
   number: number,
   save: (name: string, svg: string) => void,
 ): Promise<Markup> {
-  const { title, opening, warnings, tables, closing } = report;
+  const { title, opening, warnings, tables, listing = [], closing } = report;
   const figures = new Map(report.figures().map((figure) => [figure.table, figure]));
   const isShown = ({ id, main }: Table): boolean => main || figures.has(id);
   const drawn: Markup[] = [];
@@ -95,7 +96,7 @@ async function sectionOf(
     line.startsWith('== ') ? html`<h3>${line.slice(3)}</h3>` : html`<p class="verdict">${line}</p>`,
   );
   return html`<section id="part-${number}"><h2>${title}</h2><p class="note">${opening.map((line) => html`${line}<br>`)}</p>
-${warnings.map((text) => html`<p class="warning">Warning: ${text}</p>`)}${sentences(findings)}${verdicts}${drawn}${others.length > 0 && html`<h3>The other tables</h3>`}${others}<h3>How it was made</h3>${methodMarkup(report.history)}</section>\n`;
+${warnings.map((text) => html`<p class="warning">Warning: ${text}</p>`)}${sentences(findings)}${verdicts}${drawn}${listing.length > 0 && html`<pre>${listing.join('\n')}</pre>`}${others.length > 0 && html`<h3>The other tables</h3>`}${others}<h3>How it was made</h3>${methodMarkup(report.history)}</section>\n`;
 }
 
 /** `gaps` say what was not done. It also saves each figure as SVG, and gives the folder that they are in. */

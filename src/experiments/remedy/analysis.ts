@@ -1,0 +1,201 @@
+/** What a search found, from its records alone. Every figure is from the stages that confirm. */
+import { join } from 'node:path';
+import { constrainsDecoder } from '../../arena/player.ts';
+import { variantFileText } from '../../arena/wording-files.ts';
+import { groupBy, unique } from '../../core/lists.ts';
+import type { Variant } from '../../core/settings.ts';
+import { addTotals } from '../calls.ts';
+import { type Analysis, variantsIn } from '../experiment.ts';
+import { refusedKeys } from '../gaps.ts';
+import { keyOf, modelLabels } from '../keys.ts';
+import { differencesOf, type Estimates, estimatesOf, type Rows, sideOf } from '../rows.ts';
+import { recordsOf, type StoredRun } from '../runs.ts';
+import { BASELINE } from './candidates.ts';
+import { commandFor } from './command.ts';
+import { harmsIn, measuresIn, pairsWithBaseline, rowsOf } from './measures.ts';
+import { type StageState, stagesReached } from './progress.ts';
+import { ranked } from './ranking.ts';
+import { type RemedyRecord, remedyRecordSchema } from './records.ts';
+import { SEARCH, SEARCH_BY_PLAY, type Search, searchSchema } from './stages.ts';
+
+export interface Finalist {
+  name: string;
+  constrainsDecoder: boolean;
+  /** Its file for `--variant`, and its record as the model reads it. */
+  variant: string;
+  example?: string;
+  /** Its paired changes against the plain record on the fresh cases, and each side's own means on those pairs. */
+  confirmed: Estimates;
+  own: Estimates;
+  plain: Estimates;
+  /** The one change that its verdict rests on. */
+  testedBy: 'greedyRepeat' | 'samePositionRepeat';
+  harms: string[];
+}
+
+/** A finalist that was chosen before any fresh case was seen. Only these get a verdict. */
+export interface Best extends Finalist {
+  verdict: 'confirmed' | 'harmful' | 'not confirmed' | 'unfinished';
+  file: string;
+  command: string;
+}
+
+export interface ModelRemedies {
+  model: string;
+  /** What it was searched on, and how. */
+  on: 'games' | 'games, by free play alone' | 'items';
+  seeds: Search['seeds'];
+  /** In the order in which they were chosen or dropped, with the last stage that each was in. */
+  candidates: { name: string; lastStage: string }[];
+  /** The first stage that is not complete, if any. */
+  unfinished?: string;
+  baseline: Estimates;
+  ranking: Finalist[];
+  bestWording?: Best;
+  bestConstrained?: Best;
+  bestOverall?: Best;
+}
+
+/** The first model's results also stand at the top. */
+export interface RemedySummary extends Analysis, Partial<ModelRemedies> {
+  records: number;
+  models: ModelRemedies[];
+}
+
+interface ModelSearch {
+  label: string;
+  model: string;
+  search: Search;
+  states: StageState[];
+}
+
+function searchesIn(runs: StoredRun[], records: RemedyRecord[]): ModelSearch[] {
+  const fixed = Object.assign({}, ...runs.map(({ manifest }) => manifest.fixed));
+  const searches: Search[] = [fixed[SEARCH], fixed[SEARCH_BY_PLAY]]
+    .filter(Boolean)
+    .map((text) => searchSchema.parse(JSON.parse(text)));
+  const results = {
+    records: new Map(records.map((record) => [record.key, record])),
+    refused: new Set(refusedKeys(runs.map(({ folder }) => folder)).map(({ key }) => key)),
+  };
+  const label = modelLabels(records);
+  const variants = variantsIn(runs);
+  return [...groupBy(records, ({ model, revision }) => keyOf(model, revision)).values()].map((own) => {
+    const search = searches.find(({ stages }) => own.some(({ stage }) => stage === stages[0].name)) ?? searches[0];
+    const candidates = variants.filter(({ name }) => search.candidates.includes(name));
+    const states = stagesReached(own[0], search.stages, candidates, results);
+    return { label: label(own[0]), model: own[0].model, search, states };
+  });
+}
+
+function recordsThat(purpose: 'choose' | 'confirm', states: StageState[]): RemedyRecord[] {
+  return states.filter(({ stage }) => stage.purpose === purpose).flatMap(({ records }) => records);
+}
+
+function finalistOf(variant: Variant, fresh: RemedyRecord[], isProbed: boolean): Finalist {
+  const pairs = pairsWithBaseline(fresh, variant);
+  const measures = measuresIn(fresh);
+  const confirmed = differencesOf(pairs, measures);
+  return {
+    name: variant.name,
+    constrainsDecoder: constrainsDecoder(variant),
+    variant: variantFileText(variant),
+    example: fresh.find(({ candidate, example }) => candidate === variant.name && example !== undefined)?.example,
+    confirmed,
+    own: sideOf(pairs, 'b', measures),
+    plain: sideOf(pairs, 'a', measures),
+    testedBy: isProbed ? 'greedyRepeat' : 'samePositionRepeat',
+    harms: harmsIn(confirmed, fresh),
+  };
+}
+
+function verdictOn({ confirmed, testedBy, harms }: Finalist, isFinished: boolean): Best['verdict'] {
+  if (!isFinished) return 'unfinished';
+  if (harms.length > 0) return 'harmful';
+  const change = confirmed[testedBy];
+  return change?.clear && change.mean < 0 ? 'confirmed' : 'not confirmed';
+}
+
+/** Wordings and decoders are each in their own order. Free play, the one ground that they share, says which kind leads. */
+function inOrder(finalists: Variant[], choosing: RemedyRecord[]): Variant[] {
+  const kinds = [...groupBy(finalists, constrainsDecoder).values()];
+  const [leader] = ranked(
+    kinds.map(([best]) => best).sort((a, b) => Number(constrainsDecoder(a)) - Number(constrainsDecoder(b))),
+    choosing.filter(({ method }) => method === 'play'),
+  );
+  return kinds.toSorted((a, b) => Number(b[0] === leader) - Number(a[0] === leader)).flat();
+}
+
+function remediesOf({ label, model, search, states }: ModelSearch, runs: StoredRun[]): ModelRemedies {
+  const fresh = recordsThat('confirm', states);
+  const isProbed = search.stages[0].method === 'probe';
+  const unfinished = states.find(({ isComplete }) => !isComplete)?.stage.name;
+  const finalists = inOrder(
+    states.find(({ stage }) => stage.purpose === 'confirm')?.entrants ?? [],
+    recordsThat('choose', states),
+  );
+  const ranking = finalists.map((variant) => finalistOf(variant, fresh, isProbed));
+  function best(finalist: Finalist | undefined): Best | undefined {
+    if (!finalist) return undefined;
+    const file = join(runs[0].folder, 'remedies', `${finalist.name}.yaml`);
+    const command = commandFor({ model, name: finalist.name, file, search, fresh, manifest: runs[0].manifest });
+    return { ...finalist, verdict: verdictOn(finalist, !unfinished), file, command };
+  }
+  const latestFirst = states.toReversed();
+  const names = [...finalists, ...latestFirst.flatMap(({ ranking: order, entrants }) => order ?? entrants)];
+  const plainRows = fresh
+    .filter(({ candidate }) => candidate === BASELINE.name)
+    .flatMap((each) => rowsOf(each, BASELINE));
+  const hasPlay = search.stages.some(({ method }) => method === 'play');
+  return {
+    model: label,
+    on: hasPlay ? (isProbed ? 'games' : 'games, by free play alone') : 'items',
+    seeds: search.seeds,
+    candidates: unique(names).map((variant) => ({
+      name: variant.name,
+      lastStage: (latestFirst.find(({ entrants }) => entrants.includes(variant)) as StageState).stage.name,
+    })),
+    unfinished,
+    baseline: estimatesOf(plainRows, measuresIn(fresh)),
+    ranking,
+    bestWording: best(ranking.find((finalist) => !finalist.constrainsDecoder)),
+    bestConstrained: best(ranking.find((finalist) => finalist.constrainsDecoder)),
+    bestOverall: best(ranking[0]),
+  };
+}
+
+export function analyseRemedy(runs: StoredRun[]): RemedySummary {
+  const records = [...recordsOf(runs, remedyRecordSchema)];
+  const models = searchesIn(runs, records).map((search) => remediesOf(search, runs));
+  const unjudged = models.some(
+    ({ on, unfinished, baseline }) => on === 'items' && !unfinished && !baseline.correctLogprob,
+  );
+  return {
+    kind: 'remedy',
+    records: records.length,
+    ...models[0],
+    models,
+    calls: addTotals(records.flatMap((record) => (record.method === 'play' && record.calls) || [])),
+    warnings: unjudged
+      ? ['No fresh item has a gold_action, so whether a record also lowers the correct call was not measured.']
+      : [],
+  };
+}
+
+/** The fresh cases only. */
+export function remedyRows(runs: StoredRun[]): Rows {
+  const variants = new Map([BASELINE, ...variantsIn(runs)].map((variant) => [variant.name, variant]));
+  const fresh = searchesIn(runs, [...recordsOf(runs, remedyRecordSchema)]).flatMap(({ label, states }) =>
+    recordsThat('confirm', states).map((record) => ({ ...record, model: label })),
+  );
+  const all = fresh.flatMap((record) => rowsOf(record, variants.get(record.candidate) as Variant));
+  return {
+    of: 'cases',
+    all,
+    shared: all,
+    measures: measuresIn(fresh),
+    identity: ['stage', 'game', 'seed', 'position', 'case', 'source', 'failed', 'candidate'],
+    chosen: ['model'],
+    strata: ['candidate'],
+  };
+}

@@ -1,0 +1,95 @@
+/** What a search found, in single sentences, and the lines to copy. */
+import { listed, plural } from '../../core/text.ts';
+import { amountOf, formatNumber, quoted, type Unit } from '../../report/table.ts';
+import type { Estimate } from '../../stats/estimate.ts';
+import type { Best, ModelRemedies, RemedySummary } from './analysis.ts';
+
+function fromTo({ plain, own, confirmed }: Best, measure: string): string | undefined {
+  const [before, after, change] = [plain[measure], own[measure], confirmed[measure]];
+  if (!before || !after || !change) return undefined;
+  return `from ${amountOf(before, 'share')} to ${amountOf(after, 'share')}, a change of ${quoted(change, 'points')}`;
+}
+
+function verdictSentence(best: Best, kind: string, cases: string): string {
+  const { name, verdict, testedBy, harms } = best;
+  const repeats = testedBy === 'greedyRepeat' ? `on fresh ${cases}, greedy repeats` : 'in fresh free play, repeats';
+  const change = fromTo(best, testedBy);
+  const forced = best.constrainsDecoder ? ', since it cannot write the failed move' : '';
+  const evidence = change ? `${repeats} went ${change}${forced}` : 'no fresh reply failed, so none could be repeated';
+  if (verdict === 'confirmed') return `The best ${kind} is ${name}, and it is confirmed: ${evidence}.`;
+  if (verdict === 'harmful') return `The best ${kind}, ${name}, is no remedy, since it ${listed(harms)}; ${evidence}.`;
+  return `The best ${kind}, ${name}, is not confirmed: ${evidence}.`;
+}
+
+function changeIn(what: string, change: Estimate, unit: Unit): string {
+  const verdict = change.clear ? `clearly ${change.mean > 0 ? 'more' : 'fewer'}` : 'no clear change in';
+  return `${verdict} ${what}, at ${quoted(change, unit)}`;
+}
+
+/** A cut in the probe need not show in play, so play is always spoken of. */
+function playSentence({ name, confirmed, testedBy }: Best): string[] {
+  const { samePositionRepeat: repeats, legalMoves } = confirmed;
+  const parts: string[] = [];
+  if (repeats && testedBy === 'greedyRepeat') parts.push(changeIn('repeats', repeats, 'points'));
+  if (legalMoves) parts.push(changeIn('legal moves an episode', legalMoves, 'change'));
+  return parts.length > 0 ? [`In free play, ${name} gave ${parts.join(', and ')}.`] : [];
+}
+
+function findingsOf({ on, unfinished, candidates, bestWording, bestConstrained }: ModelRemedies): string[] {
+  if (unfinished) return [`The search is not finished, so it has no answer yet: it is at the stage ${unfinished}.`];
+  const cases = on === 'items' ? 'items' : 'positions';
+  const sentences: string[] = [];
+  if (bestWording?.verdict !== 'confirmed' && bestConstrained?.verdict !== 'confirmed')
+    sentences.push(`Nothing beats the plain record: none of ${plural(candidates.length, 'candidate')} was confirmed.`);
+  if (bestWording) sentences.push(verdictSentence(bestWording, 'wording', cases), ...playSentence(bestWording));
+  if (bestConstrained)
+    sentences.push(verdictSentence(bestConstrained, 'constrained decoder', cases), ...playSentence(bestConstrained));
+  return sentences;
+}
+
+/** With several models, each has its first sentence before any has its second. */
+export function remedyFindings({ models }: RemedySummary): string[] {
+  if (models.length === 0) return ['Nothing has been tried yet.'];
+  if (models.length === 1) return findingsOf(models[0]);
+  const named = models.map((each) => findingsOf(each).map((sentence) => `[${each.model}] ${sentence}`));
+  return [...named.map(([first]) => first), ...named.flatMap(([, ...others]) => others)];
+}
+
+function costOf({ own, plain }: Best): string {
+  const [measure, what] = own.recordTokens ? ['recordTokens', 'for a failure'] : ['inputTokens', 'in for each reply'];
+  const [ours, theirs] = [own[measure], plain[measure]];
+  if (!ours || !theirs) return 'Its tokens were not counted.';
+  const whole = ({ mean }: Estimate): string => formatNumber(Math.round(mean), 'count');
+  return `It takes ${whole(ours)} tokens ${what}, and the plain record ${whole(theirs)}.`;
+}
+
+const indented = (text: string): string[] =>
+  text
+    .trimEnd()
+    .split('\n')
+    .map((line) => `    ${line}`);
+
+function listingOf(best: Best, heading: string): string[] {
+  return [
+    `== ${heading}: ${best.name} (${best.verdict})`,
+    costOf(best),
+    'After a failure, the context gains:',
+    ...indented(best.example || '(nothing)'),
+    `${best.file} holds:`,
+    ...indented(best.variant),
+    'To see it beside the plain record:',
+    ...indented(best.command),
+    '',
+  ];
+}
+
+export function remedyListing({ models }: RemedySummary): string[] {
+  const lines: string[] = [];
+  for (const { model, unfinished, bestWording, bestConstrained } of models) {
+    if (unfinished) continue;
+    const whose = models.length > 1 ? ` for ${model}` : '';
+    if (bestWording) lines.push(...listingOf(bestWording, `The best wording${whose}`));
+    if (bestConstrained) lines.push(...listingOf(bestConstrained, `The best constrained decoder${whose}`));
+  }
+  return lines.slice(0, -1);
+}

@@ -1,0 +1,29 @@
+import { plural } from '../../core/text.ts';
+import type { Experiment } from '../experiment.ts';
+import { analyseRemedy, type RemedySummary, remedyRows } from './analysis.ts';
+import { remedyFindings, remedyListing } from './findings.ts';
+import { remedyOptions } from './options.ts';
+import { planRemedy } from './plan.ts';
+import { remedyFigures, remedyTables } from './tables.ts';
+
+export const remedyExperiment: Experiment<typeof remedyOptions, RemedySummary> = {
+  name: 'remedy',
+  title: 'The search for a remedy',
+  description: 'find what stops this model repeating a failed move, and confirm it on fresh positions',
+  options: remedyOptions,
+  cacheTokens: 8192,
+  clusters: 'positions, seeds or tasks',
+  plan: planRemedy,
+  analyse: analyseRemedy,
+  rows: remedyRows,
+  size: ({ records }) => plural(records, 'record'),
+  findings: remedyFindings,
+  tables: remedyTables,
+  figures: remedyFigures,
+  listing: remedyListing,
+  files: ({ models }) =>
+    models
+      .filter(({ unfinished }) => !unfinished)
+      .flatMap(({ bestWording, bestConstrained }) => [bestWording ?? [], bestConstrained ?? []].flat())
+      .map(({ file, variant }) => ({ path: file, text: variant })),
+};

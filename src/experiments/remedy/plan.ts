@@ -1,0 +1,196 @@
+/** From the options of `remedy` to its plan: on the games, or on a user's items. */
+import { games as allGames } from '../../../games/index.ts';
+import { wordingFor } from '../../../transcripts/wording.ts';
+import { gameNames } from '../../arena/catalog.ts';
+import { startEpisode } from '../../arena/episode.ts';
+import { questionsOf } from '../../arena/gain.ts';
+import { constrainsDecoder, playerOf } from '../../arena/player.ts';
+import { pluginSources } from '../../arena/plugins.ts';
+import { readWording } from '../../arena/wording-files.ts';
+import { InputError, named } from '../../core/errors.ts';
+import { readInput } from '../../core/files.ts';
+import { fingerprint } from '../../core/hash.ts';
+import { sum } from '../../core/lists.ts';
+import { withDefaults } from '../../core/settings.ts';
+import { listed, plural } from '../../core/text.ts';
+import { backendOf } from '../../models/backends.ts';
+import { type Abilities, checkPrompt, demand } from '../../models/model.ts';
+import { readManifest } from '../../store/manifest.ts';
+import { fixedVariants, type Planning } from '../experiment.ts';
+import type { Plan } from '../plan.ts';
+import { type Item, parseItems } from '../probe/item-file.ts';
+import { itemScene } from '../probe/item-scene.ts';
+import { sampleOf } from '../rollouts/plan.ts';
+import { gameCandidates, itemCandidates } from './candidates.ts';
+import { gameExample, gameFailures, itemExample, itemFailures, splitItems, startOf } from './cases.ts';
+import { chosenCandidates, type RemedyChoices } from './options.ts';
+import { searchByPlay, searchOfItems, searchWithScores, sizesOf } from './searches.ts';
+import { mostEntrants, mostReplies, SEARCH, SEARCH_BY_PLAY, type Search, searchSchema } from './stages.ts';
+import { type Subject, searchIn, stageTitle } from './work.ts';
+
+const canBeProbed = ({ score, constrain }: Abilities): boolean => score && constrain;
+
+function describe(search: Search): string[] {
+  const entrants = mostEntrants(search);
+  return [
+    `candidates: ${search.candidates.join(', ')}`,
+    ...search.stages.map((stage, index) =>
+      stageTitle(stage, `${index > 0 ? 'at most ' : ''}${plural(entrants[index] - 1, 'candidate')}`),
+    ),
+  ];
+}
+
+function recordsIn(search: Search): number {
+  const entrants = mostEntrants(search);
+  return sum(search.stages.map(({ cases }, index) => cases * entrants[index]));
+}
+
+/** All that the two kinds of plan share. Nothing can be added to a folder later: the fresh seeds have been seen by then. */
+function planOf(
+  subject: Subject,
+  search: Search,
+  choices: RemedyChoices,
+): Omit<Plan, 'wording' | 'describe' | 'check' | 'samples'> {
+  const { quick = false, seed = 1, format = 'chat' } = choices;
+  const records = recordsIn(search);
+  const cases = sum(search.stages.map((stage) => stage.cases));
+  return {
+    kind: 'remedy',
+    seed,
+    unit: 'records',
+    settings: { quick, seed, format, wordingFile: choices.wording, itemsFile: choices.items },
+    fixed: {
+      ...{ quick, seed, format },
+      candidates: subject.candidates.map(({ name }) => name).join(),
+      ...fixedVariants(subject.candidates),
+      ...pluginSources(),
+    },
+    size: () => ({ records, tokens: 600 * cases + 45 * records + 30 * mostReplies(search) }),
+    open: (folder: string) => searchIn(folder, subject),
+  };
+}
+
+/** A folder keeps the size that its first `--max-calls` gave it, so that a higher cap goes on with the same search. */
+function storedSearchByPlay({ folder }: Planning): Search | undefined {
+  const stored = folder === undefined ? undefined : readManifest(folder)?.fixed[SEARCH_BY_PLAY];
+  return typeof stored === 'string' ? searchSchema.parse(JSON.parse(stored)) : undefined;
+}
+
+async function planOnGames(choices: RemedyChoices, planning: Planning): Promise<Plan> {
+  const { notation, format, seed, temperature, positions, episodes, maxTurns } = choices;
+  const names = choices.game ?? gameNames();
+  const games = names.map((name) => named('game', allGames, name));
+  const candidates = await chosenCandidates(choices, gameCandidates);
+  const wording = await readWording(choices.wording);
+  const settings = withDefaults({ game: names[0], notation, format, seed, temperature, wording });
+  for (const variant of candidates) playerOf({ ...settings, variants: [variant] }, variant.name);
+
+  const sizes = sizesOf(choices);
+  const withScores = searchWithScores(candidates, sizes, games.length, settings.seed);
+  const unscored = planning.models?.filter((model) => !canBeProbed(backendOf(model).can));
+  const calls = (planning.maxCalls ?? Number.POSITIVE_INFINITY) / (unscored?.length || 1);
+  const byPlay = storedSearchByPlay(planning) ?? searchByPlay(candidates, choices, games.length, settings.seed, calls);
+  const [anyScored, anyUnscored] = [unscored?.length !== planning.models?.length || !unscored, unscored?.length !== 0];
+  if (anyUnscored && !anyScored && byPlay.candidates.length === 0)
+    throw new InputError('Every candidate constrains the decoder, which this model does not allow.');
+  if (unscored?.length && mostReplies(byPlay) > calls)
+    planning.notify(`This search may take ${mostReplies(byPlay)} calls, so --max-calls may stop it before its answer.`);
+
+  const subject: Subject = {
+    candidates,
+    searchFor: (can) => (canBeProbed(can) ? withScores : byPlay),
+    failuresAt: gameFailures(settings, games, sizes.screenPositions + sizes.rescreenPositions, sizes.freshPositions),
+    startAt: (purpose, number) => startOf(settings, games, purpose, number),
+    exampleOf: (variant) => gameExample(settings, games[0], variant),
+  };
+  const plan = planOf(subject, anyScored ? withScores : byPlay, choices);
+  const asked = { games: names.join(), notation: settings.notation, temperature: settings.temperature };
+  return {
+    ...plan,
+    settings: { ...plan.settings, ...asked },
+    fixed: {
+      items: 'games',
+      ...asked,
+      ...{ positions: positions ?? null, episodes: episodes ?? null, 'max-turns': maxTurns ?? null },
+      ...plan.fixed,
+      [SEARCH]: JSON.stringify(withScores),
+      ...(anyUnscored && { [SEARCH_BY_PLAY]: JSON.stringify(byPlay) }),
+    },
+    wording: wordingFor(games, settings.format, wording),
+    describe: () => [
+      ...(anyScored ? describe(withScores) : []),
+      ...(unscored?.length
+        ? [
+            `For ${listed(unscored)}, by free play alone, in at most ${mostReplies(byPlay)} replies:`,
+            ...describe(byPlay),
+          ]
+        : []),
+      `${names.join(', ')}; at most ${plural(plan.size().records, 'record')} for each model`,
+    ],
+    check(model) {
+      startEpisode(model, { settings, harnesses: ['verbatim'] });
+    },
+    samples: () => [{ format: settings.format, requests: sampleOf(settings) }],
+  };
+}
+
+async function planOnItems(path: string, choices: RemedyChoices, planning: Planning): Promise<Plan> {
+  const { game, notation, positions, episodes, maxTurns, temperature, format = 'chat', seed = 1 } = choices;
+  if ([game, notation, positions, episodes, maxTurns, temperature].some((value) => value !== undefined))
+    throw new InputError('--items takes no --game, --notation, --positions, --episodes, --max-turns or --temperature.');
+  for (const model of planning.models ?? []) demand('score', model, backendOf(model).can, 'A search on --items');
+  const items = parseItems(await readInput(path, 'items'), path);
+  const wording = await readWording(choices.wording);
+  const halves = splitItems(items, seed);
+
+  const offered = await chosenCandidates(choices, itemCandidates);
+  const constrained = offered.find(constrainsDecoder);
+  if (constrained) throw new InputError(`${constrained.name} constrains the decoder, which items cannot show.`);
+  const examples = new Map<string, string>();
+  for (const variant of offered) {
+    const example = await itemExample(halves.choose, wording, variant);
+    if (example !== undefined) examples.set(variant.name, example);
+  }
+  const candidates = offered.filter(({ name }) => examples.has(name));
+  const lacking = offered.filter(({ name }) => !examples.has(name)).map(({ name }) => name);
+  if (candidates.length === 0) throw new InputError(`These items lack what ${listed(lacking)} would need.`);
+
+  const numbersOf = (some: Item[]): number[] => some.map((item) => items.indexOf(item) + 1);
+  const search = searchOfItems(candidates, numbersOf(halves.choose), numbersOf(halves.confirm), choices.quick);
+  const subject: Subject = {
+    candidates,
+    searchFor: () => search,
+    failuresAt: itemFailures(halves, format, wording),
+    exampleOf: async (variant) => (await itemExample(halves.choose, wording, variant)) ?? '',
+  };
+  const plan = planOf(subject, search, choices);
+  const requests = questionsOf({ ...itemScene(items[0], format, wording), correct: undefined }, [
+    'pre',
+    'fail',
+    'marker',
+  ]);
+  return {
+    ...plan,
+    fixed: { items: `a user's own, ${fingerprint(items)}`, ...plan.fixed, [SEARCH]: JSON.stringify(search) },
+    wording: wordingFor([], format, wording),
+    notices:
+      lacking.length > 0
+        ? [
+            `These candidates need a field that the items lack (abstract, obs_fail_echo), or a game: ${listed(lacking)}.`,
+          ]
+        : [],
+    describe: () => [
+      ...describe(search),
+      `${plural(items.length, 'item')}; at most ${plural(plan.size().records, 'record')} for each model`,
+    ],
+    check(model) {
+      demand('score', model.info.model, model.can, 'A search on --items');
+      checkPrompt(model, requests[0].prompt);
+    },
+    samples: () => [{ format, requests }],
+  };
+}
+
+export function planRemedy(choices: RemedyChoices, planning: Planning): Promise<Plan> {
+  return choices.items === undefined ? planOnGames(choices, planning) : planOnItems(choices.items, choices, planning);
+}

@@ -1,0 +1,62 @@
+/** How far a search has come. The runner and the report both work it out from the records, so they cannot disagree. */
+import { range } from '../../core/lists.ts';
+import type { Variant } from '../../core/settings.ts';
+import { BASELINE } from './candidates.ts';
+import { ranked, survivorsOf } from './ranking.ts';
+import { type ModelName, type RemedyRecord, remedyKey } from './records.ts';
+import type { Stage } from './stages.ts';
+
+export interface Results {
+  records: Map<string, RemedyRecord>;
+  /** The keys that the model could not take. A stage is complete without them. */
+  refused: Set<string>;
+}
+
+export interface StageState {
+  stage: Stage;
+  /** Without the plain record. From the second stage on, the best so far is first. */
+  entrants: Variant[];
+  records: RemedyRecord[];
+  isComplete: boolean;
+  /** Once a stage that chooses is complete: its entrants, the best first. */
+  ranking?: Variant[];
+}
+
+export function caseNumbers({ firstCase, cases }: Stage): number[] {
+  return range(cases).map((index) => firstCase + index);
+}
+
+function stateOf(model: ModelName, stage: Stage, entrants: Variant[], results: Results): StageState {
+  const keys = caseNumbers(stage).flatMap((number) =>
+    [BASELINE, ...entrants].map(({ name }) => remedyKey(model, stage.name, number, name)),
+  );
+  return {
+    stage,
+    entrants,
+    records: keys.flatMap((key) => results.records.get(key) ?? []),
+    isComplete: keys.every((key) => results.records.has(key) || results.refused.has(key)),
+  };
+}
+
+/** The stages whose entrants are known: up to the first incomplete one that chooses, or else all. */
+export function stagesReached(
+  model: ModelName,
+  stages: Stage[],
+  candidates: Variant[],
+  results: Results,
+): StageState[] {
+  const states: StageState[] = [];
+  let entrants = candidates;
+  for (const stage of stages) {
+    const state = stateOf(model, stage, entrants, results);
+    states.push(state);
+    if (stage.purpose === 'confirm') continue;
+    if (!state.isComplete) break;
+    state.ranking = ranked(
+      entrants,
+      states.flatMap(({ records }) => records),
+    );
+    entrants = survivorsOf(state.ranking, stage);
+  }
+  return states;
+}
