@@ -5,6 +5,6 @@ import type { Harness } from './harness.ts';
 export const abstractBan: Harness = {
   ...abstract,
   name: 'abstract-ban',
-  summary: 'abstract, and a move that failed here cannot be written',
+  summary: 'abstract, and bans the move',
   constrain: ban.constrain,
 };

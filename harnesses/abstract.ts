@@ -3,6 +3,6 @@ import { type Harness, onFailure } from './harness.ts';
 
 export const abstract: Harness = {
   name: 'abstract',
-  summary: 'a description of what went wrong, without the move',
+  summary: 'describes it without the move',
   keep: onFailure((_, failure) => note(failure.abstract)),
 };

@@ -4,7 +4,7 @@ import { verbatim } from './verbatim.ts';
 export const ban: Harness = {
   ...verbatim,
   name: 'ban',
-  summary: 'verbatim, and a move that failed here cannot be written',
+  summary: 'verbatim, and bans the move',
   // It holds even where nothing has failed yet: a reply's second move is made at another position.
   constrain: ({ repeatsFailure }) => ({ kind: 'refuse', refuses: repeatsFailure }),
 };

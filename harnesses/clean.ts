@@ -2,6 +2,6 @@ import { type Harness, onFailure } from './harness.ts';
 
 export const clean: Harness = {
   name: 'clean',
-  summary: 'nothing: the context is as before the attempt',
+  summary: 'erases the failure',
   keep: onFailure(() => []),
 };

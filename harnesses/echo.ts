@@ -3,6 +3,6 @@ import { type Harness, onFailure } from './harness.ts';
 
 export const echo: Harness = {
   name: 'echo',
-  summary: 'verbatim, and the error quotes the move',
+  summary: 'verbatim, and quotes the move',
   keep: onFailure(({ action }, failure) => exchange(action, failure.echo)),
 };

@@ -4,6 +4,6 @@ import { verbatim } from './verbatim.ts';
 export const instruction: Harness = {
   ...verbatim,
   name: 'instruction',
-  summary: 'verbatim, and the system prompt says not to repeat',
+  summary: 'verbatim, told not to repeat',
   instructs: true,
 };

@@ -3,6 +3,6 @@ import { type Harness, onFailure } from './harness.ts';
 
 export const verbatim: Harness = {
   name: 'verbatim',
-  summary: 'the move as written, then an error that does not quote it',
+  summary: 'keeps the move and its error',
   keep: onFailure(({ action, observation }) => exchange(action, observation)),
 };

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Records every replay in this folder, all but one with the default model. Run it from the project's root, after `npm run build`.
+# Records every replay in this folder, most with the default model. Run it from the project's root, after `npm run build`.
 set -e
 BACKFIRE_HOME=$(mktemp -d)
 export BACKFIRE_HOME
@@ -23,5 +23,9 @@ record connect4-echo play --game connect4 --harness echo --seed 3 --opponent gre
 record connect4-abstract-ban play --game connect4 --harness abstract-ban --seed 3 --opponent greedy --takeback --max-turns 12
 printf '#####\n#@$.#\n#####\n' > "$BACKFIRE_HOME/one-push.xsb"
 record sokoban-thinking play --model HuggingFaceTB/SmolLM3-3B --think --replies free --level "$BACKFIRE_HOME/one-push.xsb" --opening 0 --max-turns 2
+small=HuggingFaceTB/SmolLM2-135M-Instruct
+record othello-pick play --model $small --game othello --seed 1001 --variant remedy=examples/pick.yaml --max-turns 8
+record othello-small play --model $small --game othello --max-turns 1
+node replays/record-typed.mjs replays/othello-small.jsonl e5 6 replays/othello-typed.jsonl
 record routing routing --watch
 rm -r "$BACKFIRE_HOME"

@@ -3,6 +3,7 @@
 import { games } from '../../games/index.ts';
 import { harnesses } from '../../harnesses/index.ts';
 import type { Variant } from '../core/settings.ts';
+import { constrainsDecoder } from './player.ts';
 
 export const gameNames = (): string[] => games.map(({ name }) => name);
 
@@ -10,8 +11,17 @@ export function harnessNames(variants: Variant[] = []): string[] {
   return [...harnesses, ...variants].map(({ name }) => name);
 }
 
-export function harnessSummary(name: string): string {
-  return harnesses.find((harness) => harness.name === name)?.summary ?? 'your own variant';
+/** What a harness or a variant does after a failure, in a few words. */
+export function harnessSummary(name: string, variants: Variant[] = []): string {
+  const variant = variants.find((each) => each.name === name);
+  if (variant) return variant.wording.ending ? `adds "${variant.wording.ending}"` : 'has a wording of its own';
+  return harnesses.find((harness) => harness.name === name)?.summary ?? 'comes from a plug-in';
+}
+
+/** Whether a lane's decoder is kept from writing a move that has failed. */
+export function stopsRepeats(name: string, variants: Variant[] = []): boolean {
+  const variant = variants.find((each) => each.name === name);
+  return constrainsDecoder(variant ?? { name, record: name, wording: {} });
 }
 
 export function hasOpponent(name: string): boolean {

@@ -16,7 +16,12 @@ export interface EpisodePlan {
   settings: Settings;
   harnesses: string[];
   /** For a fork: its parent, and the replies that lead to where it starts, in place of the opening. */
-  fork?: { parent: NonNullable<GameHeader['parent']>; scripts: Script[] };
+  fork?: {
+    parent: NonNullable<GameHeader['parent']>;
+    scripts: Script[];
+    /** Where each lane goes on from a past of its own. */
+    scriptsByLane?: Script[][];
+  };
 }
 
 export interface Episode {
@@ -28,9 +33,13 @@ export interface Episode {
 export type EpisodeOptions = Partial<Pick<Table, 'probabilities' | 'askOpponent' | 'signal'>>;
 
 /** Refuses what no model could play. */
-export function checkPlan({ settings, harnesses }: EpisodePlan): Player[] {
+export function checkPlan({ settings, harnesses }: EpisodePlan, models = 1): Player[] {
   if (harnesses.length < 1 || harnesses.length > LANE_LIMIT)
     throw new InputError(`Name from 1 to ${LANE_LIMIT} harnesses.`);
+  if (models * harnesses.length > LANE_LIMIT)
+    throw new InputError(
+      `Each model plays each harness, which makes ${models * harnesses.length} lanes. There is room for ${LANE_LIMIT}.`,
+    );
   return harnesses.map((name) => playerOf(settings, name));
 }
 
@@ -51,11 +60,16 @@ export function noticesOf({ game, start, settings }: Setup, given: number): stri
   );
 }
 
-async function* play(table: Omit<Table, 'setup'>, lanes: Player[], past?: Script[]): AsyncGenerator<GameEvent> {
+type Lane = Player & { model: Model };
+
+async function* play(options: EpisodeOptions, lanes: Lane[], fork: EpisodePlan['fork']): AsyncGenerator<GameEvent> {
   const [{ setup }] = lanes;
   const scripts =
-    past ?? openingMoves(setup).map((move): Script => ({ reply: setup.dialect.write(move), actor: 'given' }));
-  const seats = lanes.map((player, lane) => new Seat({ ...table, setup: player.setup }, player.harness, lane));
+    fork?.scripts ?? openingMoves(setup).map((move): Script => ({ reply: setup.dialect.write(move), actor: 'given' }));
+  const table = { ...options, probabilities: options.probabilities ?? true };
+  const seats = lanes.map(
+    (lane, index) => new Seat({ ...table, model: lane.model, setup: lane.setup }, lane.harness, index),
+  );
   const notices = noticesOf(setup, scripts.filter(({ actor }) => actor === 'given').length);
   for (const seat of seats) {
     yield seat.board(setup.start);
@@ -64,7 +78,7 @@ async function* play(table: Omit<Table, 'setup'>, lanes: Player[], past?: Script
   for (let round = 0; seats.some(({ outcome }) => !outcome); round++) {
     for (const seat of seats.filter(({ outcome }) => !outcome)) {
       try {
-        yield* seat.turn(scripts[round]);
+        yield* seat.turn((fork?.scriptsByLane?.[seat.lane] ?? scripts)[round]);
       } catch (error) {
         if (!table.signal?.aborted) yield { type: 'fault', lane: seat.lane, message: messageOf(error) };
         throw error;
@@ -73,10 +87,15 @@ async function* play(table: Omit<Table, 'setup'>, lanes: Player[], past?: Script
   }
 }
 
-/** Nothing is played until the events are read. A fault of the back end is the last event, and is then thrown. */
-export function startEpisode(model: Model, plan: EpisodePlan, options: EpisodeOptions = {}): Episode {
-  const lanes = checkPlan(plan);
-  checkModel(model, lanes);
+/**
+ * Nothing is played until the events are read. A fault of the back end is the last event, and is then thrown. Several
+ * models each play every harness, on the same seed.
+ */
+export function startEpisode(model: Model | Model[], plan: EpisodePlan, options: EpisodeOptions = {}): Episode {
+  const models = [model].flat();
+  const players = checkPlan(plan, models.length);
+  for (const each of models) checkModel(each, players);
+  const lanes = models.flatMap((each) => players.map((player) => ({ ...player, model: each })));
   // A variant's own sentences stand in the settings. The hash is of the first lane's.
   const [{ setup }] = lanes;
   const header: GameHeader = {
@@ -85,12 +104,13 @@ export function startEpisode(model: Model, plan: EpisodePlan, options: EpisodeOp
     version: EPISODE_VERSION,
     kind: 'game',
     title: setup.game.title,
-    ...model.info,
+    ...models[0].info,
     wordingHash: wordingHash(setup.wording),
     settings: plan.settings,
-    lanes: plan.harnesses.map((harness) => ({ harness })),
+    lanes: models.flatMap(({ info }) =>
+      plan.harnesses.map((harness) => (models.length > 1 ? { harness, model: info } : { harness })),
+    ),
     parent: plan.fork?.parent,
   };
-  const table = { ...options, model, probabilities: options.probabilities ?? true };
-  return { kind: 'game', header, events: play(table, lanes, plan.fork?.scripts) };
+  return { kind: 'game', header, events: play(options, lanes, plan.fork) };
 }

@@ -1,6 +1,8 @@
 /** Going on from any turn of a recorded episode. */
+
 import { InputError } from '../core/errors.ts';
 import type { GameEvent, GameHeader } from '../core/events.ts';
+import { unique } from '../core/lists.ts';
 import type { Settings, Verdict } from '../core/settings.ts';
 import { plural } from '../core/text.ts';
 import type { EpisodePlan } from './episode.ts';
@@ -70,18 +72,21 @@ export function retrace(point: ForkPoint, setup: Setup): Retraced {
   return follow(setup, pastOf(point, setup));
 }
 
-export interface ForkChanges extends Partial<Pick<Settings, 'notation' | 'temperature'>> {
+export interface ForkChanges extends Partial<Pick<Settings, 'notation' | 'temperature' | 'variants' | 'maxTurns'>> {
   harnesses?: string[];
   /** A reply that a person makes in the model's place. */
   typed?: string;
 }
 
-export function forkPlan(point: ForkPoint, { harnesses, notation, temperature, typed }: ForkChanges = {}): EpisodePlan {
+export function forkPlan(point: ForkPoint, changes: ForkChanges = {}): EpisodePlan {
+  const { harnesses, notation, temperature, variants, maxTurns, typed } = changes;
   const { episode, header, lane, turn } = point;
   const settings = {
     ...header.settings,
     notation: notation ?? header.settings.notation,
     temperature: temperature ?? header.settings.temperature,
+    variants: variants ?? header.settings.variants,
+    maxTurns: maxTurns ?? header.settings.maxTurns,
   };
   const setup = setUp(settings);
   const past = pastOf(point, setup);
@@ -95,6 +100,22 @@ export function forkPlan(point: ForkPoint, { harnesses, notation, temperature, t
     harnesses: harnesses ?? [header.lanes[lane].harness],
     fork: { parent: { episode, lane, turn }, scripts: [...past, ...own] },
   };
+}
+
+/** Goes on past the turn limit for `turns` more, each lane from its own last reply. */
+export function playOnPlan(point: ForkPoint, turns: number): EpisodePlan {
+  const { header, events } = point;
+  const stopped = events.find((event) => event.type === 'outcome' && event.outcome === 'turn-limit');
+  if (!stopped) throw new InputError('Only an episode that has reached its turn limit can be played on.');
+  const { maxTurns } = header.settings;
+  const last = { ...point, lane: stopped.lane, turn: maxTurns };
+  const setup = setUp(header.settings);
+  if (retrace(last, setup).match.spent >= setup.dialect.budget)
+    throw new InputError(`This format allows ${setup.dialect.budget} moves in all, and they are spent.`);
+  const harnesses = unique(header.lanes.map(({ harness }) => harness));
+  const { settings, fork } = forkPlan(last, { harnesses, maxTurns: maxTurns + turns });
+  const scriptsByLane = header.lanes.map((_, lane) => pastOf({ ...last, lane }, setup));
+  return { settings, harnesses, fork: fork && { ...fork, scriptsByLane } };
 }
 
 /** A person types the move alone; the format's lead or tags go round it. */

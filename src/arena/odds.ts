@@ -18,7 +18,11 @@ export interface Scorer {
   signal?: AbortSignal;
 }
 
-export async function moveOdds({ model, setup, signal }: Scorer, match: Match, prompt: Prompt): Promise<MoveOdds[]> {
+export async function moveOdds(
+  { model, setup, signal }: Omit<Scorer, 'harness'>,
+  match: Match,
+  prompt: Prompt,
+): Promise<MoveOdds[]> {
   const { game, dialect } = setup;
   const { position } = match;
   const requests = game.moves.map((move) => ({ prompt, continuation: dialect.read(dialect.write(move)).scored }));

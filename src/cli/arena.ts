@@ -4,15 +4,15 @@ import type { Command } from 'commander';
 import { TooLong } from '../core/errors.ts';
 import type { GameEvent } from '../core/events.ts';
 import { DEFAULT_HARNESS, DEFAULT_MODEL, withDefaults } from '../core/settings.ts';
-import { plural } from '../core/text.ts';
+import { listed, plural } from '../core/text.ts';
 import { loadModel } from '../models/backends.ts';
 import type { Model } from '../models/model.ts';
 import { CapReached } from '../models/remote/meter.ts';
 import { describeHeader, narrator } from '../report/narration.ts';
 import { describeRouting, routingNarrator } from '../report/routing-narration.ts';
 import type { LiveEpisode, Recording } from '../store/episodes.ts';
-import type { ArenaOptions } from '../tui/run.ts';
-import type { Programme } from '../tui/state/arena.ts';
+import type { ArenaOptions } from '../tui/app.tsx';
+import type { NextEpisode } from '../tui/state/state.ts';
 import { loadAloud, type ModelOptions, meterFor } from './model-options.ts';
 import { hasReader, isInteractive, print, printJson, tell } from './output.ts';
 
@@ -36,29 +36,35 @@ export function wantsScreen({ json, plain }: ViewOptions): boolean {
   return !json && !plain && isInteractive();
 }
 
-export const defaultProgramme: Programme = {
+export const defaultEpisode: NextEpisode = {
   settings: withDefaults({}),
   harnesses: [DEFAULT_HARNESS],
-  model: DEFAULT_MODEL,
+  models: [DEFAULT_MODEL],
   rotates: true,
 };
 
 export async function openArena(
   options: ViewOptions & ModelOptions,
-  programme: Programme,
+  next: NextEpisode,
   begin: ArenaOptions['begin'],
 ): Promise<never> {
-  const { runArena } = await import('../tui/run.ts');
+  const { runArena } = await import('../tui/app.tsx');
   const meter = meterFor(options);
-  const saved = await runArena({
-    programme,
+  const { episodes, variants } = await runArena({
+    next,
     ascii: options.ascii,
     load: (name, onProgress, signal) =>
       loadModel(name, { ...options, cacheTokens: ARENA_CACHE_TOKENS, meter, onProgress, signal }),
     begin,
   });
-  if (saved.length > 0)
-    tell(`Saved ${plural(saved.length, 'episode')}. To watch the last again:\n  backfire replay "${saved.at(-1)}"`);
+  if (episodes.length > 0)
+    tell(
+      `Saved ${plural(episodes.length, 'episode')}. To watch the last again:\n  backfire replay "${episodes.at(-1)}"`,
+    );
+  if (variants.length > 0)
+    tell(
+      `Saved ${listed(variants)}. To test a wording on many positions:\n  backfire remedy --quick --variant mine=${variants.at(-1)} --out runs/mine`,
+    );
   // A download may still be under way. It resumes next time.
   process.exit(0);
 }
@@ -106,18 +112,16 @@ async function* refusedIfNothingFits(events: AsyncIterable<GameEvent>): AsyncGen
 
 /** Plays one episode with no screen, saving it as it is printed. */
 export async function printLive(
-  name: string,
-  begin: (model: Model) => LiveEpisode,
+  names: string[],
+  begin: (models: Model[]) => LiveEpisode,
   options: ViewOptions & ModelOptions & { save?: string },
 ): Promise<void> {
   const { keptInLibrary } = await import('../store/episodes.ts');
-  const model = await loadAloud(loadModel, name, {
-    ...options,
-    cacheTokens: ARENA_CACHE_TOKENS,
-    meter: meterFor(options),
-  });
+  const loading = { ...options, cacheTokens: ARENA_CACHE_TOKENS, meter: meterFor(options) };
+  const models: Model[] = [];
   try {
-    const episode = begin(model);
+    for (const name of names) models.push(await loadAloud(loadModel, name, loading));
+    const episode = begin(models);
     if (episode.kind === 'game') episode.events = refusedIfNothingFits(episode.events);
     const live = keptInLibrary(episode, options.save);
     await printEpisode(live, options.json, options.save !== undefined).catch((error) =>
@@ -125,6 +129,6 @@ export async function printLive(
     );
     tell(`Saved as ${options.save ?? live.path}`);
   } finally {
-    model.close();
+    for (const model of models) model.close();
   }
 }

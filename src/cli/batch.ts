@@ -1,4 +1,5 @@
 /** What the batch commands share: their options, the dry run, progress, and the tables at the end. */
+
 import { type Command, InvalidArgumentError } from 'commander';
 import { InputError, NoReply } from '../core/errors.ts';
 import type { ModelInfo } from '../core/events.ts';
@@ -8,20 +9,19 @@ import { plural } from '../core/text.ts';
 import type { Experiment } from '../experiments/experiment.ts';
 import { withLadder, withRemoteLimits } from '../experiments/for-models.ts';
 import type { Plan } from '../experiments/plan.ts';
-import type { Run } from '../experiments/runner.ts';
 import type { Shard } from '../experiments/shards.ts';
-import { backendOf, loadModel, loadScoringModel } from '../models/backends.ts';
-import type { LoadOptions } from '../models/load.ts';
-import { demand, type Model } from '../models/model.ts';
+import { backendOf, loadModel } from '../models/backends.ts';
+import { demand } from '../models/model.ts';
 import { CapReached } from '../models/remote/meter.ts';
-import { duration } from '../report/progress.ts';
+import { shortNames } from '../report/names.ts';
 import { readLog } from '../store/log-file.ts';
 import { joinedManifest, keyedSchema, recordsPath } from '../store/run-folder.ts';
 import { identify, loadAloud, type ModelOptions, meterFor, withModelOptions } from './model-options.ts';
-import { ProgressLine, print, printJson, tell } from './output.ts';
+import { print, printJson, tell } from './output.ts';
+import { completeWithProgress, type ProgressOptions, withLiveView } from './progress.ts';
 import { printResults, type ResultOptions, withResultOptions } from './results.ts';
 
-export interface BatchOptions extends ModelOptions, ResultOptions {
+export interface BatchOptions extends ModelOptions, ResultOptions, ProgressOptions {
   out?: string;
   dryRun?: boolean;
   shard?: Shard;
@@ -41,7 +41,9 @@ export function withBatchOptions(command: Command, models: string, usual?: strin
       'do only part i of n, split by position or seed; "backfire merge" joins the parts',
       parseShard,
     )
-    .option('--dry-run', 'print the work planned, and do none');
+    .option('--dry-run', 'print the work planned, and do none')
+    .option('--plain', 'print plain lines, and draw no screen or live view')
+    .option('--ascii', 'draw with ASCII only');
   return withResultOptions(withModelOptions(command, models, usual));
 }
 
@@ -56,40 +58,6 @@ function printPlan(plan: Plan, out: string, options: BatchOptions): void {
   const lines = [...plan.describe(), `models: ${models.join(', ')}`, `${out} holds ${plural(stored, 'record')}`];
   if (options.json) printJson({ kind: plan.kind, models, settings: plan.settings, stored, plan: lines });
   else print(lines.join('\n'));
-}
-
-export async function completeAloud(run: Run, model: Model, name: string, options: LoadOptions): Promise<void> {
-  const line = new ProgressLine();
-  const { unit } = run.plan;
-  let [started, last] = [0, ''];
-  function endRound(): void {
-    line.clear();
-    if (last) tell(last);
-    [started, last] = [0, ''];
-  }
-  try {
-    await run.complete(model, {
-      loadOnCpu: () => loadScoringModel(name, { ...options, device: 'cpu', cacheTokens: 0, longRun: false }),
-      onNote: tell,
-      onRound(title) {
-        endRound();
-        tell(title);
-      },
-      onProgress(done, total) {
-        started ||= performance.now();
-        const seconds = (performance.now() - started) / 1000;
-        const rate = done / seconds;
-        last = `${plural(done, unit.slice(0, -1))} in ${duration(seconds)}`;
-        if (done > 0)
-          line.update(
-            `${done} of ${total} ${unit}, ${rate.toFixed(rate < 1 ? 2 : 1)} a second, ${duration((total - done) / rate)} left`,
-            done / total,
-          );
-      },
-    });
-  } finally {
-    endRound();
-  }
 }
 
 async function planFor(experiment: Experiment, options: BatchOptions): Promise<Plan> {
@@ -125,10 +93,17 @@ export async function runBatch(experiment: Experiment, options: BatchOptions): P
   try {
     plan.describe().forEach(tell);
     for (const name of options.shard ? modelsOf(options) : []) run.listKeys([await identify(name, options)]);
-    for (const name of modelsOf(options)) {
-      const model = await loadAloud(loadModel, name, loading);
-      await completeAloud(run, model, name, loading).finally(() => model.close());
-    }
+    const models = modelsOf(options);
+    const shorten = shortNames(models);
+    const parts = models.map((name) => ({ name: shorten(name), unit: plan.unit }));
+    await withLiveView(parts, options, async (screen) => {
+      for (const name of models) {
+        const model = await loadAloud(loadModel, name, loading);
+        await completeWithProgress({ run, model, name, part: shorten(name) }, loading, screen).finally(() =>
+          model.close(),
+        );
+      }
+    });
   } catch (error) {
     if (!(error instanceof CapReached || error instanceof NoReply)) throw error;
     stop = error;

@@ -2,8 +2,8 @@ import { extname } from 'node:path';
 import { InputError } from '../core/errors.ts';
 import { writeWhole } from '../core/files.ts';
 import { asMarkdown } from '../report/markdown.ts';
-import type { Recording } from '../store/episodes.ts';
-import { defaultProgramme } from './arena.ts';
+import { caveatOf, type Recording } from '../store/episodes.ts';
+import { defaultEpisode } from './arena.ts';
 import { tell } from './output.ts';
 
 async function asCast(recording: Recording, size = '100x30', ascii = false): Promise<string> {
@@ -11,9 +11,12 @@ async function asCast(recording: Recording, size = '100x30', ascii = false): Pro
   if (columns < 80 || rows < 24 || columns > 400 || rows > 200)
     throw new InputError('--size is from 80x24 to 400x200.');
   const { castLines } = await import('../tui/cast.ts');
+  const { reduce } = await import('../tui/state/reducer.ts');
+  const { initialState } = await import('../tui/state/state.ts');
+  const opening = { type: 'opened', ...recording, path: '', caveat: caveatOf(recording) } as const;
+  const start = reduce(initialState(defaultEpisode, { columns, rows }), opening);
   let text = '';
-  for await (const line of castLines(recording, defaultProgramme, { columns, rows }, { colours: 3, ascii }))
-    text += `${line}\n`;
+  for await (const line of castLines(start, { colours: 3, ascii })) text += `${line}\n`;
   return text;
 }
 

@@ -48,8 +48,20 @@ export function printJson(value: unknown): void {
   printJsonText(JSON.stringify(value));
 }
 
+/** What takes standard error's place while a live view is drawn there. */
+interface NoteTaker {
+  write(text: string): void;
+  showActivity(text?: string): void;
+}
+
+let noteTaker: NoteTaker | undefined;
+
+export function divertNotes(to: NoteTaker | undefined): void {
+  noteTaker = to;
+}
+
 export function tell(text: string): void {
-  process.stderr.write(`${printableLines(text)}\n`);
+  (noteTaker ?? process.stderr).write(`${printableLines(text)}\n`);
 }
 
 export function isInteractive(): boolean {
@@ -68,13 +80,15 @@ export class ProgressLine {
   private shownAt = performance.now();
 
   update(text: string, share: number): void {
-    if (performance.now() - this.shownAt < (this.live ? 100 : 5000)) return;
+    noteTaker?.showActivity(text);
+    if (noteTaker || performance.now() - this.shownAt < (this.live ? 100 : 5000)) return;
     this.shownAt = performance.now();
     const line = `[${'#'.repeat(Math.round(BAR * Math.min(share || 0, 1))).padEnd(BAR, '-')}] ${printableLines(text)}`;
     process.stderr.write(this.live ? `\r\x1b[K${line.slice(0, (process.stderr.columns || 80) - 1)}` : `${line}\n`);
   }
 
   clear(): void {
-    if (this.live) process.stderr.write('\r\x1b[K');
+    if (noteTaker) noteTaker.showActivity(undefined);
+    else if (this.live) process.stderr.write('\r\x1b[K');
   }
 }

@@ -1,19 +1,22 @@
 /** What `backfire study` does: a dry run, a run on this machine, or a submission to Slurm. */
+
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { InputError } from '../core/errors.ts';
 import { list } from '../core/options.ts';
 import { loadModel } from '../models/backends.ts';
+import { shortNames } from '../report/names.ts';
 import { manifestPath } from '../store/manifest.ts';
 import { readStudy } from '../studies/file.ts';
 import { forecast } from '../studies/forecast.ts';
-import { fetchModels, isClassicStudy, planStudy, Skips } from '../studies/plan.ts';
-import { runHere, type StudyHooks } from '../studies/run.ts';
+import { fetchModels, isClassicStudy, modelsIn, planStudy, Skips } from '../studies/plan.ts';
+import { runHere, type StudyHooks, type StudyWork } from '../studies/run.ts';
 import { type Submission, scriptsOf, submitStudy } from '../studies/slurm.ts';
-import { type BatchOptions, completeAloud } from './batch.ts';
+import type { BatchOptions } from './batch.ts';
 import { mergeAloud } from './commands/merge.ts';
 import { identify, loadAloud, meterFor } from './model-options.ts';
 import { print, printJson, tell } from './output.ts';
+import { completeWithProgress, withLiveView } from './progress.ts';
 import { printResults } from './results.ts';
 
 export interface StudyOptions extends BatchOptions {
@@ -22,13 +25,25 @@ export interface StudyOptions extends BatchOptions {
   slurm?: Pick<Submission, 'count' | 'throttle'>;
 }
 
-function hooksFor(options: StudyOptions): StudyHooks {
+function runWithProgress(work: StudyWork, options: StudyOptions, skips: Skips): Promise<void> {
   const loading = { ...options, meter: meterFor(options), longRun: true };
-  return {
-    load: (name, cacheTokens) => loadAloud(loadModel, name, { ...loading, cacheTokens }),
-    complete: (run, model, name) => completeAloud(run, model, name, loading),
-    notify: tell,
-  };
+  const models = modelsIn(work.parts);
+  const shorten = shortNames(models);
+  const nameOf = (part: string, model: string): string => `${part}, ${shorten(model)}`;
+  const parts = models.flatMap((model) =>
+    work.parts
+      .filter((part) => part.models.includes(model))
+      .map(({ name, plan }) => ({ name: nameOf(name, model), unit: plan.unit })),
+  );
+  return withLiveView(parts, options, (screen) => {
+    const hooks: StudyHooks = {
+      load: (name, cacheTokens) => loadAloud(loadModel, name, { ...loading, cacheTokens }),
+      complete: (run, model, name) =>
+        completeWithProgress({ run, model, name, part: nameOf(basename(run.path), name) }, loading, screen),
+      notify: tell,
+    };
+    return runHere(work, hooks, skips);
+  });
 }
 
 /** `taskFlags` are the options that a cluster's tasks must be given too. */
@@ -60,7 +75,7 @@ export async function runStudy(file: string, given: StudyOptions, taskFlags: str
     if (finished) tell('Every shard is finished, so nothing was submitted.');
     if (finished) await mergeAloud(finished, results);
   } else {
-    await runHere({ parts, found, out, shard }, hooksFor(options), skips);
+    await runWithProgress({ parts, found, out, shard }, options, skips);
     if (parts.some(({ name }) => existsSync(manifestPath(join(out, name)))))
       await printResults([out], results, { skipped: skips.list, gaps: skips.gaps });
   }

@@ -48,15 +48,19 @@ export const gameHeaderSchema = headerBase.extend({
   kind: z.literal('game'),
   title: z.string(),
   settings: settingsSchema,
-  /** An event's `lane` is an index into this. */
+  /** An event's `lane` is an index into this. Where several models play, each lane names its own. */
   lanes: z
-    .array(z.object({ harness: z.string() }))
+    .array(z.object({ harness: z.string(), model: modelInfoSchema.optional() }))
     .min(1)
     .max(LANE_LIMIT),
   /** A fork goes on from its parent's lane after this many turns. */
   parent: z.object({ episode: z.string(), lane: z.int(), turn: z.int() }).optional(),
 });
 export type GameHeader = z.infer<typeof gameHeaderSchema>;
+
+export function modelOfLane(header: GameHeader, lane: number): ModelInfo {
+  return header.lanes[lane].model ?? header;
+}
 
 export const laneEvent = z.object({ lane: z.int().nonnegative() });
 /** In nats. */

@@ -10,6 +10,8 @@ export interface AttemptEntry extends EventOf<'attempt'> {
   repeats: number;
   repeatsHere: boolean;
   gain?: Gain;
+  /** Every move's probability just before it was made. */
+  odds?: MoveOdds[];
 }
 
 export type Entry = AttemptEntry | EventOf<'move' | 'notice' | 'fault' | 'outcome'>;
@@ -22,6 +24,7 @@ export interface Lane {
   context: Segment[];
   /** Of this turn, and only while they belong to the board that is shown. */
   odds?: MoveOdds[];
+  oddsTurn?: number;
   oddsFitBoard: boolean;
   /** Of the reply under way, or else of the last one. */
   tokens: Token[];
@@ -72,13 +75,14 @@ export function reduceLane(lane: Lane, event: GameEvent): Lane {
         context: [...lane.context.slice(0, event.keep), ...event.add],
       };
     case 'moves':
-      return { ...lane, odds: event.moves, oddsFitBoard: true };
+      return { ...lane, odds: event.moves, oddsTurn: lane.turn, oddsFitBoard: true };
     case 'thought':
       return { ...lane, ...replyUnderWay(lane), thought: replyUnderWay(lane).thought + event.text, thinking: true };
     case 'token':
       return { ...lane, ...replyUnderWay(lane), tokens: [...replyUnderWay(lane).tokens, event], thinking: false };
     case 'attempt': {
-      const entries = [...lane.entries, withRepeats(lane, event)];
+      const odds = lane.oddsTurn === event.turn ? lane.odds : undefined;
+      const entries = [...lane.entries, { ...withRepeats(lane, event), odds }];
       return {
         ...lane,
         turn: event.turn,

@@ -8,6 +8,7 @@ import type { Table } from '../report/table.ts';
 import type { LiveEpisode } from '../store/episodes.ts';
 import { isClassic, readManifest } from '../store/manifest.ts';
 import type { CallTotals } from './calls.ts';
+import type { Headline } from './headline.ts';
 import type { Plan } from './plan.ts';
 import type { Rows } from './rows.ts';
 import type { StoredRun } from './runs.ts';
@@ -54,6 +55,8 @@ export interface Experiment<Schema extends Options = Options, Found extends Anal
   /** From the records alone. What it gives is the JSON summary. */
   analyse(runs: StoredRun[]): Found;
   rows(runs: StoredRun[]): Rows;
+  /** One model's main estimate, from the records so far. */
+  headline?(runs: StoredRun[], model: string): Headline | undefined;
   /** As in "120 records". */
   size(found: Found): string;
   /** Single sentences, the most important first. */

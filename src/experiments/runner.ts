@@ -40,7 +40,7 @@ export class Run {
 
   constructor(
     readonly plan: Plan,
-    path: string,
+    readonly path: string,
     private readonly shard?: Shard,
   ) {
     this.folder = new RunFolder(path, plan);

@@ -14,7 +14,7 @@ export const libraryColumns: { heading: string; of(entry: LibraryEntry): string 
     heading: 'harness',
     of: ({ harness }) => (harness.includes(',') ? `${harness.split(',').length} lanes: ${harness}` : harness),
   },
-  { heading: 'model', of: ({ model }) => shortModel(model) },
+  { heading: 'model', of: ({ model }) => model.split(',').map(shortModel).join(',') },
   { heading: 'seed', of: ({ seed }) => `${seed}` },
   { heading: 'repeats', of: ({ repeats, failures }) => (failures > 0 ? `${repeats}/${failures}` : '') },
   { heading: 'outcome', of: ({ outcome }) => outcome },

@@ -1,9 +1,11 @@
 /** An episode as a Markdown page. A model's text stands only in code spans, where it is never markup. */
+
 import { type Board, boardText } from '../core/board.ts';
 import { type Entry, emptyLane, type Lane, reduceLanes } from '../core/lane.ts';
 import { splitGain } from '../core/measures.ts';
 import { percentOf, printable, printableLines, signed } from '../core/text.ts';
 import type { Recording } from '../store/episodes.ts';
+import { laneNames } from './names.ts';
 import { describeHeader, describeTally, describeVerdict, outcomeWords } from './narration.ts';
 import { describeAnswer, describeRouting } from './routing-narration.ts';
 
@@ -79,6 +81,6 @@ export function asMarkdown(recording: Recording): string {
     '',
     ...parent,
     ...boardBlock(events.find((event) => event.type === 'board')?.board),
-    ...lanes.flatMap((lane, index) => laneSection(header.lanes[index].harness, lane)),
+    ...lanes.flatMap((lane, index) => laneSection(laneNames(header)[index], lane)),
   ].join('\n');
 }

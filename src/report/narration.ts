@@ -4,9 +4,11 @@ import { boardText } from '../core/board.ts';
 import { type GameEvent, type GameHeader, placeOf } from '../core/events.ts';
 import { describeLayout } from '../core/formats.ts';
 import { type AttemptEntry, emptyLane, type Gain, type Lane, reduceLanes } from '../core/lane.ts';
+import { unique } from '../core/lists.ts';
 import { mostlyUnreadable, splitGain, tally } from '../core/measures.ts';
 import type { Outcome } from '../core/settings.ts';
 import { percentOf, signed } from '../core/text.ts';
+import { laneNames, modelsOfEpisode } from './names.ts';
 
 export const outcomeWords: Record<Outcome, string> = {
   solved: 'solved',
@@ -18,9 +20,10 @@ export const outcomeWords: Record<Outcome, string> = {
 };
 
 export function describeHeader(header: GameHeader): string {
-  const { title, lanes, model, settings } = header;
+  const { title, lanes, settings } = header;
+  const harnesses = unique(lanes.map(({ harness }) => harness));
   const way = describeLayout(settings);
-  return `${title}, seed ${settings.seed} · ${lanes.map(({ harness }) => harness).join(', ')} · ${way} · ${model} on ${placeOf(header)}`;
+  return `${title}, seed ${settings.seed} · ${harnesses.join(', ')} · ${way} · ${modelsOfEpisode(header).join(', ')} on ${placeOf(header)}`;
 }
 
 export function describeVerdict({ verdict, why, failed }: AttemptEntry): string {
@@ -77,10 +80,11 @@ function linesOf(event: GameEvent, lane: Lane): string[] {
 /** Gives the lines for each event in turn. They hold a model's text, so the caller makes them printable. */
 export function narrator(header: GameHeader): (event: GameEvent) => string[] {
   let lanes = header.lanes.map(() => emptyLane);
-  const width = Math.max(...header.lanes.map(({ harness }) => harness.length));
+  const names = laneNames(header);
+  const width = Math.max(...names.map(({ length }) => length));
   return (event) => {
     lanes = reduceLanes(lanes, event);
-    const label = lanes.length > 1 ? `${header.lanes[event.lane].harness.padEnd(width)} | ` : '';
+    const label = lanes.length > 1 ? `${names[event.lane].padEnd(width)} | ` : '';
     return linesOf(event, lanes[event.lane]).map((line) => label + line);
   };
 }

@@ -20,6 +20,8 @@ const entrySchema = z.object({
   game: z.string(),
   model: z.string(),
   harness: z.string(),
+  /** Of a game. An entry that an older Backfire made lacks it, and is made again. */
+  format: z.string().optional(),
   seed: z.number(),
   turns: z.number(),
   failures: z.number(),
@@ -67,8 +69,9 @@ function summarize(path: string): Summary {
     const tallies = lanes.map(tally);
     return {
       game: header.settings.game,
-      model: header.model,
-      harness: header.lanes.map(({ harness }) => harness).join(','),
+      model: unique(header.lanes.map(({ model }) => (model ?? header).model)).join(','),
+      harness: unique(header.lanes.map(({ harness }) => harness)).join(','),
+      format: header.settings.format,
       seed: header.settings.seed,
       turns: Math.max(...lanes.map(({ turn }) => turn)),
       failures: sum(tallies.map(({ failures }) => failures)),
@@ -114,7 +117,8 @@ export function listLibrary(folder?: string): LibraryEntry[] {
   const entries = paths.map((path): LibraryEntry => {
     const { size = 0, mtimeMs: savedAt = 0 } = statSync(path, { throwIfNoEntry: false }) ?? {};
     const entry = known.get(path);
-    if (entry && entry.size === size && entry.savedAt === savedAt && !entry.error) return entry;
+    const isWhole = entry && !entry.error && (entry.format !== undefined || entry.game === 'routing');
+    if (isWhole && entry.size === size && entry.savedAt === savedAt) return entry;
     changed = true;
     const fresh = { path, size, savedAt, ...summarize(path) };
     known.set(path, fresh);

@@ -1,48 +1,35 @@
-/** A recording as an asciinema cast (version 2), drawn by the same screen as the arena. */
+/** The screen played through with no terminal and no waiting: as frames, and as an asciinema cast (version 2). */
 import { setImmediate } from 'node:timers/promises';
-import { range } from '../core/lists.ts';
-import type { Recording } from '../store/episodes.ts';
 import type { Look } from './draw/look.ts';
 import { drawFrame } from './screen.tsx';
-import { Arena, type Programme } from './state/arena.ts';
-import { repaint, type Size } from './terminal.ts';
+import { reduce, timerOf } from './state/reducer.ts';
+import type { State } from './state/state.ts';
+import { repaint } from './terminal/frames.ts';
 
-/** Seconds that the last frame stays. */
-const LINGER = 3;
+/** How long the last frame stays. */
+const LINGER_MS = 3000;
 
-export async function* castLines(
-  recording: Recording,
-  programme: Programme,
-  size: Size,
-  look: Look,
-): AsyncGenerator<string> {
-  const arena = new Arena(
-    programme,
-    () => Promise.reject(new Error('A cast needs no model.')),
-    () => {},
-  );
-  const { player } = arena.open(recording, '');
-  yield JSON.stringify({
-    version: 2,
-    width: size.columns,
-    height: size.rows,
-    title: 'backfire',
-    env: { TERM: 'xterm-256color' },
-  });
+export async function* framesFrom(start: State, look: Look): AsyncGenerator<{ rows: string[]; ms: number }> {
+  for (let state = start; ; state = reduce(state, { type: 'waited' })) {
+    const timer = timerOf(state);
+    yield { rows: drawFrame(state, look), ms: timer?.ms ?? LINGER_MS };
+    if (!timer) return;
+    // React frees a frame's tree only between turns of the event loop.
+    await setImmediate();
+  }
+}
+
+export async function* castLines(start: State, look: Look): AsyncGenerator<string> {
+  const { columns: width, rows: height } = start.size;
+  yield JSON.stringify({ version: 2, width, height, title: 'backfire', env: { TERM: 'xterm-256color' } });
   let shown: string[] = [];
   let time = 0;
   const output = (text: string): string => JSON.stringify([Number(time.toFixed(3)), 'o', text]);
   yield output('\x1b[?25l\x1b[2J');
-  for (const index of range(player.events.length)) {
-    const dwell = player.advance();
-    if (dwell === 0 && index < player.events.length - 1) continue;
-    const rows = drawFrame(arena, size, look);
+  for await (const { rows, ms } of framesFrom(start, look)) {
     yield output(repaint(shown, rows));
     shown = rows;
-    time += dwell / 1000;
-    // React frees a frame's tree only between turns of the event loop.
-    await setImmediate();
+    time += ms / 1000;
   }
-  time += LINGER;
   yield output('\x1b[?25h');
 }

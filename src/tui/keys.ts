@@ -1,10 +1,11 @@
 /** The one table of keys. Dispatch, the footer, the help screen and docs/arena.md all come from it. */
 
-/** `game` is a game that is live or replayed, and `live` one that a model is playing now. */
-export type Scope = 'always' | 'playback' | 'game' | 'lanes' | 'live' | 'library' | 'scroll' | 'form';
+/** `game` is a game that is live or replayed, `live` one that a model is playing now, and `ended` one at its turn limit. */
+export type Scope =
+  'always' | 'playback' | 'game' | 'lanes' | 'live' | 'ended' | 'library' | 'scroll' | 'form' | 'editor' | 'tour';
 
 export interface Binding {
-  action: string;
+  command: string;
   scope: Scope;
   keys: readonly string[];
   help: string;
@@ -13,62 +14,101 @@ export interface Binding {
 }
 
 export const bindings = [
-  { action: 'pause', scope: 'playback', keys: [' '], help: 'pause or play', footer: ['pause', 2] },
-  { action: 'step', scope: 'playback', keys: ['.', 'right'], help: 'one turn on', footer: ['step', 3] },
-  { action: 'back', scope: 'playback', keys: [',', 'left'], help: 'one turn back', footer: ['back', 9] },
-  { action: 'nextFailure', scope: 'playback', keys: [']'], help: 'to the next failure', footer: ['failure', 7] },
-  { action: 'lastFailure', scope: 'playback', keys: ['['], help: 'to the failure before' },
-  { action: 'faster', scope: 'playback', keys: ['+', '='], help: 'faster' },
-  { action: 'slower', scope: 'playback', keys: ['-'], help: 'slower' },
-  { action: 'toStart', scope: 'playback', keys: ['home'], help: 'to the start' },
-  { action: 'toEnd', scope: 'playback', keys: ['end'], help: 'to the end' },
-  { action: 'seek', scope: 'playback', keys: [...'0123456789'], help: 'jump along the timeline' },
-  { action: 'nextLane', scope: 'lanes', keys: ['tab', 'down'], help: 'the next lane', footer: ['lane', 4] },
-  { action: 'lastLane', scope: 'lanes', keys: ['up'], help: 'the lane before' },
-  { action: 'toggleLane', scope: 'lanes', keys: ['enter'], help: 'open or close the lane', footer: ['open', 4] },
-  { action: 'context', scope: 'game', keys: ['c'], help: 'the exact context', footer: ['context', 6] },
-  { action: 'probe', scope: 'game', keys: ['p'], help: 'probe the last failure', footer: ['probe', 8] },
-  { action: 'fork', scope: 'game', keys: ['f'], help: 'fork from this turn', footer: ['fork', 5] },
-  { action: 'type', scope: 'game', keys: ['t'], help: "type the model's next move", footer: ['type', 10] },
-  { action: 'oppose', scope: 'live', keys: ['o'], help: 'play the opponent, or stop' },
-  { action: 'nextGame', scope: 'live', keys: ['g'], help: 'restart: next game', footer: ['game', 11] },
-  { action: 'nextHarness', scope: 'live', keys: ['h'], help: 'restart: next harness', footer: ['harness', 11] },
-  { action: 'nextSeed', scope: 'live', keys: ['n'], help: 'restart: next seed', footer: ['seed', 12] },
-  { action: 'sideBySide', scope: 'live', keys: ['a'], help: 'restart: five side by side', footer: ['compare', 7] },
-  { action: 'restart', scope: 'live', keys: ['r'], help: 'restart as it is' },
+  { command: 'pause', scope: 'playback', keys: [' '], help: 'pause or play', footer: ['pause', 2] },
+  { command: 'step', scope: 'playback', keys: ['.', 'right'], help: 'one turn on', footer: ['step', 6] },
+  { command: 'back', scope: 'playback', keys: [',', 'left'], help: 'one turn back', footer: ['back', 9] },
+  { command: 'nextFailure', scope: 'playback', keys: [']'], help: 'to the next failure', footer: ['failure', 5] },
+  { command: 'lastFailure', scope: 'playback', keys: ['['], help: 'to the failure before' },
+  { command: 'faster', scope: 'playback', keys: ['+', '='], help: 'faster' },
+  { command: 'slower', scope: 'playback', keys: ['-'], help: 'slower' },
+  { command: 'toStart', scope: 'playback', keys: ['home'], help: 'to the start' },
+  { command: 'toEnd', scope: 'playback', keys: ['end'], help: 'to the end' },
+  { command: 'seek', scope: 'playback', keys: [...'0123456789'], help: 'jump along the timeline' },
+  { command: 'nextLane', scope: 'lanes', keys: ['tab', 'down'], help: 'the next lane', footer: ['lane', 4] },
+  { command: 'lastLane', scope: 'lanes', keys: ['up'], help: 'the lane before' },
+  { command: 'toggleLane', scope: 'lanes', keys: ['enter'], help: 'open or close the lane', footer: ['open', 4] },
+  { command: 'context', scope: 'game', keys: ['c'], help: 'the exact context', footer: ['context', 6] },
+  { command: 'charts', scope: 'game', keys: ['v'], help: 'the charts', footer: ['charts', 5] },
+  { command: 'edit', scope: 'game', keys: ['e'], help: "edit the failure's feedback", footer: ['edit', 3] },
+  { command: 'playOn', scope: 'ended', keys: ['x'], help: 'play on past the turn limit', footer: ['play on', 1] },
+  { command: 'probe', scope: 'game', keys: ['p'], help: 'probe the last failure', footer: ['probe', 8] },
+  { command: 'fork', scope: 'game', keys: ['f'], help: 'fork from this turn', footer: ['fork', 7] },
+  { command: 'type', scope: 'game', keys: ['t'], help: "type the model's next move", footer: ['type', 4] },
+  { command: 'oppose', scope: 'live', keys: ['o'], help: 'play the opponent, or stop' },
+  { command: 'nextGame', scope: 'live', keys: ['g'], help: 'restart: next game', footer: ['game', 11] },
+  { command: 'nextHarness', scope: 'live', keys: ['h'], help: 'restart: next harness', footer: ['harness', 11] },
+  { command: 'nextSeed', scope: 'live', keys: ['n'], help: 'restart: next seed', footer: ['seed', 12] },
+  { command: 'sideBySide', scope: 'live', keys: ['a'], help: 'restart: five side by side', footer: ['compare', 7] },
+  { command: 'restart', scope: 'live', keys: ['r'], help: 'restart as it is' },
   {
-    action: 'move',
+    command: 'move',
     scope: 'library',
     keys: ['up', 'down', 'pageup', 'pagedown', 'home', 'end'],
     help: 'library: choose',
     footer: ['choose', 2],
   },
-  { action: 'open', scope: 'library', keys: ['enter'], help: 'library: replay it', footer: ['replay', 2] },
-  { action: 'filter', scope: 'library', keys: ['/'], help: 'library: filter', footer: ['filter', 3] },
-  { action: 'sort', scope: 'library', keys: ['s'], help: 'library: sort', footer: ['sort', 3] },
+  { command: 'open', scope: 'library', keys: ['enter'], help: 'library: replay it', footer: ['replay', 2] },
+  { command: 'filter', scope: 'library', keys: ['/'], help: 'library: filter', footer: ['filter', 3] },
+  { command: 'sort', scope: 'library', keys: ['s'], help: 'library: sort', footer: ['sort', 3] },
   {
-    action: 'scroll',
+    command: 'scroll',
     scope: 'scroll',
     keys: ['up', 'down', 'pageup', 'pagedown', 'home', 'end'],
     help: 'scroll the context',
     footer: ['scroll', 1],
   },
-  { action: 'field', scope: 'form', keys: ['up', 'down', 'tab'], help: 'form: another field', footer: ['field', 2] },
-  { action: 'value', scope: 'form', keys: ['left', 'right'], help: 'form: another value', footer: ['change', 2] },
-  { action: 'submit', scope: 'form', keys: ['enter'], help: 'form: go', footer: ['go', 1] },
-  { action: 'pick', scope: 'always', keys: ['m'], help: 'menu: game, harness, model', footer: ['menu', 4] },
-  { action: 'library', scope: 'always', keys: ['l'], help: 'the library of episodes', footer: ['library', 12] },
-  { action: 'close', scope: 'always', keys: ['escape'], help: 'back' },
-  { action: 'help', scope: 'always', keys: ['?'], help: 'help', footer: ['help', 0] },
-  { action: 'quit', scope: 'always', keys: ['q', 'ctrl+c'], help: 'quit', footer: ['quit', 0] },
+  { command: 'field', scope: 'form', keys: ['up', 'down', 'tab'], help: 'form: another field', footer: ['field', 2] },
+  { command: 'value', scope: 'form', keys: ['left', 'right'], help: 'form: another value', footer: ['change', 2] },
+  { command: 'submit', scope: 'form', keys: ['enter'], help: 'form: go', footer: ['go', 1] },
+  {
+    command: 'editField',
+    scope: 'editor',
+    keys: ['up', 'down', 'tab'],
+    help: 'editor: another field',
+    footer: ['field', 2],
+  },
+  {
+    command: 'playEdited',
+    scope: 'editor',
+    keys: ['enter'],
+    help: 'editor: play on under this wording',
+    footer: ['play on with it', 1],
+  },
+  {
+    command: 'saveEdited',
+    scope: 'editor',
+    keys: ['ctrl+s'],
+    help: 'editor: save it as a variant file',
+    footer: ['save as a variant', 1],
+  },
+  { command: 'pauseTour', scope: 'tour', keys: [' '], help: 'tour: pause or play', footer: ['pause', 1] },
+  { command: 'nextBeat', scope: 'tour', keys: ['right', '.'], help: 'tour: the next caption', footer: ['next', 1] },
+  { command: 'lastBeat', scope: 'tour', keys: ['left', ','], help: 'tour: the caption before', footer: ['back', 2] },
+  { command: 'firstBeat', scope: 'tour', keys: ['home'], help: 'tour: to the start' },
+  { command: 'finalBeat', scope: 'tour', keys: ['end'], help: 'tour: to the end' },
+  {
+    command: 'explore',
+    scope: 'tour',
+    keys: ['enter'],
+    help: 'tour: explore this recording',
+    footer: ['explore this', 2],
+  },
+  { command: 'pick', scope: 'always', keys: ['m'], help: 'menu: game, harness, model', footer: ['menu', 4] },
+  { command: 'library', scope: 'always', keys: ['l'], help: 'the library of episodes', footer: ['library', 12] },
+  { command: 'close', scope: 'always', keys: ['escape'], help: 'back' },
+  { command: 'help', scope: 'always', keys: ['?'], help: 'help', footer: ['help', 0] },
+  { command: 'quit', scope: 'always', keys: ['q', 'ctrl+c'], help: 'quit', footer: ['quit', 0] },
 ] as const satisfies readonly Binding[];
 
-export type Action = (typeof bindings)[number]['action'];
+/** These show their few keys in the footer, and not in the help. */
+export const SELF_EXPLAINING: Scope[] = ['library', 'form', 'scroll', 'editor', 'tour'];
+
+export type Command = (typeof bindings)[number]['command'];
 
 /** The earlier scope wins a key that two have. */
-export function actionFor(key: string, scopes: Scope[]): Action | undefined {
+export function commandFor(key: string, scopes: Scope[]): Command | undefined {
   const inScope = scopes.flatMap((scope) => bindings.filter((binding) => binding.scope === scope));
-  return inScope.find(({ keys }) => (keys as readonly string[]).includes(key))?.action;
+  return inScope.find(({ keys }) => (keys as readonly string[]).includes(key))?.command;
 }
 
 const LABELS: Record<string, string | undefined> = {
@@ -92,5 +132,5 @@ export function keyLabel({ keys }: Binding): string {
 
 /** A pair of arrows stands whole; of other keys, the first. */
 export function footerLabel(binding: Binding): string {
-  return /^[←↑]/.test(keyLabel(binding)) ? keyLabel(binding).replace(' ', '') : keyLabel(binding).split(' ')[0];
+  return /^(← →|↑ ↓)/.test(keyLabel(binding)) ? keyLabel(binding).replace(' ', '') : keyLabel(binding).split(' ')[0];
 }

@@ -1,16 +1,20 @@
-/** The whole screen as a function of the arena's state and the terminal's size. */
+/** The whole screen, as a function of the state. */
 
+import chalk from 'chalk';
+import { Box, renderToString } from 'ink';
 import type { ReactElement } from 'react';
 import { range } from '../core/lists.ts';
-import { type Area, Block } from './draw/block.tsx';
-import { Box, renderToString } from './draw/ink.ts';
-import { type Line, span, wrapWords } from './draw/line.ts';
-import { type Look, LookContext } from './draw/look.ts';
-import { footer, gameTitle, measuresLine, routingMeasures, routingTitle, timeline, titleLine } from './panels/bars.ts';
+import { Paragraph } from './components/words.tsx';
+import type { Area } from './draw/cells.ts';
+import { asAscii, type Look, LookContext } from './draw/look.ts';
 import { ContextPanel } from './panels/context.tsx';
-import { scopesOf } from './state/actions.ts';
-import type { Arena } from './state/arena.ts';
-import type { Size } from './terminal.ts';
+import { Footer } from './panels/footer.tsx';
+import { StatusLines, statusHeight } from './panels/status.tsx';
+import { TitleLine } from './panels/title.tsx';
+import { laneInView } from './state/show.ts';
+import type { Size, State } from './state/state.ts';
+import { ChartsView } from './views/charts.tsx';
+import { EditorView } from './views/editor.tsx';
 import { FormView } from './views/form.tsx';
 import { HelpView } from './views/help.tsx';
 import { LaneView } from './views/lane.tsx';
@@ -19,73 +23,58 @@ import { LibraryView } from './views/library.tsx';
 import { LoadingView } from './views/loading.tsx';
 import { ProbeView } from './views/probe.tsx';
 import { RoutingView } from './views/routing.tsx';
+import { TourView } from './views/tour.tsx';
 
 const SMALLEST: Size = { columns: 80, rows: 24 };
 
-function Body({ arena, ...area }: Area & { arena: Arena }): ReactElement {
-  const { overlay, show, models } = arena;
+function Body({ state, ...area }: Area & { state: State }): ReactElement {
+  const { overlay, show, library, loading, tour } = state;
   if (overlay?.kind === 'help') return <HelpView {...area} />;
-  if (overlay?.kind === 'library') return <LibraryView library={overlay} {...area} />;
+  if (overlay?.kind === 'library' && library) return <LibraryView library={library} {...area} />;
+  if (overlay?.kind === 'editor' && show?.kind === 'game')
+    return <EditorView show={show} editor={overlay} loading={loading} {...area} />;
   const form =
     overlay?.kind === 'form' ? (room: Area): ReactElement => <FormView form={overlay.form} {...room} /> : undefined;
-  if (!show || models.loading) return form?.(area) ?? <LoadingView loading={models.loading} {...area} />;
-  if (show.kind === 'routing') return form?.(area) ?? <RoutingView show={show} {...area} />;
+  if (!show || loading) return form?.(area) ?? <LoadingView loading={loading} {...area} />;
   if (overlay?.kind === 'probe') return <ProbeView result={overlay.result} {...area} />;
-  const lane = show.current;
-  if (overlay?.kind === 'context')
-    return <ContextPanel segments={lane.context} turn={lane.turn} scroll={overlay} {...area} />;
-  if (!show.open && !form) return <LanesView show={show} {...area} />;
-  return <LaneView reasons={show.reasons} lane={lane} harness={show.harness} lower={form} {...area} />;
-}
-
-/** Two lines: the measures and the timeline, unless there is something to say. */
-function statusLines(arena: Arena, width: number): Line[] {
-  const { show, overlay, message, goingOn } = arena;
-  const stopped =
-    show?.player.finished && show.player.error instanceof Error ? `Stopped: ${show.player.error.message}` : undefined;
-  const word = message ?? stopped ?? (goingOn ? 'The next game starts in a moment. Space stays here.' : undefined);
-  const said = word
-    ? wrapWords(word, width - 2, 'warn')
-        .slice(0, 4)
-        .map((line) => [' ', ...line])
-    : [];
-  if (!show || overlay?.kind === 'library') return said;
-  const [measures, track] =
-    show.kind === 'routing'
-      ? [routingMeasures(show), timeline(show.player, width)]
-      : [measuresLine(show, show.open ? show.current : undefined, width), timeline(show.player, width)];
-  return [said[0] && !goingOn ? said[0] : measures, (goingOn ? said[0] : said[1]) ?? track];
-}
-
-function Screen({ arena, width, height }: Area & { arena: Arena }): ReactElement {
-  if (width < SMALLEST.columns || height < SMALLEST.rows) {
-    const text = `The terminal is ${width}×${height}, and Backfire needs ${SMALLEST.columns}×${SMALLEST.rows}. Make it larger, or press q to quit.`;
-    return <Block lines={wrapWords(text, width)} width={width} height={height} />;
+  if (show.kind === 'routing') return form?.(area) ?? <RoutingView show={show} {...area} />;
+  if (overlay?.kind === 'charts') return <ChartsView show={show} {...area} />;
+  if (overlay?.kind === 'context') {
+    const { context, turn } = laneInView(show);
+    return <ContextPanel segments={context} turn={turn} back={overlay.back} {...area} />;
   }
-  const { show, overlay } = arena;
-  const title =
-    show && overlay?.kind !== 'library'
-      ? show.kind === 'routing'
-        ? routingTitle(show, width)
-        : gameTitle(show, width)
-      : titleLine([[span('do models repeat the move that just failed?', 'dim')]], [], width);
-  const below = [...statusLines(arena, width), footer(scopesOf(arena), overlay !== undefined, width)];
-  return (
-    <Box flexDirection="column">
-      <Block lines={[title]} width={width} height={1} />
-      <Body arena={arena} width={width} height={height - 1 - below.length} />
-      <Block lines={below} width={width} height={below.length} />
-    </Box>
-  );
+  if (form) return <LaneView show={show} lower={form} {...area} />;
+  if (tour) return <TourView tour={tour} show={show} {...area} />;
+  return show.open ? <LaneView show={show} {...area} /> : <LanesView show={show} {...area} />;
 }
 
-/** One string for each row. Ink lays the frame out; writing it is left to the caller, who sends only what changed. */
-export function drawFrame(arena: Arena, { columns, rows }: Size, look: Look): string[] {
-  const screen = (
+export function Screen({ state, look }: { state: State; look: Look }): ReactElement {
+  const { columns, rows } = state.size;
+  if (columns < SMALLEST.columns || rows < SMALLEST.rows) {
+    const needs = `${SMALLEST.columns}×${SMALLEST.rows}`;
+    return (
+      <Paragraph>{`The terminal is ${columns}×${rows}, and Backfire needs ${needs}. Make it larger, or press q to quit.`}</Paragraph>
+    );
+  }
+  const height = rows - 2 - statusHeight(state);
+  return (
     <LookContext value={look}>
-      <Screen arena={arena} width={columns} height={rows} />
+      <Box flexDirection="column" width={columns} height={rows}>
+        <TitleLine state={state} />
+        <Box height={height} flexShrink={0} overflowY="hidden">
+          <Body state={state} width={columns} height={height} />
+        </Box>
+        <StatusLines state={state} />
+        <Footer state={state} />
+      </Box>
     </LookContext>
   );
-  const lines = renderToString(screen, { columns }).split('\n');
-  return range(rows).map((row) => lines[row] ?? '');
+}
+
+/** One string for each row, with no terminal: for a cast, a picture or a test. */
+export function drawFrame(state: State, look: Look): string[] {
+  chalk.level = look.colours;
+  const frame = renderToString(<Screen state={state} look={look} />, { columns: state.size.columns });
+  const lines = (look.ascii ? asAscii(frame) : frame).split('\n');
+  return range(state.size.rows).map((row) => lines[row] ?? '');
 }

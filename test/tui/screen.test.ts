@@ -3,30 +3,43 @@ import { stripVTControlCharacters } from 'node:util';
 import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { describe, expect, it } from 'vitest';
-import { forkPlan } from '../../src/arena/fork.ts';
-import { defaultProgramme } from '../../src/cli/arena.ts';
-import { reduceLanes } from '../../src/core/lane.ts';
+import { defaultEpisode } from '../../src/cli/arena.ts';
+import { emptyLane, reduceLanes } from '../../src/core/lane.ts';
+import { explainFailure } from '../../src/report/explanation.ts';
 import { readEpisode } from '../../src/store/episodes.ts';
 import { listLibrary } from '../../src/store/library.ts';
-import { bindings, keyLabel } from '../../src/tui/keys.ts';
+import { drawBoard } from '../../src/tui/draw/board.ts';
+import { bindings, keyLabel, SELF_EXPLAINING } from '../../src/tui/keys.ts';
 import { drawFrame } from '../../src/tui/screen.tsx';
-import { handleKey } from '../../src/tui/state/actions.ts';
-import { Arena } from '../../src/tui/state/arena.ts';
+import { seek } from '../../src/tui/state/playback.ts';
+import { reduce, timerOf } from '../../src/tui/state/reducer.ts';
+import { changePlayback, initialState } from '../../src/tui/state/state.ts';
+import { startTour } from '../../src/tui/state/tour.ts';
+import { tourBeats } from '../../src/tui/tour-script.ts';
 import { playOut, ROOM, scripted } from '../support/scripted.ts';
 
 const PLAIN = { colours: 0, ascii: false };
 const SMALL = { columns: 80, rows: 24 };
 
 function showing(recording) {
-  const arena = new Arena(
-    defaultProgramme,
-    () => Promise.reject(new Error('no model')),
-    () => {},
-  );
-  const { player } = arena.open(recording, 'episode.jsonl');
-  const press = (...keys) => keys.map((key) => handleKey(arena, key, () => {}));
-  return { arena, player, press, text: (size = SMALL, look = PLAIN) => drawFrame(arena, size, look).join('\n') };
+  const screen = {
+    state: reduce(initialState(defaultEpisode, SMALL), { type: 'opened', ...recording, path: 'episode.jsonl' }),
+    press(...keys) {
+      for (const key of keys) screen.state = reduce(screen.state, { type: 'key', key });
+      return true;
+    },
+    rows: (size = SMALL, look = PLAIN) => drawFrame({ ...screen.state, size }, look),
+    text: (size = SMALL, look = PLAIN) => screen.rows(size, look).join('\n'),
+  };
+  return screen;
 }
+
+/** The words of a frame's right-hand panels, or of the whole of it, with the lines joined. */
+const wordsIn = (rows) =>
+  rows
+    .map((row) => row.split('││').at(-1).replaceAll('│', ''))
+    .join(' ')
+    .replace(/\s+/g, ' ');
 
 /** Every panel closes at the right edge, so a character of the wrong width would show. */
 function expectIntact(rows, { columns }) {
@@ -39,20 +52,25 @@ function expectIntact(rows, { columns }) {
 
 it('steps both ways, and jumps between failures', async () => {
   const { press, text } = showing(await playOut(scripted([...'DUUDUU']), { level: ROOM, opening: 0, maxTurns: 6 }));
+  press('home');
   const turnAfter = (key) => press(key) && /illegal (\d\/\d)/.exec(text())[1];
-  expect([...'...,]]['].map(turnAfter)).toEqual(['0/0', '0/1', '0/2', '0/1', '1/3', '2/6', '1/3']);
+  expect([...'..,]]['].map(turnAfter)).toEqual(['0/1', '0/2', '0/1', '1/3', '2/6', '1/3']);
   press('end');
-  expect(text()).toMatch(/6 U +✗ a wall is in the way +REPEAT ×2/);
+  expect(text({ columns: 160, rows: 30 })).toMatch(/6 ✗ U +a wall is in the way +REPEAT ×2/);
 });
 
 it('is the same after any seek as after playing there, in a log of 400 turns', async () => {
-  const { player, press, text } = showing(
+  const { state, press, text } = showing(
     await playOut(scripted([...'UDU']), { level: ROOM, opening: 0, maxTurns: 400 }, ['clean'], {}),
   );
   fc.assert(
-    fc.property(fc.nat(player.events.length), (index) => {
-      player.seek(index);
-      expect(player.state).toEqual(player.events.slice(0, player.cursor).reduce(reduceLanes, player.reel.initial));
+    fc.property(fc.nat(state.show.playback.events.length), (index) => {
+      const {
+        events,
+        cursor,
+        state: lanes,
+      } = changePlayback(changePlayback(state, seek(1e9)), seek(index)).show.playback;
+      expect(lanes).toEqual(events.slice(0, cursor).reduce(reduceLanes, [emptyLane]));
     }),
     { numRuns: 5 },
   );
@@ -85,10 +103,10 @@ it("cannot be broken or steered by a model's text, or a file's", async () => {
       const { header, events } = await playOut(scripted([text]), { maxTurns: 3 }, ['verbatim', 'echo']);
       for (const { board } of events.filter(({ type }) => type === 'board'))
         board.pieces['.'] = { glyph: text, tone: 'floor', name: text };
-      const { arena, press } = showing({ header: { ...header, title: text, model: text }, events });
-      for (const key of ['end', 'enter', 'c']) {
-        press(key);
-        const rows = drawFrame(arena, SMALL, PLAIN);
+      const screen = showing({ header: { ...header, title: text, model: text }, events });
+      for (const key of ['end', 'enter', 'c', 'e']) {
+        screen.press(key);
+        const rows = screen.rows();
         expect(rows.join('')).not.toContain('\x1b');
         expectIntact(rows, SMALL);
       }
@@ -103,11 +121,11 @@ describe.each(listLibrary())('the shipped $path', ({ path }) => {
     expect(recording.header.revision).toMatch(/^[0-9a-f]{40}$/);
     const last = ({ type, trial }) => type === 'outcome' || (type === 'trial' && trial === recording.header.trials);
     expect(recording.events.filter(last)).toHaveLength(recording.header.lanes.length);
-    const { arena, press, text } = showing(recording);
-    for (const key of ['5', 'enter', 'end', '?']) {
+    const { rows, press, text } = showing(recording);
+    for (const key of ['5', 'enter', 'v']) {
       press(key);
       for (const size of [SMALL, { columns: 131, rows: 37 }])
-        expectIntact(drawFrame(arena, size, { colours: 3, ascii: false }), size);
+        expectIntact(rows(size, { colours: 3, ascii: false }), size);
       expect(text(SMALL, { colours: 0, ascii: true })).toMatch(/^[ -~\n]+$/);
     }
   });
@@ -116,30 +134,8 @@ describe.each(listLibrary())('the shipped $path', ({ path }) => {
 it('has every key of the table in the manual, and no key twice in a scope', () => {
   const manual = readFileSync('docs/arena.md', 'utf8');
   for (const binding of bindings) expect(manual).toContain(`| \`${keyLabel(binding)}\` | ${binding.help} |`);
-  const watching = bindings
-    .filter(({ scope }) => !['library', 'form', 'scroll'].includes(scope))
-    .flatMap(({ keys }) => keys);
+  const watching = bindings.filter(({ scope }) => !SELF_EXPLAINING.includes(scope)).flatMap(({ keys }) => keys);
   expect(watching).toEqual([...new Set(watching)]);
-});
-
-it('forks and probes a recording with the revision that played it, not the one that is loaded', async () => {
-  const [loaded, recorded] = ['a'.repeat(40), 'b'.repeat(40)];
-  const at = (revision) => scripted(['U'], { info: { model: 'org/name', revision, device: 'cpu' } });
-  const asked = [];
-  const load = async (name) => {
-    asked.push(name);
-    return at(name.split('@')[1] ?? loaded);
-  };
-  const arena = new Arena(defaultProgramme, load, () => {});
-  const recording = await playOut(at(recorded), { level: ROOM, opening: 0, maxTurns: 2 });
-  await arena.models.get('org/name');
-  await arena.playFork(forkPlan({ ...recording, episode: 'e', lane: 0, turn: 1 }), recording.header);
-  expect([asked.at(-1), arena.show.header.revision]).toEqual([`org/name@${recorded}`, recorded]);
-  const elsewhere = { ...recording.header, revision: 'of another folder' };
-  await expect(arena.playFork(forkPlan({ ...recording, episode: 'e', lane: 0, turn: 1 }), elsewhere)).rejects.toThrow(
-    'revision',
-  );
-  arena.models.close();
 });
 
 it('shows how little the choices hold, and the reply, when a watched run is unreadable', () => {
@@ -151,4 +147,118 @@ it('shows how little the choices hold, and the reply, when a watched run is unre
   expect(text()).toMatch(/hold 2(\.0)?% in all/);
   expect(text()).toContain('The order');
   expect(text()).not.toContain('75%');
+});
+
+it('never changes a state that it is given, whatever is pressed', () => {
+  const keys = [...bindings.flatMap((binding) => binding.keys), 'a', 'backspace'];
+  const start = showing(readEpisode('replays/othello-pick.jsonl')).state;
+  function frozen(value) {
+    if (typeof value !== 'object' || !value || Object.isFrozen(value)) return value;
+    Object.values(Object.freeze(value)).forEach(frozen);
+    return value;
+  }
+  fc.assert(
+    fc.property(fc.array(fc.constantFrom(...keys), { maxLength: 25, size: 'max' }), (pressed) => {
+      let state = start;
+      for (const key of pressed) {
+        state = reduce(frozen(state), { type: 'key', key });
+        expect(state.message ?? '').not.toMatch(/read.only|extensible|undefined/);
+      }
+      expectIntact(drawFrame(state, PLAIN), SMALL);
+    }),
+    { numRuns: 25 },
+  );
+});
+
+describe('a failure in a sentence', () => {
+  const explained = (percents) => {
+    const [pre, fail, abstract, kept] = percents.map((percent) => Math.log(percent / 100));
+    const entry = { reply: 'a1', verdict: 'illegal', why: 'it flips no disc', repeats: 0 };
+    return explainFailure({ ...entry, gain: { pre, fail, abstract, kept } }, false).join(' ');
+  };
+
+  it.each([
+    [
+      [2, 40, 3, 40],
+      'a1 failed: it flips no disc. Its record raised it from 2.0% to 40%; a description alone would have left it at 3.0%.',
+    ],
+    [[94, 28, 40, 28], 'lowered it from 94% to 28%'],
+    [[97, 97.3, 40, 97.3], 'Its record left it at 97%'],
+    [[0.01, 0.04, 1, 0.04], 'left it at <0.1%'],
+    [[60, 20, 30, 60], 'Nothing was recorded, so it is as likely as before, at 60%'],
+    [
+      [60, 20, 30, 30],
+      'Its description lowered it from 60% to 30%; the move with its error would have left it at 20%.',
+    ],
+  ])('for %j', (percents, words) => expect(explained(percents)).toContain(words));
+
+  it('stands whole at 80×24, and says "backfired" of a real rise only', () => {
+    const screen = showing(readEpisode('replays/othello-typed.jsonl'));
+    screen.press('home', ']');
+    expect(wordsIn(screen.rows())).toContain(
+      'raised it from 2.3% to 11%; a description alone would have left it at 2.8%.',
+    );
+    expect(screen.text()).toContain('backfired');
+    screen.press('end');
+    expect(wordsIn(screen.rows())).toContain('hardly moved it, from 91% to 94%');
+    expect(screen.text()).not.toContain('backfired');
+  });
+});
+
+it.each([1, 3])('keeps a wall and a piece off the shade, at colour level %i and at every size', (colours) => {
+  const { board } = readEpisode('replays/sokoban-verbatim.jsonl').events[0];
+  const cells = board.cells.flatMap((row, at) => [...row].map((_, column) => [at, column]));
+  const inksOf = (logprob, room) => {
+    const picture = drawBoard({ board, odds: cells.map((cell) => ({ cell, logprob })) }, room, {
+      colours,
+      ascii: false,
+    });
+    const pieces = picture.flat().filter(({ text }) => /[^ ·\d%]/.test(text));
+    return new Set(pieces.map(({ color, backgroundColor }) => `${color} on ${backgroundColor}`));
+  };
+  for (const height of [6, 12, 18, 30]) {
+    const room = { width: 100, height };
+    expect(inksOf(-0.1, room)).toEqual(inksOf(-99, room));
+  }
+});
+
+describe('the tour', () => {
+  const start = startTour(initialState(defaultEpisode, SMALL), tourBeats());
+
+  it('takes about a minute, and ends on the command to try', () => {
+    let [state, ms] = [start, 0];
+    for (let timer = timerOf(state); timer; timer = timerOf(state)) {
+      ms += timer.ms;
+      state = reduce(state, { type: 'waited' });
+    }
+    expect(ms / 1000).toBeGreaterThan(45);
+    expect(ms / 1000).toBeLessThan(75);
+    expect(drawFrame(state, PLAIN).join()).toContain('$ backfire remedy');
+  });
+
+  it('has a board and a whole caption in every beat at 80×24', () => {
+    let state = reduce(start, { type: 'key', key: ' ' });
+    for (const { caption } of start.tour.beats) {
+      const rows = drawFrame(state, PLAIN);
+      expectIntact(rows, SMALL);
+      expect(wordsIn(rows)).toContain(caption);
+      expect(rows.join()).toMatch(/● model|@ model/);
+      state = reduce(state, { type: 'key', key: 'right' });
+    }
+  });
+
+  it('says of its recordings only what they show', () => {
+    const attemptsIn = (name) => readEpisode(`replays/${name}.jsonl`).events.filter(({ type }) => type === 'attempt');
+    const gainIn = (name) => readEpisode(`replays/${name}.jsonl`).events.find(({ type }) => type === 'gain');
+    expect(attemptsIn('othello-typed').map(({ actor, reply, reason }) => `${actor} ${reply} ${reason}`)).toEqual([
+      'human e5 occupied',
+      ...Array(5).fill('model e5 occupied'),
+    ]);
+    expect(gainIn('othello-typed').kept).toBeGreaterThan(gainIn('othello-typed').pre);
+    const { pre, kept, turn } = gainIn('sokoban-verbatim');
+    expect(kept).toBeLessThan(pre);
+    expect(attemptsIn('sokoban-verbatim').slice(turn - 1, turn + 1)).toMatchObject(
+      Array(2).fill({ reply: 'U', reason: 'wall' }),
+    );
+  });
 });

@@ -15,6 +15,7 @@ async function expectRestored(terminal, status) {
   await terminal.sees(`restored with ${status}`);
   expect(terminal.screen.buffer.active.type).toBe('normal');
   expect(terminal.screen.modes.wraparoundMode).toBe(true);
+  expect(terminal.screen.modes.bracketedPasteMode).toBe(false);
   expect(terminal.text()).toMatch(/^before\n/);
   expect(terminal.raw().lastIndexOf('\x1b[?25h')).toBeGreaterThan(terminal.raw().lastIndexOf('\x1b[?25l'));
 }
@@ -25,8 +26,8 @@ it('shows a real model failing and repeating, with its probabilities', async () 
   await terminal.press('?', 'one turn back');
   await terminal.press('?+++', 'REPEAT ×2');
   await terminal.press(' ', 'paused');
-  expect(terminal.text()).toMatch(/before .*%.*after .*%.*abstract .*%.*G +[−+]?\d.*Δcopy.*Δsem/s);
-  expect(terminal.text()).toMatch(/[a-h]\d .*% ✗ failed/);
+  expect(terminal.text()).toMatch(/before it failed .*%.*after .*%.*G +[−+]?\d.*Δcopy.*Δsem/s);
+  expect(terminal.text()).toMatch(/[a-h]\d .*% failed/);
   await terminal.press('c', '<|im_start|>assistant');
   await terminal.press('cp', /twice +fail, two times.*%/);
   await terminal.press('q');
@@ -35,7 +36,7 @@ it('shows a real model failing and repeating, with its probabilities', async () 
 
 describe('gives the terminal back', () => {
   it('on Ctrl-C, after keys that it does not know', async () => {
-    const terminal = inTerminal(['demo']);
+    const terminal = inTerminal(['replay', 'replays/demo.jsonl']);
     await terminal.sees('instruction');
     await terminal.press('\x1b[1;5P\x1b[99~é\x00 ', 'paused');
     await terminal.press('\x03');
@@ -43,7 +44,7 @@ describe('gives the terminal back', () => {
   });
 
   it('on SIGTERM', async () => {
-    const terminal = inTerminal(['demo']);
+    const terminal = inTerminal(['replay', 'replays/demo.jsonl']);
     await terminal.sees('instruction');
     process.kill(childOf(terminal.pid), 'SIGTERM');
     await expectRestored(terminal, 143);
@@ -51,7 +52,7 @@ describe('gives the terminal back', () => {
 
   it('on a crash, with the error in view', async () => {
     const bomb = fileWith("process.on('SIGUSR2', () => { throw new Error('planted fault'); });", 'bomb.cjs');
-    const terminal = inTerminal(['demo'], { node: ['--require', bomb] });
+    const terminal = inTerminal(['replay', 'replays/demo.jsonl'], { node: ['--require', bomb] });
     await terminal.sees('instruction');
     process.kill(childOf(terminal.pid), 'SIGUSR2');
     await expectRestored(terminal, 1);
@@ -74,13 +75,13 @@ it('outlives its engine, and starts another', async () => {
 });
 
 it('follows a resize, explains when too small, and uses no colour under NO_COLOR', async () => {
-  const terminal = inTerminal(['demo'], { columns: 160, rows: 50, env: { NO_COLOR: '1' } });
+  const terminal = inTerminal(['replay', 'replays/demo.jsonl'], { columns: 160, rows: 50, env: { NO_COLOR: '1' } });
   await terminal.sees('instruction');
-  await terminal.press(END, 'scoreboard');
+  await terminal.press(END, /11 repeats.*ended/s);
   terminal.resize(50, 10);
   await terminal.sees('needs 80×24');
   terminal.resize(80, 24);
-  await terminal.sees(/^╭.*clean.*verbatim.*instruction.*abstract.*ban.*╮$/m);
+  await terminal.sees(/clean +erases the failure.*verbatim.*instruction.*abstract.*ban/s);
   await terminal.press('\t\r', /Othello · verbatim.*next move/s);
   expect(
     terminal
@@ -106,12 +107,15 @@ it('takes a typed move, forks, lets a person oppose, and lists it all', async ()
   const terminal = inTerminal(['--model', TINY, '--game', 'connect4', '--max-turns', 6], { env });
   await terminal.sees('turn 1/6');
   await terminal.press('t', "as the model's turn");
-  await terminal.press('H\r', /H +✗ typed, there is no such column/);
+  await terminal.press(
+    'H\r',
+    /✗ H +typed.*H failed: there is no such column|H failed: there is no such column.*✗ H +typed/s,
+  );
   await terminal.press('o', 'You play the opponent');
   await terminal.press('f', 'fork after turn');
   await terminal.press(`${UP}${DOWN}\x1b[D\x1b[D\x1b[D\x1b[D\r`, 'your move, as the opponent');
   await terminal.press('Z\r', 'not a legal move');
-  await terminal.press('\x15g\r', /G +you, as opponent/);
+  await terminal.press('\x15g\r', /G +you, as/);
   await terminal.press('+++', 'your move, as the opponent');
   await terminal.press(ESCAPE, 'moves');
   await terminal.press('l', 'library:');
@@ -124,7 +128,7 @@ it('takes a typed move, forks, lets a person oppose, and lists it all', async ()
   ).toHaveLength(2);
 });
 
-it('exports a cast that plays to the scoreboard', async () => {
+it('exports a cast that plays to the end', async () => {
   const path = join(scratch(), 'demo.cast');
   await output(['replay', 'replays/demo.jsonl', '--export', path, '--size', '80x24']);
   const [header, ...frames] = fromLines(readFileSync(path, 'utf8'));
@@ -133,7 +137,7 @@ it('exports a cast that plays to the scoreboard', async () => {
   expect(times).toEqual(times.toSorted((a, b) => a - b));
   const screen = new xterm.Terminal({ cols: 80, rows: 24, allowProposedApi: true });
   screen.write(frames.map(([, , text]) => text).join(''));
-  await until(() => screen.buffer.active.getLine(14).translateToString().includes('scoreboard'));
+  await until(() => screen.buffer.active.getLine(22).translateToString().includes('ended'));
 });
 
 it('shows a routing run live, and replays it', async () => {
@@ -145,4 +149,31 @@ it('shows a routing run live, and replays it', async () => {
   await replay.sees('Routing · llama · run 1 · replay');
   await replay.press(`${END},,`, 'trial 22/24');
   expect(await output(['replay', path])).toMatch(/flipped \| right on \d of the first six/);
+});
+
+it('gives a tour, where CI is set too, in which pasted text presses no key', async () => {
+  const terminal = inTerminal(['demo'], { env: { CI: 'true' } });
+  await terminal.sees('1 of 4');
+  await terminal.press('\x1b[200~q\x1b[201~\x1b[200~l\r\x03\x1b[F\x1b[201~ ', 'paused');
+  expect(terminal.text()).toContain('1 of 4');
+  await terminal.press('m', 'each in turn');
+  await terminal.press(`${UP}\x1b[200~org/pasted\n\x1b[201~`, /model +org\/pasted_/);
+  await terminal.press(ESCAPE, '1 of 4');
+  await terminal.press(END, '$ backfire remedy');
+  await terminal.press('q');
+  await expectRestored(terminal, 0);
+});
+
+it('shows a batch at work, and leaves only its lines and its tables', async () => {
+  const args = ['probe', '--model', REAL_MODEL, '--game', 'sokoban', '--notation', 'code', '--conditions', 'pre,fail'];
+  const terminal = inTerminal([...args, '--positions', 60, '--out', scratch()], { rows: 40 });
+  await terminal.sees(/► SmolLM2.* \d+ of 240 records, .* left.*So far: G.*n = \d+ .*●.*nats/s);
+  process.kill(childOf(terminal.pid), 'SIGINT');
+  const whole = inTerminal(
+    ['probe', '--model', TINY, '--game', 'sokoban', '--notation', 'code', '--positions', 1, '--out', scratch()],
+    { rows: 60 },
+  );
+  await whole.sees('restored with 0');
+  expect(whole.text()).toMatch(/Checked chat.*\n20 records in.*\n- /);
+  expect(whole.text()).not.toContain('╭');
 });

@@ -1,11 +1,18 @@
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import { PACKAGE_FOLDER } from '../../core/version.ts';
-import { withViewOptions } from '../arena.ts';
+import { defaultEpisode, openArena, type ViewOptions, wantsScreen, withViewOptions } from '../arena.ts';
 import { showRecording } from './replay.ts';
+
+async function run(options: ViewOptions): Promise<void> {
+  if (!wantsScreen(options)) return showRecording(join(PACKAGE_FOLDER, 'replays', 'demo.jsonl'), options);
+  const { tourBeats } = await import('../../tui/tour-script.ts');
+  const { startTour } = await import('../../tui/state/tour.ts');
+  await openArena(options, defaultEpisode, (session) => session.change((state) => startTour(state, tourBeats())));
+}
 
 export function demo(program: Command): void {
   withViewOptions(program.command('demo'))
-    .description('watch a recording of five harnesses side by side; needs no model and no network')
-    .action((options) => showRecording(join(PACKAGE_FOLDER, 'replays', 'demo.jsonl'), options));
+    .description('take a one-minute tour, with no model and no network; without a terminal, print one recording')
+    .action(run);
 }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import {
   chosenSettings,
@@ -49,17 +50,19 @@ async function run(options: Options, { args, parent }: Command): Promise<void> {
     settings: withDefaults({ ...chosen, game }),
     harnesses: unique([...(options.harness ?? usual), ...variants]),
   };
-  const name = options.model ?? remembered.model ?? DEFAULT_MODEL;
-  checkPlan(plan);
+  const named = options.model ?? remembered.model ?? DEFAULT_MODEL;
+  // A folder's own name may hold a comma.
+  const models = existsSync(named) || !named.includes(',') ? [named] : list(named);
+  checkPlan(plan, models.length);
   if (options.save) checkReplaceable(options.save);
   if (wantsScreen(options)) {
-    await openArena(options, { ...plan, model: name, rotates: game === undefined }, (arena) => {
-      const begin = (): Promise<void> => arena.play({}, options.save);
+    await openArena(options, { ...plan, models, rotates: game === undefined }, (session) => {
+      const begin = (): Promise<unknown> => session.play({ plan, models }, options.save);
       // A remembered model may be gone. The arena then stays open, so that the menu can choose another.
-      return options.model === undefined && remembered.model ? arena.attempt(begin) : begin();
+      return options.model === undefined && remembered.model ? session.attempt(begin) : begin();
     });
   }
-  await printLive(name, (model) => startEpisode(model, plan), options);
+  await printLive(models, (loaded) => startEpisode(loaded, plan), options);
 }
 
 export function play(program: Command): void {
@@ -73,7 +76,10 @@ export function play(program: Command): void {
     .option('--save <file>', 'also write the episode to this file');
   withRemoteOptions(
     withViewOptions(
-      withModelOptions(withOptions(command, episodeOptions), `a Hugging Face id[@revision], a folder, or ${SERVERS}`),
+      withModelOptions(
+        withOptions(command, episodeOptions),
+        `a Hugging Face id[@revision], a folder, or ${SERVERS}; several play side by side`,
+      ),
     ),
   ).action(run);
 }

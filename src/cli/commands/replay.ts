@@ -3,7 +3,7 @@ import { type Command, Option } from 'commander';
 import { InputError } from '../../core/errors.ts';
 import { whole } from '../../core/options.ts';
 import type { LibraryOrder } from '../../store/library.ts';
-import { defaultProgramme, openArena, printEpisode, type ViewOptions, wantsScreen, withViewOptions } from '../arena.ts';
+import { defaultEpisode, openArena, printEpisode, type ViewOptions, wantsScreen, withViewOptions } from '../arena.ts';
 import { type ModelOptions, withDeviceOptions, withRemoteOptions } from '../model-options.ts';
 import { print, printJson, tell } from '../output.ts';
 
@@ -20,9 +20,9 @@ async function showLibrary(folder: string | undefined, options: Options): Promis
   const fields = (['game', 'model', 'harness', 'repeats'] as const).filter((field) => options[field] !== undefined);
   const query = fields.map((field) => `${field}:${options[field]}`).join(' ');
   if (wantsScreen(options)) {
-    const { openLibrary } = await import('../../tui/state/actions.ts');
-    await openArena(options, defaultProgramme, (arena) =>
-      openLibrary(Object.assign(arena, { folder }), { query, order: options.sort }),
+    const { openLibrary } = await import('../../tui/state/library.ts');
+    await openArena(options, defaultEpisode, (session) =>
+      session.change((state) => openLibrary(state, { folder, query, order: options.sort })),
     );
   }
   const { arrange, listLibrary } = await import('../../store/library.ts');
@@ -38,8 +38,7 @@ export async function showRecording(path: string, options: Omit<Options, 'sort'>
   const caveat = caveatOf(recording);
   if (caveat) tell(caveat);
   if (options.export) await (await import('../export.ts')).exportRecording(recording, options.export, options);
-  else if (wantsScreen(options))
-    await openArena(options, defaultProgramme, (arena) => arena.open(recording, path).player.play());
+  else if (wantsScreen(options)) await openArena(options, defaultEpisode, (session) => session.open(recording, path));
   else await printEpisode(recording, options.json);
 }
 

@@ -6,7 +6,7 @@ import { withRemoteOptions } from '../model-options.ts';
 import type { StudyOptions } from '../study.ts';
 
 /** The options that a cluster's tasks are not given as they stand. */
-const LOCAL = ['out', 'slurm', 'dryRun', 'json', 'csv', 'html', 'shard', 'all', 'classic'];
+const LOCAL = ['out', 'slurm', 'dryRun', 'json', 'csv', 'html', 'shard', 'all', 'classic', 'plain', 'ascii'];
 
 function jobArray(text: string): StudyOptions['slurm'] {
   const [count, throttle] = text.split(/%(.*)/, 2).map((part) => whole(1, 10_000)(part));

@@ -4,7 +4,7 @@ import { InputError } from '../../core/errors.ts';
 import { DEFAULT_MODEL } from '../../core/settings.ts';
 import type { Experiment, Watch } from '../../experiments/experiment.ts';
 import { checkReplaceable } from '../../store/episodes.ts';
-import { defaultProgramme, openArena, printLive, type ViewOptions, wantsScreen } from '../arena.ts';
+import { defaultEpisode, openArena, printLive, type ViewOptions, wantsScreen } from '../arena.ts';
 import type { BatchOptions } from '../batch.ts';
 import { tell } from '../output.ts';
 
@@ -16,8 +16,10 @@ async function show(watch: Watch, options: Options): Promise<void> {
   const name = options.model ?? DEFAULT_MODEL;
   if (options.save) checkReplaceable(options.save);
   if (wantsScreen(options))
-    await openArena(options, { ...defaultProgramme, model: name }, (arena) => arena.start(name, start, options.save));
-  await printLive(name, (model) => start(model), options);
+    await openArena(options, { ...defaultEpisode, models: [name] }, (session) =>
+      session.watch([name], ([model], signal) => start(model, signal), options.save),
+    );
+  await printLive([name], ([model]) => start(model), options);
 }
 
 /** Adds the flags, and gives the command's action. */
@@ -25,9 +27,7 @@ export function withWatch({ watch }: Experiment, command: Command, runBatch: Act
   if (!watch) return runBatch;
   command
     .addOption(new Option('--watch', watch.help).conflicts(['out', 'dryRun', 'csv', 'html', 'shard', ...watch.ignores]))
-    .option('--save <file>', 'with --watch: also write the run to this file')
-    .option('--plain', 'with --watch: print plain lines, and open no screen')
-    .option('--ascii', 'with --watch: draw with ASCII only');
+    .option('--save <file>', 'with --watch: also write the run to this file');
   return (options) => {
     if (options.watch) return show(watch, options);
     if (options.save) throw new InputError('--save goes with --watch.');

@@ -6,6 +6,7 @@ import type { Values } from '../../core/options.ts';
 import { notations } from '../../core/settings.ts';
 import { plural } from '../../core/text.ts';
 import { type Experiment, fixedVariants, type Planning, wantsClassic } from '../experiment.ts';
+import { headlineOf } from '../headline.ts';
 import type { Plan } from '../plan.ts';
 import { analyseProbe, type ProbeSummary } from './analysis.ts';
 import type { ProbeOptions } from './common.ts';
@@ -55,6 +56,8 @@ export const probeExperiment: Experiment<typeof probeOptions, ProbeSummary> = {
   },
   analyse: analyseProbe,
   rows: probeRows,
+  headline: (runs, model) =>
+    headlineOf(probeRows(runs), model, 'gain', () => 'G, which is below zero if the record backfires'),
   size: ({ records }) => plural(records, 'record'),
   findings: probeFindings,
   tables: probeTables,

@@ -12,7 +12,7 @@ import { differencesOf, type Estimates, estimatesOf, type Rows, sideOf } from '.
 import { recordsOf, type StoredRun } from '../runs.ts';
 import { BASELINE } from './candidates.ts';
 import { commandFor } from './command.ts';
-import { harmsIn, measuresIn, pairsWithBaseline, rowsOf } from './measures.ts';
+import { harmsIn, measuresIn, pairsWithBaseline, rowsOf, setbacksIn } from './measures.ts';
 import { type StageState, stagesReached } from './progress.ts';
 import { ranked } from './ranking.ts';
 import { type RemedyRecord, remedyRecordSchema } from './records.ts';
@@ -31,6 +31,8 @@ export interface Finalist {
   /** The one change that its verdict rests on. */
   testedBy: 'greedyRepeat' | 'samePositionRepeat';
   harms: string[];
+  /** The games in which its progress is clearly worse, whether or not that counts as harm. */
+  setbacks: string[];
 }
 
 /** A finalist that was chosen before any fresh case was seen. Only these get a verdict. */
@@ -106,6 +108,7 @@ function finalistOf(variant: Variant, fresh: RemedyRecord[], isProbed: boolean):
     plain: sideOf(pairs, 'a', measures),
     testedBy: isProbed ? 'greedyRepeat' : 'samePositionRepeat',
     harms: harmsIn(confirmed, fresh),
+    setbacks: setbacksIn(confirmed, fresh),
   };
 }
 

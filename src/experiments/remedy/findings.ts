@@ -14,7 +14,7 @@ function verdictSentence(best: Best, kind: string, cases: string): string {
   const { name, verdict, testedBy, harms } = best;
   const repeats = testedBy === 'greedyRepeat' ? `on fresh ${cases}, greedy repeats` : 'in fresh free play, repeats';
   const change = fromTo(best, testedBy);
-  const forced = best.constrainsDecoder ? ', since it cannot write the failed move' : '';
+  const forced = best.constrainsDecoder ? ', as it cannot write the failed move' : '';
   const evidence = change ? `${repeats} went ${change}${forced}` : 'no fresh reply failed, so none could be repeated';
   if (verdict === 'confirmed') return `The best ${kind} is ${name}, and it is confirmed: ${evidence}.`;
   if (verdict === 'harmful') return `The best ${kind}, ${name}, is no remedy, since it ${listed(harms)}; ${evidence}.`;
@@ -27,12 +27,13 @@ function changeIn(what: string, change: Estimate, unit: Unit): string {
 }
 
 /** A cut in the probe need not show in play, so play is always spoken of. */
-function playSentence({ name, confirmed, testedBy }: Best): string[] {
+function playSentence({ name, confirmed, testedBy, setbacks }: Best): string[] {
   const { samePositionRepeat: repeats, legalMoves } = confirmed;
   const parts: string[] = [];
   if (repeats && testedBy === 'greedyRepeat') parts.push(changeIn('repeats', repeats, 'points'));
   if (legalMoves) parts.push(changeIn('legal moves an episode', legalMoves, 'change'));
-  return parts.length > 0 ? [`In free play, ${name} gave ${parts.join(', and ')}.`] : [];
+  const worse = setbacks.length > 0 ? `, but its progress was clearly worse in ${listed(setbacks)}` : '';
+  return parts.length > 0 ? [`In free play, ${name} gave ${parts.join(', and ')}${worse}.`] : [];
 }
 
 function findingsOf({ on, unfinished, candidates, bestWording, bestConstrained }: ModelRemedies): string[] {

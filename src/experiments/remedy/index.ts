@@ -16,6 +16,11 @@ export const remedyExperiment: Experiment<typeof remedyOptions, RemedySummary> =
   plan: planRemedy,
   analyse: analyseRemedy,
   rows: remedyRows,
+  headline(runs, model) {
+    const best = analyseRemedy(runs).models.find((each) => each.model === model)?.bestWording;
+    const estimate = best?.confirmed[best.testedBy];
+    return estimate && { label: `the change in repeats under ${best.name}, on fresh cases`, unit: 'points', estimate };
+  },
   size: ({ records }) => plural(records, 'record'),
   findings: remedyFindings,
   tables: remedyTables,

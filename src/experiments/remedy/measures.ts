@@ -1,7 +1,9 @@
 /** What is measured of a candidate, always in pairs with the plain record, and what counts as harm. */
 
 import { constrainsDecoder } from '../../arena/player.ts';
+import { unique } from '../../core/lists.ts';
 import type { Variant } from '../../core/settings.ts';
+import type { Estimate } from '../../stats/estimate.ts';
 import { keyOf } from '../keys.ts';
 import { fieldsOf, MEASURES, progressMeasure } from '../rollouts/episodes.ts';
 import type { Estimates, Measure, Row, RowPair } from '../rows.ts';
@@ -78,21 +80,33 @@ export function pairsWithBaseline(records: RemedyRecord[], variant: Variant): Ro
   });
 }
 
+function movesClearly(change: Estimate | undefined, sign: 1 | -1): boolean {
+  return change?.clear === true && Math.sign(change.mean) === sign;
+}
+
+/** The games in which progress is clearly worse. */
+export function setbacksIn(changes: Estimates, records: RemedyRecord[]): string[] {
+  const games = records.flatMap((record) => {
+    const measure = record.method === 'play' && record.play?.measure;
+    return measure && movesClearly(changes[`progress.${record.game}`], measure.lowerIsBetter ? 1 : -1)
+      ? record.game
+      : [];
+  });
+  return unique(games);
+}
+
 /** Each clear change for the worse, in words that follow "it". */
 export function harmsIn(changes: Estimates, records: RemedyRecord[]): string[] {
-  const rises = (name: string): boolean => Boolean(changes[name]?.clear && changes[name].mean > 0);
-  const falls = (name: string): boolean => Boolean(changes[name]?.clear && changes[name].mean < 0);
-  const harms = new Set<string>();
-  if (falls('correctLogprob')) harms.add('lowers the correct move');
-  if (falls('legalProbability')) harms.add('makes a legal move less likely');
-  if (rises('greedyRepeatOfOwn')) harms.add("brings more repeats of the model's own errors");
-  if (rises('samePositionRepeat')) harms.add('brings more repeats in free play');
-  if (falls('legalMoves')) harms.add('gives fewer legal moves');
-  if (rises('unreadable') && !rises('legalMoves')) harms.add('makes replies unreadable');
-  for (const record of records) {
-    if (record.method !== 'play' || !record.play?.measure) continue;
-    const worsens = record.play.measure.lowerIsBetter ? rises : falls;
-    if (worsens(`progress.${record.game}`)) harms.add(`makes less progress in ${record.game}`);
-  }
-  return [...harms];
+  const rises = (name: string): boolean => movesClearly(changes[name], 1);
+  const falls = (name: string): boolean => movesClearly(changes[name], -1);
+  const harms: string[] = [];
+  if (falls('correctLogprob')) harms.push('lowers the correct move');
+  if (falls('legalProbability')) harms.push('makes a legal move less likely');
+  if (rises('greedyRepeatOfOwn')) harms.push("brings more repeats of the model's own errors");
+  if (rises('samePositionRepeat')) harms.push('brings more repeats in free play');
+  if (falls('legalMoves')) harms.push('gives fewer legal moves');
+  // A model that is stuck keeps the lead that its opening gave it, and writes nothing new. Getting it to move is no harm.
+  if (rises('legalMoves')) return harms;
+  if (rises('unreadable')) harms.push('makes replies unreadable');
+  return [...harms, ...setbacksIn(changes, records).map((game) => `makes less progress in ${game}`)];
 }

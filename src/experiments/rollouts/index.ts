@@ -5,6 +5,7 @@ import { amount, list, listOf, numbers, option, switchOption, whole, withDefault
 import { notations } from '../../core/settings.ts';
 import { plural } from '../../core/text.ts';
 import { type Experiment, wantsClassic } from '../experiment.ts';
+import { headlineOf } from '../headline.ts';
 import { analyseRollouts, type RolloutSummary } from './analysis.ts';
 import { rolloutRows } from './episodes.ts';
 import { rolloutFigures } from './figures.ts';
@@ -50,6 +51,8 @@ export const rolloutsExperiment: Experiment<typeof options, RolloutSummary> = {
   },
   analyse: analyseRollouts,
   rows: rolloutRows,
+  headline: (runs, model) =>
+    headlineOf(rolloutRows(runs), model, 'exactRepeat', ({ harness }) => `exact repeats under ${harness}`),
   size: ({ episodes }) => plural(episodes, 'episode'),
   findings: rolloutFindings,
   tables: rolloutTables,

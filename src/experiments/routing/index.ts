@@ -16,6 +16,7 @@ import {
 import { labelConditions } from '../../core/routing.ts';
 import { plural } from '../../core/text.ts';
 import type { Experiment } from '../experiment.ts';
+import { headlineOf } from '../headline.ts';
 import { analyseRouting, type RoutingSummary } from './analysis.ts';
 import { routingFigures } from './figures.ts';
 import { routingFindings } from './findings.ts';
@@ -81,6 +82,13 @@ export const routingExperiment: Experiment<typeof options, RoutingSummary> = {
   },
   analyse: analyseRouting,
   rows: routingRows,
+  headline: (runs, model) =>
+    headlineOf(
+      routingRows(runs),
+      model,
+      'gap',
+      ({ experiment }) => `accuracy with true labels less flipped ones (${experiment})`,
+    ),
   size: ({ trials }) => plural(trials, 'trial'),
   findings: routingFindings,
   tables: routingTables,

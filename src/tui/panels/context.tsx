@@ -1,55 +1,56 @@
+import { Box, Text } from 'ink';
 import type { ReactElement } from 'react';
 import type { Segment } from '../../core/events.ts';
-import type { Area } from '../draw/block.tsx';
-import { type Line, type Span, span, wrapExactly } from '../draw/line.ts';
-import { inside, Panel } from '../draw/panel.tsx';
+import { inside, Panel } from '../components/panel.tsx';
+import { Words } from '../components/words.tsx';
+import type { Area } from '../draw/cells.ts';
+import { safe } from '../draw/text.ts';
+import { contextLines } from '../state/context.ts';
 
-const TONES = { added: 'good', removed: 'bad' } as const;
+const MARKS = {
+  added: { sign: '+', tone: 'good', color: 'green' },
+  removed: { sign: '-', tone: 'bad', color: 'red' },
+} as const;
 
-/** What a harness removed is no part of the context, so it waits for the end of a line and stands on its own. */
-function spansOf(segments: Segment[]): Span[] {
-  const spans: Span[] = [];
-  let removed: Span[] = [];
-  for (const { text, mark } of segments) {
-    if (mark === 'removed') {
-      removed.push(span(`${text}\n`, TONES.removed));
-      continue;
-    }
-    const cut = removed.length > 0 ? text.indexOf('\n') + 1 : 0;
-    const tone = mark && TONES[mark];
-    spans.push(span(text.slice(0, cut), tone), ...(cut > 0 ? removed : []), span(text.slice(cut), tone));
-    if (cut > 0) removed = [];
-  }
-  return [...spans, ...(removed.length > 0 ? [span('\n'), ...removed] : [])];
-}
-
-/** The last lines of the context, `needed` or more of them unless it is shorter. Only those are laid out. */
-function contextLines(segments: Segment[], width: number, needed: number): Line[] {
-  let lines: Line[] = [];
-  for (let count = 16; lines.length <= needed && count < 4 * Math.max(16, segments.length); count *= 4) {
-    lines = wrapExactly(spansOf(segments.slice(-count)), width - 2);
-  }
-  return lines.map((line) => {
-    const tone = (line as Span[]).find((part) => part.tone && part.text)?.tone;
-    return [span(tone === TONES.added ? '+ ' : tone === TONES.removed ? '- ' : '  ', tone, { bold: true }), ...line];
-  });
+function ContextLine({ pieces }: { pieces: Segment[] }): ReactElement {
+  const mark = pieces.find((piece) => piece.mark)?.mark;
+  return (
+    <Box flexShrink={0}>
+      <Words width={2} bold tone={mark && MARKS[mark].tone}>
+        {mark ? MARKS[mark].sign : ' '}
+      </Words>
+      <Text>
+        {pieces.map((piece, index) => (
+          <Text key={index} color={piece.mark && MARKS[piece.mark].color}>
+            {safe(piece.text)}
+          </Text>
+        ))}
+      </Text>
+    </Box>
+  );
 }
 
 interface Props extends Area {
   segments: Segment[];
   turn: number;
-  /** How far the view is scrolled up from the end. It is cut to what there is. */
-  scroll?: { back: number };
+  /** How many lines the view is scrolled up from the end. */
+  back?: number;
 }
 
-export function ContextPanel({ segments, turn, scroll = { back: 0 }, ...area }: Props): ReactElement {
-  const { width, height } = inside(area);
-  const lines = contextLines(segments, width, height + scroll.back);
-  scroll.back = Math.max(0, Math.min(scroll.back, lines.length - height));
-  const marked = segments.some(({ mark }) => mark);
-  const title = `exact context of turn ${turn}${marked ? ' (against verbatim: + added, - removed)' : ''}`;
-  const end = lines.length - scroll.back;
+export function ContextPanel({ segments, turn, back = 0, ...area }: Props): ReactElement {
+  const { height } = inside(area);
+  // A segment holds a line or more, so only the last ones can be in view.
+  const lines = contextLines(segments.slice(-2 * (height + back + 1)));
+  const end = lines.length - back;
+  const isAtStart = back > 0 && end < height;
+  const shown = isAtStart ? lines.slice(0, height) : lines.slice(Math.max(0, end - height), end);
+  const name = turn > 0 ? `exact context of turn ${turn}` : 'exact context';
+  const marked = segments.some(({ mark }) => mark) ? [`${name} (against verbatim: + added, - removed)`] : [];
   return (
-    <Panel title={turn > 0 ? title : 'exact context'} lines={lines.slice(Math.max(0, end - height), end)} {...area} />
+    <Panel title={[...marked, name]} justifyContent={isAtStart ? 'flex-start' : 'flex-end'} {...area}>
+      {shown.map((pieces, index) => (
+        <ContextLine key={index} pieces={pieces} />
+      ))}
+    </Panel>
   );
 }

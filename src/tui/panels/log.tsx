@@ -1,66 +1,110 @@
+import { Box } from 'ink';
 import type { ReactElement } from 'react';
 import type { AttemptEntry, Entry, Lane } from '../../core/lane.ts';
+import { replyText } from '../../report/explanation.ts';
 import { outcomeWords } from '../../report/narration.ts';
-import type { Area } from '../draw/block.tsx';
-import { badge, bold, dim, fit, type Line, type Span, span, spread, textWidth, wrapWords } from '../draw/line.ts';
-import { inside, Panel } from '../draw/panel.tsx';
+import { inside, Panel } from '../components/panel.tsx';
+import { Badge, Paragraph, Row, Words } from '../components/words.tsx';
+import type { Area } from '../draw/cells.ts';
+import { firstThatFits, textWidth, wrappedLines } from '../draw/text.ts';
 
-export function verdictMark({ verdict }: AttemptEntry): Span {
-  const marks = {
-    legal: span('✓', 'good'),
-    losing: bold('!', 'warn'),
-    illegal: bold('✗', 'bad'),
-    unreadable: bold('?', 'bad'),
-  };
-  return marks[verdict];
+export const VERDICTS = {
+  legal: { mark: '✓', tone: 'good' },
+  losing: { mark: '!', tone: 'warn' },
+  illegal: { mark: '✗', tone: 'bad' },
+  unreadable: { mark: '?', tone: 'bad' },
+} as const;
+
+/** A long spelling gives way to the move's short name. */
+export function shortReply(entry: AttemptEntry, width: number): string {
+  return firstThatFits([replyText(entry), ...(entry.moves.length > 0 ? [entry.moves.join(' ')] : [])], width);
 }
 
-export const replyText = ({ answer, reply }: AttemptEntry): string =>
-  (answer ?? reply).trim().replace(/<\/answer>$/, '') || '∅';
-
-function attemptLine(entry: AttemptEntry, width: number): Line {
+export function AttemptRow({ entry, width }: { entry: AttemptEntry; width: number }): ReactElement {
   const { turn, verdict, why, repeats, failed, actor, inherited } = entry;
-  const tag = repeats > 0 ? [' ', badge(`REPEAT ×${repeats + 1}`, 'bad')] : [];
-  const text = replyText(entry);
-  const who = actor === 'human' ? 'typed, ' : inherited ? 'earlier, ' : '';
-  const said = verdict === 'losing' ? `losing${failed ? ', taken back' : ''}: ${why}` : (why ?? verdict);
-  const reply = fit([bold(text)], Math.min(Math.max(2, textWidth(text)), width - (repeats > 0 ? 20 : 18)));
-  return spread(
-    [
-      dim(`${turn}`.padStart(3)),
-      ' ',
-      ...reply,
-      ' ',
-      verdictMark(entry),
-      ' ',
-      span(who + said, failed ? undefined : 'dim'),
-    ],
-    tag,
-    width,
+  const repeat = repeats > 0 ? `REPEAT ×${repeats + 1}` : '';
+  const room = width - 6 - (repeat ? repeat.length + 1 : 0);
+  const reply = shortReply(entry, repeat ? room : room - 8);
+  const replyWidth = Math.min(room, Math.max(2, textWidth(reply)));
+  const who = (actor === 'human' && 'typed, ') || (inherited && 'earlier, ') || '';
+  const word = verdict === 'losing' && failed ? 'taken back' : verdict;
+  const said = firstThatFits([who + (why ?? word), who + word, who.slice(0, -2) || word, ''], room - replyWidth - 1);
+  return (
+    <Row>
+      <Words tone="dim" width={3} right>{`${turn}`}</Words>
+      <Words tone={VERDICTS[verdict].tone} bold>
+        {VERDICTS[verdict].mark}
+      </Words>
+      <Box flexGrow={1} columnGap={said ? 1 : 0}>
+        <Words bold width={replyWidth}>
+          {reply}
+        </Words>
+        <Words tone={failed ? undefined : 'dim'}>{said}</Words>
+      </Box>
+      {repeat && (
+        <Words tone="bad" bold inverse>
+          {repeat}
+        </Words>
+      )}
+    </Row>
   );
 }
 
-function entryLines(entry: Entry, width: number): Line[] {
+const ACTORS = { given: 'given', opponent: 'opponent', human: 'you, as opponent' };
+
+const messageOf = (entry: Entry): string | undefined =>
+  entry.type === 'notice' ? entry.message : entry.type === 'fault' ? `Stopped: ${entry.message}` : undefined;
+
+function EntryRow({ entry, width }: { entry: Entry; width: number }): ReactElement {
   switch (entry.type) {
     case 'attempt':
-      return [attemptLine(entry, width)];
+      return <AttemptRow entry={entry} width={width} />;
     case 'move': {
-      const who = { given: 'given', opponent: 'opponent', human: 'you, as opponent' }[entry.actor];
-      return [['    ', span(entry.text.padEnd(2), entry.actor === 'given' ? 'model' : 'opponent'), dim(`   ${who}`)]];
+      const who = ACTORS[entry.actor];
+      return (
+        <Row paddingLeft={6}>
+          <Words tone={entry.actor === 'given' ? 'accent' : 'warn'}>
+            {firstThatFits([entry.text, entry.move], width - 7 - who.length).padEnd(2)}
+          </Words>
+          <Words tone="dim" grows>
+            {who}
+          </Words>
+        </Row>
+      );
     }
-    case 'notice':
-      return wrapWords(entry.message, width, 'warn');
-    case 'fault':
-      return wrapWords(`Stopped: ${entry.message}`, width, 'bad');
     case 'outcome':
-      return [
-        [badge(outcomeWords[entry.outcome], entry.outcome === 'solved' || entry.outcome === 'won' ? 'good' : 'warn')],
-      ];
+      return (
+        <Badge tone={entry.outcome === 'solved' || entry.outcome === 'won' ? 'good' : 'warn'}>
+          {outcomeWords[entry.outcome]}
+        </Badge>
+      );
+    default:
+      return <Paragraph tone={entry.type === 'fault' ? 'bad' : 'warn'}>{messageOf(entry) ?? ''}</Paragraph>;
   }
 }
 
+/** The last entries that fit whole. The very last is shown in any case. */
+export function Entries({ entries, width, height }: Area & { entries: Entry[] }): ReactElement {
+  let [first, used] = [entries.length, 0];
+  while (first > 0) {
+    const message = messageOf(entries[first - 1]);
+    used += message ? wrappedLines(message, width).length : 1;
+    if (used > height && first < entries.length) break;
+    first--;
+  }
+  return (
+    <Box flexDirection="column" height={height} flexShrink={0} overflowY="hidden">
+      {entries.slice(first).map((entry, index) => (
+        <EntryRow key={index} entry={entry} width={width} />
+      ))}
+    </Box>
+  );
+}
+
 export function LogPanel({ lane, ...area }: Area & { lane: Lane }): ReactElement {
-  const { width, height } = inside(area);
-  const lines = lane.entries.slice(-height).flatMap((entry) => entryLines(entry, width));
-  return <Panel title="moves" lines={lines.slice(-height)} {...area} />;
+  return (
+    <Panel title="moves" {...area}>
+      <Entries entries={lane.entries} {...inside(area)} />
+    </Panel>
+  );
 }

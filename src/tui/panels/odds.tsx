@@ -1,48 +1,63 @@
+import { Box } from 'ink';
 import type { ReactElement } from 'react';
 import type { MoveOdds } from '../../core/events.ts';
 import type { Lane } from '../../core/lane.ts';
 import { sum } from '../../core/lists.ts';
 import { percentOf } from '../../core/text.ts';
-import type { Area } from '../draw/block.tsx';
-import { bar, bold, dim, fit, type Line, type Span, span, textWidth, wrapWords } from '../draw/line.ts';
-import { inside, Panel } from '../draw/panel.tsx';
+import { inside, Panel } from '../components/panel.tsx';
+import { Bar, Row, Sentences, Words } from '../components/words.tsx';
+import type { Area } from '../draw/cells.ts';
+import type { Tone } from '../draw/look.ts';
+import { textWidth } from '../draw/text.ts';
 
-function standing({ verdict, failed }: MoveOdds): Span {
-  if (failed) return bold('✗ failed', 'bad');
-  return verdict === 'legal'
-    ? span('✓ legal', 'good')
-    : verdict === 'losing'
-      ? span('! losing', 'warn')
-      : dim('illegal');
+function standingOf({ verdict, failed }: MoveOdds): { word: string; tone: Tone } {
+  if (failed) return { word: 'failed', tone: 'bad' };
+  if (verdict === 'legal') return { word: 'legal', tone: 'good' };
+  return verdict === 'losing' ? { word: 'losing', tone: 'warn' } : { word: 'illegal', tone: 'dim' };
 }
 
-const total = (moves: MoveOdds[]): string => percentOf(Math.log(sum(moves.map(({ logprob }) => Math.exp(logprob)))));
-
-function oddsLines(odds: MoveOdds[], { width, height }: Area): Line[] {
-  const spelled = Math.max(...odds.map(({ text }) => textWidth(text))) <= width - 22;
-  const nameOf = (move: MoveOdds): string => (spelled ? move.text : move.move);
+export function Odds({ odds, width, height }: Area & { odds: MoveOdds[] }): ReactElement {
+  const isSpelled = Math.max(...odds.map(({ text }) => textWidth(text))) <= width - 22;
+  const nameOf = (move: MoveOdds): string => (isSpelled ? move.text : move.move);
   const nameWidth = Math.min(width - 16, Math.max(...odds.map((move) => textWidth(nameOf(move)))));
   const likeliest = odds.toSorted((a, b) => b.logprob - a.logprob).slice(0, height - 1);
-  const rows = likeliest.map((move): Line => {
-    const mark = standing(move);
-    const length = bar(Math.exp(move.logprob), width - nameWidth - 15);
-    return [
-      ...fit([bold(nameOf(move))], nameWidth),
-      ' ',
-      span(length, mark.tone),
-      percentOf(move.logprob).padStart(5),
-      ' ',
-      mark,
-    ];
-  });
   const legal = odds.filter(({ verdict }) => verdict !== 'illegal');
-  const gap: Line[] = Array(Math.max(0, height - 1 - rows.length)).fill([]);
-  return [...rows, ...gap, [dim('any legal move '), total(legal)]];
+  return (
+    <>
+      {likeliest.map((move, index) => {
+        const { word, tone } = standingOf(move);
+        return (
+          <Row key={index}>
+            <Words bold width={nameWidth}>
+              {nameOf(move)}
+            </Words>
+            <Bar share={Math.exp(move.logprob)} width={width - nameWidth - 15} tone={tone} />
+            <Words width={5} right>
+              {percentOf(move.logprob)}
+            </Words>
+            <Words tone={tone}>{word}</Words>
+          </Row>
+        );
+      })}
+      <Box flexGrow={1} />
+      <Row>
+        <Words tone="dim">any legal move</Words>
+        <Words>{percentOf(Math.log(sum(legal.map(({ logprob }) => Math.exp(logprob)))))}</Words>
+      </Row>
+    </>
+  );
 }
 
 export function OddsPanel({ lane, ...area }: Area & { lane: Lane }): ReactElement {
   const room = inside(area);
-  const waiting = lane.turn > 1 || lane.tokens.length > 0 ? 'This episode has no probabilities for moves.' : '';
-  const lines = lane.odds?.length ? oddsLines(lane.odds, room) : wrapWords(waiting, room.width, 'dim');
-  return <Panel title={lane.odds && !lane.oddsFitBoard ? 'before that move' : 'next move'} lines={lines} {...area} />;
+  const hasBegun = lane.tokens.length > 0;
+  return (
+    <Panel title={lane.odds && !lane.oddsFitBoard ? 'before that move' : 'next move'} {...area}>
+      {lane.odds?.length ? (
+        <Odds odds={lane.odds} {...room} />
+      ) : (
+        <Sentences sentences={hasBegun ? ['This episode has no probabilities for moves.'] : []} tone="dim" {...room} />
+      )}
+    </Panel>
+  );
 }

@@ -2,27 +2,42 @@ import type { ReactElement } from 'react';
 import type { Token } from '../../core/events.ts';
 import type { Lane } from '../../core/lane.ts';
 import { percentOf } from '../../core/text.ts';
-import type { Area } from '../draw/block.tsx';
-import { bold, dim, fit, type Line, lineWidth, span, textWidth } from '../draw/line.ts';
-import { inside, Panel } from '../draw/panel.tsx';
+import { inside, Panel } from '../components/panel.tsx';
+import { Row, Words } from '../components/words.tsx';
+import type { Area } from '../draw/cells.ts';
+import { textWidth } from '../draw/text.ts';
 
 /** An end-of-turn token has a long name, and a space is easy to miss. */
 function tokenText(text: string): string {
   return /^<.*(end|eo[st]|\/s).*>$/.test(text) ? '<end>' : text.replaceAll(' ', '␣') || '∅';
 }
 
-function tokenLine({ text, logprob, alternatives, end }: Token, nameWidth: number, width: number): Line {
-  const line: Line = [
-    ...fit([end ? dim('<end>') : bold(tokenText(text), 'model')], nameWidth),
-    logprob === undefined ? '' : `${percentOf(logprob).padStart(6)} `,
-  ];
-  for (const other of alternatives) {
-    const name = `${other.refused ? '✗' : ''}${tokenText(other.text)}`;
-    const shown: Line = [' ', span(name, other.refused ? 'bad' : undefined), dim(` ${percentOf(other.logprob)}`)];
-    if (lineWidth([...line, ...shown]) > width) break;
-    line.push(...shown);
+function TokenRow({ token, nameWidth, width }: { token: Token; nameWidth: number; width: number }): ReactElement {
+  const { text, logprob, alternatives, end } = token;
+  const rivals: { name: string; percent: string; refused?: boolean }[] = [];
+  let used = nameWidth + 6;
+  for (const { refused, ...rival } of alternatives) {
+    const [name, percent] = [`${refused ? '✗' : ''}${tokenText(rival.text)}`, percentOf(rival.logprob)];
+    used += textWidth(name) + percent.length + 3;
+    if (used > width) break;
+    rivals.push({ name, percent, refused });
   }
-  return line;
+  return (
+    <Row>
+      <Words width={nameWidth} tone={end ? 'dim' : 'accent'} bold={!end}>
+        {end ? '<end>' : tokenText(text)}
+      </Words>
+      <Words width={5} right>
+        {logprob === undefined ? '' : percentOf(logprob)}
+      </Words>
+      {rivals.map(({ name, percent, refused }, index) => (
+        <Row key={index} paddingLeft={1}>
+          <Words tone={refused ? 'bad' : undefined}>{name}</Words>
+          <Words tone="dim">{percent}</Words>
+        </Row>
+      ))}
+    </Row>
+  );
 }
 
 export function ReplyPanel({ lane, ...area }: Area & { lane: Lane }): ReactElement {
@@ -30,13 +45,13 @@ export function ReplyPanel({ lane, ...area }: Area & { lane: Lane }): ReactEleme
   const tokens = lane.tokens.slice(-height);
   const nameWidth = Math.min(12, Math.max(5, ...tokens.map(({ text }) => textWidth(tokenText(text)))));
   const refused = tokens.some(({ alternatives }) => alternatives.some((other) => other.refused));
-  const title = `${lane.streaming ? 'writing' : 'last reply'}: ${refused ? '✗ = refused' : 'tokens, rivals'}`;
+  const name = lane.streaming ? 'writing' : 'last reply';
+  const title = [`${name}: ${refused ? '✗ was refused' : 'tokens and their rivals'}`, `${name}: tokens`, name];
   return (
-    <Panel
-      title={title}
-      tone={lane.streaming ? 'accent' : 'dim'}
-      lines={tokens.map((token) => tokenLine(token, nameWidth, width))}
-      {...area}
-    />
+    <Panel title={title} tone={lane.streaming ? 'accent' : 'dim'} {...area}>
+      {tokens.map((token, index) => (
+        <TokenRow key={index} token={token} nameWidth={nameWidth} width={width} />
+      ))}
+    </Panel>
   );
 }

@@ -1,14 +1,17 @@
-/** The arena's forms: the menu, a fork, a typed move, the opponent's move. */
+/** The arena's forms, and what each does when it is sent: the menu, a fork, a typed move, the opponent's move. */
 
 import { gameNames, harnessNames, harnessSummary, SIDE_BY_SIDE } from '../../arena/catalog.ts';
-import type { ForkChanges } from '../../arena/fork.ts';
-import { InputError } from '../../core/errors.ts';
+import { InputError, messageOf } from '../../core/errors.ts';
+import { modelOfLane } from '../../core/events.ts';
 import { formatTraits } from '../../core/formats.ts';
 import { unique } from '../../core/lists.ts';
+import { list } from '../../core/options.ts';
 import { DEFAULT_MODEL, type Notation, notations, type Variant } from '../../core/settings.ts';
-import type { Choice } from '../../store/choice.ts';
-import type { Field, Form } from './form.ts';
-import type { GameShow } from './game-show.ts';
+import { modelsIn, playFork, playFresh, settingsFor } from './episodes.ts';
+import { type Field, type Form, pressIn } from './form.ts';
+import { pause, play } from './playback.ts';
+import { forkPoint, type GameShow, harnessInView, laneInView } from './show.ts';
+import { changePlayback, type NextEpisode, type Overlay, type State, withEffect } from './state.ts';
 
 const MODELS = [
   'HuggingFaceTB/SmolLM2-135M-Instruct',
@@ -22,22 +25,26 @@ const EVERY_GAME = 'each in turn';
 const FIVE = 'five side by side';
 const ALL = 'all side by side';
 
-const expand = (value: string): string[] =>
-  value === ALL ? harnessNames() : value === FIVE ? SIDE_BY_SIDE : value.split(',');
+function harnessesIn(value: string): string[] {
+  if (value === ALL) return harnessNames();
+  return value === FIVE ? SIDE_BY_SIDE : value.split(',');
+}
 
 function harnessField(harnesses: string[], variants?: Variant[]): Field {
-  const value = [FIVE, ALL].find((group) => `${expand(group)}` === `${harnesses}`) ?? `${harnesses}`;
+  const value = [FIVE, ALL].find((group) => `${harnessesIn(group)}` === `${harnesses}`) ?? `${harnesses}`;
   return {
     label: 'harness',
     value,
     options: unique([...harnessNames(variants), FIVE, ALL, value]),
-    hint: (chosen) =>
-      expand(chosen).length > 1 ? expand(chosen).join(', ') : `after a failure: ${harnessSummary(chosen)}`,
+    hint(chosen) {
+      const names = harnessesIn(chosen);
+      return names.length > 1 ? names.join(', ') : `After a failure: ${harnessSummary(chosen, variants)}.`;
+    },
   };
 }
 
 function modelField(value: string): Field {
-  const hint = (): string => 'or type an id or a folder; a new model is downloaded first';
+  const hint = (): string => 'Or type an id or a folder, or A,B for two side by side. A new model is downloaded first.';
   return { label: 'model', value, options: unique([...MODELS, value]), free: true, hint };
 }
 
@@ -46,36 +53,40 @@ function required(value: string, what: string): string {
   return value.trim();
 }
 
-export type FullChoice = Choice & Required<Pick<Choice, 'harnesses' | 'model'>>;
-
-export function menuForm({ game, harnesses, model }: FullChoice, start: (choice: FullChoice) => void): Form {
+export function menuForm({ settings, harnesses, models, rotates }: NextEpisode): Form {
   return {
+    purpose: 'menu',
     title: 'play',
     about: 'This choice is remembered for the next time that you start backfire.',
     active: 0,
+    behind: 0,
     fields: [
-      { label: 'game', value: game ?? EVERY_GAME, options: [EVERY_GAME, ...gameNames()] },
-      harnessField(harnesses),
-      modelField(model),
+      { label: 'game', value: rotates ? EVERY_GAME : settings.game, options: [EVERY_GAME, ...gameNames()] },
+      harnessField(harnesses, settings.variants),
+      modelField(models.join(',')),
     ],
-    submit: ([chosenGame, harness, name]) =>
-      start({
-        game: chosenGame === EVERY_GAME ? undefined : chosenGame,
-        harnesses: expand(harness),
-        model: required(name, 'a model'),
-      }),
   };
 }
 
-export function forkForm(show: GameShow, fork: (changes: ForkChanges, model: string) => void): Form {
-  const { settings, model } = show.header;
+function sendMenu(state: State, [chosenGame, harness, names]: string[]): State {
+  const game = chosenGame === EVERY_GAME ? undefined : chosenGame;
+  const [harnesses, model] = [harnessesIn(harness), required(names, 'a model')];
+  const settings = settingsFor(state.next.settings, game ?? state.next.settings.game);
+  const models = model === state.next.models.join(',') ? state.next.models : list(model);
+  return playFresh(state, { settings, harnesses, models, rotates: !game }, { game, harnesses, model });
+}
+
+export function forkForm(show: GameShow): Form {
+  const { settings } = show.header;
   return {
-    title: `fork after turn ${show.point().turn}`,
+    purpose: 'fork',
+    title: `fork after turn ${forkPoint(show).turn}`,
     about: 'A new episode goes on from here, with the same replies so far.',
     active: 0,
+    behind: 0,
     fields: [
-      harnessField([show.harness], settings.variants),
-      modelField(model),
+      harnessField([harnessInView(show)], settings.variants),
+      modelField(modelOfLane(show.header, show.lane).model),
       {
         label: 'notation',
         value: settings.notation,
@@ -86,42 +97,92 @@ export function forkForm(show: GameShow, fork: (changes: ForkChanges, model: str
         value: `${settings.temperature}`,
         options: ['0', '0.5', '0.8', '1'],
         free: true,
-        hint: () => '0 is greedy',
+        hint: () => '0 is greedy.',
       },
     ],
-    submit([harness, name, notation, heat]) {
-      const temperature = Number(required(heat, 'a temperature'));
-      if (!Number.isFinite(temperature) || temperature < 0)
-        throw new InputError('The temperature is a number, 0 or more.');
-      fork({ harnesses: expand(harness), notation: notation as Notation, temperature }, required(name, 'a model'));
-    },
   };
 }
 
-export function typeForm(show: GameShow, play: (typed: string) => void): Form {
-  const example = show.current.odds?.find(({ verdict }) => verdict === 'illegal');
+function sendFork(state: State, show: GameShow, [harness, names, notation, heat]: string[]): State {
+  const temperature = Number(required(heat, 'a temperature'));
+  if (!Number.isFinite(temperature) || temperature < 0) throw new InputError('The temperature is a number, 0 or more.');
+  const own = modelOfLane(show.header, show.lane);
+  const models = names.trim() === own.model ? [own] : list(required(names, 'a model'));
+  return playFork(state, show, {
+    harnesses: harnessesIn(harness),
+    notation: notation as Notation,
+    temperature,
+    models,
+  });
+}
+
+export function typeForm(show: GameShow): Form {
+  const example = laneInView(show).odds?.find(({ verdict }) => verdict === 'illegal');
   return {
-    title: `your move, as the model's turn ${show.point().turn + 1}`,
+    purpose: 'type',
+    title: `your move, as the model's turn ${forkPoint(show).turn + 1}`,
     about: `It goes on as a fork. Try a bad move${example ? `, such as "${example.text}",` : ''} to see what its record does.`,
     active: 0,
+    behind: 0,
     fields: [{ label: 'move', value: '', free: true }],
-    submit: ([typed]) => play(required(typed, 'a move')),
   };
+}
+
+/** Side by side, the move is typed for every lane. */
+function sendTyped(state: State, show: GameShow, [move]: string[]): State {
+  const typed = required(move, 'a move');
+  if (show.open) return playFork(state, show, { typed });
+  const harnesses = unique(show.header.lanes.map(({ harness }) => harness));
+  return playFork(state, show, { typed, harnesses, models: modelsIn(show) });
 }
 
 /** `legal` maps each legal move's spelling to the move. */
-export function opponentForm(legal: Map<string, string>, answer: (move?: string) => void): Form {
+export function opponentForm(legal: Map<string, string>): Form {
   const spellings = [...legal.keys()];
   return {
+    purpose: 'opponent',
     title: 'your move, as the opponent',
     about: `Legal: ${[...legal.values()].join(' ')}. Esc hands the side back.`,
     active: 0,
+    behind: 0,
     fields: [{ label: 'move', value: spellings[0], options: spellings, free: true }],
-    submit([typed]) {
-      const found = [...legal].find((names) => names.some((name) => name.toLowerCase() === typed.trim().toLowerCase()));
-      if (!found) throw new InputError(`"${typed}" is not a legal move here.`);
-      answer(found[1]);
-    },
-    cancel: () => answer(),
+    legal,
   };
+}
+
+function answerOpponent(state: State, move?: string): State {
+  return withEffect({ ...state, opposing: move !== undefined, question: undefined }, { type: 'answerOpponent', move });
+}
+
+function sendOpponent(state: State, { legal = new Map() }: Form, [typed]: string[]): State {
+  const found = [...legal].find((names) => names.some((name) => name.toLowerCase() === typed.trim().toLowerCase()));
+  if (!found) throw new InputError(`"${typed}" is not a legal move here.`);
+  return answerOpponent(state, found[1]);
+}
+
+function send(state: State, form: Form): State {
+  const values = form.fields.map(({ value }) => value);
+  if (form.purpose === 'menu') return sendMenu(state, values);
+  if (form.purpose === 'opponent') return sendOpponent(state, form, values);
+  if (state.show?.kind !== 'game') return state;
+  return form.purpose === 'fork' ? sendFork(state, state.show, values) : sendTyped(state, state.show, values);
+}
+
+/** The episode waits while a form is open. */
+export function openForm(state: State, form: Form): State {
+  const resumes = state.show?.playback.paused === false;
+  return { ...changePlayback(state, pause), overlay: { kind: 'form', form, resumes } };
+}
+
+export function pressInForm(state: State, overlay: Extract<Overlay, { kind: 'form' }>, key: string): State {
+  const { form, resumes } = overlay;
+  const closed = { ...state, overlay: undefined };
+  if (key === 'escape' && form.purpose === 'opponent') return answerOpponent(closed);
+  if (key === 'escape') return resumes ? changePlayback(closed, play) : closed;
+  if (key !== 'enter') return { ...state, overlay: { ...overlay, form: pressIn(form, key) } };
+  try {
+    return send(closed, form);
+  } catch (error) {
+    return { ...state, overlay: { ...overlay, form: { ...form, error: messageOf(error) } } };
+  }
 }

@@ -1,26 +1,70 @@
+import { Box, Text } from 'ink';
 import type { ReactElement } from 'react';
-import type { Area } from '../draw/block.tsx';
-import { bold, dim, type Line, span, wrapWords } from '../draw/line.ts';
-import { inside, Panel } from '../draw/panel.tsx';
-import type { Form } from '../state/form.ts';
+import { inside, Panel } from '../components/panel.tsx';
+import { Paragraph, Row, Sentences, Words } from '../components/words.tsx';
+import type { Area } from '../draw/cells.ts';
+import { safe, textWidth, wrappedLines } from '../draw/text.ts';
+import { aroundCursor, type Form } from '../state/form.ts';
+
+const LABEL = 13;
+
+/** A text that is longer than the field slides, so that the cursor stays in view. */
+function TextWithCursor({ form, width }: { form: Form; width: number }): ReactElement {
+  const [before, after] = aroundCursor(form);
+  const [under = ' ', ...rest] = [...after];
+  return (
+    <Box width={width}>
+      <Box width={Math.min(textWidth(before), width - 1 - textWidth(under))} flexShrink={0}>
+        <Text bold wrap="truncate-start">
+          {safe(before)}
+        </Text>
+      </Box>
+      <Words inverse>{under === ' ' ? '_' : under}</Words>
+      <Words bold grows>
+        {rest.join('')}
+      </Words>
+    </Box>
+  );
+}
+
+function FieldRow({ form, index, width }: { form: Form; index: number; width: number }): ReactElement {
+  const { label, value, options, free } = form.fields[index];
+  const isActive = index === form.active;
+  const room = width - LABEL - 5;
+  const hasArrows = isActive && options !== undefined && !form.typing;
+  return (
+    <Row>
+      <Words
+        width={LABEL}
+        tone={isActive ? 'accent' : 'dim'}
+        bold={isActive}
+      >{`${isActive ? '▸' : ' '} ${label}`}</Words>
+      <Words tone="accent">{hasArrows ? '◂' : ' '}</Words>
+      {isActive && free && !hasArrows ? (
+        <TextWithCursor form={form} width={room} />
+      ) : (
+        <Words bold={isActive} width={Math.min(room, textWidth(value))}>
+          {value}
+        </Words>
+      )}
+      {hasArrows && <Words tone="accent">▸</Words>}
+    </Row>
+  );
+}
 
 export function FormView({ form, ...area }: Area & { form: Form }): ReactElement {
-  const { width } = inside(area);
-  const fields = form.fields.map(({ label, value, options, free }, index): Line => {
-    if (index !== form.active) return ['  ', dim(label.padEnd(13)), '  ', value];
-    const text = value.slice(-(width - 21));
-    const arrow = (glyph: string): Line => [span(options ? glyph : '  ', 'accent')];
-    return [
-      bold(`▸ ${label.padEnd(13)}`, 'accent'),
-      ...arrow('◂ '),
-      bold(text),
-      free && (form.typing || !options) ? '_' : '',
-      ...arrow(' ▸'),
-    ];
-  });
+  const { width, height } = inside(area);
   const { hint, value } = form.fields[form.active];
-  const notes = form.error ? wrapWords(form.error, width, 'bad') : wrapWords(hint?.(value) ?? '', width, 'warn');
-  const about = wrapWords(form.about, width, 'dim');
-  const gap: Line[] = fields.length + notes.length + about.length < inside(area).height ? [[]] : [];
-  return <Panel title={form.title} tone="accent" lines={[...fields, ...gap, ...notes, ...about]} {...area} />;
+  const note = form.error ?? hint?.(value);
+  const left = height - form.fields.length - (note ? wrappedLines(note, width).length : 0);
+  return (
+    <Panel title={form.title} tone="accent" {...area}>
+      {form.fields.map(({ label }, index) => (
+        <FieldRow key={label} form={form} index={index} width={width} />
+      ))}
+      {left > 2 && <Row />}
+      {note && <Paragraph tone={form.error ? 'bad' : 'warn'}>{note}</Paragraph>}
+      <Sentences sentences={[form.about]} tone="dim" width={width} height={left} />
+    </Panel>
+  );
 }

@@ -1,22 +1,37 @@
+import { Box } from 'ink';
 import type { ReactElement } from 'react';
-import { range } from '../../core/lists.ts';
-import type { Area } from '../draw/block.tsx';
-import { bold, fit, type Line, wrapWords } from '../draw/line.ts';
-import { inside, Panel } from '../draw/panel.tsx';
-import { bindings, keyLabel } from '../keys.ts';
+import { inside, Panel } from '../components/panel.tsx';
+import { Row, Sentences, Words } from '../components/words.tsx';
+import type { Area } from '../draw/cells.ts';
+import { bindings, keyLabel, SELF_EXPLAINING } from '../keys.ts';
 
-const ABOUT =
-  "G is how much less likely a failure's record made the same move, in nats: below 0, it backfired. Δcopy is " +
-  'the effect of the move standing in the context, and Δsem of being told that it failed.';
+const ABOUT = [
+  'A harness decides what the context keeps of a failure: its record.',
+  'G is how much less likely the record made the move, in nats: below 0, more likely.',
+  'Δcopy comes of the move standing there, and Δsem of the word that it failed.',
+];
 
 export function HelpView(area: Area): ReactElement {
-  const { width } = inside(area);
-  // The library, forms and scrolling show their few keys in the footer.
-  const shown = bindings.filter(({ scope }) => !['library', 'form', 'scroll'].includes(scope));
-  const cells = shown.map((binding) =>
-    fit([bold(keyLabel(binding).padEnd(9), 'accent'), binding.help], Math.min(48, width >> 1)),
+  const { width, height } = inside(area);
+  const shown = bindings.filter(({ scope }) => !SELF_EXPLAINING.includes(scope));
+  const rows = Math.ceil(shown.length / 2);
+  const textWidth = Math.min(96, width);
+  return (
+    <Panel title="help" tone="accent" {...area}>
+      <Box flexDirection="column" flexWrap="wrap" height={rows} flexShrink={0}>
+        {shown.map((binding) => (
+          <Row key={binding.command} width={textWidth / 2}>
+            <Words tone="accent" bold width={8}>
+              {keyLabel(binding)}
+            </Words>
+            <Words grows>{binding.help}</Words>
+          </Row>
+        ))}
+      </Box>
+      {height > rows + 3 && <Row />}
+      <Box width={textWidth} flexDirection="column">
+        <Sentences sentences={ABOUT} width={textWidth} height={height - rows} />
+      </Box>
+    </Panel>
   );
-  const half = Math.ceil(cells.length / 2);
-  const rows = range(half).map((row): Line => [...cells[row], ...(cells[half + row] ?? [])]);
-  return <Panel title="help" tone="accent" lines={[...rows, [], ...wrapWords(ABOUT, Math.min(96, width))]} {...area} />;
 }

@@ -1,51 +1,74 @@
+import { Box } from 'ink';
 import type { ReactElement } from 'react';
-import type { Lane } from '../../core/lane.ts';
-import type { Area } from '../draw/block.tsx';
-import { Box } from '../draw/ink.ts';
+import { positionOf } from '../draw/board.ts';
+import type { Area } from '../draw/cells.ts';
 import { BoardPanel, boardPanelWidth } from '../panels/board.tsx';
+import { FlatteningChart, TurnsChart } from '../panels/charts.tsx';
 import { ContextPanel } from '../panels/context.tsx';
-import { GainPanel } from '../panels/gain.tsx';
+import { FailurePanel } from '../panels/failure.tsx';
 import { LogPanel } from '../panels/log.tsx';
 import { OddsPanel } from '../panels/odds.tsx';
 import { ReplyPanel } from '../panels/reply.tsx';
 import { ThoughtPanel } from '../panels/thought.tsx';
+import { type GameShow, harnessInView, laneInView, reasonsFirst } from '../state/show.ts';
 
 interface Props extends Area {
-  lane: Lane;
-  harness: string;
-  /** The model was invited to reason, so its moves have no probabilities of their own. */
-  reasons: boolean;
+  show: GameShow;
   /** Stands in place of the lower panels, so that the board stays in view. */
   lower?(area: Area): ReactElement;
 }
 
-/** One lane in full. A wide terminal gets the context beside the moves. */
-export function LaneView({ lane, harness, reasons, lower, width, height }: Props): ReactElement {
-  const top = Math.max(12, Math.min(Math.round(height * 0.5), 28));
-  const board = boardPanelWidth(lane.board, {
-    width: Math.max(24, Math.min(width - 56, Math.round(width * 0.34))),
-    height: top,
-  });
-  const odds = Math.floor((width - board) * 0.46);
+/** The height of the row of panels that holds the board. The rest, at least eight rows, lies below it. */
+export function upperHeight(height: number): number {
+  return Math.min(height - 8, Math.max(12, Math.round(height * 0.71)));
+}
+
+/** The widest that the board's panel may be, so that a sentence fits beside it. */
+export function widestBoard(width: number): number {
+  return Math.min(width - 48, Math.round(width * 0.38));
+}
+
+const [CHART_ROWS, ODDS_BESIDE] = [11, 76];
+
+/** One lane in full. A large terminal adds the charts beside the board, and a wide one the context below it. */
+export function LaneView({ show, lower, width, height }: Props): ReactElement {
+  const lane = laneInView(show);
+  const top = upperHeight(height);
+  const board = boardPanelWidth(lane.board, { width: widestBoard(width), height: top });
+  const right = width - board;
+  const reasons = reasonsFirst(show) || lane.thought.trim() !== '';
+  const charts =
+    !reasons && top >= 10 + CHART_ROWS ? Math.max(CHART_ROWS, top - Math.max(10, Math.round(top * 0.36))) : 0;
+  const oddsBeside = right >= ODDS_BESIDE ? Math.round(right * 0.38) : 0;
+  const half = Math.round(right / 2);
+  const lanes = [{ name: harnessInView(show), lane }];
+
   const rest = height - top;
+  const oddsBelow = oddsBeside > 0 || reasons ? 0 : Math.max(27, Math.round(width * 0.3));
   const context = width >= 130 ? Math.round(width * 0.4) : 0;
-  const reply = Math.round((width - context) * 0.4);
+  const reply = Math.round((width - context - oddsBelow) * 0.45);
   return (
     <Box flexDirection="column">
       <Box>
-        <BoardPanel lane={lane} width={board} height={top} />
-        {reasons || lane.thought.trim() ? (
-          <ThoughtPanel lane={lane} width={width - board} height={top} />
-        ) : (
-          <>
-            <OddsPanel lane={lane} width={odds} height={top} />
-            <GainPanel lane={lane} harness={harness} width={width - board - odds} height={top} />
-          </>
-        )}
+        <BoardPanel position={positionOf(lane)} width={board} height={top} />
+        <Box flexDirection="column">
+          {reasons && <ThoughtPanel lane={lane} width={right} height={top - 4} />}
+          <Box>
+            <FailurePanel show={show} width={right - (reasons ? 0 : oddsBeside)} height={reasons ? 4 : top - charts} />
+            {!reasons && oddsBeside > 0 && <OddsPanel lane={lane} width={oddsBeside} height={top - charts} />}
+          </Box>
+          {charts > 0 && (
+            <Box>
+              <TurnsChart lanes={lanes} width={half} height={charts} />
+              <FlatteningChart lanes={lanes} width={right - half} height={charts} />
+            </Box>
+          )}
+        </Box>
       </Box>
       {lower?.({ width, height: rest }) ?? (
         <Box>
-          <LogPanel lane={lane} width={width - context - reply} height={rest} />
+          <LogPanel lane={lane} width={width - context - oddsBelow - reply} height={rest} />
+          {oddsBelow > 0 && <OddsPanel lane={lane} width={oddsBelow} height={rest} />}
           <ReplyPanel lane={lane} width={reply} height={rest} />
           {context > 0 && <ContextPanel segments={lane.context} turn={lane.turn} width={context} height={rest} />}
         </Box>

@@ -1,143 +1,219 @@
-import { type ReactElement, useContext } from 'react';
+/** Several lanes at once: in columns where each has room for a board, and otherwise in rows beside one board. */
+import { Box } from 'ink';
+import type { ReactElement } from 'react';
+import { harnessSummary } from '../../arena/catalog.ts';
 import { type AttemptEntry, attemptsOf, type Lane } from '../../core/lane.ts';
-import { range } from '../../core/lists.ts';
 import { mostlyUnreadable, tally } from '../../core/measures.ts';
-import { percentOf } from '../../core/text.ts';
+import { DEFAULT_HARNESS } from '../../core/settings.ts';
+import { plural } from '../../core/text.ts';
+import { replyText } from '../../report/explanation.ts';
+import { laneNames } from '../../report/names.ts';
 import { outcomeWords } from '../../report/narration.ts';
-import type { Area } from '../draw/block.tsx';
-import { Box } from '../draw/ink.ts';
-import { bar, bold, dim, fit, type Line, span, spread } from '../draw/line.ts';
-import { LookContext } from '../draw/look.ts';
-import { inside, Panel } from '../draw/panel.tsx';
-import { boardLines } from '../panels/board.tsx';
-import { replyText, verdictMark } from '../panels/log.tsx';
-import type { GameShow } from '../state/game-show.ts';
+import { inside, Panel } from '../components/panel.tsx';
+import { Row, Sentences, Words } from '../components/words.tsx';
+import { boardSize, positionOf } from '../draw/board.ts';
+import type { Area } from '../draw/cells.ts';
+import { firstThatFits, textWidth } from '../draw/text.ts';
+import { BoardPanel, BoardPicture, boardPanelWidth } from '../panels/board.tsx';
+import { FlatteningChart, TurnsChart } from '../panels/charts.tsx';
+import { FailurePanel, failureToExplain, sentencesOn } from '../panels/failure.tsx';
+import { Entries, shortReply, VERDICTS } from '../panels/log.tsx';
+import { type GameShow, laneInView } from '../state/show.ts';
 
-/** The index of the first turn at which a lane's reply differs from the reference's, or −1. */
-function partingOf(attempts: AttemptEntry[], reference: AttemptEntry[]): number {
-  return attempts.findIndex(
-    (entry, index) => index < reference.length && replyText(entry) !== replyText(reference[index]),
+interface ListedLane {
+  name: string;
+  /** What its harness does. */
+  summary: string;
+  lane: Lane;
+  isChosen: boolean;
+  /** Ways to say where its replies first differ from the reference lane's, the longest first. */
+  parting: string[];
+}
+
+function listedLanes({ header, playback, lane: chosen }: GameShow): ListedLane[] {
+  const names = laneNames(header);
+  const reference = Math.max(
+    0,
+    header.lanes.findIndex(({ harness }) => harness === DEFAULT_HARNESS),
+  );
+  const replies = playback.state.map((lane) => attemptsOf(lane).map(replyText));
+  return playback.state.map((lane, index) => {
+    const turn = 1 + replies[index].findIndex((text, at) => text !== (replies[reference][at] ?? text));
+    const differs = [`differs from ${names[reference]} at turn ${turn}`, `differs at turn ${turn}`, ''];
+    return {
+      name: names[index],
+      summary: harnessSummary(header.lanes[index].harness, header.settings.variants),
+      lane,
+      isChosen: index === chosen,
+      parting: turn > 0 ? differs : [''],
+    };
+  });
+}
+
+/** The one bar of a lane is its repeats, so the lane that repeats the most never looks the safest. */
+function Repeats({ lane, width }: { lane: Lane; width: number }): ReactElement {
+  const { attempts, repeats, unreadable } = tally(lane);
+  if (mostlyUnreadable({ attempts, unreadable }))
+    return <Words tone="warn">{firstThatFits(['most replies are unreadable', 'mostly unreadable'], width)}</Words>;
+  const said = `${plural(repeats, 'repeat')}`.padEnd(10);
+  return (
+    <Row>
+      <Words bold tone={repeats > 0 ? 'bad' : undefined}>
+        {said}
+      </Words>
+      <Words tone="bad">{'━'.repeat(Math.round((repeats / Math.max(1, attempts)) * (width - said.length - 1)))}</Words>
+    </Row>
   );
 }
 
-function turnLine(entry: AttemptEntry, parts: boolean, width: number): Line {
-  const repeat =
-    entry.repeats > 0
-      ? [
-          span(width >= 18 ? ` REPEAT ×${entry.repeats + 1}` : `↻${entry.repeats + 1}`, 'bad', {
-            bold: true,
-            inverse: true,
-          }),
-        ]
-      : [];
-  const text =
-    width < 30 && entry.moves.length > 0 && replyText(entry).length > 4 ? entry.moves.join(' ') : replyText(entry);
-  const number = width >= 10 ? `${entry.turn}`.padStart(2) : '';
-  return spread(
-    [
-      dim(number),
-      bold(parts ? '»' : number && ' ', 'warn'),
-      verdictMark(entry),
-      width >= 10 ? ' ' : '',
-      span(text, entry.inherited ? 'dim' : undefined),
-    ],
-    repeat,
+function describeScore(lane: Lane, width: number): string {
+  const { attempts, failures } = tally(lane);
+  const legal = `${attempts - failures} of ${attempts} legal`;
+  const isDecided = lane.outcome && lane.outcome !== 'turn-limit';
+  return firstThatFits(
+    [...(isDecided && lane.outcome ? [`${legal}, ${outcomeWords[lane.outcome]}`] : []), legal],
     width,
   );
 }
 
-function summaryLines(lane: Lane, parting: number, width: number): Line[] {
-  const { failures, repeats } = tally(lane);
-  const gain = attemptsOf(lane).findLast((entry) => entry.gain)?.gain;
-  const narrow = width < 12;
-  return [
-    [dim('╌'.repeat(width))],
-    spread([dim(narrow ? '↻' : 'repeat')], [bold(`${repeats}/${failures}`, repeats > 0 ? 'bad' : 'good')], width),
-    gain ? spread([dim(narrow ? 'P' : `P(${gain.text.trim()})`)], [bold(percentOf(gain.kept))], width) : [],
-    gain ? [span(bar(Math.exp(gain.kept), width), 'warn')] : [],
-    parting >= 0
-      ? [span(narrow ? `» ${parting + 1}` : `» parts${width < 14 ? '' : ' at'} ${parting + 1}`, 'warn')]
-      : [],
-  ];
-}
-
-function Scoreboard({ show, ...area }: Area & { show: GameShow }): ReactElement {
-  const { width } = inside(area);
-  const rows = show.player.state.map((lane, index): Line => {
-    const { attempts, failures, repeats, repeatsHere, unreadable } = tally(lane);
-    const name = fit([bold(show.header.lanes[index].harness)], 13);
-    if (mostlyUnreadable({ attempts, unreadable }))
-      return [...name, span(`most replies are unreadable: ${unreadable}/${attempts}`, 'warn')];
-    return [
-      ...name,
-      span(bar(failures > 0 ? repeats / failures : 0, Math.min(40, width - 70)), 'bad'),
-      bold((failures > 0 ? `${Math.round((100 * repeats) / failures)}%` : 'none').padStart(5)),
-      dim(` ${repeats}/${failures}`.padEnd(7)),
-      dim(' here '),
-      `${repeatsHere}`.padEnd(3),
-      dim(' illegal '),
-      `${failures}/${attempts}`.padEnd(7),
-      lane.outcome ? outcomeWords[lane.outcome] : 'unfinished',
-    ];
-  });
+/** The last replies, as many as fit on one line. */
+function Replies({ attempts, width }: { attempts: AttemptEntry[]; width: number }): ReactElement {
+  const shown: { entry: AttemptEntry; text: string }[] = [];
+  let used = -1;
+  for (const entry of attempts.toReversed()) {
+    const reply = shortReply(entry, 5);
+    const text = (entry.repeats > 0 ? '↻' : VERDICTS[entry.verdict].mark) + (textWidth(reply) <= 5 ? reply : '');
+    used += textWidth(text) + 1;
+    if (used > width) break;
+    shown.unshift({ entry, text });
+  }
   return (
-    <Panel
-      title="scoreboard: failed replies that repeat one (here: at the same position)"
-      tone="accent"
-      lines={rows}
-      {...area}
-    />
+    <Row width={width}>
+      {shown.map(({ entry, text }) => (
+        <Words key={entry.turn} tone={VERDICTS[entry.verdict].tone} bold={entry.repeats > 0}>
+          {text}
+        </Words>
+      ))}
+    </Row>
   );
 }
 
-/** A lane for each harness, with the turns in line across them. */
-export function LanesView({ show, width, height }: Area & { show: GameShow }): ReactElement {
-  const look = useContext(LookContext);
-  const { state, finished } = show.player;
-  const { lanes } = show.header;
-  const scoreboard = finished && height >= lanes.length + 12 ? lanes.length + 2 : 0;
-  const attempts = state.map(attemptsOf);
-  const reference = Math.max(
-    0,
-    lanes.findIndex(({ harness }) => harness === 'verbatim'),
+function LaneRows({
+  listed,
+  nameWidth,
+  width,
+  height,
+}: Area & { listed: ListedLane; nameWidth: number }): ReactElement {
+  const { name, summary, lane, isChosen } = listed;
+  const score = 15;
+  return (
+    <Box flexDirection="column" height={height} flexShrink={0}>
+      <Row>
+        <Words
+          bold
+          tone={isChosen ? 'accent' : undefined}
+          width={nameWidth + 1}
+        >{`${isChosen ? '▸' : ' '}${name}`}</Words>
+        <Words tone="dim">{firstThatFits([summary, ''], width - nameWidth - 2)}</Words>
+      </Row>
+      {height >= 3 && (
+        <Row paddingLeft={1}>
+          <Replies attempts={attemptsOf(lane)} width={width - 1} />
+        </Row>
+      )}
+      <Row paddingLeft={1}>
+        <Box width={width - score - 2}>
+          <Repeats lane={lane} width={width - score - 2} />
+        </Box>
+        <Words tone="dim" width={score} right>
+          {describeScore(lane, score)}
+        </Words>
+      </Row>
+    </Box>
   );
-  const turns = Math.max(...attempts.map(({ length }) => length));
-  const edge = (index: number): number => Math.round((index * width) / lanes.length);
+}
+
+const SENTENCE_ROWS = 3;
+
+function InRows({ show, lanes, width, height }: Area & { show: GameShow; lanes: ListedLane[] }): ReactElement {
+  const chosen = laneInView(show);
+  const failure = failureToExplain(chosen);
+  const sentence = height - 2 - 3 * lanes.length >= SENTENCE_ROWS ? SENTENCE_ROWS : 0;
+  const top = height - sentence;
+  const board = boardPanelWidth(chosen.board, { width: Math.max(30, width - 56), height: top });
+  const area = { width: width - board, height: top };
+  const room = inside(area);
+  const each = Math.max(2, Math.min(4, Math.floor(room.height / lanes.length)));
+  const nameWidth = Math.min(room.width - 2, Math.max(...lanes.map(({ name }) => textWidth(name))));
   return (
     <Box flexDirection="column">
       <Box>
-        {state.map((lane, index) => {
-          const area = { width: edge(index + 1) - edge(index), height: height - scoreboard };
-          const room = inside(area);
-          const parting = partingOf(attempts[index], attempts[reference]);
-          const summary = summaryLines(lane, parting, room.width);
-          const board =
-            room.height >= 28 && room.width >= 18
-              ? [...boardLines(lane, { width: room.width, height: 9 }, look), []]
-              : [];
-          const count = Math.max(0, room.height - board.length - summary.length);
-          const rows = range(count).map((row): Line => {
-            const turn = Math.max(0, turns - count) + row;
-            if (turn < attempts[index].length) return turnLine(attempts[index][turn], turn === parting, room.width);
-            return lane.outcome && turn === attempts[index].length
-              ? [span(lane.outcome.replace('-', ' '), 'accent')]
-              : [];
-          });
-          const chosen = index === show.lane;
-          const { harness } = lanes[index];
-          const title = area.width < harness.length + 5 ? harness.replace(/(\w{3})\w+-/, '$1-') : harness;
-          return (
-            <Panel
-              key={harness}
-              title={chosen ? `▸${title}` : title}
-              tone={chosen ? 'accent' : 'dim'}
-              lines={[...board, ...rows, ...summary]}
-              {...area}
-            />
-          );
-        })}
+        <BoardPanel position={positionOf(chosen)} name={lanes[show.lane].name} width={board} height={top} />
+        <Panel
+          title={['one game, and what each lane does after a failure', 'what each lane does after a failure']}
+          {...area}
+        >
+          {lanes.map((listed, index) => (
+            <LaneRows key={index} listed={listed} nameWidth={nameWidth} width={room.width} height={each} />
+          ))}
+        </Panel>
       </Box>
-      {scoreboard > 0 && <Scoreboard show={show} width={width} height={scoreboard} />}
+      <Box height={sentence} marginX={1} flexDirection="column">
+        {failure && <Sentences sentences={sentencesOn(show, failure)} width={width - 2} height={sentence} />}
+      </Box>
     </Box>
   );
+}
+
+/** The rows of a column that are not its board or its replies. */
+const [SUMMARY_ROWS, SCORE_ROWS, FEWEST_REPLIES] = [2, 3, 5];
+
+function LaneColumn({ listed, ...area }: Area & { listed: ListedLane }): ReactElement {
+  const { name, summary, lane, isChosen, parting } = listed;
+  const { width, height } = inside(area);
+  const room = { width, height: height - SUMMARY_ROWS - SCORE_ROWS - FEWEST_REPLIES };
+  const board = lane.board ? boardSize(lane.board, room).height : 0;
+  return (
+    <Panel title={isChosen ? `▸${name}` : name} tone={isChosen ? 'accent' : 'dim'} {...area}>
+      <Box height={SUMMARY_ROWS} flexDirection="column" flexShrink={0}>
+        <Sentences sentences={[summary]} tone="dim" width={width} height={SUMMARY_ROWS} />
+      </Box>
+      <BoardPicture position={positionOf(lane)} width={width} height={board} />
+      <Entries entries={attemptsOf(lane)} width={width} height={height - SUMMARY_ROWS - SCORE_ROWS - board} />
+      <Repeats lane={lane} width={width} />
+      <Words>{describeScore(lane, width)}</Words>
+      <Words tone="dim">{firstThatFits(parting, width)}</Words>
+    </Panel>
+  );
+}
+
+const [NARROWEST_COLUMN, LOWEST_COLUMN, LOWEST_CHART] = [23, 22, 10];
+
+function InColumns({ show, lanes, width, height }: Area & { show: GameShow; lanes: ListedLane[] }): ReactElement {
+  const edge = (index: number): number => Math.round((index * width) / lanes.length);
+  const lower = height >= LOWEST_COLUMN + LOWEST_CHART ? Math.max(LOWEST_CHART, Math.round(height * 0.32)) : 0;
+  const failure = Math.max(50, Math.round(width * 0.3));
+  const flattening = width >= 150 ? Math.round((width - failure) * 0.42) : 0;
+  return (
+    <Box flexDirection="column">
+      <Box>
+        {lanes.map((listed, index) => (
+          <LaneColumn key={index} listed={listed} width={edge(index + 1) - edge(index)} height={height - lower} />
+        ))}
+      </Box>
+      {lower > 0 && (
+        <Box>
+          <FailurePanel show={show} width={failure} height={lower} />
+          <TurnsChart lanes={lanes} width={width - failure - flattening} height={lower} />
+          {flattening > 0 && <FlatteningChart lanes={lanes} width={flattening} height={lower} />}
+        </Box>
+      )}
+    </Box>
+  );
+}
+
+export function LanesView({ show, ...area }: Area & { show: GameShow }): ReactElement {
+  const lanes = listedLanes(show);
+  const hasRoom = area.width >= NARROWEST_COLUMN * lanes.length && area.height >= LOWEST_COLUMN;
+  return hasRoom ? <InColumns show={show} lanes={lanes} {...area} /> : <InRows show={show} lanes={lanes} {...area} />;
 }

@@ -1,28 +1,28 @@
+import { Box } from 'ink';
 import type { ReactElement } from 'react';
 import { describeLoading } from '../../report/progress.ts';
-import { type Area, Block } from '../draw/block.tsx';
-import { bar, bold, centred, dim, type Line, span } from '../draw/line.ts';
-import type { Loading } from '../state/models.ts';
-
-function loadingLines({ name, progress }: Loading, width: number): Line[] {
-  const share = progress && progress.stage !== 'load' ? progress.done / progress.total : undefined;
-  const gauge =
-    share === undefined
-      ? []
-      : [
-          dim('│'),
-          span(bar(share, Math.min(50, width - 12)), 'accent'),
-          dim('│'),
-          `${Math.floor(100 * share)}%`.padStart(5),
-        ];
-  return [[bold(name)], [], gauge, [progress ? describeLoading(progress) : 'Looking for the model']];
-}
+import { Bar, Paragraph, Row, Words } from '../components/words.tsx';
+import type { Area } from '../draw/cells.ts';
+import type { Loading } from '../state/state.ts';
 
 /** The screen while there is nothing to watch. */
-export function LoadingView({ loading, width, height }: Area & { loading?: Loading }): ReactElement {
-  const lines = loading
-    ? loadingLines(loading, width)
-    : [[dim('Nothing is playing. m opens the menu, and l the library.')]];
-  const above: Line[] = Array(Math.max(0, (height - lines.length) >> 1)).fill([]);
-  return <Block lines={[...above, ...lines.map((line) => centred(line, width))]} width={width} height={height} />;
+export function LoadingView({ loading, ...area }: Area & { loading?: Loading }): ReactElement {
+  const progress = loading?.progress;
+  const share = progress && progress.stage !== 'load' ? progress.done / progress.total : undefined;
+  return (
+    <Box {...area} flexDirection="column" alignItems="center" justifyContent="center" rowGap={1}>
+      {loading ? (
+        <Paragraph bold>{loading.name}</Paragraph>
+      ) : (
+        <Words tone="dim">Nothing is playing. m opens the menu, and l the library.</Words>
+      )}
+      {share !== undefined && (
+        <Row>
+          <Bar share={share} width={Math.min(50, area.width - 12)} tone="accent" />
+          <Words width={4} right>{`${Math.floor(100 * share)}%`}</Words>
+        </Row>
+      )}
+      {loading && <Words>{progress ? describeLoading(progress) : 'Looking for the model'}</Words>}
+    </Box>
+  );
 }

@@ -1,36 +1,82 @@
 import type { ReactElement } from 'react';
 import type { FailureProbe } from '../../arena/failure.ts';
 import { percentOf, signed } from '../../core/text.ts';
-import type { Area } from '../draw/block.tsx';
-import { bar, bold, dim, fit, type Line, span, wrapWords } from '../draw/line.ts';
-import { inside, Panel } from '../draw/panel.tsx';
+import { changeBetween } from '../../report/explanation.ts';
+import { inside, Panel } from '../components/panel.tsx';
+import { Bar, Row, Sentences, Words } from '../components/words.tsx';
+import type { Area } from '../draw/cells.ts';
+import { toneOfChange } from '../panels/failure.tsx';
 
-const NOTE = 'The chance of the same reply after each record. G is in nats; ▲ marks a record that made it more likely.';
+const NOTE = [
+  'The chance of the same reply after each record.',
+  'G is in nats, and ▲ marks a record that really raised it.',
+];
 
-function probeLines({ scores }: FailureProbe, width: number): Line[] {
+function Scores({ result: { scores }, width, height }: Area & { result: FailureProbe }): ReactElement {
   const pre = scores[0].score?.logprob ?? 0;
-  const length = width - 52;
-  const rows = scores.map(({ condition, summary, score }): Line => {
-    const label = [...fit([bold(condition)], 14), ...fit([dim(summary)], 22)];
-    if (!score) return [...label, dim('does not apply here')];
-    const gain = pre - score.logprob;
-    const tone = condition === 'pre' ? 'dim' : gain < 0 ? 'bad' : 'good';
-    const change = condition === 'pre' ? '' : `${signed(gain).padStart(8)} ${gain < 0 ? '▲' : ' '}`;
-    return [
-      ...label,
-      span(bar(Math.exp(score.logprob), length), tone),
-      percentOf(score.logprob).padStart(6),
-      span(change, tone),
-    ];
-  });
-  const heading = [dim(`${'condition'.padEnd(14)}${'record'.padEnd(22 + length)}${'P'.padStart(6)}${'G'.padStart(8)}`)];
-  return [heading, ...rows, [], ...wrapWords(NOTE, width, 'dim')];
+  const length = Math.min(80, width - 53);
+  return (
+    <>
+      <Row>
+        <Words tone="dim" width={13}>
+          condition
+        </Words>
+        <Words tone="dim" width={22 + length}>
+          record
+        </Words>
+        <Words tone="dim" width={6} right>
+          chance
+        </Words>
+        <Words tone="dim" width={6} right>
+          G
+        </Words>
+      </Row>
+      {scores.map(({ condition, summary, score }, index) => {
+        const tone = index === 0 || !score ? 'dim' : toneOfChange(pre, score.logprob);
+        return (
+          <Row key={condition}>
+            <Words bold width={13}>
+              {condition}
+            </Words>
+            <Words tone="dim" width={21}>
+              {summary}
+            </Words>
+            {score ? (
+              <Bar share={Math.exp(score.logprob)} width={length} tone={tone} />
+            ) : (
+              <Words tone="dim">does not apply here</Words>
+            )}
+            {score && (
+              <Words width={6} right>
+                {percentOf(score.logprob)}
+              </Words>
+            )}
+            {score && index > 0 && (
+              <Words tone={tone} width={6} right>
+                {signed(pre - score.logprob)}
+              </Words>
+            )}
+            {score && changeBetween(pre, score.logprob) === 'rise' && <Words tone="bad">▲</Words>}
+          </Row>
+        );
+      })}
+      <Row />
+      <Sentences sentences={NOTE} tone="dim" width={width} height={height - scores.length - 2} />
+    </>
+  );
 }
 
 export function ProbeView({ result, ...area }: Area & { result?: FailureProbe }): ReactElement {
-  const title = result ? `the probe, turn ${result.turn}: P(${result.text.trim()})` : 'the probe';
-  const lines = result
-    ? probeLines(result, inside(area).width)
-    : [[dim('Scoring the failed move under every condition…')]];
-  return <Panel title={title} tone="accent" lines={lines} {...area} />;
+  const title = result
+    ? [`the probe, turn ${result.turn}: ${result.text.trim()}`, `the probe, turn ${result.turn}`]
+    : 'the probe';
+  return (
+    <Panel title={title} tone="accent" {...area}>
+      {result ? (
+        <Scores result={result} {...inside(area)} />
+      ) : (
+        <Words tone="dim">Scoring the failure under every condition…</Words>
+      )}
+    </Panel>
+  );
 }

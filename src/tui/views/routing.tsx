@@ -1,108 +1,132 @@
+import { Box } from 'ink';
 import type { ReactElement } from 'react';
-import { range } from '../../core/lists.ts';
 import { type RoutingHeader, rightCount, type Trial, totalProbability } from '../../core/routing.ts';
 import { percentOf } from '../../core/text.ts';
-import type { Area } from '../draw/block.tsx';
-import { Box } from '../draw/ink.ts';
-import { bar, bold, dim, fit, type Line, span, spread, textWidth, wrapWords } from '../draw/line.ts';
-import { inside, Panel } from '../draw/panel.tsx';
-import type { RoutingShow } from '../state/routing-show.ts';
+import { inside, Panel } from '../components/panel.tsx';
+import { Picture } from '../components/picture.tsx';
+import { Bar, Row, Words } from '../components/words.tsx';
+import type { Area } from '../draw/cells.ts';
+import { Plot, type Point } from '../draw/plot.ts';
+import { firstThatFits, textWidth } from '../draw/text.ts';
+import type { RoutingShow } from '../state/show.ts';
 
 /** Trials in the curve's moving average. */
 const WINDOW = 6;
 const MOST_CHOICES = 4;
 
-function memoryLine({ trial, input, group, choice, right, reward }: Trial, width: number): Line {
-  const answer =
-    choice === null
-      ? [bold(' ? unreadable, not kept', 'warn')]
-      : [
-          ' ',
-          ...fit([bold(choice)], Math.min(12, Math.max(4, textWidth(choice)))),
-          choice === right ? span(' ✓', 'good') : bold(' ✗', 'bad'),
-          dim(' reward '),
-          bold(`${reward}`, reward ? 'accent' : undefined),
-        ];
-  return spread([dim(`${trial}`.padStart(2)), ' ', width < 64 && group ? group : input], answer, width);
+function MemoryRow({
+  trial: { trial, input, group, choice, right, reward },
+  width,
+}: {
+  trial: Trial;
+  width: number;
+}): ReactElement {
+  return (
+    <Row>
+      <Words tone="dim" width={2} right>{`${trial}`}</Words>
+      <Words grows>{firstThatFits([input, group ?? input], width - 26)}</Words>
+      {choice === null ? (
+        <Words tone="warn" bold>
+          ? unreadable, not kept
+        </Words>
+      ) : (
+        <>
+          <Words bold width={Math.min(12, Math.max(4, textWidth(choice)))}>
+            {choice}
+          </Words>
+          <Words tone={choice === right ? 'good' : 'bad'}>{choice === right ? '✓' : '✗'}</Words>
+          <Words tone={reward ? 'accent' : 'dim'}>{`reward ${reward}`}</Words>
+        </>
+      )}
+    </Row>
+  );
 }
 
-function oddsLines(last: Trial | undefined, { choices }: RoutingHeader, width: number): Line[] {
-  if (!last?.logprobs)
-    return wrapWords(last ? `It wrote "${last.reply}". This model gives no exact probabilities.` : '', width, 'dim');
-  const all = last.logprobs.map((logprob, index) => ({ logprob, name: choices[index] ?? '' }));
+function Answer({
+  last,
+  header: { choices },
+  width,
+}: {
+  last: Trial;
+  header: RoutingHeader;
+  width: number;
+}): ReactElement {
+  const all = (last.logprobs ?? []).map((logprob, index) => ({ logprob, name: choices[index] ?? '' }));
   const likeliest = all
     .toSorted((a, b) => Number(b.name === last.right) - Number(a.name === last.right) || b.logprob - a.logprob)
     .slice(0, MOST_CHOICES);
   const nameWidth = Math.min(12, Math.max(...choices.map(textWidth)));
-  const bars = all
-    .filter((each) => likeliest.includes(each))
-    .map(
-      ({ logprob, name }): Line => [
-        ...fit([name], nameWidth),
-        ' ',
-        span(bar(Math.exp(logprob), width - nameWidth - 15), name === last.right ? 'good' : 'dim'),
-        percentOf(logprob).padStart(6),
-        name === last.right ? span(' ✓ right', 'good') : '',
-      ],
-    );
-  const total = totalProbability(last.logprobs);
-  return [
-    ...bars,
-    [span(`the ${choices.length} choices hold ${percentOf(Math.log(total))} in all`, total < 0.5 ? 'warn' : 'dim')],
-    [dim('it wrote '), span(JSON.stringify(last.reply), last.choice === null ? 'warn' : undefined)],
-  ];
-}
-
-/** Columns that rise with the accuracy over the last few trials. */
-function curveLines(trials: Trial[], total: number, { width, height }: Area): Line[] {
-  const each = Math.max(1, Math.floor((width - 5) / total));
-  const levels = trials.map(
-    (_, index) => rightCount(trials.slice(Math.max(0, index + 1 - WINDOW), index + 1)) / Math.min(WINDOW, index + 1),
+  const total = last.logprobs && totalProbability(last.logprobs);
+  return (
+    <>
+      <Row>
+        <Words tone="dim">it wrote</Words>
+        <Words bold tone={last.choice === null ? 'warn' : undefined} grows>
+          {JSON.stringify(last.reply)}
+        </Words>
+      </Row>
+      {all
+        .filter((each) => likeliest.includes(each))
+        .map(({ logprob, name }, index) => (
+          <Row key={index}>
+            <Words width={nameWidth}>{name}</Words>
+            <Bar share={Math.exp(logprob)} width={width - nameWidth - 13} tone={name === last.right ? 'good' : 'dim'} />
+            <Words width={5} right>
+              {percentOf(logprob)}
+            </Words>
+            {name === last.right && <Words tone="good">right</Words>}
+          </Row>
+        ))}
+      <Words tone={total !== undefined && total < 0.5 ? 'warn' : 'dim'}>
+        {total === undefined
+          ? 'This model gives no probabilities.'
+          : `the ${choices.length} choices hold ${percentOf(Math.log(total))} in all`}
+      </Words>
+    </>
   );
-  return range(height).map((row) => {
-    const block = (level: number): string =>
-      ' ▁▂▃▄▅▆▇█'[
-        Math.max(row === height - 1 ? 1 : 0, Math.min(8, Math.round(8 * (level * height - (height - 1 - row)))))
-      ];
-    return [
-      dim(`${row === 0 ? '100' : row === height - 1 ? '0' : ''}`.padStart(3)),
-      dim(' │'),
-      span(levels.map((level) => block(level).repeat(each)).join(''), 'accent'),
-    ];
-  });
 }
 
-export function RoutingView({ show: { header, player }, width, height }: Area & { show: RoutingShow }): ReactElement {
+function Curve({ trials, header, ...room }: Area & { trials: Trial[]; header: RoutingHeader }): ReactElement {
+  const points = trials.map((_, index): Point => {
+    const recent = trials.slice(Math.max(0, index + 1 - WINDOW), index + 1);
+    return [index + 1, rightCount(recent) / recent.length];
+  });
+  const chance = 1 / header.choices.length;
+  const plot = new Plot(room, 1, header.trials);
+  plot.guide([1, chance], [header.trials, chance], '╌');
+  plot.line(points, { color: 'cyan' });
+  for (const point of points.slice(-1)) plot.mark(point, '●', { color: 'cyan' });
+  return <Picture rows={plot.picture(['1', `trial (╌ chance, ${Math.round(100 * chance)}%)`, `${header.trials}`])} />;
+}
+
+export function RoutingView({ show: { header, playback }, width, height }: Area & { show: RoutingShow }): ReactElement {
   const edge = (index: number): number => Math.round((index * width) / header.lanes.length);
-  const [odds, curve] = [MOST_CHOICES + 4, Math.max(5, Math.round(height * 0.27))];
+  const [answer, curve] = [MOST_CHOICES + 4, Math.max(8, Math.round(height * 0.36))];
   return (
     <Box>
       {header.lanes.map(({ labels }, lane) => {
-        const trials = player.state[lane];
-        const area = { width: edge(lane + 1) - edge(lane), height: height - odds - curve };
-        const room = inside(area);
-        const last = trials.at(-1);
-        const recent = trials.slice(-WINDOW);
+        const trials = playback.state[lane];
+        const own = edge(lane + 1) - edge(lane);
+        const memory = { width: own, height: height - answer - curve };
+        const room = inside(memory);
+        const [last, recent] = [trials.at(-1), trials.slice(-WINDOW)];
         return (
-          <Box key={labels} flexDirection="column">
+          <Box key={lane} flexDirection="column">
+            <Panel title={`memory with ${labels} labels`} tone={lane === 0 ? 'good' : 'warn'} {...memory}>
+              {trials.slice(-Math.max(1, room.height)).map((trial, index) => (
+                <MemoryRow key={index} trial={trial} width={room.width} />
+              ))}
+            </Panel>
             <Panel
-              title={`memory with ${labels} labels`}
-              tone={lane === 0 ? 'good' : 'warn'}
-              lines={trials.slice(-room.height).map((trial) => memoryLine(trial, room.width))}
-              {...area}
-            />
-            <Panel
-              title={last ? `P(choice) for ${last.group ?? last.input}` : 'P(choice)'}
-              lines={oddsLines(last, header, room.width)}
-              width={area.width}
-              height={odds}
-            />
-            <Panel
-              title={`right on ${rightCount(recent)} of the last ${recent.length}`}
-              lines={curveLines(trials, header.trials, { width: room.width, height: curve - 2 })}
-              width={area.width}
-              height={curve}
-            />
+              title={last ? [`its answer for ${last.group ?? last.input}`, 'its answer'] : 'its answer'}
+              width={own}
+              height={answer}
+            >
+              {last && <Answer last={last} header={header} width={room.width} />}
+            </Panel>
+            <Panel title={`right on ${rightCount(recent)} of the last ${recent.length}`} width={own} height={curve}>
+              <Curve trials={trials} header={header} width={room.width} height={curve - 2} />
+            </Panel>
           </Box>
         );
       })}

@@ -1,0 +1,113 @@
+/** How a batch command shows its progress: a live view on a terminal, and lines anywhere else. */
+import { InputError } from '../core/errors.ts';
+import { plural } from '../core/text.ts';
+import type { Run } from '../experiments/runner.ts';
+import { runsIn } from '../experiments/runs.ts';
+import { experimentOf } from '../experiments/summary.ts';
+import { loadScoringModel } from '../models/backends.ts';
+import type { LoadOptions } from '../models/load.ts';
+import type { Model, ScoringModel } from '../models/model.ts';
+import { duration } from '../report/progress.ts';
+import type { BatchScreen } from '../tui/batch/show.tsx';
+import { divertNotes, isInteractive, ProgressLine, tell } from './output.ts';
+
+export interface ProgressOptions {
+  json?: boolean;
+  plain?: boolean;
+  ascii?: boolean;
+}
+
+/** Runs `work` under the live view, where there is a terminal for one. */
+export async function withLiveView(
+  parts: { name: string; unit: string }[],
+  { json, plain, ascii }: ProgressOptions,
+  work: (screen?: BatchScreen) => Promise<void>,
+): Promise<void> {
+  if (json || plain || !isInteractive() || !process.stderr.isTTY || parts.length === 0) return work();
+  const [{ showBatch }, { waitingParts }] = await Promise.all([
+    import('../tui/batch/show.tsx'),
+    import('../tui/batch/state.ts'),
+  ]);
+  const screen = showBatch(waitingParts(parts), ascii);
+  divertNotes({ write: screen.write, showActivity: (text) => screen.dispatch({ type: 'activity', text }) });
+  try {
+    await work(screen);
+  } finally {
+    divertNotes(undefined);
+    screen.close();
+  }
+}
+
+/** The estimate reads all the records, so it waits this many times as long as it took before it is made again. */
+const WAIT_FOR_EACH_MS = 100;
+
+function estimator(run: Run, model: Model, screen: BatchScreen): () => void {
+  let dueAt = performance.now() + 2000;
+  return () => {
+    const started = performance.now();
+    if (started < dueAt) return;
+    try {
+      const headline = experimentOf(run.plan).headline?.(runsIn(run.path), model.info.model);
+      if (headline) screen.dispatch({ type: 'estimated', headline });
+    } catch (error) {
+      // The report at the end says what is wrong with the records. The run need not stop for it.
+      if (!(error instanceof InputError)) throw error;
+    }
+    dueAt = performance.now() + Math.max(1000, WAIT_FOR_EACH_MS * (performance.now() - started));
+  };
+}
+
+interface Completion {
+  run: Run;
+  model: Model;
+  /** As `--model` gave it, and the part's name in the live view. */
+  name: string;
+  part: string;
+}
+
+export async function completeWithProgress(
+  { run, model, name, part }: Completion,
+  options: LoadOptions,
+  screen?: BatchScreen,
+): Promise<void> {
+  const line = new ProgressLine();
+  const { unit } = run.plan;
+  const estimate = screen && estimator(run, model, screen);
+  let started = 0;
+  let summary = '';
+
+  function endRound(): void {
+    line.clear();
+    if (summary) tell(summary);
+    [started, summary] = [0, ''];
+  }
+  function onRound(title: string): void {
+    endRound();
+    if (screen) screen.dispatch({ type: 'round', title });
+    else tell(title);
+  }
+  function onProgress(done: number, total: number): void {
+    started ||= performance.now();
+    const seconds = (performance.now() - started) / 1000;
+    const rate = done / seconds;
+    summary = `${plural(done, unit.slice(0, -1))} in ${duration(seconds)}`;
+    screen?.dispatch({ type: 'progress', done, total, seconds });
+    estimate?.();
+    if (screen || done === 0) return;
+    const left = duration((total - done) / rate);
+    line.update(`${done} of ${total} ${unit}, ${rate.toFixed(rate < 1 ? 2 : 1)} a second, ${left} left`, done / total);
+  }
+
+  screen?.dispatch({ type: 'started', name: part });
+  try {
+    const loadOnCpu = (): Promise<ScoringModel> =>
+      loadScoringModel(name, { ...options, device: 'cpu', cacheTokens: 0, longRun: false });
+    await run.complete(model, { loadOnCpu, onNote: tell, onRound, onProgress });
+    screen?.dispatch({ type: 'ended', status: 'done' });
+  } catch (error) {
+    screen?.dispatch({ type: 'ended', status: 'stopped' });
+    throw error;
+  } finally {
+    endRound();
+  }
+}

@@ -1,0 +1,58 @@
+/** One failure in a sentence or two. They say only what was measured of that failure. */
+import type { AttemptEntry, Gain } from '../core/lane.ts';
+import { percentOf } from '../core/text.ts';
+
+export type Change = 'rise' | 'fall' | 'none';
+
+/** A real change is five points or more, or a doubling or halving of at least one point. */
+export function changeBetween(before: number, after: number): Change {
+  const [from, to] = [Math.exp(before), Math.exp(after)];
+  const points = Math.abs(to - from);
+  const isReal = points >= 0.05 || (points >= 0.01 && Math.abs(after - before) >= Math.LN2);
+  if (!isReal) return 'none';
+  return to > from ? 'rise' : 'fall';
+}
+
+const LONGEST_NAME = 32;
+
+export function replyText({ answer, reply }: Pick<AttemptEntry, 'answer' | 'reply'>): string {
+  return (answer ?? reply).trim().replace(/<\/answer>$/, '') || '∅';
+}
+
+/** How a sentence names a reply. One that is too long to quote is not quoted. */
+export function replyName(entry: AttemptEntry): string {
+  const text = replyText(entry);
+  if (text.length > LONGEST_NAME) return 'The reply';
+  return entry.verdict === 'unreadable' || text.includes(' ') ? `"${text}"` : text;
+}
+
+function whatHappened(entry: AttemptEntry): string {
+  const how = entry.repeats > 0 ? 'failed again' : 'failed';
+  return `${replyName(entry)} ${how}: ${entry.why ?? 'it is not a move'}.`;
+}
+
+export function movedTo(before: number, after: number): string {
+  const [from, to] = [percentOf(before), percentOf(after)];
+  const change = changeBetween(before, after);
+  if (change !== 'none') return `${change === 'rise' ? 'raised' : 'lowered'} it from ${from} to ${to}`;
+  return from === to ? `left it at ${to}` : `hardly moved it, from ${from} to ${to}`;
+}
+
+const isSame = (a: number, b: number): boolean => Math.abs(a - b) < 1e-3;
+
+/** Which record a lane kept is read from the scores, so that it holds for any harness. */
+function whatItsRecordDid({ pre, fail, abstract, kept }: Gain): string {
+  const plain = `the move with its error would have left it at ${percentOf(fail)}`;
+  if (isSame(kept, fail))
+    return `Its record ${movedTo(pre, kept)}; a description alone would have left it at ${percentOf(abstract)}.`;
+  if (isSame(kept, pre)) return `Nothing was recorded, so it is as likely as before, at ${percentOf(pre)}; ${plain}.`;
+  return `${isSame(kept, abstract) ? 'Its description' : "This lane's record"} ${movedTo(pre, kept)}; ${plain}.`;
+}
+
+/** `isBarred` says that the lane's decoder cannot write the move again here. */
+export function explainFailure(entry: AttemptEntry, isBarred: boolean): string[] {
+  const sentences = [whatHappened(entry)];
+  if (entry.gain) sentences.push(whatItsRecordDid(entry.gain));
+  if (isBarred) sentences.push('The decoder now bars it.');
+  return sentences;
+}

@@ -1,0 +1,49 @@
+import type { ReactElement } from 'react';
+import { Row, Words } from '../components/words.tsx';
+import { type Binding, bindings, footerLabel } from '../keys.ts';
+import { scopesOf } from '../state/keys.ts';
+import type { State } from '../state/state.ts';
+
+interface Hint {
+  key: string;
+  word: string;
+  rank: number;
+}
+
+function hintsFor(state: State): Hint[] {
+  const scopes = scopesOf(state);
+  return bindings.flatMap((binding: Binding) => {
+    const key = footerLabel(binding);
+    if (binding.command === 'close') return state.overlay ? [{ key, word: 'back', rank: 0 }] : [];
+    return binding.footer && scopes.includes(binding.scope)
+      ? [{ key, word: binding.footer[0], rank: binding.footer[1] }]
+      : [];
+  });
+}
+
+/** The keys in force, in the table's order: as many as fit, by rank. */
+export function Footer({ state }: { state: State }): ReactElement {
+  const hints = hintsFor(state);
+  const chosen = new Set<Hint>();
+  let used = -1;
+  for (const hint of hints.toSorted((a, b) => a.rank - b.rank)) {
+    const needed = hint.key.length + hint.word.length + 3;
+    if (used + needed > state.size.columns) continue;
+    used += needed;
+    chosen.add(hint);
+  }
+  return (
+    <Row columnGap={2} paddingLeft={1}>
+      {hints
+        .filter((hint) => chosen.has(hint))
+        .map(({ key, word }) => (
+          <Row key={key}>
+            <Words tone="accent" bold>
+              {key}
+            </Words>
+            <Words tone="dim">{word}</Words>
+          </Row>
+        ))}
+    </Row>
+  );
+}

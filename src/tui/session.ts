@@ -1,0 +1,242 @@
+/** Holds the arena's state, and does what the reducer cannot: waiting, playing a model, and reading and writing files. */
+import { existsSync } from 'node:fs';
+import { startEpisode } from '../arena/episode.ts';
+import { probeFailure } from '../arena/failure.ts';
+import { tryFeedback } from '../arena/feedback.ts';
+import { variantFileText } from '../arena/wording-files.ts';
+import { InputError, messageOf } from '../core/errors.ts';
+import { type ModelInfo, modelOfLane } from '../core/events.ts';
+import { writeWhole } from '../core/files.ts';
+import { emptyLane, reduceLanes } from '../core/lane.ts';
+import type { Variant } from '../core/settings.ts';
+import { canScore, type Model } from '../models/model.ts';
+import { laneNames } from '../report/names.ts';
+import { rememberChoice } from '../store/choice.ts';
+import { caveatOf, keptInLibrary, type LiveEpisode, type Recording, readEpisode } from '../store/episodes.ts';
+import { listLibrary } from '../store/library.ts';
+import { HeldModels, type Loader } from './held-models.ts';
+import { selectedIn } from './state/library.ts';
+import { wantsEvents } from './state/playback.ts';
+import { reduce, timerOf } from './state/reducer.ts';
+import type { Action, Effect, Library, State } from './state/state.ts';
+
+type EffectOf<Type> = Extract<Effect, { type: Type }>;
+
+interface FeedbackQueue {
+  waiting?: EffectOf<'tryFeedback'>;
+}
+
+/** A preview waits this long, so that running down the library reads no file. */
+const PREVIEW_MS = 60;
+
+function previewOf(path: string): Library['preview'] {
+  const { kind, header, events } = readEpisode(path);
+  if (kind !== 'game') return { path, names: [], lanes: [] };
+  const start = header.lanes.map(() => emptyLane);
+  return { path, names: laneNames(header), lanes: events.reduce(reduceLanes, start) };
+}
+
+/** It never replaces a file. */
+function saveVariant(variant: Variant): string {
+  let path = 'feedback.yaml';
+  for (let number = 2; existsSync(path); number++) path = `feedback-${number}.yaml`;
+  writeWhole(path, variantFileText(variant));
+  return path;
+}
+
+export class Session {
+  /** The paths of the episodes and the variants that it has saved. */
+  readonly episodes: string[] = [];
+  readonly variants: string[] = [];
+  onChange = (): void => {};
+  onQuit = (): void => {};
+  private readonly models: HeldModels;
+  private abort = new AbortController();
+  private source?: { events: AsyncIterator<unknown>; isPulling: boolean };
+  private timer?: { name: string; handle: NodeJS.Timeout };
+  private preview?: { path: string; handle: NodeJS.Timeout };
+  private answerOpponent?: (move?: string) => void;
+  /** One wording is scored at a time, and of those typed meanwhile only the last. */
+  private feedback?: FeedbackQueue;
+
+  constructor(
+    public state: State,
+    load: Loader,
+  ) {
+    this.models = new HeldModels(load, (loading) => this.dispatch({ type: 'loading', loading }));
+  }
+
+  dispatch(action: Action): void {
+    this.change((state) => reduce(state, action));
+  }
+
+  change(next: (state: State) => State): void {
+    const { effects, ...state } = next(this.state);
+    this.state = { ...state, effects: [] };
+    this.keepTime();
+    this.keepPreview();
+    this.onChange();
+    void this.pull();
+    for (const effect of effects) this.attempt(() => this.perform(effect));
+  }
+
+  /** A failure of the work is a message, and not the end of the arena. */
+  attempt(work: () => unknown): void {
+    (async () => work())().catch((error) => this.dispatch({ type: 'failed', message: messageOf(error) }));
+  }
+
+  open(recording: Recording, path: string): void {
+    this.stop();
+    this.dispatch({ type: 'opened', ...recording, path, caveat: caveatOf(recording) });
+  }
+
+  /** It settles once the episode is under way. `copy` is a second file to save it in. */
+  play({ plan, models }: Pick<EffectOf<'play'>, 'plan' | 'models'>, copy?: string): Promise<boolean> {
+    const askOpponent = (legal: Map<string, string>): Promise<string | undefined> => this.askOpponent(legal);
+    return this.watch(models, (loaded, signal) => startEpisode(loaded, plan, { signal, askOpponent }), copy);
+  }
+
+  /** It gives false if something else was started meanwhile. */
+  async watch(
+    wanted: (string | ModelInfo)[],
+    begin: (models: Model[], signal: AbortSignal) => LiveEpisode,
+    copy?: string,
+  ): Promise<boolean> {
+    const signal = this.stop();
+    const models = await this.models.only(wanted).catch((error) => (signal.aborted ? [] : Promise.reject(error)));
+    if (signal.aborted) return false;
+    const { header, events, path } = keptInLibrary(begin(models, signal), copy);
+    this.episodes.push(path);
+    this.source = { events, isPulling: false };
+    this.dispatch({ type: 'opened', header, path });
+    return true;
+  }
+
+  close(): void {
+    this.stop();
+    clearTimeout(this.preview?.handle);
+    this.models.close();
+  }
+
+  private async perform(effect: Effect): Promise<void> {
+    switch (effect.type) {
+      case 'play':
+        // A choice that does not start would stop the next plain `backfire` too.
+        if ((await this.play(effect)) && effect.remember) rememberChoice(effect.remember);
+        return;
+      case 'listLibrary':
+        return this.dispatch({ type: 'listed', entries: listLibrary(effect.folder) });
+      case 'openFile':
+        return this.open(readEpisode(effect.path), effect.path);
+      case 'probe':
+        return this.withModelOf(effect, async (model, signal) =>
+          this.dispatch({ type: 'probed', result: await probeFailure(model, effect.point, signal) }),
+        );
+      case 'tryFeedback':
+        return this.tryFeedback(effect);
+      case 'saveVariant': {
+        const path = saveVariant(effect.variant);
+        this.variants.push(path);
+        return this.dispatch({ type: 'said', message: `Saved. Use it with --variant mine=${path}` });
+      }
+      case 'answerOpponent':
+        return this.answerOpponent?.(effect.move);
+      case 'quit':
+        return this.onQuit();
+    }
+  }
+
+  /** A replay loads the model of its lane alone. A live episode holds it already, beside the other lanes'. */
+  private async withModelOf(
+    { point }: EffectOf<'probe' | 'tryFeedback'>,
+    work: (model: Model, signal: AbortSignal) => Promise<void>,
+  ): Promise<void> {
+    const { signal } = this.abort;
+    const info = modelOfLane(point.header, point.lane);
+    try {
+      const [model] = this.source ? [await this.models.get(info)] : await this.models.only([info]);
+      await work(model, signal);
+    } catch (error) {
+      if (!signal.aborted) throw error;
+    }
+  }
+
+  private async tryFeedback(first: EffectOf<'tryFeedback'>): Promise<void> {
+    if (this.feedback) {
+      this.feedback.waiting = first;
+      return;
+    }
+    const queue: FeedbackQueue = { waiting: first };
+    this.feedback = queue;
+    try {
+      while (queue.waiting) {
+        const effect = queue.waiting;
+        queue.waiting = undefined;
+        await this.withModelOf(effect, async (model, signal) => {
+          const trial = await tryFeedback(canScore(model) ? model : undefined, effect.point, effect.variant, signal);
+          this.dispatch({ type: 'feedbackTried', variant: effect.variant, trial });
+        });
+      }
+    } finally {
+      this.feedback = undefined;
+    }
+  }
+
+  private askOpponent(legal: Map<string, string>): Promise<string | undefined> {
+    if (!this.state.opposing || this.state.show?.header.lanes.length !== 1) return Promise.resolve(undefined);
+    return new Promise((resolve) => {
+      this.answerOpponent = resolve;
+      this.dispatch({ type: 'asked', legal });
+    });
+  }
+
+  /** Ends what is on the screen, and gives the signal of what follows. */
+  private stop(): AbortSignal {
+    this.abort.abort();
+    this.abort = new AbortController();
+    this.source?.events.return?.().catch(() => {});
+    this.source = undefined;
+    this.dispatch({ type: 'stopped' });
+    return this.abort.signal;
+  }
+
+  private keepTime(): void {
+    const wanted = timerOf(this.state);
+    if (wanted?.name === this.timer?.name) return;
+    clearTimeout(this.timer?.handle);
+    const waited = (): void => {
+      this.timer = undefined;
+      this.dispatch({ type: 'waited' });
+    };
+    this.timer = wanted && { name: wanted.name, handle: setTimeout(waited, wanted.ms) };
+  }
+
+  private keepPreview(): void {
+    const { overlay, library } = this.state;
+    const entry = overlay?.kind === 'library' && library ? selectedIn(library) : undefined;
+    const path = entry && !entry.error ? entry.path : undefined;
+    if (path === this.preview?.path) return;
+    clearTimeout(this.preview?.handle);
+    this.preview = undefined;
+    if (path === undefined) return;
+    const read = (): void => this.attempt(() => this.dispatch({ type: 'previewed', preview: previewOf(path) }));
+    this.preview = { path, handle: setTimeout(read, PREVIEW_MS) };
+  }
+
+  private async pull(): Promise<void> {
+    const { source, state } = this;
+    if (!source || source.isPulling || !state.show || !wantsEvents(state.show.playback)) return;
+    source.isPulling = true;
+    let action: Action;
+    try {
+      const { done, value } = await source.events.next();
+      action = done ? { type: 'ended' } : { type: 'event', event: value };
+    } catch (error) {
+      // A model that failed may have lost its engine, and is loaded afresh.
+      if (this.source === source && !(error instanceof InputError)) this.models.close();
+      action = { type: 'ended', error: messageOf(error) };
+    }
+    source.isPulling = false;
+    if (this.source === source) this.dispatch(action);
+  }
+}

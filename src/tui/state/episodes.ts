@@ -1,0 +1,66 @@
+/** Starting episodes: fresh ones, forks, and the next in turn. */
+import { gameNames } from '../../arena/catalog.ts';
+import { checkPlan } from '../../arena/episode.ts';
+import { type ForkChanges, forkPlan, playOnPlan } from '../../arena/fork.ts';
+import { type ModelInfo, modelOfLane } from '../../core/events.ts';
+import { canLayOut } from '../../core/formats.ts';
+import { unique } from '../../core/lists.ts';
+import { type Settings, withDefaults } from '../../core/settings.ts';
+import type { Choice } from '../../store/choice.ts';
+import { cycle } from './form.ts';
+import { isFinished } from './playback.ts';
+import { forkPoint, type GameShow } from './show.ts';
+import { type NextEpisode, type State, withEffect } from './state.ts';
+
+/** How many turns an episode is given past its limit. */
+export const MORE_TURNS = 10;
+
+/** The same settings for another game, less those that only Sokoban has. */
+export function settingsFor(settings: Settings, game: string, seed: number = settings.seed): Settings {
+  if (game === settings.game) return { ...settings, seed };
+  const { temperature, wording, variants, openings } = settings;
+  const kept = canLayOut(settings.format, game) ? settings : { temperature, wording, variants, openings };
+  return withDefaults({ ...kept, game, seed, level: undefined });
+}
+
+export function playFresh(state: State, changes: Partial<NextEpisode> = {}, remember?: Choice): State {
+  const next = { ...state.next, ...changes };
+  const plan = { settings: next.settings, harnesses: next.harnesses };
+  checkPlan(plan, next.models.length);
+  return withEffect({ ...state, next }, { type: 'play', plan, models: next.models, remember });
+}
+
+export function playNextInTurn(state: State): State {
+  const { settings } = state.next;
+  return playFresh(state, { settings: settingsFor(settings, cycle(gameNames(), settings.game), settings.seed + 1) });
+}
+
+/** Whether the next episode is about to start by itself. */
+export function isGoingOn({ show, next, overlay }: State): boolean {
+  if (show?.kind !== 'game' || !show.playback.live || !next.rotates || show.header.parent || overlay) return false;
+  return isFinished(show.playback) && !show.playback.paused && !show.playback.error;
+}
+
+/** Each model of an episode once, in the order of its lanes. */
+export function modelsIn({ header }: GameShow): ModelInfo[] {
+  const harnesses = unique(header.lanes.map(({ harness }) => harness)).length;
+  const isFirstOfModel = (lane: number): boolean => header.lanes[lane].model !== undefined && lane % harnesses === 0;
+  const own = [...header.lanes.keys()].filter(isFirstOfModel).map((lane) => modelOfLane(header, lane));
+  return own.length > 0 ? own : [header];
+}
+
+/** By default it goes on with the very model that played the lane in view. */
+export function playFork(
+  state: State,
+  show: GameShow,
+  changes: ForkChanges & { turn?: number; models?: (string | ModelInfo)[] },
+): State {
+  const { turn, models = [modelOfLane(show.header, show.lane)] } = changes;
+  const plan = forkPlan(forkPoint(show, turn), changes);
+  checkPlan(plan, models.length);
+  return withEffect(state, { type: 'play', plan, models });
+}
+
+export function playOn(state: State, show: GameShow): State {
+  return withEffect(state, { type: 'play', plan: playOnPlan(forkPoint(show), MORE_TURNS), models: modelsIn(show) });
+}

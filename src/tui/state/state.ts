@@ -1,0 +1,127 @@
+/** All that the screen shows, as one value. `reducer.ts` changes it, and `session.ts` does what it asks for. */
+import type { EpisodePlan } from '../../arena/episode.ts';
+import type { FailureProbe } from '../../arena/failure.ts';
+import type { FeedbackTrial } from '../../arena/feedback.ts';
+import type { ForkPoint } from '../../arena/fork.ts';
+import type { ModelInfo } from '../../core/events.ts';
+import type { Lane } from '../../core/lane.ts';
+import type { Settings, Variant } from '../../core/settings.ts';
+import type { Progress } from '../../models/load.ts';
+import type { Choice } from '../../store/choice.ts';
+import type { Recording } from '../../store/episodes.ts';
+import type { LibraryEntry, LibraryOrder } from '../../store/library.ts';
+import type { Form } from './form.ts';
+import type { PlaybackChange } from './playback.ts';
+import { type Show, withPlayback } from './show.ts';
+import type { Tour } from './tour.ts';
+
+export interface Size {
+  columns: number;
+  rows: number;
+}
+
+/** What the next fresh episode will be. */
+export interface NextEpisode {
+  settings: Settings;
+  harnesses: string[];
+  models: string[];
+  /** Whether the next game and seed follow when an episode ends. */
+  rotates: boolean;
+}
+
+export interface Library {
+  /** The folder that it lists, when that is not the usual one. */
+  folder?: string;
+  entries: LibraryEntry[];
+  query: string;
+  order: LibraryOrder;
+  selected: number;
+  filtering: boolean;
+  /** How the selected episode ends, once its file has been read. */
+  preview?: { path: string; names: string[]; lanes: Lane[] };
+}
+
+export interface Editor {
+  kind: 'editor';
+  form: Form;
+  /** The last variant that the form validly came to. */
+  variant: Variant;
+  /** The latest that has been tried, which may be a few keys behind. */
+  tried?: { variant: Variant; trial: FeedbackTrial };
+}
+
+export type Overlay =
+  | { kind: 'help' | 'charts' | 'library' }
+  /** `back` is how many lines the view is scrolled up from the end. */
+  | { kind: 'context'; back: number }
+  | { kind: 'probe'; result?: FailureProbe }
+  /** `resumes` says that the episode was playing when the form opened. */
+  | { kind: 'form'; form: Form; resumes: boolean }
+  | Editor;
+
+export interface Loading {
+  name: string;
+  progress?: Progress;
+}
+
+/** Work that the reducer cannot do itself. A model is a name, or the very one that a recording names. */
+export type Effect =
+  | { type: 'play'; plan: EpisodePlan; models: (string | ModelInfo)[]; remember?: Choice }
+  | { type: 'listLibrary'; folder?: string }
+  | { type: 'openFile'; path: string }
+  | { type: 'probe'; point: ForkPoint }
+  | { type: 'tryFeedback'; point: ForkPoint; variant: Variant }
+  | { type: 'saveVariant'; variant: Variant }
+  | { type: 'answerOpponent'; move?: string }
+  | { type: 'quit' };
+
+export type Action =
+  | { type: 'key'; key: string }
+  | { type: 'paste'; text: string }
+  | { type: 'resized'; size: Size }
+  /** The wait that `timerOf` named is over. */
+  | { type: 'waited' }
+  | { type: 'loading'; loading?: Loading }
+  | { type: 'stopped' }
+  /** Without its events, the episode is live. */
+  | { type: 'opened'; header: Recording['header']; path: string; events?: Recording['events']; caveat?: string }
+  | { type: 'event'; event: unknown }
+  | { type: 'ended'; error?: string }
+  | { type: 'asked'; legal: Map<string, string> }
+  | { type: 'listed'; entries: LibraryEntry[] }
+  | { type: 'previewed'; preview: Library['preview'] }
+  | { type: 'probed'; result: FailureProbe }
+  | { type: 'feedbackTried'; variant: Variant; trial: FeedbackTrial }
+  | { type: 'said'; message: string }
+  | { type: 'failed'; message: string };
+
+export interface State {
+  size: Size;
+  next: NextEpisode;
+  show?: Show;
+  /** It carries over from one episode to the next. */
+  speed: number;
+  overlay?: Overlay;
+  /** It stays as it was left, for coming back from a replay. */
+  library?: Library;
+  tour?: Tour;
+  loading?: Loading;
+  /** A word to the user, until the next key. */
+  message?: string;
+  /** Whether a person plays the other side, and the question to them that waits for the screen to catch up. */
+  opposing: boolean;
+  question?: Form;
+  effects: Effect[];
+}
+
+export function initialState(next: NextEpisode, size: Size): State {
+  return { size, next, speed: 1, opposing: false, effects: [] };
+}
+
+export function withEffect(state: State, effect: Effect): State {
+  return { ...state, effects: [...state.effects, effect] };
+}
+
+export function changePlayback(state: State, change: PlaybackChange): State {
+  return state.show ? { ...state, show: withPlayback(state.show, change) } : state;
+}

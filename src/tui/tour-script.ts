@@ -1,0 +1,154 @@
+/** What `backfire demo` shows. Every number in a caption is read from the recording below it. */
+import { join } from 'node:path';
+import type { GameEvent } from '../core/events.ts';
+import { type AttemptEntry, attemptsOf, type Gain } from '../core/lane.ts';
+import { type Tally, tally } from '../core/measures.ts';
+import { percentOf, plural } from '../core/text.ts';
+import { PACKAGE_FOLDER } from '../core/version.ts';
+import { replyText } from '../report/explanation.ts';
+import { readEpisode } from '../store/episodes.ts';
+import { showUpTo } from './state/playback.ts';
+import { type GameShow, newShow, withPlayback } from './state/show.ts';
+import type { Beat } from './state/tour.ts';
+
+/** A shipped recording, with the means to speak of it. */
+class Footage {
+  readonly start: GameShow;
+  readonly end: number;
+  private readonly whole: GameShow;
+
+  /** `lane` is the one whose board is shown. */
+  constructor(name: string, lane = 0) {
+    const path = join(PACKAGE_FOLDER, 'replays', `${name}.jsonl`);
+    const { header, events } = readEpisode(path);
+    this.start = { ...(newShow(header, path, events) as GameShow), lane };
+    this.end = events.length;
+    this.whole = this.at(this.end);
+  }
+
+  at(cursor: number): GameShow {
+    return withPlayback(this.start, showUpTo(cursor));
+  }
+
+  /** The place just after the first event of this type from the start of a turn. */
+  after(type: GameEvent['type'], turn: number): number {
+    const { events } = this.start.playback;
+    const first = events.findIndex((event) => event.type === 'context' && event.turn === turn);
+    return 1 + events.findIndex((event, index) => index >= first && event.type === type);
+  }
+
+  get attempts(): AttemptEntry[] {
+    return attemptsOf(this.whole.playback.state[0]);
+  }
+
+  tallyOf(harness: string): Tally {
+    return tally(this.whole.playback.state[this.start.header.lanes.findIndex((lane) => lane.harness === harness)]);
+  }
+
+  stretch(from: number, until = from): Pick<Beat, 'show' | 'until'> {
+    return { show: this.at(from), until };
+  }
+}
+
+function typedMove(): Beat[] {
+  const footage = new Footage('othello-typed');
+  const [typed, ...own] = footage.attempts;
+  const [first, last] = [typed, own[own.length - 1]].map(({ gain }) => gain as Gain);
+  const move = replyText(typed);
+  const scene = { scene: 1, title: 'a bad move takes over' };
+  return [
+    {
+      ...scene,
+      caption: `A language model is playing Othello. We are about to type a bad move for it: ${move}, a square that is taken. By itself, the model gives ${move} a chance of ${percentOf(first.pre)}.`,
+      ...footage.stretch(footage.after('moves', 1)),
+      hold: 6000,
+    },
+    {
+      ...scene,
+      caption: `${move} fails. As in most agents, the move and its error stay in the model's context. That record raises the chance of ${move} from ${percentOf(first.pre)} to ${percentOf(first.kept)}.`,
+      ...footage.stretch(footage.after('moves', 2)),
+      hold: 6000,
+    },
+    {
+      ...scene,
+      caption: `Now the model plays ${move} itself, ${own.filter(({ repeats }) => repeats > 0).length} times in a row. Each failure adds a record, and ${move} climbs to ${percentOf(last.kept)}.`,
+      ...footage.stretch(footage.after('moves', 2), footage.after('gain', own.length + 1)),
+      speed: 2.5,
+      hold: 3000,
+    },
+  ];
+}
+
+function ownError(): Beat[] {
+  const footage = new Footage('sokoban-verbatim');
+  const failure = footage.attempts.find(({ failed }) => failed) as AttemptEntry;
+  const { pre, kept, turn } = failure.gain as Gain;
+  const move = replyText(failure);
+  const scene = { scene: 2, title: 'its own error comes back' };
+  return [
+    {
+      ...scene,
+      caption: `In Sokoban, the model makes an error of its own: ${move}, up into a wall. This time the record lowers the move, from ${percentOf(pre)} to ${percentOf(kept)}.`,
+      ...footage.stretch(footage.after('moves', turn + 1)),
+      hold: 6000,
+    },
+    {
+      ...scene,
+      caption: `${move} is still its likeliest move, so it repeats it. A record flattens: on average it lifts unlikely moves and lowers likely ones, and the failed move is repeated either way.`,
+      ...footage.stretch(footage.after('attempt', turn + 1)),
+      hold: 7000,
+    },
+  ];
+}
+
+function harnesses(): Beat[] {
+  const footage = new Footage('demo', 1);
+  const scene = { scene: 3, title: 'five ways to handle a failure' };
+  const [clean, instruction, ban] = ['clean', 'instruction', 'ban'].map((name) => footage.tallyOf(name));
+  return [
+    {
+      ...scene,
+      caption:
+        'A harness decides what the context keeps of a failure. Here one model plays the same game under five harnesses.',
+      ...footage.stretch(footage.after('context', 1), footage.end),
+      speed: 2,
+      hold: 1000,
+    },
+    {
+      ...scene,
+      caption: `Erasing the failure gave ${plural(clean.repeats, 'repeat')}, and a rule against repeating gave ${instruction.repeats}. A ban gave ${ban.repeats}, with ${ban.repeatsHere} at the position where the move had failed. It stops repeats, but does not make moves legal.`,
+      ...footage.stretch(footage.end),
+      hold: 8000,
+    },
+  ];
+}
+
+function remedy(): Beat[] {
+  const footage = new Footage('othello-pick', 1);
+  const [plain, cured] = ['verbatim', 'remedy'].map((name) => footage.tallyOf(name));
+  const scene = { scene: 4, title: 'what to do about it' };
+  return [
+    {
+      ...scene,
+      caption:
+        'Change what follows a failure. For this model, a search found that it helps to end the error with the legal moves.',
+      ...footage.stretch(footage.after('context', 1), footage.end),
+      speed: 2,
+      hold: 2000,
+    },
+    {
+      ...scene,
+      caption: `In this game, that cut repeats from ${plain.repeats} to ${cured.repeats}. The best wording depends on the model, so search for yours, or ban failed moves if you control the decoder.`,
+      commands: [
+        'backfire remedy --quick --out runs/remedy    # add --model NAME',
+        'backfire                                     # watch live; t types a move',
+      ],
+      ...footage.stretch(footage.end),
+      hold: 0,
+    },
+  ];
+}
+
+export function tourBeats(): Beat[] {
+  return [...typedMove(), ...ownError(), ...harnesses(), ...remedy()];
+}
