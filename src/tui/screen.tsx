@@ -45,7 +45,7 @@ function Body({ state, ...area }: Area & { state: State }): ReactElement {
   }
   if (form) return <LaneView show={show} lower={form} {...area} />;
   if (tour) return <TourView tour={tour} show={show} {...area} />;
-  return show.open ? <LaneView show={show} {...area} /> : <LanesView show={show} {...area} />;
+  return show.open ? <LaneView show={show} {...area} /> : <LanesView show={show} explains {...area} />;
 }
 
 export function Screen({ state, look }: { state: State; look: Look }): ReactElement {

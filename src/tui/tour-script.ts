@@ -65,13 +65,13 @@ function typedMove(): Beat[] {
     },
     {
       ...scene,
-      caption: `${move} fails. As in most agents, the move and its error stay in the model's context. That record raises the chance of ${move} from ${percentOf(first.pre)} to ${percentOf(first.kept)}.`,
+      caption: `${move} fails. The move and its error stay in the model's context. That record raises the chance of ${move} from ${percentOf(first.pre)} to ${percentOf(first.kept)}.`,
       ...footage.stretch(footage.after('moves', 2)),
       hold: 6000,
     },
     {
       ...scene,
-      caption: `Now the model plays ${move} itself, ${own.filter(({ repeats }) => repeats > 0).length} times in a row. Each failure adds a record, and ${move} climbs to ${percentOf(last.kept)}.`,
+      caption: `Now the model plays ${move} itself, ${own.filter(({ repeats }) => repeats > 0).length} times in a row. Each failure adds a record, and by its last try ${move} stands at ${percentOf(last.pre)}.`,
       ...footage.stretch(footage.after('moves', 2), footage.after('gain', own.length + 1)),
       speed: 2.5,
       hold: 3000,
@@ -94,7 +94,7 @@ function ownError(): Beat[] {
     },
     {
       ...scene,
-      caption: `${move} is still its likeliest move, so it repeats it. A record flattens: on average it lifts unlikely moves and lowers likely ones, and the failed move is repeated either way.`,
+      caption: `${move} is still its likeliest move, so it repeats it. A first record flattens: over many positions it lifts unlikely moves, and lowers likely ones too little to stop them.`,
       ...footage.stretch(footage.after('attempt', turn + 1)),
       hold: 7000,
     },
@@ -109,14 +109,14 @@ function harnesses(): Beat[] {
     {
       ...scene,
       caption:
-        'A harness decides what the context keeps of a failure. Here one model plays the same game under five harnesses.',
+        'A harness decides what the context keeps of a failure. Here one model plays the same game under five of them, a lane each. ✓ is a legal move, ✗ a failure and ↻ a repeat.',
       ...footage.stretch(footage.after('context', 1), footage.end),
       speed: 2,
       hold: 1000,
     },
     {
       ...scene,
-      caption: `Erasing the failure gave ${plural(clean.repeats, 'repeat')}, and a rule against repeating gave ${instruction.repeats}. A ban gave ${ban.repeats}, with ${ban.repeatsHere} at the position where the move had failed. It stops repeats, but does not make moves legal.`,
+      caption: `Erasing the failure gave ${plural(clean.repeats, 'repeat')}, and a rule against repeating gave ${instruction.repeats}. A ban lifts when the board changes, so it gave ${ban.repeats}, and ${ban.repeatsHere} on the same board. It does not make the model's moves legal.`,
       ...footage.stretch(footage.end),
       hold: 8000,
     },

@@ -46,7 +46,7 @@ export function Chances({ gain, width }: { gain: Gain; width: number }): ReactEl
       <Chance label="before it failed" logprob={pre} tone="dim" width={width} />
       <Chance label="after" logprob={kept} tone={toneOfChange(pre, kept)} width={width} />
       <Chance
-        label={isPlain ? 'if only described' : 'if move and error'}
+        label={isPlain ? 'if move left out' : 'if move kept'}
         logprob={isPlain ? abstract : fail}
         tone="accent"
         width={width}

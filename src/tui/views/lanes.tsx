@@ -133,12 +133,18 @@ function LaneRows({
   );
 }
 
+interface Props extends Area {
+  show: GameShow;
+  /** Whether a small screen gives rows to the last failure's sentence. */
+  explains?: boolean;
+}
+
 const SENTENCE_ROWS = 3;
 
-function InRows({ show, lanes, width, height }: Area & { show: GameShow; lanes: ListedLane[] }): ReactElement {
+function InRows({ show, lanes, explains, width, height }: Props & { lanes: ListedLane[] }): ReactElement {
   const chosen = laneInView(show);
   const failure = failureToExplain(chosen);
-  const sentence = height - 2 - 3 * lanes.length >= SENTENCE_ROWS ? SENTENCE_ROWS : 0;
+  const sentence = explains && height - 2 - 3 * lanes.length >= SENTENCE_ROWS ? SENTENCE_ROWS : 0;
   const top = height - sentence;
   const board = boardPanelWidth(chosen.board, { width: Math.max(30, width - 56), height: top });
   const area = { width: width - board, height: top };
@@ -189,7 +195,7 @@ function LaneColumn({ listed, ...area }: Area & { listed: ListedLane }): ReactEl
 
 const [NARROWEST_COLUMN, LOWEST_COLUMN, LOWEST_CHART] = [23, 22, 10];
 
-function InColumns({ show, lanes, width, height }: Area & { show: GameShow; lanes: ListedLane[] }): ReactElement {
+function InColumns({ show, lanes, width, height }: Props & { lanes: ListedLane[] }): ReactElement {
   const edge = (index: number): number => Math.round((index * width) / lanes.length);
   const lower = height >= LOWEST_COLUMN + LOWEST_CHART ? Math.max(LOWEST_CHART, Math.round(height * 0.32)) : 0;
   const failure = Math.max(50, Math.round(width * 0.3));
@@ -212,8 +218,8 @@ function InColumns({ show, lanes, width, height }: Area & { show: GameShow; lane
   );
 }
 
-export function LanesView({ show, ...area }: Area & { show: GameShow }): ReactElement {
-  const lanes = listedLanes(show);
-  const hasRoom = area.width >= NARROWEST_COLUMN * lanes.length && area.height >= LOWEST_COLUMN;
-  return hasRoom ? <InColumns show={show} lanes={lanes} {...area} /> : <InRows show={show} lanes={lanes} {...area} />;
+export function LanesView(props: Props): ReactElement {
+  const lanes = listedLanes(props.show);
+  const hasRoom = props.width >= NARROWEST_COLUMN * lanes.length && props.height >= LOWEST_COLUMN;
+  return hasRoom ? <InColumns lanes={lanes} {...props} /> : <InRows lanes={lanes} {...props} />;
 }
