@@ -4,7 +4,7 @@ import type { AnyHarness, AsyncHarness, Harness } from '../harnesses/harness.ts'
 import { harnesses } from '../harnesses/index.ts';
 import { asMessages } from '../transcripts/transcript.ts';
 import { say, wordingFor } from '../transcripts/wording.ts';
-import { type Item, isItem } from './agents/apis/api.ts';
+import { type Item, isItem } from './agents/json.ts';
 import { rewriteMessages } from './agents/rewrite.ts';
 import { startEpisode } from './arena/episode.ts';
 import { type Failure, scoreFailure } from './arena/gain.ts';
@@ -137,7 +137,7 @@ interface RewriteOptions {
 }
 
 /**
- * OpenAI chat messages or Responses items, Anthropic messages or Inspect's, as a harness would keep them. The result is
+ * OpenAI chat messages or Responses items, or Anthropic's, Inspect's or the Vercel AI SDK's messages, as a harness would keep them. The result is
  * valid for the same API, and `messages` is not changed. Pass the whole, unrewritten history each time. An async harness
  * gives a promise.
  */

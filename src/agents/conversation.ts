@@ -1,33 +1,34 @@
-/** An agent's conversation, whatever its API: what was said, and each tool call joined to its result. */
-import { InputError } from '../core/errors.ts';
-import { anthropic } from './apis/anthropic.ts';
-import type { Api, Item, Piece } from './apis/api.ts';
-import { inspect, openaiChat } from './apis/chat.ts';
-import { openaiResponses } from './apis/responses.ts';
-import { looksLikeError } from './failure.ts';
+/** An agent's conversation, whatever its format: what was said, and each tool call joined to its result. */
+import { groupBy } from '../core/lists.ts';
+import type { CallPiece, Format, Piece, ResultPiece } from './formats/format.ts';
+import { formats } from './formats/index.ts';
+import type { Item } from './json.ts';
+import { type Outcome, outcomeOf } from './outcome.ts';
 
-const apis = [anthropic, openaiResponses, inspect, openaiChat];
-
-type Result = Extract<Piece, { kind: 'result' }>;
-
-export interface ToolCall extends Extract<Piece, { kind: 'call' }> {
-  result?: Result;
-  /** `flagged` by the format, `inferred` from the result's text, or `unknown` for lack of a result. */
-  outcome: 'flagged' | 'inferred' | 'succeeded' | 'unknown';
+export interface ToolCall extends CallPiece {
+  result?: ResultPiece;
+  outcome: Outcome;
+  /** A result that names no known call came after it, and may be its own. */
+  mayBeAnswered?: boolean;
 }
 
+export type Step = Extract<Piece, { kind: 'text' }> | ToolCall;
+
 export interface Conversation {
-  api: Api;
-  steps: (Extract<Piece, { kind: 'text' }> | ToolCall)[];
+  format: Format;
+  /** Of a sub-agent. */
+  thread?: string;
+  steps: Step[];
   calls: ToolCall[];
   /** How many results answer no call. */
   strays: number;
   /** How many calls went to a vendor's built-in or server-side tools, which are not read. */
   builtIn: number;
+  unread: Extract<Piece, { kind: 'unread' }>[];
 }
 
 export interface ReadOptions {
-  /** A result that matches has failed. It replaces the default, which looks at how a result begins. */
+  /** A result that matches has failed. It replaces the default, which looks at how a result begins and ends. */
   errorPattern?: RegExp;
   /** Inspect's long texts, by the names that stand in for them. */
   attachments?: Record<string, unknown>;
@@ -35,44 +36,92 @@ export interface ReadOptions {
 
 export const hasFailed = ({ outcome }: ToolCall): boolean => outcome === 'flagged' || outcome === 'inferred';
 
-function outcomeOf({ isError, text }: Result, pattern?: RegExp): ToolCall['outcome'] {
-  if (isError) return 'flagged';
-  // `search` has no memory, as `test` has on a global pattern.
-  return (pattern ? text.search(pattern) >= 0 : isError === undefined && looksLikeError(text))
-    ? 'inferred'
-    : 'succeeded';
+export function formatOf(entries: Item[]): Format | undefined {
+  return formats.find(({ recognizes }) => entries.some(recognizes));
 }
 
-const withinJson = (text: string): string => JSON.stringify(text).slice(1, -1);
-
-export function readConversation(messages: Item[], { errorPattern, attachments = {} }: ReadOptions = {}): Conversation {
-  if (messages.some(({ role, function_call: call }) => role === 'function' || call)) {
-    throw new InputError('it uses the retired "function_call" form. Convert it to "tool_calls".');
-  }
-  const api = apis.find(({ recognizes }) => messages.some(recognizes)) ?? openaiChat;
+function withAttachments(piece: Piece, attachments: Record<string, unknown>): Piece {
   const resolved = (text: string, spell = (attached: string): string => attached): string =>
     text.replace(/attachment:\/\/(\w+)/g, (whole, name) =>
       typeof attachments[name] === 'string' ? spell(attachments[name]) : whole,
     );
-  const conversation: Conversation = { api, steps: [], calls: [], strays: 0, builtIn: 0 };
-  // Some servers use one id again and again, so a result answers the oldest call of its turn that still waits.
-  const waiting = new Map<string, ToolCall[]>();
-  let answering = false;
-  for (const piece of messages.flatMap(api.read)) {
+  if (piece.kind === 'call')
+    return { ...piece, arguments: resolved(piece.arguments, (text) => JSON.stringify(text).slice(1, -1)) };
+  return piece.kind === 'text' || piece.kind === 'result' ? { ...piece, text: resolved(piece.text) } : piece;
+}
+
+/** The calls that have no result yet. Some servers use one id again and again, so the latest turn's calls come first. */
+class WaitingCalls {
+  private turn: ToolCall[] = [];
+  private readonly earlier = new Map<unknown, ToolCall>();
+
+  add(call: ToolCall, opensTurn: boolean): void {
+    if (opensTurn) {
+      for (const each of this.turn) if (hasId(each)) this.earlier.set(`${each.id}`, each);
+      this.turn = [];
+    }
+    this.turn.push(call);
+  }
+
+  take(result: ResultPiece): ToolCall | undefined {
+    const fits = (call: ToolCall): boolean =>
+      hasId(call) && hasId(result) ? `${call.id}` === `${result.id}` : (result.name ?? call.name) === call.name;
+    const place = this.turn.findIndex(fits);
+    if (place >= 0) return this.turn.splice(place, 1)[0];
+    const late = hasId(result) ? this.earlier.get(`${result.id}`) : undefined;
+    this.earlier.delete(`${result.id}`);
+    return late;
+  }
+
+  get latest(): ToolCall[] {
+    return this.turn;
+  }
+}
+
+const hasId = ({ id }: { id?: unknown }): boolean => id !== undefined && id !== null && id !== '';
+
+function join(format: Format, pieces: Piece[], { errorPattern }: ReadOptions): Conversation {
+  const conversation: Conversation = {
+    format,
+    thread: pieces[0]?.thread,
+    steps: [],
+    calls: [],
+    strays: 0,
+    builtIn: 0,
+    unread: [],
+  };
+  const waiting = new WaitingCalls();
+  let opensTurn = true;
+  for (const piece of pieces) {
     if (piece.kind === 'built-in') conversation.builtIn++;
-    else if (piece.kind === 'text') conversation.steps.push({ ...piece, text: resolved(piece.text) });
-    else if (piece.kind === 'call') {
-      const call: ToolCall = { ...piece, arguments: resolved(piece.arguments, withinJson), outcome: 'unknown' };
-      waiting.set(piece.id, [...(answering ? [] : (waiting.get(piece.id) ?? [])), call]);
+    else if (piece.kind === 'unread') conversation.unread.push(piece);
+    else if (piece.kind === 'text') {
+      conversation.steps.push(piece);
+      opensTurn ||= piece.role !== 'assistant';
+    } else if (piece.kind === 'call') {
+      const call: ToolCall = { ...piece, outcome: 'unknown' };
+      waiting.add(call, opensTurn);
       conversation.steps.push(call);
       conversation.calls.push(call);
+      opensTurn = false;
     } else {
-      const result = { ...piece, text: resolved(piece.text) };
-      const call = waiting.get(piece.id)?.shift();
-      if (call) Object.assign(call, { result, outcome: outcomeOf(result, errorPattern) });
-      else conversation.strays++;
+      const call = waiting.take(piece);
+      if (call) Object.assign(call, { result: piece, outcome: outcomeOf(piece, errorPattern) });
+      else {
+        conversation.strays++;
+        for (const each of waiting.latest) each.mayBeAnswered = true;
+      }
+      opensTurn = true;
     }
-    answering = piece.kind !== 'call';
   }
   return conversation;
+}
+
+/** One conversation, and one more for each sub-agent. */
+export function readConversations(entries: Item[], format: Format, options: ReadOptions = {}): Conversation[] {
+  const { attachments } = options;
+  const read = format.read(entries);
+  const pieces = attachments ? read.map((piece) => withAttachments(piece, attachments)) : read;
+  const threads = [...groupBy(pieces, ({ thread }) => thread).values()];
+  return (threads.length > 0 ? threads : [[]]).map((own) => join(format, own, options));
 }

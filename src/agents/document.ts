@@ -1,115 +1,166 @@
-/** A transcript file: the conversations in it, and how to write it back with other messages. */
+/** The conversations in a file, wherever it keeps them, and an account of all in it that no reader took. */
 
-import { z } from 'zod';
-import type { AnyHarness } from '../../harnesses/harness.ts';
-import { at, InputError } from '../core/errors.ts';
-import { parseJson, parseJsonLines } from '../core/files.ts';
-import type { MaybeAsync } from '../core/maybe-async.ts';
-import { type Item, isItem, itemsIn, textOf } from './apis/api.ts';
-import { type Conversation, type ReadOptions, readConversation } from './conversation.ts';
-import { markLongIntegers, restoreLongIntegers } from './integers.ts';
-import { instructed, rewriteMessages } from './rewrite.ts';
+import { InputError } from '../core/errors.ts';
+import { groupBy, sum } from '../core/lists.ts';
+import { listed, plural } from '../core/text.ts';
+import { type Conversation, formatOf, type ReadOptions, readConversations } from './conversation.ts';
+import type { TranscriptFile } from './files.ts';
+import { type Format, textOf } from './formats/format.ts';
+import { asText, type Item, isItem, itemOf, itemsIn } from './json.ts';
 
-const LISTS = ['messages', 'input', 'items', 'output', 'data'];
+/** Where an object has several lists of messages, the first of these is the conversation. Letter case does not matter. */
+const LISTS = ['messages', 'history', 'traj', 'steps', 'contents', 'conversation', 'input', 'items', 'output', 'data'];
+
 /** Where a request keeps a system prompt that is not one of its messages. */
-const SYSTEMS = ['system', 'instructions'];
+export const SYSTEMS = ['system', 'instructions', 'systemInstruction', 'system_instruction'];
 
-const isMessage = (value: unknown): boolean =>
-  isItem(value) &&
-  (typeof value.role === 'string' || /^(message|reasoning|item_reference)$|_call(_output)?$/.test(`${value.type}`));
+/** One list of messages, or of a log's lines. */
+export interface Found {
+  /** The very list that the file holds. */
+  list: unknown[];
+  entries: Item[];
+  format: Format;
+  holder?: Item;
+}
 
-type Visit = (messages: Item[], holder: Item | undefined) => { messages: Item[]; holder?: Item };
+interface Findings {
+  found: Found[];
+  /** Each thing that holds no conversation, and the entry of the file that it is in. */
+  unread: { what: string; entry: unknown }[];
+}
 
-/** Shows each conversation in a value to `visit`, and gives the value with what that returns. */
-function mapConversations(value: unknown, visit: Visit): unknown {
-  if (Array.isArray(value)) {
-    if (!value.some(isMessage)) return value.map((member) => mapConversations(member, visit));
-    if (!value.every(isItem))
-      throw new InputError(
-        `entry ${value.findIndex((each) => !isItem(each)) + 1} of a list of messages is not a message.`,
-      );
-    return visit(value, undefined).messages;
+function listIn(holder: Item): string | undefined {
+  const keys = Object.keys(holder).filter((key) => LISTS.includes(key.toLowerCase()));
+  keys.sort((a, b) => LISTS.indexOf(a.toLowerCase()) - LISTS.indexOf(b.toLowerCase()));
+  return keys.find((key) => formatOf(itemsIn(holder[key])));
+}
+
+/** An entry may have a role and still hold a conversation, as when each line is one agent's. A reply's `output` is its own. */
+function holdsConversation(value: unknown): boolean {
+  return Array.isArray(value) || (isItem(value) && !['output', 'input', undefined].includes(listIn(value)));
+}
+
+function searchList(list: unknown[], holder: Item | undefined): Findings {
+  const entries = itemsIn(list).filter((entry) => !holdsConversation(entry));
+  const format = formatOf(entries);
+  const taken = new Set<unknown>(format ? entries : []);
+  const findings: Findings = { found: format ? [{ list, entries, format, holder }] : [], unread: [] };
+  for (const member of list.filter((each) => !taken.has(each))) {
+    const { found, unread } = search(member);
+    for (const each of found) findings.found.push(each);
+    if (found.length === 0) findings.unread.push({ what: 'an entry that holds no messages', entry: member });
+    else for (const { what } of unread) findings.unread.push({ what, entry: member });
   }
-  if (!isItem(value)) return value;
-  if (Array.isArray(value.samples)) return { ...value, samples: mapConversations(value.samples, visit) };
-  const list = LISTS.find((name) => itemsIn(value[name]).some(isMessage));
-  if (!list) return value;
-  const { messages, holder = value } = visit(itemsIn(value[list]), value);
-  return { ...holder, [list]: messages };
+  return findings;
 }
 
-export interface TranscriptFile {
-  name: string;
-  value: unknown;
-  /** Whether it is JSON Lines, whose lines are then the entries of `value`. */
-  lines: boolean;
+function search(value: unknown): Findings {
+  if (Array.isArray(value)) return searchList(value, undefined);
+  if (!isItem(value)) return { found: [], unread: [] };
+  const key = listIn(value);
+  const inner = key
+    ? [searchList(value[key] as unknown[], value), search(value.subagent_trajectories)]
+    : Object.values(value).map((member) => (Array.isArray(member) ? searchList(member, value) : search(member)));
+  const fruitful = inner.filter(({ found }) => found.length > 0);
+  return { found: fruitful.flatMap(({ found }) => found), unread: fruitful.flatMap(({ unread }) => unread) };
 }
 
-export function parseTranscript(given: string, name: string): TranscriptFile {
-  const text = markLongIntegers(given);
-  if (!text.trim()) throw new InputError(`${name} is empty.`);
-  const rows = text.trim().split(/[\r\n]+/);
-  const isWhole = (row: string): boolean => /^\s*(\{.*\}|\[.*\])\s*$/s.test(row);
-  // One line that is a message is a conversation of one; any other single value is a JSON file.
-  if (rows.length > 1 && isWhole(rows[0]))
-    return { name, lines: true, value: parseJsonLines(text, name, z.unknown()).map(({ value }) => value) };
-  const value = at(name, () => parseJson(text));
-  return isMessage(value) ? { name, lines: true, value: [value] } : { name, lines: false, value };
+/** A file of one line that is a message is a conversation of one. */
+export function findConversations(file: TranscriptFile): Findings & { isOneMessage: boolean } {
+  const { name, value } = file;
+  const isOneMessage = isItem(value) && !listIn(value) && formatOf([value]) !== undefined;
+  const findings = search(isOneMessage ? [value] : value);
+  if (findings.found.length === 0)
+    throw new InputError(
+      `${name} holds no messages in a format that Backfire reads. "backfire audit --help" lists them.`,
+    );
+  return { ...findings, isOneMessage };
 }
 
-function eachConversation({ name, value }: TranscriptFile, visit: Visit): unknown {
-  let count = 0;
-  const mapped = at(name, () =>
-    mapConversations(value, (messages, holder) => {
-      count++;
-      return visit(messages, holder);
+export function optionsFor({ holder }: Found, options: ReadOptions): ReadOptions {
+  return { ...options, attachments: isItem(holder?.attachments) ? holder.attachments : undefined };
+}
+
+export interface Labelled extends Conversation {
+  label: string;
+  /** Runs of one task are not independent. */
+  task: string;
+  /** What the run scored, where the file says. */
+  reward?: number;
+}
+
+export interface Unread {
+  file: string;
+  what: string;
+  count: number;
+  /** Of the first, in JSON Lines. */
+  line?: number;
+}
+
+/** Inspect marks a correct, a partly correct and an incorrect answer with a letter. */
+const GRADES = new Map<unknown, number>([
+  ['C', 1],
+  ['P', 0.5],
+  ['I', 0],
+  ['N', 0],
+]);
+
+function rewardOf(holder: Item): number | undefined {
+  const [score] = Object.values(itemOf(holder.scores));
+  const value = holder.reward ?? itemOf(holder.reward_info).reward ?? holder.resolved ?? itemOf(score).value;
+  return typeof value === 'number' || typeof value === 'boolean' ? Number(value) : GRADES.get(value);
+}
+
+/** A request's reply, where the file keeps it beside the request, is the end of the same conversation. */
+function withReply({ entries, list, holder = {} }: Found): Item[] {
+  const output = holder.output === list ? [] : itemsIn(holder.output);
+  const choice = itemOf(itemsIn(holder.choices ?? itemOf(holder.response).choices)[0]).message;
+  return [...entries, ...(formatOf(output) ? output : []), ...itemsIn([choice])];
+}
+
+function labelledIn(found: Found, label: string, file: string, options: ReadOptions): Labelled[] {
+  const holder = found.holder ?? {};
+  const entries = withReply(found);
+  const system = SYSTEMS.map((field) => textOf(itemOf(holder[field]).parts ?? holder[field])).find(Boolean);
+  const id = holder.task_id ?? holder.instance_id ?? ('epoch' in holder ? holder.id : undefined);
+  return readConversations(entries, formatOf(entries) ?? found.format, optionsFor(found, options)).map(
+    (conversation) => ({
+      ...conversation,
+      steps: system ? [{ kind: 'text', role: 'system', text: system }, ...conversation.steps] : conversation.steps,
+      label: conversation.thread ? `${label} (${conversation.thread})` : label,
+      task: id === undefined ? label : `${file} ${asText(id)}`,
+      reward: rewardOf(holder),
     }),
   );
-  if (count > 0) return mapped;
-  throw new InputError(
-    `${name} holds no messages. Backfire reads OpenAI chat messages and Responses items, Anthropic messages and Inspect's JSON logs.`,
+}
+
+/** It refuses a file of which it can judge nothing, so that such a file never counts as clean. */
+export function conversationsIn(
+  file: TranscriptFile,
+  options: ReadOptions,
+): { conversations: Labelled[]; unread: Unread[] } {
+  const { name, value, lineNumbers = [], brokenLines } = file;
+  const findings = findConversations(file);
+  const conversations = findings.found.flatMap((found, index) =>
+    labelledIn(found, findings.found.length > 1 ? `${name} #${index + 1}` : name, name, options),
   );
-}
-
-const optionsFor = (holder: Item | undefined, options: ReadOptions): ReadOptions => ({
-  ...options,
-  attachments: isItem(holder?.attachments) ? holder.attachments : undefined,
-});
-
-export function conversationsIn(file: TranscriptFile, options: ReadOptions): (Conversation & { label: string })[] {
-  const found: Conversation[] = [];
-  eachConversation(file, (messages, holder) => {
-    const conversation = readConversation(messages, optionsFor(holder, options));
-    const system = SYSTEMS.map((field) => textOf(holder?.[field])).find(Boolean);
-    found.push({
-      ...conversation,
-      steps: [...(system ? [{ kind: 'text', role: 'system', text: system } as const] : []), ...conversation.steps],
-    });
-    return { messages };
-  });
-  return found.map((conversation, index) => ({
-    ...conversation,
-    label: found.length > 1 ? `${file.name} #${index + 1}` : file.name,
+  const lineOf = new Map(lineNumbers.map((line, index) => [(value as unknown[])[index], line]));
+  const all = [...findings.unread, ...conversations.flatMap(({ unread }) => unread)];
+  const unread: Unread[] = [...groupBy(all, ({ what }) => what)].map(([what, same]) => ({
+    file: name,
+    what,
+    count: same.length,
+    line: lineOf.get(same[0].entry),
   }));
-}
+  if (brokenLines.length > 0)
+    unread.push({ file: name, what: 'a line that is not JSON', count: brokenLines.length, line: brokenLines[0] });
 
-/** The JSON texts to print: one for each line of JSON Lines, or else the one. */
-export async function rewriteFile(file: TranscriptFile, harness: AnyHarness, options: ReadOptions): Promise<string[]> {
-  const systemOf = (holder?: Item): string | undefined =>
-    harness.instructs ? SYSTEMS.find((field) => holder?.[field]) : undefined;
-  const pending: MaybeAsync<Item[]>[] = [];
-  eachConversation(file, (messages, holder) => {
-    const keeper = systemOf(holder) ? { ...harness, instructs: false } : harness;
-    pending.push(rewriteMessages(messages, keeper, optionsFor(holder, options)));
-    return { messages };
-  });
-  const rewritten = (await Promise.all(pending)).values();
-  const value = eachConversation(file, (_, holder) => {
-    const system = systemOf(holder);
-    return {
-      messages: rewritten.next().value as Item[],
-      holder: system ? { ...holder, [system]: instructed(holder?.[system]) } : holder,
-    };
-  });
-  return (file.lines ? (value as unknown[]) : [value]).map((each) => restoreLongIntegers(JSON.stringify(each)));
+  const total = (count: (conversation: Labelled) => number): number => sum(conversations.map(count));
+  const strays = total((each) => each.strays);
+  const known = unread.length > 0 ? ` Not understood: ${listed(unread.slice(0, 3).map(({ what }) => what))}.` : '';
+  if (total(({ calls }) => calls.length) === 0 && strays > 0)
+    throw new InputError(`${name} has ${plural(strays, 'tool result')} and no call that Backfire can read.${known}`);
+  if (total(({ steps, builtIn }) => steps.length + builtIn) === 0)
+    throw new InputError(`${name} holds no message that Backfire can read.${known}`);
+  return { conversations, unread };
 }

@@ -1,30 +1,15 @@
-/** Telling that a tool's result is a failure, and of what kind, without ever repeating its words. */
-
-const OPENINGS = [
-  /^[\w.]*(error|exception)\b(?![./-]\w| (count|handling|rate)|: (0|none)$)/i,
-  /^(fatal|failed)\b(?![./-]\w|: 0\b)/i,
-  /^(traceback \(|<tool_use_error>|an error (has )?occurred)/i,
-  /^\{\s*["']error["']\s*:(?!\s*(null|none|false|0\b|""|''|\[\s*\]|\{\s*\}))/i,
-  /^\{\s*["'](success|ok)["']\s*:\s*false/i,
-  // A shell's complaint.
-  /^[\w./-]+: (.*: )?(command not found|no such file or directory|permission denied)/i,
-];
-
-export function looksLikeError(text: string): boolean {
-  const opening = text.trim().slice(0, 200);
-  return OPENINGS.some((pattern) => pattern.test(opening));
-}
+/** Telling what kind of failure an error is, without ever repeating its words. */
 
 /** A number is an HTTP status only where it stands as one, and not as in "line 503". */
 const status = (codes: string): string =>
-  String.raw`(^|http\S*|status|code|error|got|returned|with)\W{0,3}(${codes})\b`;
+  String.raw`(^|http\S{0,100}|status|code|error|got|returned|with)\W{0,3}(${codes})\b`;
 const anyOf = (...patterns: (RegExp | string)[]): RegExp =>
   new RegExp(patterns.map((pattern) => (typeof pattern === 'string' ? pattern : pattern.source)).join('|'), 'i');
 
 /** The first that matches names the kind. An error often quotes the arguments, so only these fixed words are given out. */
 const KINDS: [pattern: RegExp, words: string, transient?: true][] = [
   [
-    anyOf(/no such (file|dir)|not ?found|does ?n.t exist|does not exist|ENOENT|no \w+ matching/, status('404')),
+    anyOf(/no such (file|dir)|not ?found|does ?n.t exist|does not exist|ENOENT|no \w{1,40} matching/, status('404')),
     'what it asked for does not exist',
   ],
   [anyOf(/permission|forbidden|unauthori[sz]ed|denied|read-?only|EACCES/, status('40[13]')), 'it was not permitted'],
@@ -55,11 +40,22 @@ const KINDS: [pattern: RegExp, words: string, transient?: true][] = [
   ],
 ];
 
-const kindOf = (error: string): (typeof KINDS)[number] | undefined => KINDS.find(([pattern]) => pattern.test(error));
+/** Of a very long error, only so many characters at each end are looked at. */
+const END = 4000;
+
+function kindOf(given: string): (typeof KINDS)[number] | undefined {
+  const error = `${given}`;
+  const ends = error.length > 2 * END ? `${error.slice(0, END)}\n${error.slice(-END)}` : error;
+  return KINDS.find(([pattern]) => pattern.test(ends));
+}
+
+/** A name that a model made up may have the arguments run into it. */
+export function toolName(tool: string): string {
+  return /^[\w.:-]{1,64}/.exec(tool)?.[0] ?? 'a tool';
+}
 
 export function describeFailure(tool: string, error: string): string {
-  // A name that a model made up may have the arguments run into it.
-  return `${/^[\w.:-]{1,64}/.exec(tool)?.[0] ?? 'a tool'}: ${kindOf(error)?.[1] ?? 'it returned an error'}`;
+  return `${toolName(tool)}: ${kindOf(error)?.[1] ?? 'it returned an error'}`;
 }
 
 export function isTransient(error: string): boolean {

@@ -2,12 +2,26 @@
 
 import type { AnyHarness, Attempt, Start } from '../../harnesses/harness.ts';
 import { say, wordingFor } from '../../transcripts/wording.ts';
+import { InputError } from '../core/errors.ts';
+import { commonPrefix } from '../core/lists.ts';
 import { type MaybeAsync, whenReady } from '../core/maybe-async.ts';
-import { type Edit, type Item, textOf } from './apis/api.ts';
-import { type Conversation, hasFailed, type ReadOptions, readConversation, type ToolCall } from './conversation.ts';
-import { describeFailure } from './failure.ts';
+import { listed } from '../core/text.ts';
+import {
+  type Conversation,
+  formatOf,
+  hasFailed,
+  type ReadOptions,
+  readConversations,
+  type ToolCall,
+} from './conversation.ts';
+import { withoutEchoes } from './echoes.ts';
+import { describeFailure, toolName } from './failure.ts';
 import { type Fate, fatesOf } from './fates.ts';
+import { openaiChat } from './formats/chat.ts';
+import { type Edit, type Format, textOf } from './formats/format.ts';
+import { formats } from './formats/index.ts';
 import { callText } from './identity.ts';
+import { type Item, itemsIn } from './json.ts';
 
 const wording = wordingFor([], 'chat');
 
@@ -16,7 +30,9 @@ const INSTRUCTION = say(wording, 'items.instruction');
 /** `number` counts the conversation's failures, from 1. */
 export function failedAttempt(call: ToolCall, number: number): Required<Attempt> {
   const [action, observation] = [callText(call), call.result?.text ?? ''];
-  const abstract = say(wording, 'items.abstract', { number, description: describeFailure(call.name, observation) });
+  const own = withoutEchoes(observation, call.arguments);
+  const description = /\p{L}/u.test(own) ? `${toolName(call.name)}: ${own}` : describeFailure(call.name, observation);
+  const abstract = say(wording, 'items.abstract', { number, description });
   return {
     action,
     observation,
@@ -38,13 +54,20 @@ function withInstruction(messages: Item[]): Item[] {
     .map((roles) => messages.findIndex(({ role }) => roles.includes(`${role}`)))
     .find((index) => index >= 0);
   if (place === undefined) return [...messages, { role: 'user', content: INSTRUCTION }];
-  return messages.with(place, { ...messages[place], content: instructed(messages[place].content) });
+  const content = instructed(messages[place].content);
+  return content === messages[place].content ? messages : messages.with(place, { ...messages[place], content });
 }
+
+/** Some agents pass on what the user has said inside a tool's result. */
+const USERS_WORDS = /\buser(['’]s)? (has )?(said|says|wrote|replied|responded|answered|sent|feedback|message)\b/i;
+
+/** A failure that holds the user's words is kept as it is, like a success. */
+const isRewritten = (call: ToolCall): boolean => hasFailed(call) && !USERS_WORDS.test(call.result?.text ?? '');
 
 function attemptsOf(calls: ToolCall[]): Attempt[] {
   let failures = 0;
   return calls.map((call) =>
-    hasFailed(call)
+    isRewritten(call)
       ? failedAttempt(call, ++failures)
       : { action: callText(call), observation: call.result?.text ?? '' },
   );
@@ -59,35 +82,73 @@ function startOf({ steps }: Conversation): Start {
 }
 
 /**
+ * Anthropic binds a thinking block to all that came before it, and refuses it after anything else. So every thought
+ * after the first change goes, which is what its own `drop_block` setting would do.
+ */
+function withoutStaleThoughts({ isBoundThought }: Format, original: Item[], edited: Item[]): Item[] {
+  if (!isBoundThought) return edited;
+  const firstChanged = commonPrefix(original, edited);
+  return edited.flatMap((message, index) => {
+    const blocks = itemsIn(message.content);
+    if (index < firstChanged || !blocks.some(isBoundThought)) return [message];
+    const intact = index === firstChanged ? commonPrefix(itemsIn(original[index]?.content), blocks) : 0;
+    const content = blocks.filter((block, place) => place < intact || !isBoundThought(block));
+    return content.length > 0 ? [{ ...message, content }] : [];
+  });
+}
+
+function editorOf({ name, edit }: Format): NonNullable<Format['edit']> {
+  if (edit) return edit;
+  const able = formats.filter((format) => format.edit).map((format) => format.name);
+  throw new InputError(`the ${name} format cannot be rewritten. These can: ${listed(able)}.`);
+}
+
+/**
  * The harness sees the whole history, and only what it makes of the failures is applied. A call with no result is
  * dropped, since the APIs refuse it. A result with no call stays: its call may be in a response that the server keeps.
+ * `hasNewSystem` says that a system prompt outside the messages has been changed.
  */
-export function rewriteMessages(messages: Item[], harness: AnyHarness, options?: ReadOptions): MaybeAsync<Item[]> {
-  const conversation = readConversation(messages, options);
-  const answered = conversation.calls.filter(({ result }) => result);
+export function rewriteMessages(
+  messages: Item[],
+  harness: AnyHarness,
+  options: ReadOptions & { hasNewSystem?: boolean } = {},
+): MaybeAsync<Item[]> {
+  const format = formatOf(messages) ?? openaiChat;
+  editorOf(format);
+  const [conversation] = readConversations(messages, format, options);
+  const { calls, unread } = conversation;
+  if (calls.length === 0 && conversation.strays > 0 && unread.length > 0)
+    throw new InputError(
+      `these messages cannot be rewritten: they hold tool results, and ${unread[0].what} is not understood.`,
+    );
+  const answered = calls.filter(({ result }) => result);
   const attempts = attemptsOf(answered);
   return whenReady(harness.keep(attempts, startOf(conversation)), (turns) => {
     const fates = fatesOf(attempts, turns);
     const kept = withFates(messages, conversation, new Map(answered.map((call, index) => [call, fates[index]])));
-    return harness.instructs ? withInstruction(kept) : kept;
+    return withoutStaleThoughts(
+      format,
+      options.hasNewSystem ? [] : messages,
+      harness.instructs ? withInstruction(kept) : kept,
+    );
   });
 }
 
-function withFates(messages: Item[], { api, calls, steps }: Conversation, fates: Map<ToolCall, Fate>): Item[] {
+function withFates(messages: Item[], { format, calls, steps }: Conversation, fates: Map<ToolCall, Fate>): Item[] {
   const edits = new Map<Item, Edit>();
   for (const call of calls) {
-    if (!call.result) edits.set(call.source, { drop: true });
-    if (!call.result || !hasFailed(call)) continue;
+    if (!call.result && !call.mayBeAnswered) edits.set(call.source, { drop: true });
+    if (!call.result || !isRewritten(call)) continue;
     const fate = fates.get(call) as Fate;
     const said = fate.said.join('\n');
     if (!fate.kept) edits.set(call.source, { drop: true }).set(call.result.source, { drop: true, note: said });
     else if (said !== call.result.text) edits.set(call.result.source, { drop: false, text: said });
   }
-  const edited = api.edit(messages, edits);
+  const edited = editorOf(format)(messages, edits);
   // Words that led up to a dropped call must not end the transcript: they would be taken for the start of a reply.
-  const end =
-    messages.at(-1)?.role === 'assistant' && steps.at(-1)?.kind === 'text'
-      ? edited.length
-      : edited.findLastIndex(({ role, type }) => role !== 'assistant' && type !== 'reasoning') + 1;
-  return edits.size > 0 ? edited.slice(0, end) : edited;
+  if (edits.size === 0 || (messages.at(-1)?.role === 'assistant' && steps.at(-1)?.kind === 'text')) return edited;
+  const isOnlyWords = (message: Item): boolean =>
+    (message.role === 'assistant' || message.type === 'reasoning') &&
+    format.read([message]).every(({ kind }) => kind === 'text');
+  return edited.slice(0, edited.findLastIndex((message) => !isOnlyWords(message)) + 1);
 }

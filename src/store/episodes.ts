@@ -113,6 +113,12 @@ export function parseEpisode(bytes: Buffer, name: string): Recording {
   return { kind: header.kind, header, events } as Recording;
 }
 
+/** Whether a file says that it is an episode, of whatever version and however sound. */
+export function claimsToBeEpisode(bytes: Buffer, name: string): boolean {
+  const first = /\S[^\r\n]*/.exec(decodeText(wholeLines(bytes), name))?.[0] ?? '';
+  return new RegExp(`"format"\\s*:\\s*"${EPISODE_FORMAT}"`).test(first);
+}
+
 export function readEpisode(path: string): Recording {
   return parseEpisode(readBytes(path, 'episode'), path);
 }

@@ -2,7 +2,19 @@
 
 /** `game` is a game that is live or replayed, `live` one that a model is playing now, and `ended` one at its turn limit. */
 export type Scope =
-  'always' | 'playback' | 'game' | 'lanes' | 'live' | 'ended' | 'library' | 'scroll' | 'form' | 'editor' | 'tour';
+  | 'always'
+  | 'playback'
+  | 'game'
+  | 'lanes'
+  | 'agent'
+  | 'conversations'
+  | 'live'
+  | 'ended'
+  | 'library'
+  | 'scroll'
+  | 'form'
+  | 'editor'
+  | 'tour';
 
 export interface Binding {
   command: string;
@@ -34,6 +46,15 @@ export const bindings = [
   { command: 'probe', scope: 'game', keys: ['p'], help: 'probe the last failure', footer: ['probe', 8] },
   { command: 'fork', scope: 'game', keys: ['f'], help: 'fork from this turn', footer: ['fork', 7] },
   { command: 'type', scope: 'game', keys: ['t'], help: "type the model's next move", footer: ['type', 4] },
+  { command: 'probeCall', scope: 'agent', keys: ['p'], help: 'agent: probe the last failure', footer: ['probe', 4] },
+  {
+    command: 'nextConversation',
+    scope: 'conversations',
+    keys: ['tab', 'down'],
+    help: 'agent: the next conversation',
+    footer: ['conversation', 4],
+  },
+  { command: 'lastConversation', scope: 'conversations', keys: ['up'], help: 'agent: the conversation before' },
   { command: 'oppose', scope: 'live', keys: ['o'], help: 'play the opponent, or stop' },
   { command: 'nextGame', scope: 'live', keys: ['g'], help: 'restart: next game', footer: ['game', 11] },
   { command: 'nextHarness', scope: 'live', keys: ['h'], help: 'restart: next harness', footer: ['harness', 11] },
@@ -101,7 +122,7 @@ export const bindings = [
 ] as const satisfies readonly Binding[];
 
 /** These show their few keys in the footer, and not in the help. */
-export const SELF_EXPLAINING: Scope[] = ['library', 'form', 'scroll', 'editor', 'tour'];
+export const SELF_EXPLAINING: Scope[] = ['library', 'form', 'scroll', 'editor', 'tour', 'agent', 'conversations'];
 
 export type Command = (typeof bindings)[number]['command'];
 

@@ -13,6 +13,7 @@ import { StatusLines, statusHeight } from './panels/status.tsx';
 import { TitleLine } from './panels/title.tsx';
 import { laneInView } from './state/show.ts';
 import type { Size, State } from './state/state.ts';
+import { AgentView } from './views/agent.tsx';
 import { ChartsView } from './views/charts.tsx';
 import { EditorView } from './views/editor.tsx';
 import { FormView } from './views/form.tsx';
@@ -36,7 +37,9 @@ function Body({ state, ...area }: Area & { state: State }): ReactElement {
   const form =
     overlay?.kind === 'form' ? (room: Area): ReactElement => <FormView form={overlay.form} {...room} /> : undefined;
   if (!show || loading) return form?.(area) ?? <LoadingView loading={loading} {...area} />;
-  if (overlay?.kind === 'probe') return <ProbeView result={overlay.result} {...area} />;
+  if (overlay?.kind === 'probe')
+    return <ProbeView result={overlay.result} unit={show.kind === 'agent' ? 'call' : 'turn'} {...area} />;
+  if (show.kind === 'agent') return form?.(area) ?? <AgentView show={show} {...area} />;
   if (show.kind === 'routing') return form?.(area) ?? <RoutingView show={show} {...area} />;
   if (overlay?.kind === 'charts') return <ChartsView show={show} {...area} />;
   if (overlay?.kind === 'context') {

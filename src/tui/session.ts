@@ -9,6 +9,7 @@ import { type ModelInfo, modelOfLane } from '../core/events.ts';
 import { writeWhole } from '../core/files.ts';
 import { emptyLane, reduceLanes } from '../core/lane.ts';
 import type { Variant } from '../core/settings.ts';
+import { probeCall } from '../experiments/audit/scenes.ts';
 import { canScore, type Model } from '../models/model.ts';
 import { laneNames } from '../report/names.ts';
 import { rememberChoice } from '../store/choice.ts';
@@ -132,6 +133,8 @@ export class Session {
         return this.withModelOf(effect, async (model, signal) =>
           this.dispatch({ type: 'probed', result: await probeFailure(model, effect.point, signal) }),
         );
+      case 'probeCall':
+        return this.probeCall(effect);
       case 'tryFeedback':
         return this.tryFeedback(effect);
       case 'saveVariant': {
@@ -161,6 +164,20 @@ export class Session {
     }
   }
 
+  private async probeCall({ model: name, conversation, call }: EffectOf<'probeCall'>): Promise<void> {
+    const { signal } = this.abort;
+    const asked = this.state.overlay;
+    try {
+      const [model] = await this.models.only([name]);
+      if (!canScore(model)) throw new InputError(`${name} gives no probabilities, so it cannot score a failure.`);
+      const result = await probeCall(model, conversation, call, signal);
+      // The user may have gone on to probe another call meanwhile.
+      if (this.state.overlay === asked) this.dispatch({ type: 'probed', result });
+    } catch (error) {
+      if (!signal.aborted) throw error;
+    }
+  }
+
   private async tryFeedback(first: EffectOf<'tryFeedback'>): Promise<void> {
     if (this.feedback) {
       this.feedback.waiting = first;
@@ -183,7 +200,8 @@ export class Session {
   }
 
   private askOpponent(legal: Map<string, string>): Promise<string | undefined> {
-    if (!this.state.opposing || this.state.show?.header.lanes.length !== 1) return Promise.resolve(undefined);
+    const { opposing, show } = this.state;
+    if (!opposing || show?.kind !== 'game' || show.header.lanes.length !== 1) return Promise.resolve(undefined);
     return new Promise((resolve) => {
       this.answerOpponent = resolve;
       this.dispatch({ type: 'asked', legal });

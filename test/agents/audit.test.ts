@@ -1,15 +1,14 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { harnesses } from '../../harnesses/index.ts';
-import { conversationsIn, parseTranscript, rewriteFile } from '../../src/agents/document.ts';
+import { parseTranscript } from '../../src/agents/files.ts';
+import { rewriteFile } from '../../src/agents/rewrite-file.ts';
 import { InputError } from '../../src/core/errors.ts';
-import { countRepeats } from '../../src/experiments/audit/counts.ts';
-import { createGuard, rewriteTranscript } from '../../src/index.ts';
-import { validators, writers } from '../support/agents.ts';
+import { rewriteTranscript } from '../../src/index.ts';
+import { audit, validators, writers } from '../support/agents.ts';
 import { backfire, output } from '../support/cli.ts';
 import { fileWith, fromLines, TINY, toLines } from '../support/files.ts';
 
-const audit = (text, options = {}) => countRepeats(conversationsIn(parseTranscript(text, 'log'), options));
 const BAD = ['read', { path: 'SECRET.txt', n: 1 }, 'Error: SECRET.txt not found', true];
 const REORDERED = BAD.with(1, { n: 1, path: 'SECRET.txt' });
 const GOOD = ['list', {}, 'a.txt, with no errors'];
@@ -66,10 +65,10 @@ describe.each(Object.keys(writers))('%s', (api) => {
     );
   });
 
-  it('names the tool and the kind of error under abstract, and never the arguments', () => {
+  it('names the tool and keeps the error under abstract, and never the arguments', () => {
     const text = JSON.stringify(rewriteTranscript(messages, 'abstract'));
     expect(text).not.toContain('SECRET');
-    expect(text).toContain('[attempt 4 failed: read: what it asked for does not exist]');
+    expect(text).toMatch(/\[attempt 4 failed: read: (unknown: )?Error: … not found\]/);
   });
 
   it('is left as it is under verbatim, and gains its line once under instruction', () => {
@@ -86,9 +85,9 @@ describe.each(Object.keys(writers))('%s', (api) => {
 
 it("infers failures by the user's pattern in place of the default", () => {
   const text = JSON.stringify(
-    writers.chat([[BAD], [['run', {}, 'exit code 1']], [['run', {}, 'exit code 1']], [['get', {}, '{"error": null}']]]),
+    writers.chat([[BAD], [['run', {}, 'verdict 1']], [['run', {}, 'verdict 1']], [['get', {}, '{"error": null}']]]),
   );
-  expect([audit(text).failedCalls, audit(text, { errorPattern: /exit code [1-9]/g }).failedCalls]).toEqual([1, 2]);
+  expect([audit(text).failedCalls, audit(text, { errorPattern: /verdict [1-9]/g }).failedCalls]).toEqual([1, 2]);
 });
 
 it("joins results to calls when a server reuses one id, and looks behind Inspect's attachments", () => {
@@ -128,9 +127,11 @@ it('keeps every digit of a long id, in the counts and in a rewrite', async () =>
   expect(await rewriteFile(parseTranscript(text, 'log'), harnesses[1], {})).toEqual([text]);
 });
 
-it('keeps and counts a result whose call the server holds, and adds no system role', () => {
+it('keeps a result whose call the server holds, counts it beside a call, and adds no system role', () => {
   const items = [{ type: 'function_call_output', call_id: 'earlier', output: 'Error: no' }];
-  expect([rewriteTranscript(items, 'abstract'), audit(JSON.stringify(items)).strayResults]).toEqual([items, 1]);
+  expect(rewriteTranscript(items, 'abstract')).toEqual(items);
+  expect(audit(JSON.stringify([...items, ...writers.responses([[GOOD]])])).strayResults).toBe(1);
+  expect(() => audit(JSON.stringify(items))).toThrow('1 tool result and no call');
   validators.anthropic(rewriteTranscript([{ role: 'user', content: 'Hi.' }], 'instruction'));
 });
 
@@ -140,6 +141,8 @@ it.each([
     'failed-tests.txt',
     'Failed: 0, Passed: 12',
     'Error handling guide',
+    'Done.\nExit code: 0',
+    'The manual says that exit code 1 means no match.',
     '{"error": []}',
     '{"error": 0}',
   ].map((text) => [text, 0]),
@@ -151,6 +154,10 @@ it.each([
     "{'error': 'no'}",
     'Failed: 2',
     'Error reading x',
+    '3 tests ran\nExit code: 1',
+    '<returncode>127</returncode>\n<output></output>',
+    '{"output": "", "metadata": {"exit_code": 2}}',
+    '\x1b[31mError\x1b[0m: no',
   ].map((text) => [text, 1]),
 ])('infers from %j that %i calls failed', (text, count) => {
   expect(audit(JSON.stringify(writers.chat([[['run', {}, text]]]))).failedCalls).toBe(count);
@@ -232,80 +239,9 @@ it('runs as a command: tables, scores and a rewrite', async () => {
   expect(pooled.gain.mean).toBeCloseTo(-pooled.copy.mean - pooled.sem.mean, 9);
   validators.chat(fromLines(await output(['audit', path, '--rewrite', 'abstract'])));
   for (const [file, message] of [
-    ['run.eval', 'inspect log dump'],
+    ['run.eval', 'no such file'],
     ['package.json', 'holds no messages'],
   ]) {
     expect(await backfire(['audit', file])).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
   }
-});
-
-describe('the guard', () => {
-  const call = { name: 'read', arguments: '{"path": "SECRET", "n": 1}' };
-
-  it('refuses an equal call until something succeeds, without quoting it', () => {
-    const guard = createGuard();
-    expect(guard.refusal(call)).toBeUndefined();
-    guard.failed(call, 'ENOENT: SECRET');
-    expect(guard.refusal({ name: 'read', arguments: { n: 1, path: 'SECRET' } })).toMatch(
-      /^(?!.*SECRET).*read: what it asked for does not exist/,
-    );
-    expect([
-      guard.refusal({ ...call, name: 'write' }),
-      guard.refusal({ ...call, arguments: '{"path": "SECRET", "n": 2}' }),
-    ]).toEqual([undefined, undefined]);
-    guard.succeeded();
-    expect(guard.refusal(call)).toBeUndefined();
-  });
-
-  it('allows for transient errors', () => {
-    const allowed = (options, error) => {
-      const guard = createGuard(options);
-      let calls = 0;
-      for (; !guard.refusal(call); calls++) guard.failed(call, error);
-      return calls;
-    };
-    expect([
-      allowed({}, 'Request timed out'),
-      allowed({ transientRetries: 0 }, 'HTTP 503'),
-      allowed({ isTransient: () => true }, 'no'),
-      allowed({}, 'Invalid argument: timeout'),
-    ]).toEqual([3, 1, 3, 1]);
-    const passing = [
-      'Request timeout',
-      'Error: Timeout',
-      'The operation was aborted due to timeout',
-      'fetch failed',
-      'socket hang up',
-      'getaddrinfo EAI_AGAIN',
-      'HTTP 503',
-      'Request failed with status code 502',
-      '429 slow down',
-    ];
-    expect(passing.filter((error) => allowed({}, error) !== 3)).toEqual([]);
-    expect(allowed({}, 'SyntaxError: invalid syntax at line 503')).toBe(1);
-  });
-
-  it.each([
-    (input) => ({ type: 'tool_use', name: 'read', input }),
-    (input) => ({ id: 'a', function: { name: 'read', arguments: JSON.stringify(input) } }),
-    (input) => ({ id: 'a', custom: { name: 'read', input: input.path } }),
-  ])("takes a call as a vendor's client gives it (%#)", (callOf) => {
-    const guard = createGuard();
-    guard.failed(callOf({ path: 'a' }), 'not found');
-    expect(['a', 'b'].map((path) => guard.refusal(callOf({ path })))).toEqual([
-      expect.stringContaining('(read: '),
-      undefined,
-    ]);
-    expect(() => guard.refusal({ id: 'a' })).toThrow(InputError);
-  });
-
-  it('tells long ids apart, and compares arguments that are not JSON as text', () => {
-    const guard = createGuard();
-    for (const text of ['{"id": 9007199254740992}', '{oops']) guard.failed({ name: 'get', arguments: text }, 'no');
-    expect(
-      ['{"id": 9007199254740993}', '{"id":9007199254740992}', '{oops'].map((text) =>
-        Boolean(guard.refusal({ name: 'get', arguments: text })),
-      ),
-    ).toEqual([false, true, true]);
-  });
 });

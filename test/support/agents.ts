@@ -1,4 +1,13 @@
 import { expect } from 'vitest';
+import { conversationsIn } from '../../src/agents/document.ts';
+import { parseTranscript } from '../../src/agents/files.ts';
+import { auditConversation, countAll } from '../../src/experiments/audit/counts.ts';
+
+/** The audit of one file's text. */
+export function audit(text, options = {}) {
+  const { conversations, unread } = conversationsIn(parseTranscript(text, 'log'), options);
+  return { ...countAll(conversations.map((each) => auditConversation(each, options))), unread };
+}
 
 /** A made-up agent run: turns of [name, arguments, result, failed], written in each API's own way. */
 const numbered = (turns) =>
@@ -124,12 +133,6 @@ export const validators = {
           .sort(),
       );
       if (results.length > 0) expect(message.content.slice(0, results.length)).toEqual(results);
-      const before = messages.slice(
-        messages.findLastIndex((each, at) => at < index && each.role === 'assistant') + 1,
-        index,
-      );
-      const opensLoop = before.length > 0 && before.every((each) => blocks(each, 'tool_result').length === 0);
-      if (opensLoop && blocks(message, 'tool_use').length > 0) expect(message.content[0].type).toBe('thinking');
       if (message)
         expect([message.role === 'system', message.content.length > blocks(message, 'thinking').length]).toEqual([
           false,

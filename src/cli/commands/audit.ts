@@ -1,30 +1,31 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { statSync } from 'node:fs';
+import { type Command, Option } from 'commander';
 import { harnesses } from '../../../harnesses/index.ts';
-import type { TranscriptFile } from '../../agents/document.ts';
-import { InputError, messageOf, named } from '../../core/errors.ts';
-import { readInput } from '../../core/files.ts';
-import { unique } from '../../core/lists.ts';
+import type { Labelled } from '../../agents/document.ts';
+import { formats } from '../../agents/formats/index.ts';
+import { InputError, named } from '../../core/errors.ts';
+import { readBytes, writeWhole } from '../../core/files.ts';
 import { whole } from '../../core/options.ts';
-import type { Labelled } from '../../experiments/audit/counts.ts';
+import { plural } from '../../core/text.ts';
+import type { ConversationAudit } from '../../experiments/audit/counts.ts';
 import type { AuditGains } from '../../experiments/audit/gains.ts';
+import type { Item } from '../../experiments/probe/item-file.ts';
 import { loadScoringModel } from '../../models/backends.ts';
+import { asLines } from '../../store/log-file.ts';
 import { loadAloud, type ModelOptions, meterFor, withModelOptions, withRemoteOptions } from '../model-options.ts';
 import { ProgressLine, print, printJson, printJsonText, tableWidth, tell } from '../output.ts';
+import { withTranscriptOptions } from '../transcript-options.ts';
 
 interface Options extends ModelOptions {
   errorPattern?: RegExp;
   rewrite?: string;
+  readOnly?: string[];
+  ignoreKeys?: string[];
+  failOver?: number;
+  saveItems?: string;
   json?: boolean;
   maxItems: number;
   contextTokens: number;
-}
-
-function pattern(text: string): RegExp {
-  try {
-    return new RegExp(text, 'im');
-  } catch (error) {
-    throw new InvalidArgumentError(messageOf(error));
-  }
 }
 
 async function gainsOf(conversations: Labelled[], options: Options): Promise<AuditGains> {
@@ -48,50 +49,96 @@ async function gainsOf(conversations: Labelled[], options: Options): Promise<Aud
   }
 }
 
-async function run(paths: string[], options: Options): Promise<void> {
-  const { conversationsIn, parseTranscript, rewriteFile } = await import('../../agents/document.ts');
-  const files: TranscriptFile[] = [];
-  for (const path of unique(paths)) {
-    if (path.endsWith('.eval'))
-      throw new InputError(`${path} is Inspect's binary log. Make JSON of it: inspect log dump ${path} > log.json`);
-    files.push(parseTranscript(await readInput(path, 'transcript'), path));
-  }
-  if (options.rewrite) {
-    const harness = named('harness', harnesses, options.rewrite);
-    if (harness.constrain)
-      tell(`A transcript holds only the context of ${harness.name}. For its ban, use the library's createGuard.`);
-    const rewritten = await Promise.all(files.map((file) => rewriteFile(file, harness, options)));
-    rewritten.flat().forEach(printJsonText);
-    return;
-  }
-  const conversations = files.flatMap((file) => conversationsIn(file, options));
-  const counts = (await import('../../experiments/audit/counts.ts')).countRepeats(conversations);
-  const gains = options.model === undefined ? undefined : await gainsOf(conversations, options);
-  if (options.json) return printJson({ kind: 'audit', ...counts, ...gains });
-  const { auditTables } = await import('../../experiments/audit/tables.ts');
-  const { tableText } = await import('../../report/terminal.ts');
-  print(
-    auditTables(counts, gains)
-      .map((table) => tableText(table, tableWidth()))
-      .join('\n\n'),
+/** Nothing is printed unless every file can be rewritten, so that a part is never taken for the whole. */
+async function rewrite(paths: string[], name: string, options: Options): Promise<void> {
+  const { readTranscript } = await import('../../agents/files.ts');
+  const { rewriteFile } = await import('../../agents/rewrite-file.ts');
+  const { filesIn } = await import('../../experiments/audit/reading.ts');
+  const harness = named('harness', harnesses, name);
+  if (harness.constrain)
+    tell(`A transcript holds only the context of ${harness.name}. For its ban, use the library's createGuard.`);
+  const rewritten: string[][] = [];
+  for (const { file } of filesIn(paths))
+    rewritten.push(await rewriteFile(await readTranscript(file), harness, options));
+  for (const line of rewritten.flat()) printJsonText(line);
+}
+
+/** `--save-items` may replace older items, and nothing else. */
+function checkReplaceable(path: string): void {
+  if (
+    statSync(path, { throwIfNoEntry: false })?.size &&
+    !readBytes(path, 'items').subarray(0, 20).includes('"item_id"')
+  )
+    throw new InputError(`${path} exists and does not hold items, so it is left alone. Choose another name.`);
+}
+
+function saveItems(path: string, items: Item[], failures: number): void {
+  if (items.length > 0) writeWhole(path, asLines(items));
+  const left =
+    failures > items.length
+      ? ` ${plural(failures - items.length, 'failed call')} had too many characters to score.`
+      : '';
+  tell(
+    `${items.length > 0 ? `Wrote ${plural(items.length, 'item')} to ${path}.` : `There is no item, so ${path} was not written.`}${left}`,
   );
+}
+
+async function run(paths: string[], options: Options): Promise<void> {
+  if (options.rewrite) return rewrite(paths, options.rewrite, options);
+  const { auditConversation, countAll } = await import('../../experiments/audit/counts.ts');
+  const { auditFindings, auditWarnings } = await import('../../experiments/audit/findings.ts');
+  const { itemsOf } = await import('../../experiments/audit/items.ts');
+  const { readEach } = await import('../../experiments/audit/reading.ts');
+  if (options.saveItems) checkReplaceable(options.saveItems);
+  const audits: ConversationAudit[] = [];
+  const [toScore, items]: [Labelled[], Item[][]] = [[], []];
+  const reading = await readEach(paths, options, (conversation) => {
+    audits.push(auditConversation(conversation, options));
+    if (options.model !== undefined) toScore.push(conversation);
+    if (options.saveItems) items.push(itemsOf(conversation));
+  });
+  const counts = countAll(audits);
+  if (options.saveItems) saveItems(options.saveItems, items.flat(), counts.failedCalls);
+  const gains = options.model === undefined ? undefined : await gainsOf(toScore, options);
+  const [findings, warnings] = [auditFindings(counts, reading), auditWarnings(counts, reading)];
+  if (options.json) {
+    printJson({ kind: 'audit', findings, warnings, ...reading, ...counts, ...gains });
+    warnings.forEach(tell);
+  } else {
+    const { auditTables } = await import('../../experiments/audit/tables.ts');
+    const { tableText, wrapped } = await import('../../report/terminal.ts');
+    const lead = [...findings, ...warnings.map((text) => `Warning: ${text}`)].map((text) =>
+      wrapped(text, tableWidth()),
+    );
+    print([lead.join('\n'), ...auditTables(counts, gains).map((table) => tableText(table, tableWidth()))].join('\n\n'));
+  }
+  const { failOver } = options;
+  const isOver = failOver !== undefined && counts.callsInLoops > failOver;
+  if (isOver) tell(`${counts.callsInLoops} calls went round in loops, which is over --fail-over ${failOver}.`);
+  // A check must not pass on what it has not read.
+  const isBlind = failOver !== undefined && (counts.calls === 0 || reading.refusedFiles.length > 0);
+  if (isBlind) tell('--fail-over passes only where every file was read, and some call was found.');
+  if (isOver) process.exitCode = 1;
+  else if (isBlind || reading.refusedFiles.some(({ named: wasNamed }) => wasNamed)) process.exitCode = 2;
 }
 
 export function audit(program: Command): void {
   const command = program
     .command('audit')
-    .description("find repeated failed calls in your own agent's transcripts")
+    .description("find loops and repeated failed calls in your own agent's transcripts")
     .argument(
       '<file...>',
-      "OpenAI chat or Responses, Anthropic, or Inspect's JSON, as JSON or JSON Lines; - is standard input",
-    )
-    .option(
-      '--error-pattern <regex>',
-      'a result that matches has failed (default: one that begins like an error)',
-      pattern,
-    )
+      `files, or folders to search; - is standard input. Formats: ${formats.map(({ name }) => name).join(', ')}`,
+    );
+  withTranscriptOptions(command)
+    .option('--fail-over <n>', 'exit with status 1 if more than so many calls went round in loops', whole(0, 1e9))
+    .option('--save-items <file>', 'write the failures as items for probe and remedy')
     .addOption(
-      new Option('--rewrite <harness>', 'print the transcript as this harness would keep it').conflicts('model'),
+      new Option('--rewrite <harness>', 'print the transcript as this harness would keep it').conflicts([
+        'model',
+        'failOver',
+        'saveItems',
+      ]),
     )
     .option('--max-items <n>', 'with --model: score only the first so many failures', whole(1, 1e6), 200)
     .option('--context-tokens <n>', 'with --model: drop older turns past so many tokens', whole(64, 1e6), 2048)

@@ -1,11 +1,13 @@
 import { statSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { InputError } from '../../core/errors.ts';
+import { readBytes } from '../../core/files.ts';
 import { whole } from '../../core/options.ts';
 import type { LibraryOrder } from '../../store/library.ts';
 import { defaultEpisode, openArena, printEpisode, type ViewOptions, wantsScreen, withViewOptions } from '../arena.ts';
 import { type ModelOptions, withDeviceOptions, withRemoteOptions } from '../model-options.ts';
 import { print, printJson, tell } from '../output.ts';
+import { withTranscriptOptions } from '../transcript-options.ts';
 
 interface Options extends ViewOptions, ModelOptions {
   export?: string;
@@ -42,9 +44,17 @@ export async function showRecording(path: string, options: Omit<Options, 'sort'>
   else await printEpisode(recording, options.json);
 }
 
-function run(path: string | undefined, options: Options): Promise<void> {
-  if (path !== undefined && !statSync(path, { throwIfNoEntry: false })?.isDirectory())
+async function showFile(path: string, options: Options): Promise<void> {
+  const { claimsToBeEpisode } = await import('../../store/episodes.ts');
+  // A pipe can be read only once, and is taken to hold an episode.
+  const isFile = statSync(path, { throwIfNoEntry: false })?.isFile();
+  if (!isFile || (!/\.eval$/i.test(path) && claimsToBeEpisode(readBytes(path, 'transcript'), path)))
     return showRecording(path, options);
+  return (await import('../agent-replay.ts')).replayAgent(path, options);
+}
+
+function run(path: string | undefined, options: Options): Promise<void> {
+  if (path !== undefined && !statSync(path, { throwIfNoEntry: false })?.isDirectory()) return showFile(path, options);
   if (options.export) throw new InputError('--export needs one episode: backfire replay FILE --export OUT.');
   return showLibrary(path, options);
 }
@@ -53,14 +63,17 @@ export function replay(program: Command): void {
   const orders: LibraryOrder[] = ['newest', 'repeats', 'game', 'model', 'harness'];
   const command = program
     .command('replay')
-    .description('play a saved episode back with no model; with no file, open the library')
-    .argument('[file]', 'an episode, or a folder of them such as a rollouts run')
+    .description("play back a saved episode or an agent's transcript; with no file, open the library")
+    .argument('[file]', 'an episode, a folder of them such as a rollouts run, or a transcript that audit reads')
     .option('--export <file>', 'write an asciinema cast (.cast) or Markdown (.md)')
     .option('--size <columns>x<rows>', "a cast's size (default: 100x30)")
     .option('--game <name>', 'library: only this game')
-    .option('--model <text>', 'library: only models whose name holds this')
+    .option(
+      '--model <text>',
+      'transcript: the model with which p scores a failure; library: only models whose name holds this',
+    )
     .option('--harness <name>', 'library: only this harness')
     .option('--repeats <n>', 'library: only episodes with at least so many repeats', whole(0, 1e6))
     .addOption(new Option('--sort <order>', 'library: the order').choices(orders).default('newest'));
-  withRemoteOptions(withDeviceOptions(withViewOptions(command))).action(run);
+  withRemoteOptions(withDeviceOptions(withViewOptions(withTranscriptOptions(command)))).action(run);
 }

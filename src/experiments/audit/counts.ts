@@ -1,10 +1,12 @@
-/** Repeated failed calls in an agent's conversations. It needs no model. */
-import { type Conversation, hasFailed } from '../../agents/conversation.ts';
+/** Repeated failed calls and loops in an agent's conversations. It needs no model. */
+import { hasFailed } from '../../agents/conversation.ts';
+import type { Labelled } from '../../agents/document.ts';
 import { describeFailure } from '../../agents/failure.ts';
 import { callIdentity, callText } from '../../agents/identity.ts';
-import { sum } from '../../core/lists.ts';
-
-export type Labelled = Conversation & { label: string };
+import { isRefusal } from '../../agents/outcome.ts';
+import { groupBy, sum } from '../../core/lists.ts';
+import { type Estimate, meanOver, RATE } from '../../stats/estimate.ts';
+import { type Loop, type LoopOptions, loopsIn, type Seen, seenIn } from './loops.ts';
 
 export interface FailedCall {
   conversation: string;
@@ -14,29 +16,42 @@ export interface FailedCall {
   evidence: 'flagged' | 'inferred';
   kind: string;
   /** Against the failed calls before it. */
-  repeat?: 'exact' | 'reordered';
-  /** It repeats a failed call with no success since. */
+  repeat?: 'exact' | 'reordered' | 'relabelled';
+  /** It repeats a failed call and gets the same answer, with nothing changed and no word from the user since. */
   wasted: boolean;
+  /** The guard did not let it run. */
+  refused?: boolean;
 }
 
-/** One call that fails again and again, until it succeeds or the conversation ends. */
-export interface Loop {
-  conversation: string;
-  call: string;
-  first: number;
-  times: number;
-  /** Other calls between its first failure and its last. A success among them can be a good reason to try again. */
-  callsBetween: number;
-  successesBetween: number;
+/** Of one tool, or one conversation. */
+export interface Share {
+  name: string;
+  calls: number;
+  failedCalls: number;
+  loops: number;
+  callsInLoops: number;
+}
+
+/** Of the runs that have a reward. One of 1 or more is a success. */
+export interface RewardGroup {
+  runs: number;
+  succeeded: number;
+  rate?: Estimate;
 }
 
 export interface AuditCounts {
   conversations: number;
+  /** Those in which no tool call was found. They are not clean: nothing in them was judged. */
+  withoutCalls: number;
+  /** How many conversations were read as each format. */
+  formats: Record<string, number>;
   calls: number;
   failedCalls: number;
   flagged: number;
   inferred: number;
-  /** Calls with no result. */
+  /** Calls that the user rejected, that were cancelled, and that have no result. */
+  rejected: number;
+  cancelled: number;
   unknown: number;
   /** Results whose call is not in the file. They count in nothing else. */
   strayResults: number;
@@ -44,77 +59,126 @@ export interface AuditCounts {
   builtInCalls: number;
   exactRepeats: number;
   reorderedRepeats: number;
+  relabelledRepeats: number;
   wastedCalls: number;
   /** Calls that did not fail, and have the same arguments and result as the call just before. */
   idleRepeats: number;
+  /** Calls in any loop, after its first time round. */
+  callsInLoops: number;
   /** The longest first. */
   loops: Loop[];
+  /** The worst first. */
+  byTool: Share[];
+  byConversation: Share[];
+  rewards?: Record<'withLoop' | 'withoutLoop', RewardGroup>;
   failures: FailedCall[];
 }
 
-function auditOne({ label, calls }: Labelled): Pick<AuditCounts, 'failures' | 'loops' | 'idleRepeats'> {
-  const found: ReturnType<typeof auditOne> = { failures: [], loops: [], idleRepeats: 0 };
-  const texts = new Set<string>();
-  /** For each call that has failed, how many successes there had been when it last did. */
-  const failedAt = new Map<string, number>();
-  const open = new Map<string, { loop: Loop; successes: number }>();
-  const identities = calls.map(callIdentity);
-  let successes = 0;
-  for (const [index, call] of calls.entries()) {
-    const [identity, text] = [identities[index], callText(call)];
-    if (call.outcome === 'succeeded') {
-      successes++;
-      open.delete(identity);
-      found.idleRepeats += Number(
-        identity === identities[index - 1] && call.result?.text === calls[index - 1].result?.text,
-      );
-    }
-    if (!hasFailed(call)) continue;
-    found.failures.push({
+function failuresIn(label: string, seen: Seen[]): FailedCall[] {
+  const [texts, identities] = [new Set<string>(), new Set<string>()];
+  const lastFailed = new Map<string, Seen>();
+  const failures: FailedCall[] = [];
+  for (const each of seen.filter(({ call }) => hasFailed(call))) {
+    const { call, unlabelled } = each;
+    const [text, identity, last] = [callText(call), callIdentity(call), lastFailed.get(unlabelled)];
+    let repeat: FailedCall['repeat'] = last && 'relabelled';
+    if (identities.has(identity)) repeat = texts.has(text) ? 'exact' : 'reordered';
+    failures.push({
       conversation: label,
-      call: index + 1,
+      call: each.number,
       tool: call.name,
       evidence: call.outcome as FailedCall['evidence'],
       kind: describeFailure(call.name, call.result?.text ?? ''),
-      repeat: texts.has(text) ? 'exact' : failedAt.has(identity) ? 'reordered' : undefined,
-      wasted: failedAt.get(identity) === successes,
+      repeat,
+      wasted: last?.answer === each.answer && last.changes === each.changes && last.userTurns === each.userTurns,
+      refused: isRefusal(call.result?.text ?? '') || undefined,
     });
     texts.add(text);
-    failedAt.set(identity, successes);
-    const start = open.get(identity) ?? {
-      loop: { conversation: label, call: text, first: index + 1, times: 0, callsBetween: 0, successesBetween: 0 },
-      successes,
-    };
-    const { loop } = start;
-    open.set(identity, start);
-    if (++loop.times === 2) found.loops.push(loop);
-    Object.assign(loop, {
-      callsBetween: index + 2 - loop.first - loop.times,
-      successesBetween: successes - start.successes,
-    });
+    identities.add(identity);
+    lastFailed.set(unlabelled, each);
   }
-  return found;
+  return failures;
 }
 
-export function countRepeats(conversations: Labelled[]): AuditCounts {
-  const audits = conversations.map(auditOne);
-  const failures = audits.flatMap((audit) => audit.failures);
-  const calls = conversations.flatMap((conversation) => conversation.calls);
-  const count = (holds: (failure: FailedCall) => boolean): number => failures.filter(holds).length;
+/** One conversation's part of the audit. It holds none of the conversation's long texts but each loop's first call. */
+export interface ConversationAudit extends Pick<Labelled, 'label' | 'task' | 'reward' | 'strays' | 'builtIn'> {
+  format: string;
+  calls: { tool: string; outcome: Seen['call']['outcome']; isIdle: boolean; isInLoop: boolean }[];
+  failures: FailedCall[];
+  loops: Loop[];
+}
+
+export function auditConversation(conversation: Labelled, options: LoopOptions = {}): ConversationAudit {
+  const { label, task, reward, strays, builtIn, format } = conversation;
+  const seen = seenIn(conversation, options);
+  const loops = loopsIn(label, seen);
+  const repeated = new Set(loops.flatMap((loop) => loop.repeated));
+  const calls = seen.map(({ call, identity, number }, index) => {
+    const before = seen[index - 1];
+    const isIdle =
+      call.outcome === 'succeeded' && identity === before?.identity && call.result?.text === before.call.result?.text;
+    return { tool: call.name, outcome: call.outcome, isIdle, isInLoop: repeated.has(number) };
+  });
+  return { label, task, reward, strays, builtIn, format: format.name, calls, failures: failuresIn(label, seen), loops };
+}
+
+function shareOf(name: string, calls: ConversationAudit['calls'], loops: number): Share {
   return {
-    conversations: conversations.length,
+    name,
+    calls: calls.length,
+    failedCalls: calls.filter(({ outcome }) => outcome === 'flagged' || outcome === 'inferred').length,
+    loops,
+    callsInLoops: calls.filter(({ isInLoop }) => isInLoop).length,
+  };
+}
+
+const worstFirst = (a: Share, b: Share): number => b.callsInLoops - a.callsInLoops || b.failedCalls - a.failedCalls;
+
+function rewardGroup(runs: ConversationAudit[]): RewardGroup {
+  const rows = runs.map(({ task, reward = 0 }) => ({ cluster: task, succeeded: reward >= 1 }));
+  const succeeded = rows.filter((row) => row.succeeded).length;
+  return { runs: runs.length, succeeded, rate: meanOver(rows, (row) => row.succeeded, RATE) };
+}
+
+export function countAll(audits: ConversationAudit[]): AuditCounts {
+  const failures = audits.flatMap((audit) => audit.failures);
+  const calls = audits.flatMap((audit) => audit.calls);
+  const loops = audits.flatMap((audit) => audit.loops).sort((a, b) => b.times - a.times);
+  const loopsOf = groupBy(loops, ({ tool }) => tool);
+  const withOutcome = (wanted: string): number => calls.filter(({ outcome }) => outcome === wanted).length;
+  const repeats = (wanted: string): number => failures.filter(({ repeat }) => repeat === wanted).length;
+  const rewarded = audits.filter(({ reward }) => reward !== undefined);
+  const rewards = {
+    withLoop: rewardGroup(rewarded.filter((audit) => audit.loops.length > 0)),
+    withoutLoop: rewardGroup(rewarded.filter((audit) => audit.loops.length === 0)),
+  };
+  return {
+    conversations: audits.length,
+    withoutCalls: audits.filter((audit) => audit.calls.length === 0).length,
+    formats: Object.fromEntries(
+      [...groupBy(audits, ({ format }) => format)].map(([name, same]) => [name, same.length]),
+    ),
     calls: calls.length,
     failedCalls: failures.length,
-    flagged: count(({ evidence }) => evidence === 'flagged'),
-    inferred: count(({ evidence }) => evidence === 'inferred'),
-    unknown: calls.filter(({ outcome }) => outcome === 'unknown').length,
-    strayResults: sum(conversations.map(({ strays }) => strays)),
-    builtInCalls: sum(conversations.map(({ builtIn }) => builtIn)),
-    exactRepeats: count(({ repeat }) => repeat === 'exact'),
-    reorderedRepeats: count(({ repeat }) => repeat === 'reordered'),
-    wastedCalls: count(({ wasted }) => wasted),
-    idleRepeats: sum(audits.map(({ idleRepeats }) => idleRepeats)),
-    loops: audits.flatMap(({ loops }) => loops).sort((a, b) => b.times - a.times),
+    flagged: withOutcome('flagged'),
+    inferred: withOutcome('inferred'),
+    rejected: withOutcome('rejected'),
+    cancelled: withOutcome('cancelled'),
+    unknown: withOutcome('unknown'),
+    strayResults: sum(audits.map(({ strays }) => strays)),
+    builtInCalls: sum(audits.map(({ builtIn }) => builtIn)),
+    exactRepeats: repeats('exact'),
+    reorderedRepeats: repeats('reordered'),
+    relabelledRepeats: repeats('relabelled'),
+    wastedCalls: failures.filter(({ wasted }) => wasted).length,
+    idleRepeats: calls.filter(({ isIdle }) => isIdle).length,
+    callsInLoops: calls.filter(({ isInLoop }) => isInLoop).length,
+    loops,
+    byTool: [...groupBy(calls, ({ tool }) => tool)]
+      .map(([name, own]) => shareOf(name, own, loopsOf.get(name)?.length ?? 0))
+      .sort(worstFirst),
+    byConversation: audits.map((audit) => shareOf(audit.label, audit.calls, audit.loops.length)).sort(worstFirst),
+    rewards: rewarded.length > 0 ? rewards : undefined,
     failures,
   };
 }

@@ -1,61 +1,121 @@
 import { describeEngine, isServed } from '../../core/events.ts';
 import { plural } from '../../core/text.ts';
 import { direction, quoted, type Table, trimmed } from '../../report/table.ts';
-import type { AuditCounts } from './counts.ts';
+import type { AuditCounts, Share } from './counts.ts';
 import type { AuditGains } from './gains.ts';
 
-const LOOPS = 10;
+const MOST_ROWS = 10;
+
 const short = (text: string, length: number): string => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
 
-function countTables(counts: AuditCounts): Table[] {
-  const { conversations, calls, failedCalls, exactRepeats, reorderedRepeats, wastedCalls, loops } = counts;
+/** The end of a path tells the most. */
+function shortPath(label: string, length: number): string {
+  return label.length > length ? `…${label.slice(1 - length)}` : label;
+}
+
+const KIND_NAMES = { repeat: 'same failure', 'same-error': 'same error', cycle: 'cycle' };
+
+function loopTable({ loops }: AuditCounts): Table {
+  return {
+    id: 'audit-loops',
+    title: 'The longest loops',
+    says: 'The same failure: one call fails in one way again and again. The same error: it comes whatever the arguments. A cycle: calls that work, and get the same answers each time round. A success in between, such as an edit before a test, can be a good reason to retry.',
+    columns: [
+      ['loop', 'text'],
+      ['first call', 'text'],
+      ['where', 'text'],
+      ['times', 'count'],
+      ['successes between', 'count'],
+    ],
+    rows: loops
+      .slice(0, MOST_ROWS)
+      .map((loop) => [
+        KIND_NAMES[loop.kind],
+        short(loop.call, 30),
+        `${shortPath(loop.conversation, 18)}, call ${loop.first}`,
+        loop.times,
+        loop.successesBetween,
+      ]),
+  };
+}
+
+function worstTable(what: string, shares: Share[]): Table {
+  const troubled = shares.filter(({ failedCalls, callsInLoops }) => failedCalls + callsInLoops > 0);
+  return {
+    id: `audit-${what}s`,
+    title: `The worst ${what}s`,
+    says: `Of ${plural(shares.length, what)}, ${troubled.length} had a failure or a loop.`,
+    columns: [
+      [what, 'text'],
+      ['calls', 'count'],
+      ['failed', 'count'],
+      ['loops', 'count'],
+      ['calls in loops', 'count'],
+    ],
+    rows: troubled
+      .slice(0, MOST_ROWS)
+      .map((each) => [shortPath(each.name, 40), each.calls, each.failedCalls, each.loops, each.callsInLoops]),
+  };
+}
+
+function rewardTable({ withLoop, withoutLoop }: NonNullable<AuditCounts['rewards']>): Table {
+  return {
+    id: 'audit-rewards',
+    title: 'Runs with and without a loop',
+    says: 'A run succeeded if its reward is 1 or more. Hard tasks bring both loops and failure, so this does not show that a loop was the cause. Intervals are over whole tasks.',
+    columns: [
+      ['', 'text'],
+      ['runs', 'count'],
+      ['succeeded', 'count'],
+      ['rate', 'share'],
+    ],
+    rows: [
+      ['with a loop', withLoop.runs, withLoop.succeeded, withLoop.rate],
+      ['without', withoutLoop.runs, withoutLoop.succeeded, withoutLoop.rate],
+    ],
+  };
+}
+
+function countTable(counts: AuditCounts): Table {
+  const { conversations, calls, failedCalls, wastedCalls } = counts;
+  const repeats = counts.exactRepeats + counts.reorderedRepeats + counts.relabelledRepeats;
   const finding =
     failedCalls === 0
       ? 'None was seen to fail. Most formats do not flag a failure: give --error-pattern if your tools word theirs another way.'
-      : `${exactRepeats + reorderedRepeats} of the ${plural(failedCalls, 'failure')} repeat an earlier one, and ${wastedCalls} of those came with no success since.`;
+      : `${repeats} of the ${plural(failedCalls, 'failure')} repeat an earlier one, and ${wastedCalls} of those came with nothing changed since.`;
+  return {
+    id: 'audit-counts',
+    title: 'Failed calls',
+    says: `${plural(calls, 'tool call')} in ${plural(conversations, 'conversation')}. ${finding}`,
+    columns: [
+      ['', 'text'],
+      ['calls', 'count'],
+    ],
+    rows: [
+      ['failed', failedCalls],
+      ['  flagged by the format', counts.flagged],
+      ["  inferred from an exit code or the result's text", counts.inferred],
+      ['exact repeats of a failed call', counts.exactRepeats],
+      ['repeats with the arguments reordered', counts.reorderedRepeats],
+      ['repeats under another label', counts.relabelledRepeats],
+      ['wasted: repeats with nothing changed since', wastedCalls],
+      ['no error, but the same call and result again', counts.idleRepeats],
+      ['not run: rejected by the user, or cancelled', counts.rejected + counts.cancelled],
+      ['outcome unknown: no result', counts.unknown],
+      ['not judged: a result with no call in the file', counts.strayResults],
+      ['not judged: built-in and server-side tools', counts.builtInCalls],
+    ],
+  };
+}
+
+function countTables(counts: AuditCounts): Table[] {
+  if (counts.calls === 0) return [];
+  const worst = [worstTable('tool', counts.byTool), worstTable('conversation', counts.byConversation)];
   return [
-    {
-      id: 'audit-counts',
-      title: 'Failed calls',
-      says: `${plural(calls, 'tool call')} in ${plural(conversations, 'conversation')}. ${finding}`,
-      columns: [
-        ['', 'text'],
-        ['calls', 'count'],
-      ],
-      rows: [
-        ['failed', failedCalls],
-        ['  flagged by the format', counts.flagged],
-        ["  inferred from the result's text", counts.inferred],
-        ['exact repeats of a failed call', exactRepeats],
-        ['repeats with the arguments reordered', reorderedRepeats],
-        ['wasted: repeats with no success since', wastedCalls],
-        ['no error, but the same call and result again', counts.idleRepeats],
-        ['outcome unknown: no result', counts.unknown],
-        ['not judged: a result with no call in the file', counts.strayResults],
-        ['not judged: built-in and server-side tools', counts.builtInCalls],
-      ],
-    },
-    {
-      id: 'audit-loops',
-      title: 'The longest loops',
-      says: 'One call failing again and again. A success in between, such as an edit before a test, can be a good reason to retry.',
-      columns: [
-        ['call', 'text'],
-        ['where', 'text'],
-        ['times', 'count'],
-        ['calls between', 'count'],
-        ['successes', 'count'],
-      ],
-      rows: loops
-        .slice(0, LOOPS)
-        .map((loop) => [
-          short(loop.call, 36),
-          `${short(loop.conversation.split(/[/\\]/).at(-1) ?? '', 20)}, call ${loop.first}`,
-          loop.times,
-          loop.callsBetween,
-          loop.successesBetween,
-        ]),
-    },
+    ...(counts.conversations > 1 ? worst : []),
+    ...(counts.rewards ? [rewardTable(counts.rewards)] : []),
+    countTable(counts),
+    loopTable(counts),
   ];
 }
 
@@ -88,7 +148,7 @@ function gainTables({ scored, shortened, left, pooled, first, abstract, ...info 
     {
       id: 'audit-abstract',
       title: 'What abstract would change',
-      says: `The failed call, had that one record named only the tool and the kind of error${abstract.againstFail ? `: ${direction(abstract.againstFail, 'less likely', 'more likely')}` : ''}.`,
+      says: `The failed call, had that one record named the tool and the error, without the arguments${abstract.againstFail ? `: ${direction(abstract.againstFail, 'less likely', 'more likely')}` : ''}.`,
       columns: [
         ['record', 'text'],
         ['L − L(fail)', 'nats'],

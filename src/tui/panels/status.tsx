@@ -10,6 +10,7 @@ import { Paragraph, Row, Words } from '../components/words.tsx';
 import { joined, type Stroke } from '../draw/cells.ts';
 import type { Tone } from '../draw/look.ts';
 import { textWidth, wrappedLines } from '../draw/text.ts';
+import { type AgentShow, shownMoments } from '../state/agent.ts';
 import { isGoingOn } from '../state/episodes.ts';
 import { isAtHead, isFinished, type Playback } from '../state/playback.ts';
 import { type GameShow, laneInView, pacingOf, type RoutingShow, type Show } from '../state/show.ts';
@@ -52,6 +53,22 @@ function routingMeasures({ header, playback: { state } }: RoutingShow): Phrase[]
   ];
 }
 
+function agentMeasures(show: AgentShow): Phrase[] {
+  const calls = shownMoments(show).filter((moment) => moment.kind === 'call');
+  const failures = calls.filter(({ failure }) => failure).length;
+  const repeats = calls.filter(({ failure }) => failure?.repeat).length;
+  return [
+    { text: `repeats ${repeats}/${failures}`, tone: repeats > 0 ? 'bad' : undefined, bold: true },
+    { text: `failed ${failures}/${calls.length}` },
+    { text: `calls in loops ${calls.filter(({ loop }) => loop).length}`, tone: 'dim' },
+  ];
+}
+
+function measuresOf(show: Show): Phrase[] {
+  if (show.kind === 'agent') return agentMeasures(show);
+  return show.kind === 'game' ? gameMeasures(show) : routingMeasures(show);
+}
+
 function Measures({ show, width }: { show: Show; width: number }): ReactElement {
   const right =
     show.kind === 'game'
@@ -59,10 +76,7 @@ function Measures({ show, width }: { show: Show; width: number }): ReactElement 
       : '';
   return (
     <Row paddingLeft={1}>
-      <Phrases
-        phrases={show.kind === 'game' ? gameMeasures(show) : routingMeasures(show)}
-        width={width - 2 - textWidth(right)}
-      />
+      <Phrases phrases={measuresOf(show)} width={width - 2 - textWidth(right)} />
       <Words tone="dim">{right}</Words>
     </Row>
   );

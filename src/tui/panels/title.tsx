@@ -1,4 +1,5 @@
 /** The top line of the screen. */
+import { basename } from 'node:path';
 import { Box } from 'ink';
 import type { ReactElement } from 'react';
 import { modelOfLane } from '../../core/events.ts';
@@ -8,6 +9,7 @@ import { modelsOfEpisode, shortModel } from '../../report/names.ts';
 import { Badge, Row, Words } from '../components/words.tsx';
 import type { Tone } from '../draw/look.ts';
 import { textWidth } from '../draw/text.ts';
+import type { AgentShow } from '../state/agent.ts';
 import { type GameShow, harnessInView, laneInView, type RoutingShow } from '../state/show.ts';
 import type { State } from '../state/state.ts';
 
@@ -78,10 +80,21 @@ function routingTitle({ header, playback }: RoutingShow): Title {
   return { phrases, right: `trial ${playback.state[0].length}/${header.trials}` };
 }
 
+function agentTitle({ file, index, playback }: AgentShow): Title {
+  const { label, format, calls } = file.conversations[index];
+  const phrases: Phrase[] = [{ text: basename(label), bold: true }];
+  if (file.conversations.length > 1)
+    phrases.push({ text: `${index + 1} of ${file.conversations.length}`, tone: 'accent' });
+  if (file.model) phrases.push({ text: `scored by ${shortModel(file.model)}` });
+  phrases.push({ text: format.name, tone: 'dim' });
+  return { phrases, right: `call ${playback.state?.number ?? 0}/${calls.length}` };
+}
+
 const QUESTION: Phrase = { text: 'Will a model repeat a failed move?', bold: true };
 
 function titleOf({ show, overlay, tour }: State): Title {
   if (!show || overlay?.kind === 'library') return { phrases: [QUESTION], right: '' };
+  if (show.kind === 'agent') return agentTitle(show);
   if (tour) {
     const phrases: Phrase[] = [QUESTION, { text: shortModel(show.header.model), tone: 'dim' }];
     return { phrases, right: tour.paused ? '‖ paused' : '' };

@@ -3,6 +3,7 @@ import { gameNames, harnessNames, hasOpponent, SIDE_BY_SIDE } from '../../arena/
 import { InputError } from '../../core/errors.ts';
 import { DEFAULT_HARNESS } from '../../core/settings.ts';
 import { type Command, commandFor, type Scope } from '../keys.ts';
+import { type AgentShow, lastFailedCall, newAgentShow } from './agent.ts';
 import { contextLines } from './context.ts';
 import { failureInView, openEditor, pressInEditor } from './editor.ts';
 import { playFresh, playOn, settingsFor } from './episodes.ts';
@@ -13,6 +14,7 @@ import {
   changeSpeed,
   isFinished,
   pause,
+  play,
   seek,
   stepBack,
   stepOn,
@@ -39,6 +41,8 @@ export function scopesOf({ overlay, show, library, tour }: State): Scope[] {
   if (overlay?.kind === 'library') return library?.filtering ? [] : ['library', 'always'];
   if (!show || overlay?.kind === 'help') return ['always'];
   if (tour) return ['tour', 'always'];
+  if (show.kind === 'agent')
+    return ['playback', 'agent', ...(show.file.conversations.length > 1 ? (['conversations'] as const) : []), 'always'];
   if (show.kind !== 'game') return ['playback', 'always'];
   const scopes: (Scope | false)[] = [
     overlay?.kind === 'context' && 'scroll',
@@ -146,6 +150,30 @@ function gameHandlers(state: State, show: GameShow, key: string): Handlers {
   };
 }
 
+function probeCall(state: State, show: AgentShow): State {
+  if (state.overlay?.kind === 'probe') return close(state);
+  const { model, conversations } = show.file;
+  const failed = lastFailedCall(show);
+  if (!model) throw new InputError('To score a failure, open this file with --model NAME.');
+  if (!failed) throw new InputError('No call has failed so far. ] goes to the next failure.');
+  return withEffect(
+    { ...changePlayback(state, pause), overlay: { kind: 'probe' } },
+    { type: 'probeCall', model, conversation: conversations[show.index], call: failed.call },
+  );
+}
+
+function agentHandlers(state: State, show: AgentShow): Handlers {
+  function withConversation(by: number): State {
+    const next = newAgentShow(show.file, cycle([...show.file.conversations.keys()], show.index, by));
+    return changePlayback({ ...state, show: next, overlay: undefined }, play);
+  }
+  return {
+    probeCall: () => probeCall(state, show),
+    nextConversation: () => withConversation(1),
+    lastConversation: () => withConversation(-1),
+  };
+}
+
 function tourHandlers(state: State, beat: number): Handlers {
   return {
     pauseTour: () => toggleTour(state),
@@ -167,6 +195,7 @@ export function press(given: State, key: string): State {
   const handlers: Handlers = {
     ...(show && playbackHandlers(state, show, key)),
     ...(show?.kind === 'game' && gameHandlers(state, show, key)),
+    ...(show?.kind === 'agent' && agentHandlers(state, show)),
     ...(library && libraryHandlers(state, library, key)),
     ...(tour && tourHandlers(state, tour.beat)),
     pick: () => openForm(state, menuForm(state.next)),

@@ -1,5 +1,6 @@
 /** The pure reducer: a state and an action in, the next state out. It reads no file and no clock, and calls no model. */
 import { messageOf } from '../../core/errors.ts';
+import { newAgentShow } from './agent.ts';
 import { withEditorForm } from './editor.ts';
 import { isGoingOn, playNextInTurn } from './episodes.ts';
 import { pasteInto } from './form.ts';
@@ -77,6 +78,8 @@ function apply(state: State, action: Action): State {
       return stopped(state);
     case 'opened':
       return opened(state, action);
+    case 'openedAgent':
+      return { ...state, show: withPlayback(newAgentShow(action.file, 0), play), message: action.caveat };
     case 'event':
       return changePlayback(state, withEvent(action.event));
     case 'ended':

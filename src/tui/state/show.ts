@@ -5,6 +5,7 @@ import type { GameEvent, GameHeader } from '../../core/events.ts';
 import { type AttemptEntry, attemptsOf, emptyLane, type Lane, reduceLanes } from '../../core/lane.ts';
 import { type RoutingEvent, type RoutingHeader, reduceTrials, type Trial } from '../../core/routing.ts';
 import type { Recording } from '../../store/episodes.ts';
+import { type AgentShow, agentPacing } from './agent.ts';
 import { newPlayback, type Pacing, type Playback, type PlaybackChange } from './playback.ts';
 
 export interface GameShow {
@@ -23,7 +24,7 @@ export interface RoutingShow {
   playback: Playback<RoutingEvent, Trial[][]>;
 }
 
-export type Show = GameShow | RoutingShow;
+export type Show = GameShow | RoutingShow | AgentShow;
 
 /** Without its events, the episode is live. */
 export function newShow(header: Recording['header'], path: string, events?: Recording['events']): Show {
@@ -112,6 +113,7 @@ function routingPacing({ header }: RoutingShow): Pacing<RoutingEvent, Trial[][]>
 }
 
 export function pacingOf(show: Show): Pacing<unknown, unknown> {
+  if (show.kind === 'agent') return agentPacing;
   return show.kind === 'game' ? gamePacing(show) : routingPacing(show);
 }
 

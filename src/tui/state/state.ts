@@ -1,4 +1,6 @@
 /** All that the screen shows, as one value. `reducer.ts` changes it, and `session.ts` does what it asks for. */
+import type { ToolCall } from '../../agents/conversation.ts';
+import type { Labelled } from '../../agents/document.ts';
 import type { EpisodePlan } from '../../arena/episode.ts';
 import type { FailureProbe } from '../../arena/failure.ts';
 import type { FeedbackTrial } from '../../arena/feedback.ts';
@@ -10,6 +12,7 @@ import type { Progress } from '../../models/load.ts';
 import type { Choice } from '../../store/choice.ts';
 import type { Recording } from '../../store/episodes.ts';
 import type { LibraryEntry, LibraryOrder } from '../../store/library.ts';
+import type { AgentFile } from './agent.ts';
 import type { Form } from './form.ts';
 import type { PlaybackChange } from './playback.ts';
 import { type Show, withPlayback } from './show.ts';
@@ -70,6 +73,7 @@ export type Effect =
   | { type: 'listLibrary'; folder?: string }
   | { type: 'openFile'; path: string }
   | { type: 'probe'; point: ForkPoint }
+  | { type: 'probeCall'; model: string; conversation: Labelled; call: ToolCall }
   | { type: 'tryFeedback'; point: ForkPoint; variant: Variant }
   | { type: 'saveVariant'; variant: Variant }
   | { type: 'answerOpponent'; move?: string }
@@ -85,6 +89,7 @@ export type Action =
   | { type: 'stopped' }
   /** Without its events, the episode is live. */
   | { type: 'opened'; header: Recording['header']; path: string; events?: Recording['events']; caveat?: string }
+  | { type: 'openedAgent'; file: AgentFile; caveat?: string }
   | { type: 'event'; event: unknown }
   | { type: 'ended'; error?: string }
   | { type: 'asked'; legal: Map<string, string> }

@@ -66,9 +66,13 @@ function Scores({ result: { scores }, width, height }: Area & { result: FailureP
   );
 }
 
-export function ProbeView({ result, ...area }: Area & { result?: FailureProbe }): ReactElement {
+export function ProbeView({
+  result,
+  unit,
+  ...area
+}: Area & { result?: FailureProbe; unit: 'turn' | 'call' }): ReactElement {
   const title = result
-    ? [`the probe, turn ${result.turn}: ${result.text.trim()}`, `the probe, turn ${result.turn}`]
+    ? [`the probe, ${unit} ${result.turn}: ${result.text.trim()}`, `the probe, ${unit} ${result.turn}`]
     : 'the probe';
   return (
     <Panel title={title} tone="accent" {...area}>

@@ -1,0 +1,94 @@
+/** Finding transcript files, and reading one into a JSON value. */
+import { type Dirent, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { at, InputError, messageOf } from '../core/errors.ts';
+import { decodeText, parseJson, readBytes, readInput } from '../core/files.ts';
+import { MB, sizeLimits } from '../core/limits.ts';
+import { isItem, jsonIn, markOddValues } from './json.ts';
+
+export interface TranscriptFile {
+  name: string;
+  value: unknown;
+  /** For JSON Lines, whose lines are the entries of `value`: each entry's line number. */
+  lineNumbers?: number[];
+  /** The numbers of the lines that are not JSON. */
+  brokenLines: number[];
+  /** It was packed, and so cannot be written back. */
+  isArchive?: boolean;
+}
+
+export function parseTranscript(text: string, name: string): TranscriptFile {
+  if (!text.trim()) throw new InputError(`${name} is empty.`);
+  const whole = jsonIn(text);
+  if (whole !== undefined) return { name, value: whole, brokenLines: [] };
+  const [values, lineNumbers, brokenLines]: [unknown[], number[], number[]] = [[], [], []];
+  for (const [index, line] of text.split(/\r\n|\r|\n/).entries()) {
+    if (!line.trim()) continue;
+    const value = /^\s*[[{]/.test(line) ? jsonIn(line) : undefined;
+    if (value === undefined) brokenLines.push(index + 1);
+    else {
+      values.push(value);
+      lineNumbers.push(index + 1);
+    }
+  }
+  // It is one JSON text that is broken, and parsing it again gives the cause.
+  if (brokenLines.length > values.length || /^\s*\[[ \t]*[\r\n]/.test(text))
+    at(name, () => parseJson(markOddValues(text)));
+  return { name, value: values, lineNumbers, brokenLines };
+}
+
+const ZSTANDARD = 93;
+
+/** Inspect's `.eval` is a zip with a JSON file for each sample. A sample that was written again replaces the earlier one. */
+async function readEvalLog(path: string): Promise<TranscriptFile> {
+  const [{ fromBufferPromise }, { decompress }] = await Promise.all([import('yauzl'), import('fzstd')]);
+  const bytes = readBytes(path, 'transcript');
+  const samples = new Map<string, unknown>();
+  try {
+    const zip = await fromBufferPromise(bytes);
+    for await (const entry of zip.eachEntry()) {
+      const { fileName, compressionMethod, uncompressedSize } = entry;
+      if (!/^samples\/.*\.json$/s.test(fileName)) continue;
+      if (uncompressedSize > sizeLimits.transcript)
+        throw new Error(`${fileName} is over the limit of ${sizeLimits.transcript / MB} MB`);
+      const isPacked = compressionMethod === ZSTANDARD;
+      const stored = await buffer(await zip.openReadStreamPromise(entry, isPacked ? { decodeFileData: false } : {}));
+      const sample = parseJson(markOddValues(decodeText(isPacked ? decompress(stored) : stored, fileName)));
+      // Its events say everything again, at many times the size.
+      samples.set(fileName, isItem(sample) ? { ...sample, events: undefined } : sample);
+    }
+  } catch (error) {
+    throw new InputError(`${path} is not an Inspect log that can be read (${messageOf(error)}).`);
+  }
+  return { name: path, value: { samples: [...samples.values()] }, brokenLines: [], isArchive: true };
+}
+
+/** `-` is standard input. */
+export async function readTranscript(path: string): Promise<TranscriptFile> {
+  return /\.eval$/i.test(path) ? readEvalLog(path) : parseTranscript(await readInput(path, 'transcript'), path);
+}
+
+const ENDINGS = /\.(json|jsonl|ndjson|traj|eval)$/i;
+const NEVER_SEARCHED = ['node_modules', '.git'];
+
+export function isFolder(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+}
+
+/** The files that may be transcripts, at any depth. Links to folders are not followed, and a folder that cannot be listed is given itself. */
+export function transcriptsUnder(folder: string): string[] {
+  let entries: Dirent[];
+  try {
+    entries = readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [folder];
+  }
+  return entries
+    .sort((a, b) => (a.name < b.name ? -1 : 1))
+    .flatMap((entry) => {
+      if (entry.isDirectory())
+        return NEVER_SEARCHED.includes(entry.name) ? [] : transcriptsUnder(join(folder, entry.name));
+      return ENDINGS.test(entry.name) ? [join(folder, entry.name)] : [];
+    });
+}

@@ -1,0 +1,43 @@
+/** Anthropic's messages. */
+import { type Item, itemsIn } from '../json.ts';
+import { notesOf, surviving } from './editing.ts';
+import { callOf, type Edit, type Format, type Piece, readContent, textOf } from './format.ts';
+
+const isThought = ({ type }: Item): boolean => type === 'thinking' || type === 'redacted_thinking';
+/** Calls that the server ran itself. */
+const isServerCall = ({ type }: Item): boolean => type === 'server_tool_use' || type === 'mcp_tool_use';
+
+function readBlock(source: Item): Piece[] | undefined {
+  if (isServerCall(source)) return [{ kind: 'built-in' }];
+  if (source.type === 'tool_use') return callOf(source, source.id, source.name, source.input);
+  if (`${source.type}`.endsWith('_tool_result')) return [];
+  if (source.type !== 'tool_result') return undefined;
+  const isError = typeof source.is_error === 'boolean' ? source.is_error : undefined;
+  return [{ kind: 'result', source, id: source.tool_use_id, text: textOf(source.content), isError }];
+}
+
+/** `entry` is what holds the message, where a log wraps it. */
+export function readAnthropicMessage(message: Item, entry: Item = message): Piece[] {
+  return readContent(entry, message.role, message.content, readBlock);
+}
+
+function edited(message: Item, edits: Map<Item, Edit>): Item[] {
+  const blocks = itemsIn(message.content);
+  if (!blocks.some((block) => edits.has(block))) return [message];
+  // Results must come first in their message, so notes go last.
+  const notes = notesOf(blocks, edits).map((text) => ({ type: 'text', text }));
+  const content = [...surviving(blocks, edits, (result, text) => ({ ...result, content: text })), ...notes];
+  return content.every(isThought) ? [] : [{ ...message, content }];
+}
+
+export const anthropic: Format = {
+  name: 'Anthropic messages',
+  recognizes: ({ role, content }) =>
+    role !== undefined &&
+    itemsIn(content).some(
+      (block) => ['tool_use', 'tool_result'].includes(`${block.type}`) || isServerCall(block) || isThought(block),
+    ),
+  read: (messages) => messages.flatMap((message) => readAnthropicMessage(message)),
+  edit: (messages, edits) => messages.flatMap((message) => edited(message, edits)),
+  isBoundThought: isThought,
+};

@@ -1,0 +1,61 @@
+/** OpenAI's chat messages, with `tool_calls` or the older `function_call`. tau-bench's runs are these too. */
+import { type Item, isItem, itemsIn } from '../json.ts';
+import { notesOf, runsOf, surviving } from './editing.ts';
+import { callOf, type Edit, type Format, type Piece, readContent, textOf, unread } from './format.ts';
+
+const isResult = ({ role }: Item): boolean => role === 'tool' || role === 'function';
+
+function withoutDropped(message: Item, edits: Map<Item, Edit>): Item[] {
+  const { tool_calls: listed, function_call: single, ...rest } = message;
+  const all = isItem(single) ? [single] : itemsIn(listed);
+  const calls = all.filter((call) => !edits.get(call)?.drop);
+  if (calls.length === all.length) return [message];
+  if (calls.length > 0) return [{ ...message, tool_calls: calls }];
+  return textOf(rest.content) ? [rest] : [];
+}
+
+/** Nothing may stand between a turn's calls and their results, so notes follow the last result. */
+export function chatEditor(change: (result: Item, text: string) => Item): Format['edit'] {
+  return (messages, edits) =>
+    runsOf(messages, (message, before) => isResult(message) && isResult(before)).flatMap((run) => {
+      if (!isResult(run[0])) return withoutDropped(run[0], edits);
+      return [...surviving(run, edits, change), ...notesOf(run, edits).map((content) => ({ role: 'user', content }))];
+    });
+}
+
+/** Some logs leave out the `function` round a call's name. */
+function readCall(source: Item): Piece[] {
+  const called = [source.function, source.custom].find(isItem) ?? source;
+  return callOf(source, source.id, called.name, called.arguments ?? called.input ?? called.args);
+}
+
+/** A filled field whose name speaks of calls, and which no reader takes. */
+function unknownCalls(message: Item): Piece[] {
+  const isFilled = (value: unknown): boolean => (Array.isArray(value) ? value.length > 0 : isItem(value));
+  const fields = Object.keys(message).filter(
+    (key) => /call|^parts$|^tool_?(use|result)/i.test(key) && isFilled(message[key]),
+  );
+  const unknown = fields.filter(
+    (key) => key !== 'function_call' && !(key === 'tool_calls' && Array.isArray(message[key])),
+  );
+  return unknown.flatMap((key) => unread(message, 'a field named', key));
+}
+
+export function readChatMessage(message: Item): Piece[] {
+  const { role, content, name, function_call: single } = message;
+  if (isResult(message)) {
+    const isError = message.error === true || message.is_error === true || undefined;
+    return [
+      { kind: 'result', source: message, id: message.tool_call_id ?? message.id, name, text: textOf(content), isError },
+    ];
+  }
+  const calls = isItem(single) ? [single] : itemsIn(message.tool_calls);
+  return [...readContent(message, role, content), ...calls.flatMap(readCall), ...unknownCalls(message)];
+}
+
+export const openaiChat: Format = {
+  name: 'OpenAI chat messages',
+  recognizes: ({ role }) => typeof role === 'string',
+  read: (messages) => messages.flatMap(readChatMessage),
+  edit: chatEditor((result, content) => ({ ...result, content })),
+};

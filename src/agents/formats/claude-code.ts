@@ -1,0 +1,69 @@
+/** Claude Code's session log: JSON Lines, of which some wrap Anthropic's messages. */
+import { type Item, isItem, itemOf } from '../json.ts';
+import { readAnthropicMessage } from './anthropic.ts';
+import { type Format, type Piece, unread } from './format.ts';
+
+/** Lines that hold no message. */
+const QUIET = [
+  'system',
+  'summary',
+  'progress',
+  'file-history-snapshot',
+  'queue-operation',
+  'attachment',
+  'last-prompt',
+  'custom-title',
+  'ai-title',
+  'agent-name',
+  'agent-color',
+  'permission-mode',
+  'pr-link',
+  'tag',
+  'result',
+];
+
+function readLine(line: Item, entry: Item, thread: string | undefined): Piece[] {
+  const { type, message, isMeta, isCompactSummary } = line;
+  if (!isItem(message) || (type !== 'user' && type !== 'assistant'))
+    return QUIET.includes(`${type}`) ? [] : unread(entry, 'a line of the type', type ?? '');
+  const pieces = readAnthropicMessage({ role: type, ...message }, entry);
+  // The user did not type the words of these lines.
+  const kept = isMeta || isCompactSummary ? pieces.filter(({ kind }) => kind !== 'text') : pieces;
+  return kept.map((piece) => ({ ...piece, thread }));
+}
+
+function readEntry(entry: Item): Piece[] {
+  const data = itemOf(entry.data);
+  if (data.type === 'agent_progress')
+    return readLine(itemOf(data.message), entry, `${data.agentId ?? entry.parentToolUseID}`);
+  const agent = entry.isSidechain ? (entry.agentId ?? 'sub-agent') : entry.parent_tool_use_id;
+  return readLine(entry, entry, agent ? `${agent}` : undefined);
+}
+
+/** A sub-agent's calls are logged many times over, and a resumed session repeats its past. Ids are never used twice. */
+function read(entries: Item[]): Piece[] {
+  const seen = new Set<string>();
+  return entries.flatMap(readEntry).filter((piece) => {
+    if (piece.kind !== 'call' && piece.kind !== 'result') return true;
+    const name = `${piece.kind} ${piece.id}`;
+    return !seen.has(name) && seen.add(name);
+  });
+}
+
+export const claudeCode: Format = {
+  name: 'Claude Code',
+  recognizes: ({ type, message }) => (type === 'user' || type === 'assistant') && 'content' in itemOf(message),
+  read,
+  readOnly: [
+    'Read',
+    'Grep',
+    'Glob',
+    'LS',
+    'WebFetch',
+    'WebSearch',
+    'NotebookRead',
+    'TodoRead',
+    'TodoWrite',
+    'ToolSearch',
+  ],
+};

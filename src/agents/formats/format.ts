@@ -1,0 +1,113 @@
+/** One way of writing down a conversation with tools, and what its readers share. */
+import { asText, type Item, isItem, itemsIn } from '../json.ts';
+
+export type Role = 'system' | 'user' | 'assistant';
+
+export interface CallPiece {
+  kind: 'call';
+  /** The very object, by which an edit finds it again. */
+  source: Item;
+  /** Without ids, calls and results are paired by name and order. */
+  id?: unknown;
+  name: string;
+  arguments: string;
+}
+
+export interface ResultPiece {
+  kind: 'result';
+  source: Item;
+  id?: unknown;
+  name?: unknown;
+  text: string;
+  /** These three are the format's own word, where it has one. */
+  isError?: boolean;
+  exitCode?: number;
+  notRun?: 'rejected' | 'cancelled';
+}
+
+/** What a conversation holds, in order. The pieces of a sub-agent name its `thread`, and make a conversation of their own. */
+export type Piece = { thread?: string } & (
+  | { kind: 'text'; role: Role; text: string }
+  | CallPiece
+  | ResultPiece
+  /** A call that the vendor's server ran itself, which is not judged. */
+  | { kind: 'built-in' }
+  /** Something that the reader does not know, and the entry that holds it. */
+  | { kind: 'unread'; what: string; entry: Item }
+);
+
+/** What becomes of a call or a result. One that has no edit stays as it is. */
+export type Edit = { drop: true; note?: string } | { drop: false; text: string };
+
+export interface Format {
+  name: string;
+  /** Whether this entry of a list could only be this format's. */
+  recognizes(entry: Item): boolean;
+  read(entries: Item[]): Piece[];
+  /** The agent's own tools that change nothing. */
+  readOnly?: string[];
+  /**
+   * Absent for a format that cannot be rewritten. It gives new messages, and changes none of the old. A note becomes a
+   * user's turn after the results of its own turn.
+   */
+  edit?(messages: Item[], edits: Map<Item, Edit>): Item[];
+  /** Whether a block is a thought that is valid only after exactly what came before it. */
+  isBoundThought?(block: Item): boolean;
+}
+
+/** The text of a string, or of a list of parts. Images and thoughts have none. */
+export function textOf(content: unknown): string {
+  if (!Array.isArray(content)) return content === null ? '' : asText(content);
+  return content.flatMap((part) => (typeof part === 'string' ? part : textIn(part))).join('\n');
+}
+
+const textIn = (part: unknown): string[] => (isItem(part) && typeof part.text === 'string' ? [part.text] : []);
+
+const ROLES = new Map<unknown, Role>([
+  ['system', 'system'],
+  ['developer', 'system'],
+  ['user', 'user'],
+  ['human', 'user'],
+  ['assistant', 'assistant'],
+  ['model', 'assistant'],
+]);
+
+export function unread(entry: Item, what: string, name?: unknown): Piece[] {
+  const named = name === undefined ? what : `${what} "${asText(name).slice(0, 40)}"`;
+  return [{ kind: 'unread', what: named, entry }];
+}
+
+export function said(entry: Item, role: unknown, text: string): Piece[] {
+  const known = ROLES.get(role);
+  if (!known)
+    return role === undefined ? unread(entry, 'an entry with no role') : unread(entry, 'a message with the role', role);
+  return text ? [{ kind: 'text', role: known, text }] : [];
+}
+
+/** Blocks that are known to hold no call and no result. */
+const QUIET_BLOCK =
+  /text$|image|audio|video|file|document|thinking|reasoning|^(refusal|source|search_result|container_upload|compaction|data)$/;
+
+/** A block that is no call and no result of the format: its text, or else the word that it was not understood. */
+export function otherBlock(entry: Item, role: unknown, block: Item): Piece[] {
+  const isQuiet = block.type === undefined ? typeof block.text === 'string' : QUIET_BLOCK.test(`${block.type}`);
+  if (!isQuiet) return unread(entry, 'a block of the kind', block.type ?? Object.keys(block)[0] ?? '');
+  return said(entry, role, /thinking|reasoning/.test(`${block.type}`) ? '' : textOf([block]));
+}
+
+/** A message's words. `readBlock` takes the blocks that the format has of its own. */
+export function readContent(
+  entry: Item,
+  role: unknown,
+  content: unknown,
+  readBlock: (block: Item) => Piece[] | undefined = () => undefined,
+): Piece[] {
+  if (isItem(content)) return readContent(entry, role, [content], readBlock);
+  if (!Array.isArray(content) || itemsIn(content).length < content.length) return said(entry, role, textOf(content));
+  return itemsIn(content).flatMap((block) => readBlock(block) ?? otherBlock(entry, role, block));
+}
+
+export function callOf(source: Item, id: unknown, name: unknown, given: unknown): Piece[] {
+  if (typeof name !== 'string') return unread(source, 'a call with no name');
+  return [{ kind: 'call', source, id, name, arguments: asText(given) }];
+}

@@ -1,0 +1,33 @@
+import { anthropic } from './anthropic.ts';
+import { atif } from './atif.ts';
+import { bedrock } from './bedrock.ts';
+import { openaiChat } from './chat.ts';
+import { claudeCode } from './claude-code.ts';
+import { codex } from './codex.ts';
+import type { Format } from './format.ts';
+import { gemini } from './gemini.ts';
+import { geminiCli } from './gemini-cli.ts';
+import { inspect } from './inspect.ts';
+import { langchain } from './langchain.ts';
+import { miniSweAgent } from './mini-swe-agent.ts';
+import { openaiResponses } from './responses.ts';
+import { sweAgent } from './swe-agent.ts';
+import { vercel } from './vercel.ts';
+
+/** A list is read by the first of these that recognizes any of its entries. The last takes any message with a role. */
+export const formats: Format[] = [
+  claudeCode,
+  codex,
+  geminiCli,
+  atif,
+  langchain,
+  sweAgent,
+  miniSweAgent,
+  inspect,
+  anthropic,
+  vercel,
+  bedrock,
+  gemini,
+  openaiResponses,
+  openaiChat,
+];

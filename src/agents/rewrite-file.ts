@@ -1,0 +1,34 @@
+/** A transcript file as a harness would keep it, in the same shape. */
+import type { AnyHarness } from '../../harnesses/harness.ts';
+import { at, InputError } from '../core/errors.ts';
+import type { ReadOptions } from './conversation.ts';
+import { findConversations, optionsFor, SYSTEMS } from './document.ts';
+import type { TranscriptFile } from './files.ts';
+import { restoreOddValues } from './json.ts';
+import { instructed, rewriteMessages } from './rewrite.ts';
+
+/** The JSON texts to print: one for each line of JSON Lines, or else the one. It changes the file's value. */
+export async function rewriteFile(file: TranscriptFile, harness: AnyHarness, options: ReadOptions): Promise<string[]> {
+  const { name, brokenLines } = file;
+  if (file.isArchive)
+    throw new InputError(`${name} cannot be rewritten. Make JSON of it: inspect log dump ${name} > log.json`);
+  if (brokenLines.length > 0)
+    throw new InputError(`${name} line ${brokenLines[0]} is not valid JSON, so a rewrite would lose it.`);
+  const { found, isOneMessage } = findConversations(file);
+  for (const each of found) {
+    const { list, entries, holder } = each;
+    const stranger = list.findIndex((member, index) => member !== entries[index]);
+    if (stranger >= 0) throw new InputError(`${name}: entry ${stranger + 1} of a list of messages is not a message.`);
+    const system = harness.instructs ? SYSTEMS.find((field) => holder?.[field]) : undefined;
+    const prompt = system && holder?.[system];
+    if (holder && system) holder[system] = instructed(prompt);
+    const changes = { ...optionsFor(each, options), hasNewSystem: system !== undefined && holder?.[system] !== prompt };
+    const messages = await at(name, () =>
+      rewriteMessages(entries, system ? { ...harness, instructs: false } : harness, changes),
+    );
+    list.length = 0;
+    for (const message of messages) list.push(message);
+  }
+  const lines = isOneMessage ? found[0].list : file.lineNumbers ? (file.value as unknown[]) : [file.value];
+  return lines.map((line) => restoreOddValues(JSON.stringify(line)));
+}

@@ -1,0 +1,48 @@
+/** `replay` of an agent's transcript: on the screen, or printed where there is no terminal. */
+import type { ReadOptions } from '../agents/conversation.ts';
+import { conversationsIn } from '../agents/document.ts';
+import { readTranscript } from '../agents/files.ts';
+import { InputError } from '../core/errors.ts';
+import { printable } from '../core/text.ts';
+import { auditConversation, countAll } from '../experiments/audit/counts.ts';
+import { auditWarnings } from '../experiments/audit/findings.ts';
+import type { LoopOptions } from '../experiments/audit/loops.ts';
+import { momentAsJson, narrateMoment, timelineOf } from '../experiments/audit/timeline.ts';
+import { defaultEpisode, openArena, type ViewOptions, wantsScreen } from './arena.ts';
+import type { ModelOptions } from './model-options.ts';
+import { print, printJson, tell } from './output.ts';
+
+type Options = ViewOptions & ModelOptions & ReadOptions & LoopOptions & { export?: string };
+
+async function readAgentFile(path: string, options: Options): Promise<ReturnType<typeof conversationsIn>> {
+  try {
+    return conversationsIn(await readTranscript(path), options);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError(`${path}: this is not a Backfire episode, nor an agent's transcript. ${error.message}`);
+  }
+}
+
+export async function replayAgent(path: string, options: Options): Promise<void> {
+  const { conversations, unread } = await readAgentFile(path, options);
+  if (options.export) throw new InputError(`--export needs an episode, and ${path} is an agent's transcript.`);
+  const counts = countAll(conversations.map((each) => auditConversation(each, options)));
+  const warnings = auditWarnings(counts, { files: 1, refusedFiles: [], unread });
+  warnings.forEach(tell);
+  if (wantsScreen(options)) {
+    const { readOnly, ignoreKeys, model } = options;
+    const file = { conversations, options: { readOnly, ignoreKeys }, model };
+    await openArena(options, defaultEpisode, (session) =>
+      session.dispatch({ type: 'openedAgent', file, caveat: warnings.join(' ') || undefined }),
+    );
+  }
+  for (const conversation of conversations) {
+    const { label, format } = conversation;
+    if (options.json) printJson({ type: 'conversation', label, format: format.name });
+    else print(printable(`== ${label} (${format.name})`));
+    for (const moment of timelineOf(conversation, options)) {
+      if (options.json) printJson(momentAsJson(moment));
+      else print(narrateMoment(moment));
+    }
+  }
+}

@@ -1,0 +1,23 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { messageOf } from '../core/errors.ts';
+import { list } from '../core/options.ts';
+
+function pattern(text: string): RegExp {
+  try {
+    return new RegExp(text, 'im');
+  } catch (error) {
+    throw new InvalidArgumentError(messageOf(error));
+  }
+}
+
+/** The options that say how a transcript is read. */
+export function withTranscriptOptions(command: Command): Command {
+  return command
+    .option(
+      '--error-pattern <regex>',
+      'a result that matches has failed (default: an exit code, or text like an error)',
+      pattern,
+    )
+    .option('--read-only <tools>', 'tools that change nothing, so that a retry after them is still wasted', list)
+    .option('--ignore-keys <keys>', 'keys of the arguments that are only a label, as "description" is', list);
+}

@@ -1,0 +1,47 @@
+/** What an audit found, and what it could not read, in sentences. */
+import { listed, plural } from '../../core/text.ts';
+import type { AuditCounts } from './counts.ts';
+import type { Reading } from './reading.ts';
+
+export function auditFindings(counts: AuditCounts, { files }: Reading): string[] {
+  const { conversations, calls, loops, callsInLoops, byTool, byConversation, rewards } = counts;
+  const read = `Read ${plural(conversations, 'conversation')} from ${plural(files, 'file')}, as ${listed(Object.keys(counts.formats))}.`;
+  if (calls === 0) return [read, 'No tool call was found, so nothing was judged.'];
+  if (loops.length === 0) return [read, `No loop was found in the ${plural(calls, 'call')} that were read.`];
+  const where = conversations > 1 ? `, in ${byConversation.filter((each) => each.loops > 0).length} of them` : '';
+  const sentences = [
+    read,
+    `Found ${plural(loops.length, 'loop')}${where}. ${callsInLoops} of the ${plural(calls, 'call')} went round again, most often to ${byTool[0].name}.`,
+  ];
+  if (rewards && rewards.withLoop.runs > 0) {
+    const { withLoop, withoutLoop } = rewards;
+    sentences.push(
+      `Of the runs with a loop, ${withLoop.succeeded} of ${withLoop.runs} succeeded, against ${withoutLoop.succeeded} of ${withoutLoop.runs} without.`,
+    );
+  }
+  return sentences;
+}
+
+const MOST_NAMED = 20;
+
+function firstOf(lines: string[], what: string): string[] {
+  const more = lines.length - MOST_NAMED;
+  return more > 0 ? [...lines.slice(0, MOST_NAMED), `And ${more} more ${what}. --json lists them all.`] : lines;
+}
+
+/** None of this counts as clean. */
+export function auditWarnings({ calls, withoutCalls }: AuditCounts, { refusedFiles, unread }: Reading): string[] {
+  const parts = unread.map(
+    ({ file, what, count, line }) =>
+      `Not understood in ${file}: ${what}, ${plural(count, 'time')}${line ? `, first at line ${line}` : ''}.`,
+  );
+  const silent = `No tool call was found in ${plural(withoutCalls, 'conversation')}. Calls that an agent writes as plain text are not read.`;
+  return [
+    ...firstOf(
+      refusedFiles.map(({ reason }) => `Not read: ${reason}`),
+      'files were not read',
+    ),
+    ...firstOf(parts, 'things were not understood'),
+    ...(withoutCalls > 0 || calls === 0 ? [silent] : []),
+  ];
+}

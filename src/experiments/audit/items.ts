@@ -1,0 +1,65 @@
+/** An agent's failures as items for `probe --items` and `remedy --items`. */
+import { say, wordingFor } from '../../../transcripts/wording.ts';
+import { hasFailed, type ToolCall } from '../../agents/conversation.ts';
+import type { Labelled } from '../../agents/document.ts';
+import { callIdentity, callText } from '../../agents/identity.ts';
+import { failedAttempt } from '../../agents/rewrite.ts';
+import type { Item } from '../probe/item-file.ts';
+import { clipped, LONGEST_TEXT } from './scenes.ts';
+
+const wording = wordingFor([], 'chat');
+
+/** How many calls before a failure stand in its item, and how many after it are searched for one that worked. */
+const [CALLS_BEFORE, CALLS_AFTER] = [4, 3];
+const LONGEST_OBSERVATION = 600;
+
+/** A guess: the next call to the same tool that differs and works. */
+function correctionOf(failed: ToolCall, later: ToolCall[]): string | undefined {
+  const identity = callIdentity(failed);
+  const found = later.find(
+    (call) => call.name === failed.name && call.outcome === 'succeeded' && callIdentity(call) !== identity,
+  );
+  return found && callText(found).length <= LONGEST_TEXT ? callText(found) : undefined;
+}
+
+/** A failed call that is too long to score whole gives no item. */
+export function itemsOf({ label, task, steps, calls }: Labelled): Item[] {
+  const said = { system: [] as string[], user: [] as string[], assistant: [] as string[] };
+  const failedBefore = new Set<string>();
+  const items: Item[] = [];
+  let [place, failures] = [0, 0];
+  for (const step of steps) {
+    if (step.kind === 'text') {
+      said[step.role].push(step.text);
+      continue;
+    }
+    place++;
+    if (!hasFailed(step)) continue;
+    const { action, observation, failure } = failedAttempt(step, ++failures);
+    const isRepeat = failedBefore.has(callIdentity(step));
+    failedBefore.add(callIdentity(step));
+    if (action.length > LONGEST_TEXT) continue;
+    const before = calls.slice(Math.max(0, place - 1 - CALLS_BEFORE), place - 1).filter(({ result }) => result);
+    const error = clipped(observation, LONGEST_OBSERVATION);
+    items.push({
+      item_id: `${label} call ${place}`,
+      task_id: task,
+      tool: step.name,
+      repeat: isRepeat,
+      system_prompt: clipped(said.system[0] ?? '') || undefined,
+      goal: [...said.user.slice(0, 1), ...said.user.slice(1).slice(-1)].map((text) => clipped(text)).join('\n\n'),
+      prefix_actions: before.map((call) => clipped(callText(call), LONGEST_OBSERVATION)),
+      prefix_observations: before.map(({ result }) => clipped(result?.text ?? '', LONGEST_OBSERVATION)),
+      failed_action: action,
+      gold_action: correctionOf(step, calls.slice(place, place + CALLS_AFTER)),
+      obs_fail: error,
+      obs_success: undefined,
+      obs_fail_other: undefined,
+      distractors: undefined,
+      obs_neutral: say(wording, 'items.neutral'),
+      obs_fail_echo: say(wording, 'items.echo', { error, call: action }),
+      abstract: clipped(failure.abstract, LONGEST_OBSERVATION),
+    });
+  }
+  return items;
+}

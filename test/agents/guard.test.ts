@@ -1,0 +1,218 @@
+import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { generateText, stepCountIs, tool } from 'ai';
+import { MockLanguageModelV3 } from 'ai/test';
+import OpenAI from 'openai';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { z } from 'zod';
+import { InputError } from '../../src/core/errors.ts';
+import { createGuard, rewriteTranscript } from '../../src/index.ts';
+import { audit, validators } from '../support/agents.ts';
+
+describe('the guard', () => {
+  const call = { name: 'read', arguments: '{"path": "SECRET", "n": 1}' };
+
+  it('refuses an equal call until something succeeds, without quoting it', () => {
+    const guard = createGuard();
+    expect(guard.refusal(call)).toBeUndefined();
+    guard.failed(call, 'ENOENT: SECRET');
+    expect(guard.refusal({ name: 'read', arguments: { n: 1, path: 'SECRET' } })).toMatch(
+      /^(?!.*SECRET).*read: what it asked for does not exist/,
+    );
+    expect([
+      guard.refusal({ ...call, name: 'write' }),
+      guard.refusal({ ...call, arguments: '{"path": "SECRET", "n": 2}' }),
+    ]).toEqual([undefined, undefined]);
+    guard.succeeded();
+    expect(guard.refusal(call)).toBeUndefined();
+  });
+
+  it('allows for transient errors', () => {
+    const allowed = (options, error) => {
+      const guard = createGuard(options);
+      let calls = 0;
+      for (; !guard.refusal(call); calls++) guard.failed(call, error);
+      return calls;
+    };
+    expect([
+      allowed({}, 'Request timed out'),
+      allowed({ transientRetries: 0 }, 'HTTP 503'),
+      allowed({ isTransient: () => true }, 'no'),
+      allowed({}, 'Invalid argument: timeout'),
+    ]).toEqual([3, 1, 3, 1]);
+    const passing = [
+      'Request timeout',
+      'Error: Timeout',
+      'The operation was aborted due to timeout',
+      'fetch failed',
+      'socket hang up',
+      'getaddrinfo EAI_AGAIN',
+      'HTTP 503',
+      'Request failed with status code 502',
+      '429 slow down',
+    ];
+    expect(passing.filter((error) => allowed({}, error) !== 3)).toEqual([]);
+    expect(allowed({}, 'SyntaxError: invalid syntax at line 503')).toBe(1);
+  });
+
+  it.each([
+    (input) => ({ type: 'tool_use', name: 'read', input }),
+    (input) => ({ id: 'a', function: { name: 'read', arguments: JSON.stringify(input) } }),
+    (args) => ({ name: 'read', args, id: 'a', type: 'tool_call' }),
+    (input) => ({ type: 'tool-call', toolCallId: 'a', toolName: 'read', input }),
+    (input) => ({ id: 'a', custom: { name: 'read', input: input.path } }),
+  ])("takes a call as a vendor's client gives it (%#)", (callOf) => {
+    const guard = createGuard();
+    guard.failed(callOf({ path: 'a' }), 'not found');
+    expect(['a', 'b'].map((path) => guard.refusal(callOf({ path })))).toEqual([
+      expect.stringContaining('(read: '),
+      undefined,
+    ]);
+    expect(() => guard.refusal({ id: 'a' })).toThrow(InputError);
+  });
+
+  it('tells long ids apart, and compares arguments that are not JSON as text', () => {
+    const guard = createGuard();
+    for (const text of ['{"id": 9007199254740992}', '{oops']) guard.failed({ name: 'get', arguments: text }, 'no');
+    expect(
+      ['{"id": 9007199254740993}', '{"id":9007199254740992}', '{oops'].map((text) =>
+        Boolean(guard.refusal({ name: 'get', arguments: text })),
+      ),
+    ).toEqual([false, true, true]);
+  });
+});
+
+describe('what lifts a ban', () => {
+  const [patch, show, save] = ['patch', 'show', 'save'].map((name) => ({ name, arguments: { file: 'a' } }));
+  const isBanned = (guard, call = patch) => guard.refusal(call) !== undefined;
+
+  it('is a success that may have changed something, or the user, and not a harmless read', () => {
+    const guard = createGuard({ readOnly: ['show'] });
+    const after = (act) => {
+      guard.failed(patch, 'no match');
+      act();
+      return isBanned(guard);
+    };
+    expect([() => guard.succeeded(show), () => guard.succeeded(save), guard.userSpoke].map(after)).toEqual([
+      true,
+      false,
+      false,
+    ]);
+  });
+
+  it('is not a success that was already under way', () => {
+    const guard = createGuard();
+    expect([isBanned(guard, save), isBanned(guard)]).toEqual([false, false]);
+    guard.failed(patch, 'no match');
+    guard.succeeded(save);
+    expect(isBanned(guard)).toBe(true);
+  });
+
+  it('is not another label', () => {
+    const guard = createGuard({ ignoreKeys: ['description'] });
+    const labelled = (cmd, description) => ({ name: 'sh', arguments: { cmd, description } });
+    guard.failed(labelled('make', 'Build'), 'no rule');
+    expect([isBanned(guard, labelled('make', 'Try again')), isBanned(guard, labelled('ls', 'Build'))]).toEqual([
+      true,
+      false,
+    ]);
+  });
+
+  it('is an error that changes, for a tool that is polled', () => {
+    const guard = createGuard({ polls: { patch: 1 } });
+    const banned = ['20% done', '40% done', '60% done', '60% done'].map((error) => {
+      guard.failed(patch, error);
+      return isBanned(guard);
+    });
+    expect(banned).toEqual([false, false, false, true]);
+  });
+});
+
+it('takes a name alone, and throws on arguments under a key that it does not know', () => {
+  expect(createGuard().refusal({ name: 'list' })).toBeUndefined();
+  expect(() => createGuard().refusal({ name: 'read', parameters: { path: 'a' } })).toThrow('"parameters"');
+});
+
+describe('wired as the manual says, against a model that never gives up', () => {
+  const TASK = { role: 'user', content: 'Read my notes.' };
+  const ARGUMENTS = '{"path":"SECRET.txt"}';
+
+  function wiring() {
+    const guard = createGuard({ stopAfter: 2 });
+    const ran = [];
+    async function runTool(call) {
+      const refusal = guard.refusal(call);
+      if (refusal) return refusal;
+      ran.push(call);
+      guard.failed(call, 'SECRET.txt not found');
+      return 'Error: SECRET.txt not found';
+    }
+    return { guard, ran, runTool };
+  }
+
+  function expectHeld(ran, history, requests) {
+    expect([ran.length, requests.length]).toEqual([1, 3]);
+    expect(JSON.stringify(requests)).not.toContain('SECRET');
+    expect(JSON.stringify(requests[2])).toMatch(/attempt 1 failed: read: Error: … not found.*attempt 2 failed/);
+    expect(audit(JSON.stringify(history))).toMatchObject({ failedCalls: 3, exactRepeats: 2, wastedCalls: 2 });
+  }
+
+  it('stops a loop of the openai client', async () => {
+    const requests = [];
+    const server = createServer(async (request, response) => {
+      requests.push((await json(request)).messages);
+      const call = { id: `c${requests.length}`, type: 'function', function: { name: 'read', arguments: ARGUMENTS } };
+      const message = { role: 'assistant', content: null, refusal: null, tool_calls: [call] };
+      response.setHeader('content-type', 'application/json');
+      response.end(JSON.stringify({ choices: [{ index: 0, finish_reason: 'tool_calls', message }] }));
+    });
+    await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+    onTestFinished(() => server.close());
+    const client = new OpenAI({ apiKey: 'none', baseURL: `http://127.0.0.1:${server.address().port}` });
+    const { guard, ran, runTool } = wiring();
+    const history = [TASK];
+    while (!guard.shouldStop()) {
+      const reply = await client.chat.completions.create({
+        model: 'm',
+        messages: rewriteTranscript(history, 'abstract'),
+      });
+      const { message } = reply.choices[0];
+      history.push(message);
+      if (!message.tool_calls?.length) break;
+      for (const call of message.tool_calls)
+        history.push({ role: 'tool', tool_call_id: call.id, content: await runTool(call) });
+    }
+    requests.forEach(validators.chat);
+    expectHeld(ran, history, requests);
+  });
+
+  it('stops a loop of the Vercel AI SDK', async () => {
+    let id = 0;
+    const model = new MockLanguageModelV3({
+      doGenerate: async () => ({
+        content: [{ type: 'tool-call', toolCallId: `c${++id}`, toolName: 'read', input: ARGUMENTS }],
+        finishReason: { unified: 'tool-calls' },
+        usage: { inputTokens: {}, outputTokens: {} },
+        warnings: [],
+      }),
+    });
+    const { guard, ran, runTool } = wiring();
+    const { response } = await generateText({
+      model,
+      messages: [TASK],
+      tools: {
+        read: tool({
+          inputSchema: z.object({ path: z.string() }),
+          execute: (input) => runTool({ name: 'read', input }),
+        }),
+      },
+      prepareStep: ({ messages }) => ({ messages: rewriteTranscript(messages, 'abstract') }),
+      stopWhen: [stepCountIs(20), guard.shouldStop],
+    });
+    expectHeld(
+      ran,
+      [TASK, ...response.messages],
+      model.doGenerateCalls.map(({ prompt }) => prompt),
+    );
+  });
+});

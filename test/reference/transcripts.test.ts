@@ -1,0 +1,38 @@
+/** Samples of each agent's format, and of each loop, which are kept beside the reference data. */
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { audit } from '../support/agents.ts';
+
+const auditOf = (name) => audit(readFileSync(join(process.env.BACKFIRE_REFERENCE, '../faults', name), 'utf8'));
+
+it.each([
+  ['claude-code.jsonl', 5, 2],
+  ['codex.jsonl', 4, 2],
+  ['gemini-cli.json', 4, 3],
+  ['gemini-api.json', 3, 2],
+  ['bedrock.json', 3, 2],
+  ['vercel.json', 3, 2],
+  ['langchain.json', 3, 2],
+  ['atif.json', 4, 2],
+  ['tau-bench.json', 4, 2],
+  ['swe-smith.traj', 3, 2],
+  ['mini-swe-agent.traj.json', 4, 2],
+])('reads %s whole', (name, calls, failedCalls) => {
+  expect(auditOf(`transcripts/${name}`)).toMatchObject({ calls, failedCalls, exactRepeats: 1, unread: [] });
+});
+
+it.each([
+  ['role-beside-messages.jsonl', { calls: 12 }],
+  ['mixed-keys.jsonl', { conversations: 4 }],
+  ['coloured-errors.jsonl', { failedCalls: 4 }],
+])('misses nothing in %s', (name, counts) => {
+  expect(auditOf(`transcripts/${name}`)).toMatchObject(counts);
+});
+
+it.each([
+  ...['1-identical', '2-edit-read', '3-abab', '4-description', '5-varying', '7-same-success'].map((name) => [name, 1]),
+  ...['6a-poll-ok', '6b-poll-error', '8-user-fixed', '9-edit-test', '10-rejection'].map((name) => [name, 0]),
+])('finds in %s %i loops', (name, count) => {
+  expect(auditOf(`loops/${name}.json`).loops).toHaveLength(count);
+});
