@@ -134,13 +134,16 @@ function withHugeHead() {
   return folder;
 }
 
-it('scores with a head of over 1 GiB', async () => {
+/** On a software adapter, these two take over three minutes. */
+const large = it.runIf(process.env.BACKFIRE_TEST_LARGE);
+
+large('scores with a head of over 1 GiB', async () => {
   const folder = withHugeHead();
   const score = (model) => model.score([{ prompt: { prompt: 'Move:' }, continuation: ' U' }]);
   expectClose(await withModel(folder, score, WEBGPU), await withModel(folder, score));
 });
 
-it('cuts a long context into passes whose buffers fit, and refuses a plain pass that cannot be cut', async () => {
+large('cuts a long context into passes whose buffers fit, and refuses a plain pass that cannot be cut', async () => {
   const request = { prompt: { prompt: '# . . #\n1'.repeat(900) }, continuation: ' U' };
   const scores = await withModel(TINY, (cpu) => cpu.score([request]));
   await withModel(
