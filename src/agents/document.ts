@@ -1,5 +1,6 @@
 /** The conversations in a file, wherever it keeps them, and an account of all in it that no reader took. */
 
+import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../core/errors.ts';
 import { groupBy, sum } from '../core/lists.ts';
 import { listed, plural } from '../core/text.ts';
@@ -134,6 +135,12 @@ function labelledIn(found: Found, label: string, file: string, options: ReadOpti
   );
 }
 
+/** A log of requests holds the same conversation again and again, a little longer each time. */
+function goesOnIn({ entries, holder = {} }: Found, next: Found | undefined): boolean {
+  if (!next || rewardOf(holder) !== undefined || next.entries.length <= entries.length) return false;
+  return isDeepStrictEqual(entries, next.entries.slice(0, entries.length));
+}
+
 /** It refuses a file of which it can judge nothing, so that such a file never counts as clean. */
 export function conversationsIn(
   file: TranscriptFile,
@@ -141,8 +148,9 @@ export function conversationsIn(
 ): { conversations: Labelled[]; unread: Unread[] } {
   const { name, value, lineNumbers = [], brokenLines } = file;
   const findings = findConversations(file);
-  const conversations = findings.found.flatMap((found, index) =>
-    labelledIn(found, findings.found.length > 1 ? `${name} #${index + 1}` : name, name, options),
+  const whole = findings.found.filter((found, index) => !goesOnIn(found, findings.found[index + 1]));
+  const conversations = whole.flatMap((found, index) =>
+    labelledIn(found, whole.length > 1 ? `${name} #${index + 1}` : name, name, options),
   );
   const lineOf = new Map(lineNumbers.map((line, index) => [(value as unknown[])[index], line]));
   const all = [...findings.unread, ...conversations.flatMap(({ unread }) => unread)];

@@ -31,7 +31,10 @@ function withoutValue(text: string, value: string): string {
   return result;
 }
 
-/** Whole values go, as do the lines of long ones, and the paths inside a command. */
+/** A suggestion, to the end of its line. It often holds the failed value, mended. */
+const SUGGESTION = /((?:did you mean|perhaps you meant|\bhint:).*)/i;
+
+/** Whole values go, as do the lines of long ones, and the paths inside a command. A suggestion stays whole. */
 export function withoutEchoes(error: string, given: string): string {
   const parsed = jsonIn(given);
   const values = (parsed === undefined ? [given.trim()] : leavesOf(parsed)).filter(isTelling);
@@ -42,8 +45,10 @@ export function withoutEchoes(error: string, given: string): string {
   const escaped = values.map((value) => JSON.stringify(value).slice(1, -1));
   const whole = values.length > 0 ? [given.trim(), JSON.stringify(parsed) ?? given.trim()] : [];
   const echoes = [...new Set([...whole, ...values, ...escaped, ...paths])].slice(0, MOST_VALUES);
-  let text = stripVTControlCharacters(error);
-  for (const echo of echoes.sort((a, b) => b.length - a.length)) text = withoutValue(text, echo);
+  echoes.sort((a, b) => b.length - a.length);
+  let text = '';
+  for (const piece of stripVTControlCharacters(error).split(SUGGESTION))
+    text += SUGGESTION.test(piece) ? piece : echoes.reduce(withoutValue, piece);
   const lines = new Set(values.flatMap((value) => value.split('\n').map((line) => line.trim())));
   const isEcho = (line: string): boolean => line.trim().length >= SHORTEST_LINE && lines.has(line.trim());
   return text

@@ -31,6 +31,7 @@ const INCIDENTAL = [
   /\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[\d.,:Z+-]{0,15}/g,
   /\b\d{1,9}\.\d{1,9} ?(s|ms|sec|seconds)\b|\b\d{1,9} ?ms\b/g,
   /\b0x[\da-f]{6,16}\b|\b[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\b|\breq_\w{8,60}/g,
+  /\b(request|trace|correlation)[ _-]?id["']?[:=] ?["']?[\w-]{1,80}/gi,
   /^(Chunk ID|Wall time|Process Group PGID|Original token count):.*/gm,
 ];
 

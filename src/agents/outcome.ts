@@ -28,7 +28,7 @@ const OPENINGS = [
   /^[\w./-]+: (.*: )?(command not found|no such file or directory|permission denied)/i,
 ];
 
-/** Only the two ends of a result are looked at, so a long one costs no more than a short one. */
+/** Patterns are tried on the two ends of a result only, so a long one costs no more than a short one. */
 const END = 1000;
 const headOf = (text: string): string => stripVTControlCharacters(text.slice(0, END)).trim();
 const tailOf = (text: string): string => stripVTControlCharacters(text.slice(-END)).trim();
@@ -36,6 +36,9 @@ const tailOf = (text: string): string => stripVTControlCharacters(text.slice(-EN
 function looksLikeError(text: string): boolean {
   const opening = headOf(text).slice(0, 200);
   if (OPENINGS.some((pattern) => pattern.test(opening))) return true;
+  // The second is an MCP tool's result, written out as JSON.
+  const value = opening.startsWith('{') ? itemOf(jsonIn(text)) : {};
+  if (value.status === 'error' || value.isError === true) return true;
   // A program may print for a while before it dies.
   return /\n[\w.]*(Error|Exception)\b.*$/.test(tailOf(text)) && text.includes('\nTraceback (most recent call last)');
 }

@@ -154,6 +154,8 @@ it.each([
     "{'error': 'no'}",
     'Failed: 2',
     'Error reading x',
+    '{"content":[],"isError":true}',
+    '{"status":"error"}',
     '3 tests ran\nExit code: 1',
     '<returncode>127</returncode>\n<output></output>',
     '{"output": "", "metadata": {"exit_code": 2}}',

@@ -23,6 +23,11 @@ it.each([
     [['same-error', 4]],
   ],
   ['two calls that go round', times(3, () => [SHOW, ['price', {}, '3']]), [['cycle', 3]]],
+  [
+    'an error with a new id each time',
+    times(3, (n) => [['get', {}, `{"error":"no","request_id":"a${n}"}`]]),
+    [['repeat', 3]],
+  ],
   ['a poll whose answer changes', times(5, (n) => [['status', {}, `${20 * n}% done`]]), []],
   ['a wait that ends well', [...times(4, () => [['ping', {}, 'Error: starting']]), ['ping', {}, 'up']], []],
   [
@@ -35,6 +40,14 @@ it.each([
   ],
 ])('judges %s', (_, calls, loops) => {
   expect(loopsOf(calls)).toEqual(loops);
+});
+
+it('tells one screenshot from another', () => {
+  const loopsWith = (datas) =>
+    audit(
+      JSON.stringify(writers.anthropic(datas.map((data) => [['scroll', {}, [{ type: 'image', source: { data } }]]]))),
+    ).loops;
+  expect([loopsWith([...'abc']).length, loopsWith([...'aaa']).length]).toEqual([0, 1]);
 });
 
 it('counts a retry as wasted only if nothing has changed', () => {

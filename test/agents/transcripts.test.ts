@@ -27,6 +27,36 @@ it("reads OpenAI's older function_call", () => {
   expect(audit(JSON.stringify([...turn, ...turn]))).toMatchObject({ calls: 2, failedCalls: 2, exactRepeats: 1 });
 });
 
+it("reads the Vercel AI SDK's UI messages, and refuses to rewrite them", () => {
+  const part = (toolCallId, state) => ({ type: 'tool-read', toolCallId, state, input: {}, errorText: 'no' });
+  const parts = [
+    { type: 'step-start' },
+    part('a', 'output-error'),
+    part('b', 'output-error'),
+    part('c', 'output-denied'),
+  ];
+  const messages = [{ role: 'assistant', parts }];
+  expect(audit(JSON.stringify(messages))).toMatchObject({ failedCalls: 2, exactRepeats: 1, rejected: 1, unread: [] });
+  expect(() => rewriteTranscript(messages, 'abstract')).toThrow('cannot be rewritten');
+});
+
+it('takes a log of requests, each longer than the last, as one conversation', () => {
+  const requests = [1, 3, 5, 7, 9].map((length) => ({ messages: LOOP.slice(0, length) }));
+  expect(audit(toLines(requests))).toMatchObject({ conversations: 1, calls: 4, callsInLoops: 2 });
+});
+
+it('keeps what an error suggests', () => {
+  const messages = writers.chat([[['read', { path: 'a.json' }, 'Error: no a.json. Did you mean src/a.json?']]]);
+  expect(rewriteTranscript(messages, 'abstract')[1].content).toContain('no …. Did you mean src/a.json?');
+});
+
+it('does not pass a check on calls that have no result', async () => {
+  expect(await backfire(['audit', fileWith(toLines(writers.chat([[['read', {}]]]))), '--fail-over', 0])).toMatchObject({
+    status: 2,
+    stdout: expect.stringContaining('Not judged: 1 call with no result'),
+  });
+});
+
 it('names and counts each line and block that no reader took', () => {
   const strange = { role: 'assistant', content: [{ type: 'new_kind_of_call' }] };
   const { calls, unread } = audit(`${toLines([...writers.anthropic([[BAD]]), strange, strange])}{"role": "us`);

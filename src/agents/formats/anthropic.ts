@@ -1,7 +1,7 @@
 /** Anthropic's messages. */
 import { type Item, itemsIn } from '../json.ts';
 import { notesOf, surviving } from './editing.ts';
-import { callOf, type Edit, type Format, type Piece, readContent, textOf } from './format.ts';
+import { callOf, type Edit, type Format, type Piece, readContent, resultTextOf } from './format.ts';
 
 const isThought = ({ type }: Item): boolean => type === 'thinking' || type === 'redacted_thinking';
 /** Calls that the server ran itself. */
@@ -13,7 +13,7 @@ function readBlock(source: Item): Piece[] | undefined {
   if (`${source.type}`.endsWith('_tool_result')) return [];
   if (source.type !== 'tool_result') return undefined;
   const isError = typeof source.is_error === 'boolean' ? source.is_error : undefined;
-  return [{ kind: 'result', source, id: source.tool_use_id, text: textOf(source.content), isError }];
+  return [{ kind: 'result', source, id: source.tool_use_id, text: resultTextOf(source.content), isError }];
 }
 
 /** `entry` is what holds the message, where a log wraps it. */

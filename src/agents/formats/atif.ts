@@ -1,12 +1,12 @@
 /** Harbor's Agent Trajectory Interchange Format. A call and its result share one step. */
 import { type Item, itemOf, itemsIn } from '../json.ts';
-import { callOf, type Format, type Piece, readContent, textOf } from './format.ts';
+import { callOf, type Format, type Piece, readContent, resultTextOf } from './format.ts';
 
 /** The format has no flag, but some converters keep their source's in `extra`. */
 function readResult(source: Item): Piece {
   const extra = itemOf(source.extra);
   const isError = [extra.is_error, extra.tool_result_is_error].includes(true) || undefined;
-  return { kind: 'result', source, id: source.source_call_id, text: textOf(source.content), isError };
+  return { kind: 'result', source, id: source.source_call_id, text: resultTextOf(source.content), isError };
 }
 
 function readStep(step: Item): Piece[] {

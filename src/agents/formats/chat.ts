@@ -1,7 +1,7 @@
 /** OpenAI's chat messages, with `tool_calls` or the older `function_call`. tau-bench's runs are these too. */
 import { type Item, isItem, itemsIn } from '../json.ts';
 import { notesOf, runsOf, surviving } from './editing.ts';
-import { callOf, type Edit, type Format, type Piece, readContent, textOf, unread } from './format.ts';
+import { callOf, type Edit, type Format, type Piece, readContent, resultTextOf, textOf, unread } from './format.ts';
 
 const isResult = ({ role }: Item): boolean => role === 'tool' || role === 'function';
 
@@ -46,7 +46,14 @@ export function readChatMessage(message: Item): Piece[] {
   if (isResult(message)) {
     const isError = message.error === true || message.is_error === true || undefined;
     return [
-      { kind: 'result', source: message, id: message.tool_call_id ?? message.id, name, text: textOf(content), isError },
+      {
+        kind: 'result',
+        source: message,
+        id: message.tool_call_id ?? message.id,
+        name,
+        text: resultTextOf(content),
+        isError,
+      },
     ];
   }
   const calls = isItem(single) ? [single] : itemsIn(message.tool_calls);

@@ -1,4 +1,5 @@
 /** One way of writing down a conversation with tools, and what its readers share. */
+import { createHash } from 'node:crypto';
 import { asText, type Item, isItem, itemsIn } from '../json.ts';
 
 export type Role = 'system' | 'user' | 'assistant';
@@ -62,6 +63,17 @@ export function textOf(content: unknown): string {
 }
 
 const textIn = (part: unknown): string[] => (isItem(part) && typeof part.text === 'string' ? [part.text] : []);
+
+/** A result's text, and then a mark for each part that is no text, so that two screenshots are two answers. */
+export function resultTextOf(content: unknown): string {
+  const marks = itemsIn(content)
+    .filter((part) => typeof part.text !== 'string')
+    .map((part) => {
+      const digest = createHash('sha256').update(asText(part)).digest('hex').slice(0, 8);
+      return `[${asText(part.type ?? Object.keys(part)[0])} ${digest}]`;
+    });
+  return [textOf(content), ...marks].filter(Boolean).join('\n');
+}
 
 const ROLES = new Map<unknown, Role>([
   ['system', 'system'],

@@ -13,6 +13,7 @@ import { miniSweAgent } from './mini-swe-agent.ts';
 import { openaiResponses } from './responses.ts';
 import { sweAgent } from './swe-agent.ts';
 import { vercel } from './vercel.ts';
+import { vercelUi } from './vercel-ui.ts';
 
 /** A list is read by the first of these that recognizes any of its entries. The last takes any message with a role. */
 export const formats: Format[] = [
@@ -26,6 +27,7 @@ export const formats: Format[] = [
   inspect,
   anthropic,
   vercel,
+  vercelUi,
   bedrock,
   gemini,
   openaiResponses,

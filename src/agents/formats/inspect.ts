@@ -1,7 +1,7 @@
 /** Inspect's messages, which have the outline of OpenAI's. */
 import { asText, type Item, isItem, itemsIn } from '../json.ts';
 import { chatEditor } from './chat.ts';
-import { callOf, type Format, type Piece, readContent, textOf } from './format.ts';
+import { callOf, type Format, type Piece, readContent, resultTextOf } from './format.ts';
 
 const NOT_RUN = new Map<unknown, 'rejected' | 'cancelled'>([
   ['approval', 'rejected'],
@@ -20,7 +20,7 @@ function readMessage(message: Item): Piece[] {
     ];
   }
   // No error does not prove success: Inspect's bash tool drops the exit status.
-  if (!isItem(error)) return [{ kind: 'result', source: message, id, text: textOf(content) }];
+  if (!isItem(error)) return [{ kind: 'result', source: message, id, text: resultTextOf(content) }];
   const text = `${asText(error.type)}: ${asText(error.message)}`;
   return [{ kind: 'result', source: message, id, text, isError: true, notRun: NOT_RUN.get(error.type) }];
 }

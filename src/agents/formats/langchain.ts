@@ -1,7 +1,7 @@
 /** LangChain's messages: as `messages_to_dict` writes them, as `dumpd` does, or as `model_dump` does. */
 import { type Item, itemOf, itemsIn } from '../json.ts';
 import { readChatMessage } from './chat.ts';
-import { callOf, type Format, type Piece, readContent, textOf, unread } from './format.ts';
+import { callOf, type Format, type Piece, readContent, resultTextOf, unread } from './format.ts';
 
 const ROLES = new Map([
   ['human', 'user'],
@@ -22,7 +22,14 @@ function readMessage(entry: Item): Piece[] {
     // The status is "success" unless someone has set it, so only "error" says anything.
     const isError = data.status === 'error' || undefined;
     return [
-      { kind: 'result', source: data, id: data.tool_call_id, name: data.name, text: textOf(data.content), isError },
+      {
+        kind: 'result',
+        source: data,
+        id: data.tool_call_id,
+        name: data.name,
+        text: resultTextOf(data.content),
+        isError,
+      },
     ];
   }
   const role = kind === 'chat' ? data.role : ROLES.get(kind);

@@ -1,7 +1,7 @@
 /** OpenAI's Responses items. */
 import { asText, type Item, isItem } from '../json.ts';
 import { notesOf, runsOf, surviving } from './editing.ts';
-import { callOf, type Edit, type Format, type Piece, readContent, textOf, unread } from './format.ts';
+import { callOf, type Edit, type Format, type Piece, readContent, resultTextOf, unread } from './format.ts';
 
 const isCall = ({ type }: Item): boolean =>
   ['function_call', 'custom_tool_call', 'local_shell_call'].includes(`${type}`);
@@ -39,7 +39,7 @@ const QUIET = /^(reasoning|item_reference|ghost_snapshot|compaction\w*|mcp_list_
 function readOutput(source: Item): Piece {
   const { output } = source;
   const own = isItem(output) ? output : {};
-  const text = textOf(own.content ?? output);
+  const text = resultTextOf(own.content ?? output);
   return { kind: 'result', source, id: source.call_id ?? source.id, text, isError: own.success === false || undefined };
 }
 

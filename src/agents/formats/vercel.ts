@@ -1,14 +1,14 @@
 /** The Vercel AI SDK's `ModelMessage` list. Before version 5, `input` was `args` and `output` was `result`. */
 import { asText, type Item, itemOf, itemsIn } from '../json.ts';
 import { notesOf, runsOf, surviving } from './editing.ts';
-import { callOf, type Edit, type Format, type Piece, readContent, textOf } from './format.ts';
+import { callOf, type Edit, type Format, type Piece, readContent, resultTextOf } from './format.ts';
 
 function readResult(source: Item): Piece[] {
   const { type, value = source.result, reason = '' } = itemOf(source.output);
   const result = { kind: 'result', source, id: source.toolCallId } as const;
   if (type === 'execution-denied') return [{ ...result, text: asText(reason), notRun: 'rejected' }];
   const isError = `${type}`.startsWith('error') || source.isError === true || undefined;
-  return [{ ...result, text: type === 'content' ? textOf(value) : asText(value), isError }];
+  return [{ ...result, text: type === 'content' ? resultTextOf(value) : asText(value), isError }];
 }
 
 /** A call that the provider ran has its result in the same, assistant's message. */

@@ -51,6 +51,8 @@ async function gainsOf(conversations: Labelled[], options: Options): Promise<Aud
 
 /** Nothing is printed unless every file can be rewritten, so that a part is never taken for the whole. */
 async function rewrite(paths: string[], name: string, options: Options): Promise<void> {
+  const { conversationsIn } = await import('../../agents/document.ts');
+  const { unreadWarnings } = await import('../../experiments/audit/findings.ts');
   const { readTranscript } = await import('../../agents/files.ts');
   const { rewriteFile } = await import('../../agents/rewrite-file.ts');
   const { filesIn } = await import('../../experiments/audit/reading.ts');
@@ -58,8 +60,11 @@ async function rewrite(paths: string[], name: string, options: Options): Promise
   if (harness.constrain)
     tell(`A transcript holds only the context of ${harness.name}. For its ban, use the library's createGuard.`);
   const rewritten: string[][] = [];
-  for (const { file } of filesIn(paths))
-    rewritten.push(await rewriteFile(await readTranscript(file), harness, options));
+  for (const { file } of filesIn(paths)) {
+    const transcript = await readTranscript(file);
+    unreadWarnings(conversationsIn(transcript, options).unread).forEach(tell);
+    rewritten.push(await rewriteFile(transcript, harness, options));
+  }
   for (const line of rewritten.flat()) printJsonText(line);
 }
 
@@ -116,8 +121,8 @@ async function run(paths: string[], options: Options): Promise<void> {
   const isOver = failOver !== undefined && counts.callsInLoops > failOver;
   if (isOver) tell(`${counts.callsInLoops} calls went round in loops, which is over --fail-over ${failOver}.`);
   // A check must not pass on what it has not read.
-  const isBlind = failOver !== undefined && (counts.calls === 0 || reading.refusedFiles.length > 0);
-  if (isBlind) tell('--fail-over passes only where every file was read, and some call was found.');
+  const isBlind = failOver !== undefined && (counts.calls === counts.unknown || reading.refusedFiles.length > 0);
+  if (isBlind) tell('--fail-over passes only where every file was read, and some call was judged.');
   if (isOver) process.exitCode = 1;
   else if (isBlind || reading.refusedFiles.some(({ named: wasNamed }) => wasNamed)) process.exitCode = 2;
 }

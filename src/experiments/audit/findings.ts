@@ -7,6 +7,7 @@ export function auditFindings(counts: AuditCounts, { files }: Reading): string[]
   const { conversations, calls, loops, callsInLoops, byTool, byConversation, rewards } = counts;
   const read = `Read ${plural(conversations, 'conversation')} from ${plural(files, 'file')}, as ${listed(Object.keys(counts.formats))}.`;
   if (calls === 0) return [read, 'No tool call was found, so nothing was judged.'];
+  if (calls === counts.unknown) return [read, 'No call has a result, so nothing was judged.'];
   if (loops.length === 0) return [read, `No loop was found in the ${plural(calls, 'call')} that were read.`];
   const where = conversations > 1 ? `, in ${byConversation.filter((each) => each.loops > 0).length} of them` : '';
   const sentences = [
@@ -29,19 +30,33 @@ function firstOf(lines: string[], what: string): string[] {
   return more > 0 ? [...lines.slice(0, MOST_NAMED), `And ${more} more ${what}. --json lists them all.`] : lines;
 }
 
-/** None of this counts as clean. */
-export function auditWarnings({ calls, withoutCalls }: AuditCounts, { refusedFiles, unread }: Reading): string[] {
+export function unreadWarnings(unread: Reading['unread']): string[] {
   const parts = unread.map(
     ({ file, what, count, line }) =>
       `Not understood in ${file}: ${what}, ${plural(count, 'time')}${line ? `, first at line ${line}` : ''}.`,
   );
+  return firstOf(parts, 'things were not understood');
+}
+
+function unjudged({ unknown, strayResults, builtInCalls }: AuditCounts): string[] {
+  const parts: string[] = [];
+  if (unknown > 0) parts.push(`${plural(unknown, 'call')} with no result`);
+  if (strayResults > 0) parts.push(`${plural(strayResults, 'result')} with no call`);
+  if (builtInCalls > 0) parts.push(`${plural(builtInCalls, 'call')} that the vendor's server ran`);
+  return parts.length > 0 ? [`Not judged: ${listed(parts)}.`] : [];
+}
+
+/** None of this counts as clean. */
+export function auditWarnings(counts: AuditCounts, { refusedFiles, unread }: Reading): string[] {
+  const { calls, withoutCalls } = counts;
   const silent = `No tool call was found in ${plural(withoutCalls, 'conversation')}. Calls that an agent writes as plain text are not read.`;
   return [
     ...firstOf(
       refusedFiles.map(({ reason }) => `Not read: ${reason}`),
       'files were not read',
     ),
-    ...firstOf(parts, 'things were not understood'),
+    ...unreadWarnings(unread),
+    ...unjudged(counts),
     ...(withoutCalls > 0 || calls === 0 ? [silent] : []),
   ];
 }
