@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { readVariants, variantFileText } from '../../src/arena/wording-files.ts';
@@ -7,6 +7,7 @@ import { gameCandidates } from '../../src/experiments/remedy/candidates.ts';
 import { planRemedy } from '../../src/experiments/remedy/plan.ts';
 import { reportOf } from '../../src/experiments/report.ts';
 import { summarize } from '../../src/experiments/summary.ts';
+import { writePage } from '../../src/report/page/page.ts';
 import { fileWith, scratch, toLines } from '../support/files.ts';
 import { noisyPlayer } from '../support/remedies.ts';
 import { complete, recordsIn, runExperiment, variant } from '../support/runs.ts';
@@ -49,6 +50,10 @@ describe('a search with scores', () => {
       mean: expect.closeTo(mean(greedy('mine')) - mean(greedy('verbatim'))),
       clusters: 16,
     });
+
+    const page = join(scratch(), 'remedy.html');
+    await writePage(page, [reportOf(found)], []);
+    expect(readFileSync(page, 'utf8')).toMatch(/<pre>== The best wording: mine \(confirmed\)\nIt takes/);
   });
 
   it('takes no record that only makes replies unreadable', async () => {

@@ -96,7 +96,7 @@ async function sectionOf(
     line.startsWith('== ') ? html`<h3>${line.slice(3)}</h3>` : html`<p class="verdict">${line}</p>`,
   );
   return html`<section id="part-${number}"><h2>${title}</h2><p class="note">${opening.map((line) => html`${line}<br>`)}</p>
-${warnings.map((text) => html`<p class="warning">Warning: ${text}</p>`)}${sentences(findings)}${verdicts}${drawn}${listing.length > 0 && html`<pre>${listing.join('\n')}</pre>`}${others.length > 0 && html`<h3>The other tables</h3>`}${others}<h3>How it was made</h3>${methodMarkup(report.history)}</section>\n`;
+${warnings.map((text) => html`<p class="warning">Warning: ${text}</p>`)}${sentences(findings)}${verdicts}${drawn}${listing.length > 0 && html`<pre>${listing.map((line) => html`${line}\n`)}</pre>`}${others.length > 0 && html`<h3>The other tables</h3>`}${others}<h3>How it was made</h3>${methodMarkup(report.history)}</section>\n`;
 }
 
 /** `gaps` say what was not done. It also saves each figure as SVG, and gives the folder that they are in. */
