@@ -25,8 +25,11 @@ const expected = readJson(checkpoint('expected.json'));
 /** These differ from another checkpoint only in their files or in the graph's inputs, which the CPU's tests cover. */
 const SAME_OPERATORS = ['llama2', 'llama3', 'mistral', 'olmo3', 'gemma3-multimodal', 'gpt2-lora', 'phi3-lora'];
 
+/** Each has a close relative that is always run. A software adapter is too slow for all of them in CI. */
+const RELATIVES = process.env.BACKFIRE_TEST_LARGE ? [] : ['qwen2', 'smollm3', 'granite3', 'gemma2'];
+
 // The session is opened with the CPU forbidden, so each of these also shows that no operator falls back to it.
-it.each(Object.keys(expected).filter((name) => !SAME_OPERATORS.includes(name)))(
+it.each(Object.keys(expected).filter((name) => ![...SAME_OPERATORS, ...RELATIVES].includes(name)))(
   "gives PyTorch's scores for %s",
   (name) => expectPyTorchScores(checkpoint(name), expected[name].slice(-3), WEBGPU),
 );
