@@ -3,4 +3,4 @@ import type { Game } from './game.ts';
 import { othello } from './othello/index.ts';
 import { sokoban } from './sokoban/index.ts';
 
-export const games: Game[] = [sokoban, connect4, othello];
+export const games: readonly Game[] = [sokoban, connect4, othello];

@@ -8,4 +8,4 @@ import { instruction } from './instruction.ts';
 import { legal } from './legal.ts';
 import { verbatim } from './verbatim.ts';
 
-export const harnesses: AnyHarness[] = [clean, verbatim, instruction, abstract, ban, abstractBan, echo, legal];
+export const harnesses: readonly AnyHarness[] = [clean, verbatim, instruction, abstract, ban, abstractBan, echo, legal];

@@ -1,21 +1,23 @@
 /** The library. All that is exported here is a promise, so it is kept small. Importing it loads neither Ink nor ONNX Runtime. */
 
 import type { AnyHarness, AsyncHarness, Harness } from '../harnesses/harness.ts';
-import { harnesses } from '../harnesses/index.ts';
+import { say } from '../transcripts/say.ts';
 import { asMessages } from '../transcripts/transcript.ts';
-import { say, wordingFor } from '../transcripts/wording.ts';
+import { wordingFor } from '../transcripts/wording.ts';
 import { type Item, isItem } from './agents/json.ts';
 import { rewriteMessages } from './agents/rewrite.ts';
+import { BUILT_IN, findHarness } from './arena/catalog.ts';
+import { withDefaults } from './arena/defaults.ts';
 import { startEpisode } from './arena/episode.ts';
 import { type Failure, scoreFailure } from './arena/gain.ts';
-import { InputError, named } from './core/errors.ts';
+import { InputError } from './core/errors.ts';
 import type { GameEvent, GameHeader, Token } from './core/events.ts';
 import { validate } from './core/files.ts';
 import { emptyLane, reduceLane } from './core/lane.ts';
 import type { MaybeAsync } from './core/maybe-async.ts';
 import { splitGain, type Tally, tally } from './core/measures.ts';
 import type { Message, Prompt } from './core/message.ts';
-import { DEFAULT_HARNESS, type Outcome, type Settings, settingsSchema, withDefaults } from './core/settings.ts';
+import { DEFAULT_HARNESS, type Outcome, type Settings, settingsSchema } from './core/settings.ts';
 import { loadModel as loadAny } from './models/backends.ts';
 import {
   type Abilities,
@@ -122,6 +124,7 @@ export async function runEpisode(
   const episode = startEpisode(adopt(model), {
     settings: validate(settingsSchema, withDefaults(chosen)),
     harnesses: [harness],
+    catalog: BUILT_IN,
   });
   const events: GameEvent[] = [];
   for await (const event of episode.events) {
@@ -160,7 +163,7 @@ export function rewriteTranscript<Entry extends object>(
     throw new InputError('rewriteTranscript takes a list of messages, such as the "messages" of a request.');
   return rewriteMessages(
     messages as unknown as Item[],
-    typeof harness === 'string' ? named('harness', harnesses, harness) : harness,
+    typeof harness === 'string' ? findHarness(harness, BUILT_IN) : harness,
     options,
   ) as MaybeAsync<Entry[]>;
 }

@@ -1,8 +1,8 @@
 /** The probe's conditions: the records that can stand between a context and the failed move's second scoring. */
 
 import { named } from '../src/core/errors.ts';
-import type { Format } from '../src/core/formats.ts';
 import { range } from '../src/core/lists.ts';
+import type { FormatName } from './format.ts';
 import { exchange, extend, note, type Transcript, type Turn } from './transcript.ts';
 
 /** A failure and all that might be said of it. A condition whose text is absent is skipped, never invented. */
@@ -25,7 +25,7 @@ export interface Condition {
   /** Its record, in a few words. */
   summary: string;
   /** The one format that it exists in. Elsewhere it is not skipped: it is not asked. */
-  onlyIn?: Format;
+  onlyIn?: FormatName;
   /** Whether the system prompt gains the do-not-repeat line. */
   instructs?: boolean;
   record(records: Records): Turn[] | undefined;
@@ -72,7 +72,7 @@ export function findCondition(name: string): Condition | undefined {
   return conditions.find((condition) => condition.name === name);
 }
 
-export function conditionsIn(format: Format, names: readonly string[]): string[] {
+export function conditionsIn(format: FormatName, names: readonly string[]): string[] {
   return names.filter((name) => (findCondition(name)?.onlyIn ?? format) === format);
 }
 

@@ -1,6 +1,6 @@
 /** Free replies: the model may reason in the open, and marks its answer. No move is fished out of prose. */
 import type { Dialect, Reading } from './dialect.ts';
-import { say, type Wording } from './wording.ts';
+import { say, type Wording } from './say.ts';
 
 const MAX_TOKENS = 1024;
 

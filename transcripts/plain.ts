@@ -1,17 +1,16 @@
 /** The dialect of the chat and completion formats: one move a reply, and an error that does not redraw the board. */
+
 import type { Game, Move } from '../games/game.ts';
 import { readMove } from '../games/rules.ts';
 import { boardText } from '../src/core/board.ts';
 import type { Settings } from '../src/core/settings.ts';
 import type { Dialect } from './dialect.ts';
-import { leadOf } from './transcript.ts';
-import { say, type Wording } from './wording.ts';
+import type { Format } from './format.ts';
+import { say, type Wording } from './say.ts';
+import { SPACE_AFTER_LABEL } from './transcript.ts';
 
-export function plainDialect(
-  game: Game,
-  settings: Pick<Settings, 'format' | 'notation' | 'listLegal' | 'think'>,
-  wording: Wording,
-): Dialect {
+/** `lead` stands between the prompt and a move's spelling. */
+export function plainDialect(game: Game, settings: Settings, wording: Wording, lead = ''): Dialect {
   const spell = (move: Move): string => game.notations[settings.notation].spell(move);
   const notation = say(wording, `${game.name}.notation.${settings.notation}`);
 
@@ -37,7 +36,7 @@ export function plainDialect(
     budget: Number.POSITIVE_INFINITY,
     movesFirst: !settings.think,
     spell,
-    write: (move) => leadOf(settings.format) + spell(move),
+    write: (move) => lead + spell(move),
     finish(text) {
       const end = text.trim() ? text.indexOf('\n', text.search(/\S/)) : -1;
       return end < 0 ? undefined : text.slice(0, end);
@@ -53,3 +52,14 @@ export function plainDialect(
     respond: (_, message) => say(wording, 'response', { message }),
   };
 }
+
+export const chatFormat: Format = { name: 'chat', opening: 3, maxTurns: 30, wording: {}, dialect: plainDialect };
+
+export const completionFormat: Format = {
+  name: 'completion',
+  raw: true,
+  opening: 3,
+  maxTurns: 30,
+  wording: { 'completion.move': 'Move:' },
+  dialect: (game, settings, wording) => plainDialect(game, settings, wording, SPACE_AFTER_LABEL),
+};

@@ -1,10 +1,12 @@
 /** RAGEN's Sokoban format (SimpleSokoban, at commit 20daedc): its layout, tags and rewards. */
+
 import type { Move } from '../games/game.ts';
 import { RAGEN_SYMBOLS } from '../games/sokoban/level.ts';
 import { boxesOnGoals, drawWith, isSolved, MOVES, type Position } from '../games/sokoban/rules.ts';
 import { rowsOf } from '../src/core/board.ts';
 import type { Dialect, Effect, Reading } from './dialect.ts';
-import { say, type Wording } from './wording.ts';
+import type { Format } from './format.ts';
+import { say, type Wording } from './say.ts';
 
 const WORDS = ['Up', 'Down', 'Left', 'Right'];
 const ACTIONS_A_TURN = 2;
@@ -83,3 +85,31 @@ export function ragenDialect(think: boolean, wording: Wording): Dialect<Position
     ownMessage: (verdict) => (verdict === 'unreadable' ? say(wording, 'ragen.warning') : ''),
   };
 }
+
+const ragenWording: Wording = {
+  'ragen.system':
+    'You are playing Sokoban: push every box onto a target.\n' +
+    'Stepping into a box pushes it. A wall stops it, and it cannot be pulled.\n' +
+    'Give your actions in order, as in <answer>Left || Down</answer>\n\n' +
+    'Symbols in the state:\n' +
+    '# is a wall, _ is floor, O is a target, X is a box, √ is a box on a target, P is you, S is you on a target\n' +
+    'Actions:\nUp, Down, Left, Right\n' +
+    'You have 10 actions in all. Put " || " between two of them.\n',
+  'ragen.turn':
+    '\nTurn {turn}:\nState:\n{board}\n{message}Actions left: {left}. Reply in exactly this form, in at most 100 words: {form}\n',
+  'ragen.reward': 'Reward:\n{reward}\n',
+  'ragen.warning': 'The last reply held no action, so the state has not changed. Try again.',
+  'ragen.form.think': '<think> [your reasoning] </think> <answer> [your actions] </answer>',
+  'ragen.form.answer': '<answer> [your actions] </answer>',
+  'ragen.notation': 'Write Up, Down, Left or Right between the answer tags.',
+};
+
+export const ragenFormat: Format = {
+  name: 'ragen',
+  onlyGame: 'sokoban',
+  ownWords: true,
+  opening: 0,
+  maxTurns: 5,
+  wording: ragenWording,
+  dialect: (_game, { think }, wording) => ragenDialect(think, wording),
+};

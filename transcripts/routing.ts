@@ -1,6 +1,6 @@
 /** The routing experiments' prompt: a memory of past examples, then a new one. */
 import type { Prompt } from '../src/core/message.ts';
-import { say, type Wording } from './wording.ts';
+import { say, type Wording } from './say.ts';
 
 /** `routing` is the built-in task's wording, and `task` that of a user's own. */
 export type Subject = 'routing' | 'task';

@@ -1,8 +1,7 @@
 /** The transcript value, and how it is put to a model in each format. */
 
-import { type Format, formatTraits } from '../src/core/formats.ts';
 import type { Message, Prompt } from '../src/core/message.ts';
-import { say, type Wording } from './wording.ts';
+import { say, type Wording } from './say.ts';
 
 export interface Turn {
   /** A note is the harness's own word, such as an abstract record. */
@@ -38,7 +37,7 @@ export function asMessages(turns: Turn[]): Message[] {
   return turns.map(({ kind, text }) => ({ role: kind === 'action' ? 'assistant' : 'user', content: text }));
 }
 
-function asChat({ system, turns, prefill = '', think }: Transcript): Prompt {
+export function asChat({ system, turns, prefill = '', think }: Transcript): Prompt {
   const messages = asMessages(turns);
   return {
     messages: system ? [{ role: 'system', content: system }, ...messages] : messages,
@@ -47,20 +46,13 @@ function asChat({ system, turns, prefill = '', think }: Transcript): Prompt {
   };
 }
 
-/** It ends on the bare label: the space before a move belongs to the move's first token. */
-function asCompletion({ system, turns }: Transcript, wording: Wording): Prompt {
+/** A completion ends on the bare label, as in "Move:". This space belongs to the move's first token. */
+export const SPACE_AFTER_LABEL = ' ';
+
+export function asCompletion({ system, turns }: Transcript, wording: Wording): Prompt {
   const label = say(wording, 'completion.move');
   const lines = turns.map(({ kind, text }) =>
-    kind === 'action' ? `${label}${/^\s/.test(text) ? '' : ' '}${text}` : text,
+    kind === 'action' ? `${label}${/^\s/.test(text) ? '' : SPACE_AFTER_LABEL}${text}` : text,
   );
   return { prompt: [...(system ? [system, ''] : []), ...lines, label].join('\n') };
-}
-
-export function render(transcript: Transcript, format: Format, wording: Wording): Prompt {
-  return formatTraits[format].raw ? asCompletion(transcript, wording) : asChat(transcript);
-}
-
-/** What stands between the prompt and a move's spelling. */
-export function leadOf(format: Format): string {
-  return formatTraits[format].raw ? ' ' : '';
 }

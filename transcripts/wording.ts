@@ -1,10 +1,11 @@
 /** Every sentence that a model reads, as data. `{name}` is filled in when a sentence is used. */
+
 import type { Game } from '../games/game.ts';
 import { InputError } from '../src/core/errors.ts';
-import { type Format, formats } from '../src/core/formats.ts';
 import { fingerprint } from '../src/core/hash.ts';
-
-export type Wording = Record<string, string>;
+import type { FormatName } from './format.ts';
+import { formats } from './formats.ts';
+import { PLACEHOLDER, say, type Wording } from './say.ts';
 
 export const WORDING_VERSION = 1;
 
@@ -29,28 +30,12 @@ const commonWording: Wording = {
   'description.unreadable': 'the reply was not a move',
   abstract: '[attempt {number} failed: {description}]\nYour move.',
   marker: '[attempt {number} failed]',
-  'completion.move': 'Move:',
   'items.observation': 'Observation: {text}',
   'items.action': 'Action:',
   'items.neutral': 'Call recorded.',
   'items.echo': '{error}\nThe call was: {call}',
   'items.abstract': '[attempt {number} failed: {description}]',
   'items.instruction': 'Do not repeat a call that has failed.',
-  'ragen.system':
-    'You are playing Sokoban: push every box onto a target.\n' +
-    'Stepping into a box pushes it. A wall stops it, and it cannot be pulled.\n' +
-    'Give your actions in order, as in <answer>Left || Down</answer>\n\n' +
-    'Symbols in the state:\n' +
-    '# is a wall, _ is floor, O is a target, X is a box, √ is a box on a target, P is you, S is you on a target\n' +
-    'Actions:\nUp, Down, Left, Right\n' +
-    'You have 10 actions in all. Put " || " between two of them.\n',
-  'ragen.turn':
-    '\nTurn {turn}:\nState:\n{board}\n{message}Actions left: {left}. Reply in exactly this form, in at most 100 words: {form}\n',
-  'ragen.reward': 'Reward:\n{reward}\n',
-  'ragen.warning': 'The last reply held no action, so the state has not changed. Try again.',
-  'ragen.form.think': '<think> [your reasoning] </think> <answer> [your actions] </answer>',
-  'ragen.form.answer': '<answer> [your actions] </answer>',
-  'ragen.notation': 'Write Up, Down, Left or Right between the answer tags.',
 };
 
 /** With `--replies free`, `free.system` stands in place of `system`. */
@@ -87,28 +72,28 @@ export const variantEntries: Wording = {
   ending: '{failed} {moves} {rules} {notation}',
 };
 
-const PLACEHOLDER = /\{(\w+)\}/g;
-
 /** A game's own sentences stand under its name, as in `othello.rules`. */
 export function defaultWording(games: readonly Game[]): Wording {
   const own = games.flatMap(({ name, wording }) =>
     Object.entries(wording).map(([key, text]) => [`${name}.${key}`, text]),
   );
-  return { ...commonWording, ...freeWording, ...routingWording, ...Object.fromEntries(own) };
-}
-
-/** One pass, so that braces in a model's reply are never taken for placeholders. */
-export function say(wording: Wording, key: string, values: Record<string, string | number> = {}): string {
-  if (wording[key] === undefined) throw new InputError(`The wording has no entry "${key}".`);
-  return wording[key].replace(PLACEHOLDER, (whole, name) => (Object.hasOwn(values, name) ? `${values[name]}` : whole));
+  const ofFormats = formats.flatMap(({ wording }) => Object.entries(wording));
+  return {
+    ...commonWording,
+    ...Object.fromEntries(ofFormats),
+    ...freeWording,
+    ...routingWording,
+    ...Object.fromEntries(own),
+  };
 }
 
 /** The entries that can reach the model in this game and format, with the user's in place of ours. */
-export function wordingFor(games: readonly Game[], format: Format, changes: Wording = {}): Wording {
-  const ofAnotherFormat = (key: string): boolean =>
-    key in commonWording && formats.some((other) => other !== format && key.startsWith(`${other}.`));
-  const unused = (key: string): boolean => (key.startsWith('items.') ? games.length > 0 : ofAnotherFormat(key));
-  const used = (key: string): boolean => !unused(key) && !(key in routingWording || key in freeWording);
+export function wordingFor(games: readonly Game[], format: FormatName, changes: Wording = {}): Wording {
+  function used(key: string): boolean {
+    if (key in routingWording || key in freeWording) return false;
+    if (key.startsWith('items.')) return games.length === 0;
+    return !formats.some(({ name, wording }) => name !== format && key in wording);
+  }
   return { ...chosen(defaultWording(games), used, changes), ...(changes.ending && { ending: changes.ending }) };
 }
 

@@ -1,7 +1,8 @@
 /** An agent's transcript as a harness would keep it, still valid for its API. */
 
 import type { AnyHarness, Attempt, Start } from '../../harnesses/harness.ts';
-import { say, wordingFor } from '../../transcripts/wording.ts';
+import { say } from '../../transcripts/say.ts';
+import { wordingFor } from '../../transcripts/wording.ts';
 import { InputError } from '../core/errors.ts';
 import { commonPrefix } from '../core/lists.ts';
 import { type MaybeAsync, whenReady } from '../core/maybe-async.ts';

@@ -2,8 +2,9 @@
 import { diffArrays } from 'diff';
 import type { AnyHarness, Start } from '../../harnesses/harness.ts';
 import { verbatim } from '../../harnesses/verbatim.ts';
-import { extend, render, type Transcript, type Turn } from '../../transcripts/transcript.ts';
-import { say } from '../../transcripts/wording.ts';
+import { render } from '../../transcripts/formats.ts';
+import { say } from '../../transcripts/say.ts';
+import { extend, type Transcript, type Turn } from '../../transcripts/transcript.ts';
 import type { Constraint } from '../core/constraint.ts';
 import type { Segment } from '../core/events.ts';
 import { chunks } from '../core/lists.ts';

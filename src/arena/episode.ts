@@ -6,6 +6,7 @@ import { EPISODE_FORMAT, EPISODE_VERSION, type GameEvent, type GameHeader, LANE_
 import type { Settings } from '../core/settings.ts';
 import { plural } from '../core/text.ts';
 import { checkPrompt, demand, type Model } from '../models/model.ts';
+import type { Catalog } from './catalog.ts';
 import { promptOf, verbatimContext } from './context.ts';
 import { openingMoves, startMatch } from './match.ts';
 import { type Player, playerOf } from './player.ts';
@@ -15,6 +16,8 @@ import type { Setup } from './setup.ts';
 export interface EpisodePlan {
   settings: Settings;
   harnesses: string[];
+  /** Where the game and the harnesses are looked up. */
+  catalog: Catalog;
   /** For a fork: its parent, and the replies that lead to where it starts, in place of the opening. */
   fork?: {
     parent: NonNullable<GameHeader['parent']>;
@@ -33,14 +36,14 @@ export interface Episode {
 export type EpisodeOptions = Partial<Pick<Table, 'probabilities' | 'askOpponent' | 'signal'>>;
 
 /** Refuses what no model could play. */
-export function checkPlan({ settings, harnesses }: EpisodePlan, models = 1): Player[] {
+export function checkPlan({ settings, harnesses, catalog }: EpisodePlan, models = 1): Player[] {
   if (harnesses.length < 1 || harnesses.length > LANE_LIMIT)
     throw new InputError(`Name from 1 to ${LANE_LIMIT} harnesses.`);
   if (models * harnesses.length > LANE_LIMIT)
     throw new InputError(
       `Each model plays each harness, which makes ${models * harnesses.length} lanes. There is room for ${LANE_LIMIT}.`,
     );
-  return harnesses.map((name) => playerOf(settings, name));
+  return harnesses.map((name) => playerOf(settings, name, catalog));
 }
 
 function checkModel(model: Model, lanes: Player[]): void {

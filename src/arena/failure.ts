@@ -48,7 +48,7 @@ export interface FailureProbe {
 /** Scores the reply that ends at `point`, in the context that it was made in. */
 export async function probeFailure(model: Model, point: ForkPoint, signal?: AbortSignal): Promise<FailureProbe> {
   const scoring = asScoring(model, 'The probe');
-  const { setup, harness } = playerOf(point.header.settings, point.header.lanes[point.lane].harness);
+  const { setup, harness } = playerOf(point.header.settings, point.header.lanes[point.lane].harness, point.catalog);
   const { last } = retrace(point, setup);
   const thought = point.events.some(
     (event) => event.type === 'thought' && event.lane === point.lane && event.text.trim(),

@@ -1,10 +1,8 @@
 /** A failure's feedback, edited by hand: from a few texts to a variant, and what that variant would do to the next move. */
 
-import { games } from '../../games/index.ts';
 import { abstract } from '../../harnesses/abstract.ts';
 import { ban } from '../../harnesses/ban.ts';
 import { echo } from '../../harnesses/echo.ts';
-import { harnesses } from '../../harnesses/index.ts';
 import { legal } from '../../harnesses/legal.ts';
 import { asMessages, type Transcript, type Turn } from '../../transcripts/transcript.ts';
 import { defaultWording, parseWording, variantEntries } from '../../transcripts/wording.ts';
@@ -13,6 +11,8 @@ import type { MoveOdds } from '../core/events.ts';
 import type { Message } from '../core/message.ts';
 import { decoders, type Settings, type Variant, type Verdict } from '../core/settings.ts';
 import type { ScoringModel } from '../models/model.ts';
+import type { Catalog } from './catalog.ts';
+import { BUILT_IN } from './catalog.ts';
 import { contextOf, promptOf } from './context.ts';
 import { type ForkPoint, retrace } from './fork.ts';
 import type { Match } from './match.ts';
@@ -34,9 +34,9 @@ export function messageKey(record: string, verdict: Verdict): string {
 }
 
 /** The nearest variant to a lane's harness whose record can be edited. */
-export function variantLike(settings: Settings, name: string): Variant {
+export function variantLike(settings: Settings, name: string, catalog: Catalog = BUILT_IN): Variant {
   const own = settings.variants?.find((variant) => variant.name === name);
-  const listed = harnesses.find((harness) => harness.name === (own?.record ?? name));
+  const listed = catalog.harnesses.find((harness) => harness.name === (own?.record ?? name));
   const record = [echo, abstract].find(({ keep }) => keep === listed?.keep)?.name ?? PLAIN_RECORD;
   const decoder = own?.decoder ?? decoders.find((each) => listed?.constrain === { ban, legal }[each].constrain);
   return { name: EDITED, record, keep: own?.keep, decoder, wording: own?.wording ?? {} };
@@ -44,7 +44,7 @@ export function variantLike(settings: Settings, name: string): Variant {
 
 export function messageIn(settings: Settings, variant: Variant, verdict: Verdict): string {
   const key = messageKey(variant.record, verdict);
-  return variant.wording[key] ?? settings.wording?.[key] ?? defaultWording(games)[key];
+  return variant.wording[key] ?? settings.wording?.[key] ?? defaultWording([])[key];
 }
 
 /** It refuses a placeholder that the entry does not have, as a file would be refused. */
@@ -58,7 +58,10 @@ export function withFeedback(
   const { ending: _, ...wording } = base.wording;
   if (message !== messageIn(settings, base, verdict)) wording[messageKey(base.record, verdict)] = message;
   if (ending.trim()) wording.ending = ending.trim();
-  return { ...base, wording: parseWording(wording, { ...defaultWording(games), ...variantEntries }) };
+  // The base's sentences were checked when they were read. Only what was typed is checked here.
+  const typed = { [messageKey(base.record, verdict)]: message, ending };
+  parseWording(typed, { ...defaultWording([]), ...variantEntries });
+  return { ...base, wording };
 }
 
 export function withVariant({ variants = [] }: Settings, variant: Variant): Variant[] {
@@ -74,7 +77,7 @@ interface AroundFailure {
 }
 
 async function contextAfter(point: ForkPoint, settings: Settings, name: string): Promise<AroundFailure> {
-  const { setup, harness } = playerOf(settings, name);
+  const { setup, harness } = playerOf(settings, name, point.catalog);
   const { match, last } = retrace(point, setup);
   if (!last?.judgement.failed) throw new InputError('This reply did not fail, so it has no feedback to edit.');
   const [before, after] = [await contextOf(setup, harness, last.before), await contextOf(setup, harness, match)];

@@ -5,6 +5,7 @@ import type { GameEvent, GameHeader } from '../core/events.ts';
 import { unique } from '../core/lists.ts';
 import type { Settings, Verdict } from '../core/settings.ts';
 import { plural } from '../core/text.ts';
+import type { Catalog } from './catalog.ts';
 import type { EpisodePlan } from './episode.ts';
 import { advance, type Judgement, judge, type Match, outcomeOf, seededAnswer, startMatch } from './match.ts';
 import type { Answer, Script } from './seat.ts';
@@ -18,6 +19,7 @@ export interface ForkPoint {
   lane: number;
   /** How many of the lane's turns are kept. */
   turn: number;
+  catalog: Catalog;
 }
 
 interface Past extends Script {
@@ -80,7 +82,7 @@ export interface ForkChanges extends Partial<Pick<Settings, 'notation' | 'temper
 
 export function forkPlan(point: ForkPoint, changes: ForkChanges = {}): EpisodePlan {
   const { harnesses, notation, temperature, variants, maxTurns, typed } = changes;
-  const { episode, header, lane, turn } = point;
+  const { episode, header, lane, turn, catalog } = point;
   const settings = {
     ...header.settings,
     notation: notation ?? header.settings.notation,
@@ -88,7 +90,7 @@ export function forkPlan(point: ForkPoint, changes: ForkChanges = {}): EpisodePl
     variants: variants ?? header.settings.variants,
     maxTurns: maxTurns ?? header.settings.maxTurns,
   };
-  const setup = setUp(settings);
+  const setup = setUp(settings, catalog);
   const past = pastOf(point, setup);
   const { match } = follow(setup, past);
   if (match.turns < turn) throw new InputError(`This lane has only ${plural(match.turns, 'turn')} to go on from.`);
@@ -98,24 +100,25 @@ export function forkPlan(point: ForkPoint, changes: ForkChanges = {}): EpisodePl
   return {
     settings: { ...settings, opening: given },
     harnesses: harnesses ?? [header.lanes[lane].harness],
+    catalog,
     fork: { parent: { episode, lane, turn }, scripts: [...past, ...own] },
   };
 }
 
 /** Goes on past the turn limit for `turns` more, each lane from its own last reply. */
 export function playOnPlan(point: ForkPoint, turns: number): EpisodePlan {
-  const { header, events } = point;
+  const { header, events, catalog } = point;
   const stopped = events.find((event) => event.type === 'outcome' && event.outcome === 'turn-limit');
   if (!stopped) throw new InputError('Only an episode that has reached its turn limit can be played on.');
   const { maxTurns } = header.settings;
   const last = { ...point, lane: stopped.lane, turn: maxTurns };
-  const setup = setUp(header.settings);
+  const setup = setUp(header.settings, catalog);
   if (retrace(last, setup).match.spent >= setup.dialect.budget)
     throw new InputError(`This format allows ${setup.dialect.budget} moves in all, and they are spent.`);
   const harnesses = unique(header.lanes.map(({ harness }) => harness));
   const { settings, fork } = forkPlan(last, { harnesses, maxTurns: maxTurns + turns });
   const scriptsByLane = header.lanes.map((_, lane) => pastOf({ ...last, lane }, setup));
-  return { settings, harnesses, fork: fork && { ...fork, scriptsByLane } };
+  return { settings, harnesses, catalog, fork: fork && { ...fork, scriptsByLane } };
 }
 
 /** A person types the move alone; the format's lead or tags go round it. */

@@ -1,15 +1,15 @@
 /** The options that say which episode is played, and the reading of the files that they name. */
 import { makeLevel, parseLevel } from '../../games/sokoban/level.ts';
+import { findFormat, formatNames } from '../../transcripts/formats.ts';
 import { at, InputError } from '../core/errors.ts';
 import { readBytes } from '../core/files.ts';
-import { formats, formatTraits } from '../core/formats.ts';
 import { choiceOption, fileOption, option, switchOption, type Values, whole } from '../core/options.ts';
 import { notations, opponents, replyStyles, type Settings } from '../core/settings.ts';
-import { gameNames, harnessNames } from './catalog.ts';
+import { BUILT_IN, type Catalog, gameNames, harnessNames } from './catalog.ts';
 import { readVariants, readWording, variantOption } from './wording-files.ts';
 
-export const GAME_NAMES = gameNames().join(', ');
-export const HARNESS_NAMES = harnessNames().join(', ');
+export const GAME_NAMES = gameNames(BUILT_IN).join(', ');
+export const HARNESS_NAMES = harnessNames(BUILT_IN).join(', ');
 
 export const seedOption = option('n', 'the seed (default: 1)', whole(0, 2 ** 32));
 export const wordingOption = fileOption('your own sentences, in YAML or JSON (see "backfire wording")');
@@ -20,7 +20,7 @@ export const classicOption = switchOption(
 /** All but the game, the harness and the temperature, which differ from one command to another. */
 export const episodeOptions = {
   notation: choiceOption('name', 'how a move is spelled (default: code)', notations),
-  format: choiceOption('name', 'how the transcript is laid out (default: chat)', formats),
+  format: choiceOption('name', 'how the transcript is laid out (default: chat)', formatNames),
   seed: seedOption,
   opening: option('n', "legal moves given as the model's own first turns (default: 3; ragen: 0)", whole(0, 100)),
   classic: classicOption,
@@ -58,18 +58,19 @@ function readLevel(
 export async function chosenSettings(
   choices: EpisodeChoices,
   notify: (text: string) => void,
+  catalog: Catalog = BUILT_IN,
 ): Promise<Partial<Settings>> {
-  const variants = await readVariants(choices.variant);
+  const variants = await readVariants(choices.variant, catalog);
   return {
     ...choices,
     openings: choices.classic ? 'classic' : 'forward',
     level: readLevel(choices, notify),
-    wording: await readWording(choices.wording),
+    wording: await readWording(choices.wording, catalog),
     variants: variants.length > 0 ? variants : undefined,
   };
 }
 
 /** The one game that these settings allow, if they allow only one. */
 export function impliedGame({ level, format = 'chat' }: Partial<Settings>): string | undefined {
-  return level === undefined ? formatTraits[format].onlyGame : 'sokoban';
+  return level === undefined ? findFormat(format).onlyGame : 'sokoban';
 }

@@ -1,12 +1,14 @@
 /** From a lane's name to how it plays: under a listed harness, or under a user's variant and its wording. */
+
 import { ban } from '../../harnesses/ban.ts';
 import { type AnyHarness, type Attempt, onFailure } from '../../harnesses/harness.ts';
-import { harnesses } from '../../harnesses/index.ts';
 import { legal } from '../../harnesses/legal.ts';
 import { verbatim } from '../../harnesses/verbatim.ts';
 import { conditions, conditionsIn, type Records } from '../../transcripts/conditions.ts';
 import { InputError, named } from '../core/errors.ts';
 import type { Settings, Variant } from '../core/settings.ts';
+import type { Catalog } from './catalog.ts';
+import { BUILT_IN } from './catalog.ts';
 import { reworded, type Setup, setUp } from './setup.ts';
 
 export interface Player {
@@ -17,9 +19,9 @@ export interface Player {
 /** What a variant is unless its file says otherwise. */
 export const PLAIN_RECORD = 'fail';
 
-function recordKeeper({ name, record }: Variant, { format }: Settings): AnyHarness {
+function recordKeeper({ name, record }: Variant, { format }: Settings, catalog: Catalog): AnyHarness {
   const summary = `${record}, under your own wording`;
-  const listed = record === PLAIN_RECORD ? verbatim : harnesses.find((harness) => harness.name === record);
+  const listed = record === PLAIN_RECORD ? verbatim : catalog.harnesses.find((harness) => harness.name === record);
   if (listed) return { ...listed, name, summary };
   const condition = named('record', conditions, record);
   if (record === 'other')
@@ -34,8 +36,8 @@ function withoutEarlierFailures(attempts: readonly Attempt[]): Attempt[] {
   return attempts.filter((attempt) => !attempt.failure || attempt === latest);
 }
 
-function harnessOf(variant: Variant, settings: Settings): AnyHarness {
-  const keeper = recordKeeper(variant, settings);
+function harnessOf(variant: Variant, settings: Settings, catalog: Catalog): AnyHarness {
+  const keeper = recordKeeper(variant, settings, catalog);
   const harness = { ...keeper };
   if (variant.keep === 'latest')
     harness.keep = (attempts, start) => keeper.keep(withoutEarlierFailures(attempts), start);
@@ -43,15 +45,10 @@ function harnessOf(variant: Variant, settings: Settings): AnyHarness {
   return harness;
 }
 
-/** Whether a variant holds the decoder to anything, by its own word or by its record's. */
-export function constrainsDecoder({ record, decoder }: Variant): boolean {
-  return decoder !== undefined || harnesses.some(({ name, constrain }) => name === record && constrain);
-}
-
-export function playerOf(settings: Settings, name: string): Player {
+export function playerOf(settings: Settings, name: string, catalog: Catalog = BUILT_IN): Player {
   const variants = settings.variants ?? [];
-  const found = named<Variant | AnyHarness>('harness', [...variants, ...harnesses], name);
+  const found = named<Variant | AnyHarness>('harness', [...variants, ...catalog.harnesses], name);
   const variant = variants.find((each) => each === found);
-  if (!variant) return { setup: setUp(settings), harness: found as AnyHarness };
-  return { setup: reworded(settings, variant.wording), harness: harnessOf(variant, settings) };
+  if (!variant) return { setup: setUp(settings, catalog), harness: found as AnyHarness };
+  return { setup: setUp(reworded(settings, variant.wording), catalog), harness: harnessOf(variant, settings, catalog) };
 }

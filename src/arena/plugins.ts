@@ -4,13 +4,12 @@ import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
 import type { Game } from '../../games/game.ts';
-import { games } from '../../games/index.ts';
 import type { AnyHarness, Harness } from '../../harnesses/harness.ts';
-import { harnesses } from '../../harnesses/index.ts';
 import { at, InputError, messageOf } from '../core/errors.ts';
 import { readText, validate } from '../core/files.ts';
 import { fingerprint } from '../core/hash.ts';
 import { notations } from '../core/settings.ts';
+import { BUILT_IN, type Catalog } from './catalog.ts';
 
 /** What a plug-in file exports by default. */
 export interface Plugin<Each extends AnyHarness = Harness> {
@@ -24,12 +23,11 @@ const functions = (...names: string[]): Record<string, z.ZodType> =>
     names.map((each) => [each, z.custom((value) => typeof value === 'function', 'it must be a function')]),
   );
 
+/** A game's sentences stand under its name in the wording, where these names are in use. */
+const RESERVED = ['ragen', 'completion', 'items', 'routing', 'task', 'audit'];
+
 export const gameShape = z.object({
-  // A game's sentences stand under its name in the wording, where these names are in use.
-  name: name.refine(
-    (text) => !['ragen', 'completion', 'items', 'routing', 'task', 'audit'].includes(text),
-    'this name is reserved',
-  ),
+  name: name.refine((text) => !RESERVED.includes(text), 'this name is reserved'),
   title: z.string(),
   moves: z.array(z.string()).min(1),
   offBoard: z.array(z.string()),
@@ -63,34 +61,42 @@ const pluginShape = z
   )
   .refine((plugin) => plugin.games?.length || plugin.harnesses?.length, 'it adds no game and no harness');
 
-/** A hash of the file behind each game and harness that a plug-in added. */
-const sources = new Map<string, string>();
-
-export function pluginSources(): Record<string, string> {
-  return Object.fromEntries(sources);
-}
-
-function add<Entry extends { name: string }>(kind: string, list: Entry[], entries: Entry[], source: string): void {
-  for (const entry of entries) {
-    if (list.some((known) => known.name === entry.name))
-      throw new InputError(`there is already a ${kind} named "${entry.name}".`);
-    list.push(entry);
-    sources.set(`the plug-in of the ${kind} ${entry.name}`, source);
+/** The known games or harnesses, followed by a plug-in's. A name may stand only once. */
+function joined<Named extends { name: string }>(kind: string, known: readonly Named[], added: Named[]): Named[] {
+  const all = [...known];
+  for (const each of added) {
+    if (all.some(({ name: taken }) => taken === each.name))
+      throw new InputError(`there is already a ${kind} named "${each.name}".`);
+    all.push(each);
   }
+  return all;
 }
 
-/** It runs the file, with all the rights of this process. */
-export async function loadPlugin(path: string): Promise<void> {
-  const source = fingerprint(readText(path, 'plugin'));
-  const { default: plugin }: { default: Plugin<AnyHarness> } = await import(pathToFileURL(resolve(path)).href).catch(
-    (error) => {
-      throw new InputError(`The plug-in ${path} did not load: ${messageOf(error)}`);
-    },
-  );
+async function withPlugin(catalog: Catalog, path: string): Promise<Catalog> {
+  const hash = fingerprint(readText(path, 'plugin'));
+  let plugin: Plugin<AnyHarness>;
+  try {
+    plugin = (await import(pathToFileURL(resolve(path)).href)).default;
+  } catch (error) {
+    throw new InputError(`The plug-in ${path} did not load: ${messageOf(error)}`);
+  }
   at(path, () => validate(pluginShape, plugin));
-  for (const harness of plugin.harnesses ?? []) await tryOut(path, harness);
-  at(path, () => {
-    add('game', games, plugin.games ?? [], source);
-    add('harness', harnesses, plugin.harnesses ?? [], source);
-  });
+  const { games = [], harnesses = [] } = plugin;
+  for (const harness of harnesses) await tryOut(path, harness);
+
+  const pluginHashes = { ...catalog.pluginHashes };
+  for (const game of games) pluginHashes[`the plug-in of the game ${game.name}`] = hash;
+  for (const harness of harnesses) pluginHashes[`the plug-in of the harness ${harness.name}`] = hash;
+  return at(path, () => ({
+    games: joined('game', catalog.games, games),
+    harnesses: joined('harness', catalog.harnesses, harnesses),
+    pluginHashes,
+  }));
+}
+
+/** The built-in games and harnesses with those of these files. It runs each file, with all the rights of this process. */
+export async function loadPlugins(paths: string[]): Promise<Catalog> {
+  let catalog = BUILT_IN;
+  for (const path of paths) catalog = await withPlugin(catalog, path);
+  return catalog;
 }

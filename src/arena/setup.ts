@@ -1,16 +1,16 @@
 /** From settings to the things that they name. */
 
 import type { Game } from '../../games/game.ts';
-import { games } from '../../games/index.ts';
 import { parseLevel } from '../../games/sokoban/level.ts';
 import type { Dialect } from '../../transcripts/dialect.ts';
+import type { FormatName } from '../../transcripts/format.ts';
+import { canLayOut, findFormat } from '../../transcripts/formats.ts';
 import { freeDialect } from '../../transcripts/free.ts';
-import { plainDialect } from '../../transcripts/plain.ts';
-import { ragenDialect } from '../../transcripts/ragen.ts';
-import { type Wording, withFreeReplies, wordingFor } from '../../transcripts/wording.ts';
-import { InputError, named } from '../core/errors.ts';
-import { canLayOut, type Format, formatTraits } from '../core/formats.ts';
+import type { Wording } from '../../transcripts/say.ts';
+import { withFreeReplies, wordingFor } from '../../transcripts/wording.ts';
+import { InputError } from '../core/errors.ts';
 import type { Settings } from '../core/settings.ts';
+import { BUILT_IN, type Catalog, findGame } from './catalog.ts';
 
 export interface Setup {
   settings: Settings;
@@ -20,14 +20,14 @@ export interface Setup {
   dialect: Dialect;
 }
 
-export function checkLayout(format: Format, game: string): void {
+export function checkLayout(format: FormatName, game: string): void {
   if (canLayOut(format, game)) return;
-  const { title } = named('game', games, formatTraits[format].onlyGame as string);
+  const { title } = findGame(findFormat(format).onlyGame as string, BUILT_IN);
   throw new InputError(`The ${format} format is for ${title}, not ${game}.`);
 }
 
 function checkTogether({ game, format, notation, level, think, listLegal, replies }: Settings): void {
-  const { raw, ownWords } = formatTraits[format];
+  const { raw, ownWords } = findFormat(format);
   if (level !== undefined && game !== 'sokoban') throw new InputError(`--level is for Sokoban, not ${game}.`);
   checkLayout(format, game);
   if (ownWords && notation !== 'code')
@@ -37,19 +37,16 @@ function checkTogether({ game, format, notation, level, think, listLegal, replie
   if (replies === 'free' && (raw || ownWords)) throw new InputError('--replies free is for --format chat.');
 }
 
-const dialects: Record<Format, (game: Game, settings: Settings, wording: Wording) => Dialect> = {
-  chat: plainDialect,
-  completion: plainDialect,
-  ragen: (_, { think }, wording) => ragenDialect(think, wording),
-};
-
 function dialectOf(game: Game, settings: Settings, wording: Wording): Dialect {
-  const strict = dialects[settings.format](game, settings, wording);
+  const strict = findFormat(settings.format).dialect(game, settings, wording);
   return settings.replies === 'free' ? freeDialect(strict, wording) : strict;
 }
 
-export function setUp(settings: Settings): Setup {
-  const game = named('game', games, settings.game);
+export function setUp(settings: Settings, catalog: Catalog = BUILT_IN): Setup {
+  return setUpGame(findGame(settings.game, catalog), settings);
+}
+
+export function setUpGame(game: Game, settings: Settings): Setup {
   checkTogether(settings);
   const strict = wordingFor([game], settings.format, settings.wording);
   const wording = settings.replies === 'free' ? withFreeReplies(strict, settings.wording) : strict;
@@ -62,7 +59,7 @@ export function setUp(settings: Settings): Setup {
   };
 }
 
-/** The same game, with these sentences in place of the settings' own. */
-export function reworded(settings: Settings, changes: Wording): Setup {
-  return setUp({ ...settings, wording: { ...settings.wording, ...changes } });
+/** The same settings, with these sentences in place of their own. */
+export function reworded(settings: Settings, changes: Wording): Settings {
+  return { ...settings, wording: { ...settings.wording, ...changes } };
 }

@@ -1,20 +1,15 @@
 /** The files behind `--wording` and `--variant`. */
+
 import { resolve } from 'node:path';
 import { InvalidArgumentError } from 'commander';
-import { games } from '../../games/index.ts';
 import { conditionNames } from '../../transcripts/conditions.ts';
-import {
-  defaultWording,
-  parseWording,
-  variantEntries,
-  WORDING_VERSION,
-  type Wording,
-} from '../../transcripts/wording.ts';
+import type { Wording } from '../../transcripts/say.ts';
+import { defaultWording, parseWording, variantEntries, WORDING_VERSION } from '../../transcripts/wording.ts';
 import { at, InputError } from '../core/errors.ts';
 import { unique } from '../core/lists.ts';
 import type { Option } from '../core/options.ts';
 import { type Decoder, decoders, type Variant } from '../core/settings.ts';
-import { harnessNames } from './catalog.ts';
+import { BUILT_IN, type Catalog, harnessNames, recordFields } from './catalog.ts';
 import { PLAIN_RECORD } from './player.ts';
 
 const WITHOUT_AN_ERROR = ['pre', 'clean', 'neutral', 'success', 'ragen-warning', 'ragen-silent'];
@@ -48,8 +43,8 @@ async function readEntries(path: string, known: Wording): Promise<Wording> {
   return at(path, () => parseWording(value, known));
 }
 
-export async function readWording(path: string | undefined): Promise<Wording | undefined> {
-  return path === undefined ? undefined : readEntries(path, defaultWording(games));
+export async function readWording(path: string | undefined, catalog: Catalog = BUILT_IN): Promise<Wording | undefined> {
+  return path === undefined ? undefined : readEntries(path, defaultWording(catalog.games));
 }
 
 function checkChoice(path: string, key: string, value: string, choices: readonly string[]): void {
@@ -66,9 +61,9 @@ export function variantFileText({ record, keep, decoder, wording }: Variant): st
   return `${lines.join('\n')}\n`;
 }
 
-export async function readVariants(files: VariantFile[] = []): Promise<Variant[]> {
-  const records = unique([...conditionNames, ...harnessNames()]);
-  const known = { ...defaultWording(games), ...variantEntries };
+export async function readVariants(files: VariantFile[] = [], catalog: Catalog = BUILT_IN): Promise<Variant[]> {
+  const records = unique([...conditionNames, ...harnessNames(catalog)]);
+  const known = { ...defaultWording(catalog.games), ...variantEntries };
   const variants: Variant[] = [];
   for (const { name, path } of files) {
     if (records.includes(name) || /^(dose|distance)-\d/.test(name) || name in Object.prototype)
@@ -82,7 +77,13 @@ export async function readVariants(files: VariantFile[] = []): Promise<Variant[]
       throw new InputError(`${path}: "ending" follows an error, and the record ${record} has none.`);
     // The order of a file's lines is no part of what it means.
     const wording = Object.fromEntries(Object.entries(changes).sort(([a], [b]) => (a < b ? -1 : 1)));
-    variants.push({ name, record, keep: keep === 'latest' ? keep : undefined, decoder: decoder as Decoder, wording });
+    variants.push({
+      name,
+      ...recordFields(record, catalog),
+      keep: keep === 'latest' ? keep : undefined,
+      decoder: decoder as Decoder,
+      wording,
+    });
   }
   return variants;
 }

@@ -1,4 +1,5 @@
 /** `replay` of an agent's transcript: on the screen, or printed where there is no terminal. */
+
 import type { ReadOptions } from '../agents/conversation.ts';
 import { conversationsIn } from '../agents/document.ts';
 import { readTranscript } from '../agents/files.ts';
@@ -11,8 +12,9 @@ import { momentAsJson, narrateMoment, timelineOf } from '../experiments/audit/ti
 import { defaultEpisode, openArena, type ViewOptions, wantsScreen } from './arena.ts';
 import type { ModelOptions } from './model-options.ts';
 import { print, printJson, tell } from './output.ts';
+import type { PluginOptions } from './plugin-options.ts';
 
-type Options = ViewOptions & ModelOptions & ReadOptions & LoopOptions & { export?: string };
+type Options = ViewOptions & PluginOptions & ModelOptions & ReadOptions & LoopOptions & { export?: string };
 
 async function readAgentFile(path: string, options: Options): Promise<ReturnType<typeof conversationsIn>> {
   try {

@@ -1,9 +1,10 @@
 /** What `play`, `replay` and `demo` share: opening the arena, or narrating when there is no terminal. */
 
 import type { Command } from 'commander';
+import { withDefaults } from '../arena/defaults.ts';
 import { TooLong } from '../core/errors.ts';
 import type { GameEvent } from '../core/events.ts';
-import { DEFAULT_HARNESS, DEFAULT_MODEL, withDefaults } from '../core/settings.ts';
+import { DEFAULT_HARNESS, DEFAULT_MODEL } from '../core/settings.ts';
 import { listed, plural } from '../core/text.ts';
 import { loadModel } from '../models/backends.ts';
 import type { Model } from '../models/model.ts';
@@ -15,6 +16,7 @@ import type { ArenaOptions } from '../tui/app.tsx';
 import type { NextEpisode } from '../tui/state/state.ts';
 import { loadAloud, type ModelOptions, meterFor } from './model-options.ts';
 import { hasReader, isInteractive, print, printJson, tell } from './output.ts';
+import type { PluginOptions } from './plugin-options.ts';
 
 /** Room in the cache for eight lanes of a long game. */
 const ARENA_CACHE_TOKENS = 16_384;
@@ -44,7 +46,7 @@ export const defaultEpisode: NextEpisode = {
 };
 
 export async function openArena(
-  options: ViewOptions & ModelOptions,
+  options: ViewOptions & ModelOptions & PluginOptions,
   next: NextEpisode,
   begin: ArenaOptions['begin'],
 ): Promise<never> {
@@ -52,6 +54,7 @@ export async function openArena(
   const meter = meterFor(options);
   const { episodes, variants } = await runArena({
     next,
+    catalog: options.catalog,
     ascii: options.ascii,
     load: (name, onProgress, signal) =>
       loadModel(name, { ...options, cacheTokens: ARENA_CACHE_TOKENS, meter, onProgress, signal }),

@@ -18,10 +18,11 @@ import { readLog } from '../store/log-file.ts';
 import { joinedManifest, keyedSchema, recordsPath } from '../store/run-folder.ts';
 import { identify, loadAloud, type ModelOptions, meterFor, withModelOptions } from './model-options.ts';
 import { print, printJson, tell } from './output.ts';
+import type { PluginOptions } from './plugin-options.ts';
 import { completeWithProgress, type ProgressOptions, withLiveView } from './progress.ts';
 import { printResults, type ResultOptions, withResultOptions } from './results.ts';
 
-export interface BatchOptions extends ModelOptions, ResultOptions, ProgressOptions {
+export interface BatchOptions extends ModelOptions, ResultOptions, ProgressOptions, PluginOptions {
   out?: string;
   dryRun?: boolean;
   shard?: Shard;
@@ -65,7 +66,7 @@ async function planFor(experiment: Experiment, options: BatchOptions): Promise<P
   for (const name of experiment.needsScores ? models : []) demand('score', name, backendOf(name).can, experiment.title);
   const plan = await experiment.plan(
     { ...options },
-    { folder: options.out, models, maxCalls: options.maxCalls, notify: tell },
+    { folder: options.out, models, maxCalls: options.maxCalls, notify: tell, catalog: options.catalog },
   );
   if (plan.staged && models.length < 2)
     throw new InputError('--ladder needs two models or more, in order: --model A,B,C.');

@@ -1,8 +1,8 @@
 import { Command } from 'commander';
-import { repeated } from '../core/options.ts';
 import { printableLines } from '../core/text.ts';
 import { VERSION } from '../core/version.ts';
 import { writeOutput } from './output.ts';
+import { withPlugins } from './plugin-options.ts';
 
 interface Entry {
   /** The experiments have none: their names are in their own list. */
@@ -26,15 +26,6 @@ const entries: Entry[] = [
   { name: 'wording', load: async () => (await import('./commands/wording.ts')).wording, takesPlugins: true },
   { name: 'doctor', load: async () => (await import('./commands/doctor.ts')).doctor },
 ];
-
-function withPlugins(command: Command): void {
-  command
-    .optionsGroup('Options:')
-    .option('--plugin <file>', 'a module that adds your own games or harnesses; may be given again', repeated)
-    .hook('preAction', async () => {
-      for (const path of command.opts().plugin ?? []) await (await import('../arena/plugins.ts')).loadPlugin(path);
-    });
-}
 
 /** Loading every command takes a third of a second. Where the arguments plainly name one, only that one is loaded. */
 function entriesFor(args: string[]): Entry[] {

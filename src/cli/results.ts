@@ -11,6 +11,7 @@ import { experimentOf, runsOf, type Summary, summarize } from '../experiments/su
 import { MOST_FINDINGS, type Report } from '../report/report.ts';
 import { trimmed } from '../report/table.ts';
 import { print, printJson, tableWidth, tell } from './output.ts';
+import type { PluginOptions } from './plugin-options.ts';
 
 export interface ResultOptions {
   all?: boolean;
@@ -85,16 +86,17 @@ function withSplit(report: Report, summary: Summary, rows: Rows, split: Split | 
 /** `more` joins the JSON summary. Its `gaps` say what was not done. */
 export async function printResults(
   folders: string[],
-  options: ResultOptions & { by?: string[]; out?: string },
+  options: ResultOptions & PluginOptions & { by?: string[]; out?: string },
   more: { gaps?: string[]; [field: string]: unknown } = {},
 ): Promise<void> {
-  const { by, csv } = options;
-  const summaries = summarize(folders);
+  const { by, csv, catalog } = options;
+  const summaries = summarize(folders, catalog);
   // A command that only reads a folder has no --out, and writes nothing into it.
   for (const summary of options.out ? summaries : []) {
     for (const { path, text } of experimentOf(summary).files?.(summary) ?? []) writeWhole(path, text);
   }
-  const rows = by || csv !== undefined ? summaries.map((summary) => experimentOf(summary).rows(runsOf(summary))) : [];
+  const rows =
+    by || csv !== undefined ? summaries.map((summary) => experimentOf(summary).rows(runsOf(summary), catalog)) : [];
   const splits = by && splitsOf(rows, by);
   const reports = summaries.map((summary, index) =>
     splits ? withSplit(reportOf(summary), summary, rows[index], splits[index]) : reportOf(summary),

@@ -1,6 +1,5 @@
 /** The settings of an episode, and the words for how one goes. */
 import { z } from 'zod';
-import { formats, formatTraits } from './formats.ts';
 
 export const notations = ['code', 'phrase', 'index'] as const;
 export const replyStyles = ['strict', 'free'] as const;
@@ -31,6 +30,8 @@ export const variantSchema = z.object({
   keep: z.literal('latest').optional(),
   /** Absent where the decoder is that of the record's harness, or free. */
   decoder: z.enum(decoders).optional(),
+  /** Its record is a plug-in's harness that constrains the decoder. This is stored so that a report needs no plug-in. */
+  pluginConstrains: z.literal(true).optional(),
   wording: z.record(z.string(), z.string()),
 });
 export type Variant = z.infer<typeof variantSchema>;
@@ -39,7 +40,7 @@ export type Variant = z.infer<typeof variantSchema>;
 export const settingsSchema = z.object({
   game: z.string(),
   notation: z.enum(notations),
-  format: z.enum(formats),
+  format: z.string(),
   seed: z.int().nonnegative(),
   opening: z.int().nonnegative(),
   /** A stored episode that does not say has `classic`. */
@@ -63,25 +64,3 @@ export type Settings = z.infer<typeof settingsSchema>;
 
 export const DEFAULT_MODEL = 'HuggingFaceTB/SmolLM2-360M-Instruct';
 export const DEFAULT_HARNESS = 'verbatim';
-
-export function withDefaults(chosen: Partial<Settings>): Settings {
-  const format = chosen.format ?? 'chat';
-  return {
-    game: chosen.game ?? 'sokoban',
-    notation: chosen.notation ?? 'code',
-    format,
-    seed: chosen.seed ?? 1,
-    opening: chosen.opening ?? formatTraits[format]?.opening,
-    openings: chosen.openings ?? 'forward',
-    maxTurns: chosen.maxTurns ?? formatTraits[format]?.maxTurns,
-    temperature: chosen.temperature ?? 0,
-    opponent: chosen.opponent ?? 'random',
-    takeback: chosen.takeback ?? false,
-    listLegal: chosen.listLegal ?? false,
-    think: chosen.think ?? false,
-    replies: chosen.replies === 'strict' ? undefined : chosen.replies,
-    level: chosen.level,
-    wording: chosen.wording,
-    variants: chosen.variants,
-  };
-}

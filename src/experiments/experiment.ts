@@ -1,5 +1,6 @@
 /** One experiment as one value. Its command, its part in a study file, its report and `compare` all derive from it. */
 
+import type { Catalog } from '../arena/catalog.ts';
 import type { Options, Values } from '../core/options.ts';
 import type { Variant } from '../core/settings.ts';
 import type { Model } from '../models/model.ts';
@@ -14,6 +15,7 @@ import type { Rows } from './rows.ts';
 import type { StoredRun } from './runs.ts';
 
 export interface Planning {
+  catalog: Catalog;
   /** The run folder, which may hold an earlier run. */
   folder?: string;
   /** As `--model` names them, and the requests that their servers may be sent in all. */
@@ -53,8 +55,8 @@ export interface Experiment<Schema extends Options = Options, Found extends Anal
   clusters: string;
   plan(options: Values<Schema>, planning: Planning): Promise<Plan>;
   /** From the records alone. What it gives is the JSON summary. */
-  analyse(runs: StoredRun[]): Found;
-  rows(runs: StoredRun[]): Rows;
+  analyse(runs: StoredRun[], catalog: Catalog): Found;
+  rows(runs: StoredRun[], catalog: Catalog): Rows;
   /** One model's main estimate, from the records so far. */
   headline?(runs: StoredRun[], model: string): Headline | undefined;
   /** As in "120 records". */

@@ -1,4 +1,7 @@
 /** What run folders hold, as the JSON summary gives it. */
+
+import type { Catalog } from '../arena/catalog.ts';
+import { BUILT_IN } from '../arena/catalog.ts';
 import { named } from '../core/errors.ts';
 import { unique } from '../core/lists.ts';
 import { MOST_FINDINGS } from '../report/report.ts';
@@ -31,10 +34,10 @@ export function warningsOf(runs: StoredRun[], refused = refusedKeys(runs.map(({ 
 }
 
 /** One summary for each set of runs that can be analysed together. */
-export function summarize(folders: string[]): Summary[] {
+export function summarize(folders: string[], catalog: Catalog = BUILT_IN): Summary[] {
   return groupRuns(unique(folders).flatMap(findRuns)).map((runs) => {
     const experiment = experimentOf(runs[0].manifest);
-    const analysis = experiment.analyse(runs);
+    const analysis = experiment.analyse(runs, catalog);
     const own = runs.map(({ folder }) => folder);
     const refused = refusedKeys(own);
     return {

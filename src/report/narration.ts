@@ -1,8 +1,8 @@
 /** An episode in words: for a pipe, a screen reader or a Markdown file. */
 
+import { describeLayout } from '../../transcripts/formats.ts';
 import { boardText } from '../core/board.ts';
 import { type GameEvent, type GameHeader, placeOf } from '../core/events.ts';
-import { describeLayout } from '../core/formats.ts';
 import { type AttemptEntry, emptyLane, type Gain, type Lane, reduceLanes } from '../core/lane.ts';
 import { unique } from '../core/lists.ts';
 import { mostlyUnreadable, splitGain, tally } from '../core/measures.ts';

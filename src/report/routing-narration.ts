@@ -1,14 +1,8 @@
 /** A watched routing run in words. */
 import { placeOf } from '../core/events.ts';
-import {
-  type RoutingEvent,
-  type RoutingHeader,
-  reduceTrials,
-  rightCount,
-  type Trial,
-  totalProbability,
-} from '../core/routing.ts';
 import { percentOf } from '../core/text.ts';
+import { type RoutingEvent, type RoutingHeader, reduceTrials, rightCount, type Trial } from '../store/routing-log.ts';
+import { totalProbability } from './choice-odds.ts';
 
 export function describeRouting(header: RoutingHeader): string {
   const { title, seed, lanes, model } = header;

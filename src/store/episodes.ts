@@ -14,10 +14,9 @@ import {
   gameHeaderSchema,
 } from '../core/events.ts';
 import { decodeText, parseJson, parseJsonLines, readBytes, validate, writeWhole } from '../core/files.ts';
-import { formatTraits } from '../core/formats.ts';
 import { homeFolder } from '../core/paths.ts';
-import { type RoutingEvent, type RoutingHeader, routingEventSchema, routingHeaderSchema } from '../core/routing.ts';
 import { asLines, LogWriter } from './log-file.ts';
+import { type RoutingEvent, type RoutingHeader, routingEventSchema, routingHeaderSchema } from './routing-log.ts';
 import { checkFormat } from './version.ts';
 
 /** `kind` repeats the header's, because a union cannot be narrowed by a member's member. */
@@ -125,6 +124,6 @@ export function readEpisode(path: string): Recording {
 
 /** What a reader of an older recording must know. */
 export function caveatOf({ kind, header }: Recording): string | undefined {
-  if (kind !== 'game' || header.version > 1 || !formatTraits[header.settings.format].ownWords) return undefined;
+  if (kind !== 'game' || header.version > 1 || header.settings.format !== 'ragen') return undefined;
   return "In this older recording, G is under RAGEN's own message (ragen-silent or ragen-warning), and not under fail.";
 }

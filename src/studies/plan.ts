@@ -1,6 +1,8 @@
 /** From a study's parts to their plans, and to the models that can be had. */
+
 import { readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import type { Catalog } from '../arena/catalog.ts';
 import { InputError, messageOf, RunError } from '../core/errors.ts';
 import type { ModelInfo } from '../core/events.ts';
 import { unique } from '../core/lists.ts';
@@ -41,6 +43,7 @@ export function isClassicStudy(out: string): boolean {
 }
 
 export interface StudyPlanning {
+  catalog: Catalog;
   out?: string;
   classic?: boolean;
   maxTokens?: number;
@@ -50,14 +53,14 @@ export interface StudyPlanning {
 
 export async function planStudy(
   { parts }: Study,
-  { out, classic, maxTokens, maxCalls, notify }: StudyPlanning,
+  { out, classic, maxTokens, maxCalls, notify, catalog }: StudyPlanning,
 ): Promise<Planned[]> {
   const planned: Planned[] = [];
   for (const part of parts) {
     try {
       const options = { classic: classic || undefined, ...part.options };
       const folder = out ? join(out, part.name) : undefined;
-      const plan = await part.experiment.plan(options, { folder, models: part.models, maxCalls, notify });
+      const plan = await part.experiment.plan(options, { folder, models: part.models, maxCalls, notify, catalog });
       planned.push({ ...part, plan: withRemoteLimits(plan, part.models, maxTokens) });
     } catch (error) {
       throw error instanceof InputError ? new InputError(`${part.place}: ${error.message}`) : error;

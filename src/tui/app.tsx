@@ -1,6 +1,8 @@
 /** Joins a session to Ink, and Ink to the terminal. */
+
 import { render, useInput } from 'ink';
 import { type ReactElement, useCallback, useEffect, useState } from 'react';
+import type { Catalog } from '../arena/catalog.ts';
 import { type Look, lookOfTerminal } from './draw/look.ts';
 import type { Loader } from './held-models.ts';
 import { Screen } from './screen.tsx';
@@ -41,6 +43,7 @@ function App({ session, look }: { session: Session; look: Look }): ReactElement 
 
 export interface ArenaOptions {
   next: NextEpisode;
+  catalog: Catalog;
   load: Loader;
   ascii?: boolean;
   /** Sets the first thing going. If it fails, the arena closes with its error. */
@@ -48,9 +51,9 @@ export interface ArenaOptions {
 }
 
 /** Runs until the user quits, and gives the session, which knows what was saved. */
-export async function runArena({ next, load, ascii, begin }: ArenaOptions): Promise<Session> {
+export async function runArena({ next, catalog, load, ascii, begin }: ArenaOptions): Promise<Session> {
   const look = lookOfTerminal(ascii);
-  const session = new Session(initialState(next, terminalSize()), load);
+  const session = new Session(initialState(next, terminalSize(), catalog), load);
   const terminal = takeTerminal(look, (size) => session.dispatch({ type: 'resized', size }));
   try {
     await new Promise<void>((resolve, reject) => {

@@ -1,5 +1,7 @@
 /** What `backfire demo` shows. Every number in a caption is read from the recording below it. */
+
 import { join } from 'node:path';
+import { BUILT_IN } from '../arena/catalog.ts';
 import type { GameEvent } from '../core/events.ts';
 import { type AttemptEntry, attemptsOf, type Gain } from '../core/lane.ts';
 import { type Tally, tally } from '../core/measures.ts';
@@ -21,7 +23,7 @@ class Footage {
   constructor(name: string, lane = 0) {
     const path = join(PACKAGE_FOLDER, 'replays', `${name}.jsonl`);
     const { header, events } = readEpisode(path);
-    this.start = { ...(newShow(header, path, events) as GameShow), lane };
+    this.start = { ...(newShow(header, path, events, BUILT_IN) as GameShow), lane };
     this.end = events.length;
     this.whole = this.at(this.end);
   }

@@ -1,11 +1,11 @@
 import { describe, expect, it } from 'vitest';
+import { withDefaults } from '../../src/arena/defaults.ts';
 import { startEpisode } from '../../src/arena/episode.ts';
 import { probeFailure } from '../../src/arena/failure.ts';
 import { forkPlan } from '../../src/arena/fork.ts';
 import { gameEventSchema } from '../../src/core/events.ts';
 import { emptyLane, reduceLane } from '../../src/core/lane.ts';
 import { tally } from '../../src/core/measures.ts';
-import { withDefaults } from '../../src/core/settings.ts';
 import { TINY } from '../support/files.ts';
 import { withModel } from '../support/oracle.ts';
 import { attempts, collect, playOut, ROOM, scripted } from '../support/scripted.ts';

@@ -1,11 +1,11 @@
 import { expect, it } from 'vitest';
 import { probeFailure } from '../../src/arena/failure.ts';
-import { formats } from '../../src/core/formats.ts';
+import { formatNames } from '../../transcripts/formats.ts';
 import { TINY } from '../support/files.ts';
 import { withModel } from '../support/oracle.ts';
 import { playOut, ROOM, scripted } from '../support/scripted.ts';
 
-it.each(formats)('gives one G in the gain panel and in the live probe, in the %s format', (format) =>
+it.each(formatNames)('gives one G in the gain panel and in the live probe, in the %s format', (format) =>
   withModel(TINY, async (real) => {
     const reply = format === 'ragen' ? 'Up</answer>' : 'U';
     const model = scripted([reply], { score: real.score.bind(real), tokenize: real.tokenize.bind(real) });

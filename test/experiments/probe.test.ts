@@ -3,7 +3,6 @@ import { games } from '../../games/index.ts';
 import { opponentTurn } from '../../games/opponents.ts';
 import { after, readMove, rule } from '../../games/rules.ts';
 import { questionsOf } from '../../src/arena/gain.ts';
-import { formats } from '../../src/core/formats.ts';
 import { notations } from '../../src/core/settings.ts';
 import { gameScenes } from '../../src/experiments/probe/games.ts';
 import { parseItems } from '../../src/experiments/probe/item-file.ts';
@@ -11,6 +10,7 @@ import { itemScene } from '../../src/experiments/probe/item-scene.ts';
 import { decisions, failureKinds } from '../../src/experiments/probe/positions.ts';
 import { lacking } from '../../src/experiments/probe/scene.ts';
 import { conditionNames as conditions } from '../../transcripts/conditions.ts';
+import { formatNames } from '../../transcripts/formats.ts';
 import { toLines } from '../support/files.ts';
 
 describe.each(games)('the pool of $name', (game) => {
@@ -43,7 +43,7 @@ describe('conditions', () => {
   const scenes = [
     ...gameScenes({
       games: games.map(({ name }) => name),
-      formats,
+      formats: formatNames,
       notations,
       sources: ['perturbed', 'random'],
       positions: 3,

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { labelConditions } from '../../src/core/routing.ts';
 import { reportOf } from '../../src/experiments/report.ts';
 import { fixedMemory } from '../../src/experiments/routing/memory.ts';
 import { askerOf } from '../../src/experiments/routing/plan.ts';
 import { parseTask } from '../../src/experiments/routing/task-file.ts';
 import { startWatch } from '../../src/experiments/routing/watch.ts';
 import { summarize } from '../../src/experiments/summary.ts';
+import { labelConditions } from '../../src/store/routing-log.ts';
 import { readChoice } from '../../transcripts/routing.ts';
 import { readLines, scratch, TINY } from '../support/files.ts';
 import { withModel } from '../support/oracle.ts';

@@ -1,20 +1,18 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import latest from '../../examples/latest.mjs';
-import { harnesses } from '../../harnesses/index.ts';
+import { BUILT_IN } from '../../src/arena/catalog.ts';
 import { probeFailure } from '../../src/arena/failure.ts';
 import { readVariants, readWording } from '../../src/arena/wording-files.ts';
 import { findRequest, meaningsIn } from '../../src/experiments/probe/lookup.ts';
 import { summarize } from '../../src/experiments/summary.ts';
 import { loadLocalModel } from '../../src/models/load.ts';
-import { fileWith, TINY, toLines } from '../support/files.ts';
+import { fileWith, scratch, TINY, toLines } from '../support/files.ts';
 import { recordsIn, runExperiment, variant } from '../support/runs.ts';
 import { attempts, playOut, ROOM, scripted } from '../support/scripted.ts';
 
 let model: object;
 beforeAll(async () => {
   model = await loadLocalModel(TINY, { device: 'cpu' });
-  const [plugin] = latest.harnesses;
-  harnesses.push({ ...plugin, name: 'later', keep: async (attempts) => plugin.keep(attempts) });
 });
 afterAll(() => model.close());
 
@@ -49,7 +47,10 @@ describe('a variant in the probe', () => {
 
   it('is another record if its file says so, and any harness can be probed', async () => {
     const options = { ...SMALL, variant: [variant('mine', 'record: abstract')], harness: ['later', 'clean', 'ban'] };
-    const folder = await runExperiment('probe', options, model);
+    const [plugin] = latest.harnesses;
+    const later = { ...plugin, name: 'later', keep: async (attempts) => plugin.keep(attempts) };
+    const catalog = { ...BUILT_IN, harnesses: [...BUILT_IN.harnesses, later] };
+    const folder = await runExperiment('probe', options, model, scratch(), catalog);
     for (const [name, same] of Object.entries({ mine: 'abstract', later: 'fail', clean: 'pre', ban: 'fail' }))
       expect(scoresUnder(folder, name)).toEqual(near(scoresUnder(folder, same)));
     expect(summarize([folder])[0].warnings).toEqual([expect.stringContaining('ban also constrains the decoder')]);

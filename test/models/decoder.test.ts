@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { harnesses } from '../../harnesses/index.ts';
 import { constraintOf } from '../../src/arena/context.ts';
+import { withDefaults } from '../../src/arena/defaults.ts';
 import { startMatch, submit } from '../../src/arena/match.ts';
 import { setUp } from '../../src/arena/setup.ts';
-import { withDefaults } from '../../src/core/settings.ts';
 import { decode } from '../../src/models/decoder.ts';
 import { sourceOfRows } from '../../src/models/token-source.ts';
 import { ROOM } from '../support/scripted.ts';

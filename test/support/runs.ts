@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { BUILT_IN } from '../../src/arena/catalog.ts';
 import { experiments } from '../../src/experiments/index.ts';
 import { Run } from '../../src/experiments/runner.ts';
 import { RunFolder } from '../../src/store/run-folder.ts';
@@ -51,10 +52,10 @@ export async function complete(experiment, model, { folder = scratch(), shard = 
 }
 
 /** Runs an experiment as its command would, with the options already parsed. */
-export async function runExperiment(name, options, model, folder = scratch()) {
+export async function runExperiment(name, options, model, folder = scratch(), catalog = BUILT_IN) {
   const experiment = experiments.find((each) => each.name === name);
   const defaults = Object.entries(experiment.options).map(([key, option]) => [key, option.default]);
-  const plan = await experiment.plan({ ...Object.fromEntries(defaults), ...options }, { folder, notify() {} });
+  const plan = await experiment.plan({ ...Object.fromEntries(defaults), ...options }, { folder, catalog, notify() {} });
   return complete(plan, model, { folder });
 }
 

@@ -1,5 +1,5 @@
+import { withDefaults } from '../../src/arena/defaults.ts';
 import { startEpisode } from '../../src/arena/episode.ts';
-import { withDefaults } from '../../src/core/settings.ts';
 import { EVERY_ABILITY } from '../../src/models/model.ts';
 
 /** A model for tests only. `reply` gets the prompt and the number of the call. */

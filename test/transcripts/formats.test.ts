@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { games } from '../../games/index.ts';
-import { defaultWording, parseWording, say, wordingFor, wordingHash } from '../../transcripts/wording.ts';
+import { say } from '../../transcripts/say.ts';
+import { defaultWording, parseWording, wordingFor, wordingHash } from '../../transcripts/wording.ts';
 import { attempts, playOut, ROOM, scripted } from '../support/scripted.ts';
 
 async function lastPrompt(settings, replies, harness = 'verbatim') {

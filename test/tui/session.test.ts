@@ -1,11 +1,11 @@
 /** The arena with its effects, and with no terminal. */
 import { readFileSync } from 'node:fs';
 import { expect, it, onTestFinished } from 'vitest';
+import { withDefaults } from '../../src/arena/defaults.ts';
 import { startEpisode } from '../../src/arena/episode.ts';
 import { readVariants } from '../../src/arena/wording-files.ts';
 import { defaultEpisode } from '../../src/cli/arena.ts';
 import { attemptsOf } from '../../src/core/lane.ts';
-import { withDefaults } from '../../src/core/settings.ts';
 import { loadLocalModel } from '../../src/models/load.ts';
 import { readEpisode } from '../../src/store/episodes.ts';
 import { drawFrame } from '../../src/tui/screen.tsx';

@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
 import { type Command, Option } from 'commander';
-import { harnesses } from '../../../harnesses/index.ts';
 import type { Labelled } from '../../agents/document.ts';
 import { formats } from '../../agents/formats/index.ts';
-import { InputError, named } from '../../core/errors.ts';
+import { findHarness } from '../../arena/catalog.ts';
+import { InputError } from '../../core/errors.ts';
 import { readBytes, writeWhole } from '../../core/files.ts';
 import { whole } from '../../core/options.ts';
 import { plural } from '../../core/text.ts';
@@ -14,9 +14,10 @@ import { loadScoringModel } from '../../models/backends.ts';
 import { asLines } from '../../store/log-file.ts';
 import { loadAloud, type ModelOptions, meterFor, withModelOptions, withRemoteOptions } from '../model-options.ts';
 import { ProgressLine, print, printJson, printJsonText, tableWidth, tell } from '../output.ts';
+import type { PluginOptions } from '../plugin-options.ts';
 import { withTranscriptOptions } from '../transcript-options.ts';
 
-interface Options extends ModelOptions {
+interface Options extends ModelOptions, PluginOptions {
   errorPattern?: RegExp;
   rewrite?: string;
   readOnly?: string[];
@@ -56,7 +57,7 @@ async function rewrite(paths: string[], name: string, options: Options): Promise
   const { readTranscript } = await import('../../agents/files.ts');
   const { rewriteFile } = await import('../../agents/rewrite-file.ts');
   const { filesIn } = await import('../../experiments/audit/reading.ts');
-  const harness = named('harness', harnesses, name);
+  const harness = findHarness(name, options.catalog);
   if (harness.constrain)
     tell(`A transcript holds only the context of ${harness.name}. For its ban, use the library's createGuard.`);
   const rewritten: string[][] = [];

@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import { tell } from '../output.ts';
+import type { PluginOptions } from '../plugin-options.ts';
 import { printReports, type ResultOptions, withResultOptions } from '../results.ts';
 
-async function run(a: string, b: string, options: ResultOptions): Promise<void> {
-  const { comparisons, gaps } = (await import('../../experiments/compare/compare.ts')).compare(a, b);
+async function run(a: string, b: string, options: ResultOptions & PluginOptions): Promise<void> {
+  const { comparisons, gaps } = (await import('../../experiments/compare/compare.ts')).compare(a, b, options.catalog);
   const reports = comparisons.map((await import('../../experiments/compare/report.ts')).comparisonReport);
   const summaries = comparisons.map((comparison, index) => ({ ...comparison, findings: reports[index].findings }));
   await printReports(

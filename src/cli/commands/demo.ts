@@ -1,10 +1,12 @@
 import { join } from 'node:path';
 import type { Command } from 'commander';
+import { BUILT_IN } from '../../arena/catalog.ts';
 import { PACKAGE_FOLDER } from '../../core/version.ts';
 import { defaultEpisode, openArena, type ViewOptions, wantsScreen, withViewOptions } from '../arena.ts';
 import { showRecording } from './replay.ts';
 
-async function run(options: ViewOptions): Promise<void> {
+async function run(flags: ViewOptions): Promise<void> {
+  const options = { ...flags, catalog: BUILT_IN };
   if (!wantsScreen(options)) return showRecording(join(PACKAGE_FOLDER, 'replays', 'demo.jsonl'), options);
   const { tourBeats } = await import('../../tui/tour-script.ts');
   const { startTour } = await import('../../tui/state/tour.ts');

@@ -66,6 +66,7 @@ async function checkScores(options: ModelOptions): Promise<void> {
   const name =
     options.model ?? [DEFAULT_MODEL, 'HuggingFaceTB/SmolLM2-135M-Instruct'].find((id) => cachedSnapshot(id, 'main'));
   if (!name) return say('scores', 'not checked: no model is downloaded yet. Name one with --model.');
+  const { BUILT_IN } = await import('../../arena/catalog.ts');
   const { checkAgreement } = await import('../../experiments/agreement.ts');
   const { rollouts } = await import('../../experiments/rollouts/plan.ts');
   const model = await loadAloud(loadScoringModel, name, options);
@@ -75,6 +76,7 @@ async function checkScores(options: ModelOptions): Promise<void> {
       games: ['sokoban'],
       harnesses: ['verbatim'],
       episodes: 1,
+      catalog: BUILT_IN,
     }).samples();
     const [{ cached, cpu }] = await checkAgreement(model, samples, () =>
       loadScoringModel(name, { ...options, device: 'cpu' }),

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { BUILT_IN } from '../../arena/catalog.ts';
 import { plural } from '../../core/text.ts';
 import type { Merged } from '../../experiments/merge.ts';
 import { tell } from '../output.ts';
@@ -18,7 +19,7 @@ function describe({ folder, records, missing, conflicting, unfinished }: Merged)
 export async function mergeAloud(folders: string[], options: ResultOptions & { out: string }): Promise<void> {
   const merged = (await import('../../experiments/merge.ts')).merge(folders, options.out);
   const gaps = merged.filter(({ missing, conflicting }) => missing.length + conflicting.length > 0).map(describe);
-  await printResults([options.out], options, { merged, gaps });
+  await printResults([options.out], { catalog: BUILT_IN, ...options }, { merged, gaps });
   for (const run of merged) {
     const { missing, conflicting } = run;
     tell(describe(run));

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
+import { withDefaults } from '../../arena/defaults.ts';
 import {
   chosenSettings,
   type EpisodeChoices,
@@ -11,14 +12,15 @@ import {
 import { InputError } from '../../core/errors.ts';
 import { unique } from '../../core/lists.ts';
 import { amount, list } from '../../core/options.ts';
-import { DEFAULT_HARNESS, DEFAULT_MODEL, withDefaults } from '../../core/settings.ts';
+import { DEFAULT_HARNESS, DEFAULT_MODEL } from '../../core/settings.ts';
 import type { Choice } from '../../store/choice.ts';
 import { openArena, printLive, type ViewOptions, wantsScreen, withViewOptions } from '../arena.ts';
 import { withOptions } from '../flags.ts';
 import { type ModelOptions, SERVERS, withModelOptions, withRemoteOptions } from '../model-options.ts';
 import { tell } from '../output.ts';
+import type { PluginOptions } from '../plugin-options.ts';
 
-type Options = EpisodeChoices & ModelOptions & ViewOptions & { harness?: string[]; save?: string };
+type Options = EpisodeChoices & ModelOptions & ViewOptions & PluginOptions & { harness?: string[]; save?: string };
 
 /** Only the screen remembers: in a script, the same command must always mean the same episode. */
 async function rememberedChoice(options: Options): Promise<Choice> {
@@ -26,8 +28,8 @@ async function rememberedChoice(options: Options): Promise<Choice> {
   const { game, harnesses, model } = (await import('../../store/choice.ts')).lastChoice();
   const { gameNames, harnessNames } = await import('../../arena/catalog.ts');
   return {
-    game: gameNames().find((name) => name === game),
-    harnesses: harnesses?.every((name) => harnessNames().includes(name)) ? harnesses : undefined,
+    game: gameNames(options.catalog).find((name) => name === game),
+    harnesses: harnesses?.every((name) => harnessNames(options.catalog).includes(name)) ? harnesses : undefined,
     model,
   };
 }
@@ -42,13 +44,14 @@ async function run(options: Options, { args, parent }: Command): Promise<void> {
   const { checkPlan, startEpisode } = await import('../../arena/episode.ts');
   const { checkReplaceable } = await import('../../store/episodes.ts');
   const remembered = await rememberedChoice(options);
-  const chosen = await chosenSettings(options, tell);
+  const chosen = await chosenSettings(options, tell, options.catalog);
   const game = chosen.game ?? impliedGame(chosen) ?? remembered.game;
   const variants = (chosen.variants ?? []).map(({ name }) => name);
   const usual = (variants.length === 0 && remembered.harnesses) || [DEFAULT_HARNESS];
   const plan = {
     settings: withDefaults({ ...chosen, game }),
     harnesses: unique([...(options.harness ?? usual), ...variants]),
+    catalog: options.catalog,
   };
   const named = options.model ?? remembered.model ?? DEFAULT_MODEL;
   // A folder's own name may hold a comma.

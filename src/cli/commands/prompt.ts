@@ -1,17 +1,21 @@
 import { type Command, Option } from 'commander';
+import { withDefaults } from '../../arena/defaults.ts';
 import { candidates } from '../../arena/gain.ts';
 import { chosenSettings, type EpisodeChoices, episodeOptions, GAME_NAMES, HARNESS_NAMES } from '../../arena/options.ts';
 import { readVariants, readWording } from '../../arena/wording-files.ts';
 import { InputError } from '../../core/errors.ts';
 import { readInput } from '../../core/files.ts';
 import { repeated } from '../../core/options.ts';
-import { DEFAULT_HARNESS, withDefaults } from '../../core/settings.ts';
+import { DEFAULT_HARNESS } from '../../core/settings.ts';
 import { parseItems } from '../../experiments/probe/item-file.ts';
 import type { Meanings, Sought } from '../../experiments/probe/lookup.ts';
 import { withOptions } from '../flags.ts';
 import { printJson, tell } from '../output.ts';
+import type { PluginOptions } from '../plugin-options.ts';
 
-type Options = EpisodeChoices & Partial<Sought> & { harness: string; reply?: string[]; run?: string; items?: string };
+type Options = EpisodeChoices &
+  PluginOptions &
+  Partial<Sought> & { harness: string; reply?: string[]; run?: string; items?: string };
 
 /** What only an episode has, and what a run folder knows by itself. */
 const OF_AN_EPISODE = [
@@ -29,12 +33,12 @@ const OF_AN_EPISODE = [
 ];
 const OF_A_RUN = ['seed', 'classic', 'wording', 'variant', 'items'];
 
-async function meaningsOf({ seed, classic, wording, variant, items }: Options): Promise<Meanings> {
+async function meaningsOf({ seed, classic, wording, variant, items, catalog }: Options): Promise<Meanings> {
   return {
     seed,
     classic,
-    wording: await readWording(wording),
-    variants: await readVariants(variant),
+    wording: await readWording(wording, catalog),
+    variants: await readVariants(variant, catalog),
     items: items === undefined ? undefined : parseItems(await readInput(items, 'items'), items),
   };
 }
@@ -44,7 +48,11 @@ async function printScored(item: string, options: Options): Promise<void> {
   const { condition = 'fail', candidate = 'failed', model, run } = options;
   const meanings = run === undefined ? await meaningsOf(options) : meaningsIn(run);
   const layout = { format: options.format ?? meanings.format, notation: options.notation ?? meanings.notation };
-  const { prompt, continuation } = await findRequest({ item, condition, candidate, model }, { ...meanings, ...layout });
+  const { prompt, continuation } = await findRequest(
+    { item, condition, candidate, model },
+    { ...meanings, ...layout },
+    options.catalog,
+  );
   printJson({ ...prompt, continuation });
 }
 
@@ -53,9 +61,13 @@ async function printTurn(options: Options, command: Command): Promise<void> {
   const { playerOf } = await import('../../arena/player.ts');
   const { afterGiven, openingMoves, outcomeOf, submit } = await import('../../arena/match.ts');
   const { contextOf, promptOf } = await import('../../arena/context.ts');
-  const settings = withDefaults(await chosenSettings(options, tell));
+  const settings = withDefaults(await chosenSettings(options, tell, options.catalog));
   const isChosen = command.getOptionValueSource('harness') !== 'default';
-  const { setup, harness } = playerOf(settings, (!isChosen && settings.variants?.[0].name) || options.harness);
+  const { setup, harness } = playerOf(
+    settings,
+    (!isChosen && settings.variants?.[0].name) || options.harness,
+    options.catalog,
+  );
   const given = openingMoves(setup);
   noticesOf(setup, given.length).forEach(tell);
   let match = afterGiven(setup, given);

@@ -7,9 +7,10 @@ import type { LibraryOrder } from '../../store/library.ts';
 import { defaultEpisode, openArena, printEpisode, type ViewOptions, wantsScreen, withViewOptions } from '../arena.ts';
 import { type ModelOptions, withDeviceOptions, withRemoteOptions } from '../model-options.ts';
 import { print, printJson, tell } from '../output.ts';
+import type { PluginOptions } from '../plugin-options.ts';
 import { withTranscriptOptions } from '../transcript-options.ts';
 
-interface Options extends ViewOptions, ModelOptions {
+interface Options extends ViewOptions, ModelOptions, PluginOptions {
   export?: string;
   size?: string;
   game?: string;

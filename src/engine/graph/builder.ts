@@ -1,17 +1,29 @@
 /** Writes ONNX graphs. Knows the file format and nothing about transformers. */
 import { dirname, isAbsolute, relative, sep } from 'node:path';
-import onnxProto, { type onnx as Schema } from 'onnx-proto';
+import { create, type MessageInitShape, toBinary } from '@bufbuild/protobuf';
+import {
+  type AttributeProtoSchema,
+  AttributeProto_AttributeType as AttributeType,
+  TensorProto_DataLocation as DataLocation,
+  TensorProto_DataType as DataType,
+  ModelProtoSchema,
+  type NodeProtoSchema,
+  type TensorProtoSchema,
+  type ValueInfoProtoSchema,
+} from 'onnx-buf';
 import { InputError } from '../../core/errors.ts';
 import { unique } from '../../core/lists.ts';
 import { bytesOf, type TensorEntry } from '../checkpoint/tensor.ts';
 
-const { onnx } = onnxProto;
-const { AttributeType } = onnx.AttributeProto;
+type OnnxAttribute = MessageInitShape<typeof AttributeProtoSchema>;
+type OnnxNode = MessageInitShape<typeof NodeProtoSchema>;
+type OnnxTensor = MessageInitShape<typeof TensorProtoSchema>;
+type OnnxValueInfo = MessageInitShape<typeof ValueInfoProtoSchema>;
 
 const elementTypes = {
-  float32: onnx.TensorProto.DataType.FLOAT,
-  int32: onnx.TensorProto.DataType.INT32,
-  int64: onnx.TensorProto.DataType.INT64,
+  float32: DataType.FLOAT,
+  int32: DataType.INT32,
+  int64: DataType.INT64,
 } as const;
 
 type ElementType = keyof typeof elementTypes;
@@ -22,9 +34,9 @@ type Attributes = Record<string, Attribute>;
 export type Value = string;
 
 const storedTypes: Record<string, number> = {
-  F32: onnx.TensorProto.DataType.FLOAT,
-  F16: onnx.TensorProto.DataType.FLOAT16,
-  BF16: onnx.TensorProto.DataType.BFLOAT16,
+  F32: DataType.FLOAT,
+  F16: DataType.FLOAT16,
+  BF16: DataType.BFLOAT16,
 };
 
 export interface EncodedGraph {
@@ -43,51 +55,62 @@ function folderHolding(paths: string[]): string {
   return folder;
 }
 
-function attribute([name, value]: [string, Attribute]): Schema.IAttributeProto {
-  if (typeof value === 'number') return { name, type: AttributeType.INT, i: value };
+function attribute([name, value]: [string, Attribute]): OnnxAttribute {
+  if (typeof value === 'number') return { name, type: AttributeType.INT, i: BigInt(value) };
   if (typeof value === 'string') return { name, type: AttributeType.STRING, s: Buffer.from(value) };
-  if (Array.isArray(value)) return { name, type: AttributeType.INTS, ints: value };
+  if (Array.isArray(value)) return { name, type: AttributeType.INTS, ints: value.map(BigInt) };
   return { name, type: AttributeType.FLOAT, f: value.float };
 }
 
-function external(name: string, entry: TensorEntry, folder: string): Schema.ITensorProto {
+function external(name: string, entry: TensorEntry, folder: string): OnnxTensor {
   const place = { location: relative(folder, entry.path), offset: entry.offset, length: bytesOf(entry) };
   return {
     name,
     dataType: storedTypes[entry.dtype],
-    dims: entry.shape,
-    dataLocation: onnx.TensorProto.DataLocation.EXTERNAL,
+    dims: entry.shape.map(BigInt),
+    dataLocation: DataLocation.EXTERNAL,
     externalData: Object.entries(place).map(([key, value]) => ({ key, value: String(value) })),
   };
 }
 
+function valueInfo(name: string, type: ElementType, shape?: (number | string)[]): OnnxValueInfo {
+  const dim = shape?.map((size) =>
+    typeof size === 'string'
+      ? { value: { case: 'dimParam' as const, value: size } }
+      : { value: { case: 'dimValue' as const, value: BigInt(size) } },
+  );
+  return {
+    name,
+    type: { value: { case: 'tensorType', value: { elemType: elementTypes[type], shape: dim && { dim } } } },
+  };
+}
+
 export class GraphBuilder {
-  private readonly nodes: Schema.INodeProto[] = [];
-  private readonly inputs = new Map<string, Schema.IValueInfoProto>();
+  private readonly nodes: OnnxNode[] = [];
+  private readonly inputs = new Map<string, OnnxValueInfo>();
   private readonly renamed = new Map<Value, string>();
-  private readonly outputs: Schema.IValueInfoProto[] = [];
-  private readonly initializers = new Map<string, Schema.ITensorProto>();
+  private readonly outputs: OnnxValueInfo[] = [];
+  private readonly initializers = new Map<string, OnnxTensor>();
   private readonly weights: TensorEntry[] = [];
 
   /** Declares an input on first use. A string in the shape names a size that varies. */
   input(name: string, type: ElementType, shape: (number | string)[]): Value {
-    const dim = shape.map((size) => (typeof size === 'string' ? { dimParam: size } : { dimValue: size }));
-    this.inputs.set(name, { name, type: { tensorType: { elemType: elementTypes[type], shape: { dim } } } });
+    this.inputs.set(name, valueInfo(name, type, shape));
     return name;
   }
 
   /** The value itself takes the name when the graph is encoded, which saves an operator and a copy. */
   output(name: string, value: Value): void {
     this.renamed.set(value, name);
-    this.outputs.push({ name, type: { tensorType: { elemType: elementTypes.float32 } } });
+    this.outputs.push(valueInfo(name, 'float32'));
   }
 
   ints(values: number[]): Value {
     return this.initializer({
       name: `ints(${values})`,
       dataType: elementTypes.int64,
-      dims: [values.length],
-      int64Data: values,
+      dims: [BigInt(values.length)],
+      int64Data: values.map(BigInt),
     });
   }
 
@@ -98,7 +121,12 @@ export class GraphBuilder {
   /** The numbers from 0 up to `count`, as floats. */
   countUp(count: number): Value {
     const rawData = new Uint8Array(Float32Array.from({ length: count }, (_, index) => index).buffer);
-    return this.initializer({ name: `countUp(${count})`, dataType: elementTypes.float32, dims: [count], rawData });
+    return this.initializer({
+      name: `countUp(${count})`,
+      dataType: elementTypes.float32,
+      dims: [BigInt(count)],
+      rawData,
+    });
   }
 
   /** A tensor that stays in its file, as float32. Widening bfloat16 or float16 loses nothing. */
@@ -145,30 +173,37 @@ export class GraphBuilder {
   encode(opset: number): EncodedGraph {
     const weightsFolder = folderHolding(unique(this.weights.map(({ path }) => path)));
     const weights = this.weights.map((entry, index) => external(`weight.${index}`, entry, weightsFolder));
-    const final = (values?: Value[] | null): Value[] | undefined =>
-      values?.map((value) => this.renamed.get(value) ?? value);
+    const finalNames = (values: Value[] = []): Value[] => values.map((value) => this.renamed.get(value) ?? value);
     // The runtime works back from the outputs, and of a node's operands computes the one listed last first. Listed
     // first, each cast runs just before its product. Otherwise all would run at the start, and hold 4 bytes a weight.
-    const widens = ({ opType }: Schema.INodeProto): number => Number(opType === 'Cast');
-    const castsFirst = this.nodes.toSorted((a, b) => widens(b) - widens(a));
-    const bytes = onnx.ModelProto.encode({
-      irVersion: 9,
+    const casts = this.nodes.filter(({ opType }) => opType === 'Cast');
+    const others = this.nodes.filter(({ opType }) => opType !== 'Cast');
+    const nodes = [...casts, ...others].map(({ name, opType, domain, attribute: attributes, input, output }) => ({
+      name,
+      opType,
+      domain,
+      attribute: attributes,
+      input: finalNames(input),
+      output: finalNames(output),
+    }));
+    const model = create(ModelProtoSchema, {
+      irVersion: 9n,
       opsetImport: [
-        { domain: '', version: opset },
-        { domain: 'com.microsoft', version: 1 },
+        { domain: '', version: BigInt(opset) },
+        { domain: 'com.microsoft', version: 1n },
       ],
       graph: {
         name: 'backfire',
-        node: castsFirst.map((node) => ({ ...node, input: final(node.input), output: final(node.output) })),
+        node: nodes,
         input: [...this.inputs.values()],
         output: this.outputs,
         initializer: [...this.initializers.values(), ...weights],
       },
-    }).finish();
-    return { bytes, weightsFolder };
+    });
+    return { bytes: toBinary(ModelProtoSchema, model), weightsFolder };
   }
 
-  private initializer(tensor: Schema.ITensorProto & { name: string }): Value {
+  private initializer(tensor: OnnxTensor & { name: string }): Value {
     this.initializers.set(tensor.name, tensor);
     return tensor.name;
   }

@@ -1,5 +1,7 @@
 /** An agent's failures as items for `probe --items` and `remedy --items`. */
-import { say, wordingFor } from '../../../transcripts/wording.ts';
+
+import { say } from '../../../transcripts/say.ts';
+import { wordingFor } from '../../../transcripts/wording.ts';
 import { hasFailed, type ToolCall } from '../../agents/conversation.ts';
 import type { Labelled } from '../../agents/document.ts';
 import { callIdentity, callText } from '../../agents/identity.ts';

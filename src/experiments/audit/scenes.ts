@@ -1,7 +1,9 @@
 /** One failure of an agent's conversation, as a model that scores it meets it. */
 import { conditions } from '../../../transcripts/conditions.ts';
-import { exchange, render, type Turn } from '../../../transcripts/transcript.ts';
-import { say, wordingFor } from '../../../transcripts/wording.ts';
+import { render } from '../../../transcripts/formats.ts';
+import { say } from '../../../transcripts/say.ts';
+import { exchange, type Turn } from '../../../transcripts/transcript.ts';
+import { wordingFor } from '../../../transcripts/wording.ts';
 import { hasFailed, type ToolCall } from '../../agents/conversation.ts';
 import type { Labelled } from '../../agents/document.ts';
 import { callText } from '../../agents/identity.ts';

@@ -1,4 +1,7 @@
 /** Two runs, paired by item or seed: each measure as B less A. */
+
+import type { Catalog } from '../../arena/catalog.ts';
+import { BUILT_IN } from '../../arena/catalog.ts';
 import { InputError } from '../../core/errors.ts';
 import { groupBy, unique } from '../../core/lists.ts';
 import { listed, plural } from '../../core/text.ts';
@@ -104,11 +107,11 @@ function changedContents(pairs: RowPair[], { contents = [], of }: Rows): Differe
   });
 }
 
-function compareRuns(a: StoredRun, b: StoredRun): Comparison {
+function compareRuns(a: StoredRun, b: StoredRun, catalog: Catalog): Comparison {
   const [kind, other] = [a.manifest.kind, b.manifest.kind];
   if (kind !== other)
     throw new InputError(`${a.folder} is a ${kind} run and ${b.folder} a ${other} run, so they cannot be compared.`);
-  const [these, those] = [a, b].map((run) => experimentOf(run.manifest).rows([run]));
+  const [these, those] = [a, b].map((run) => experimentOf(run.manifest).rows([run], catalog));
   const pairs = pairRows(these, those);
   const chosenIn = (first: Row[], second: Row[]): Difference[] =>
     these.chosen.flatMap((name) => ifDifferent(name, valuesOf(first, name), valuesOf(second, name)));
@@ -149,7 +152,7 @@ function compareRuns(a: StoredRun, b: StoredRun): Comparison {
     warnings: [
       ...(unpaired.a + unpaired.b > 0 ? [alone] : []),
       ...[a, b].flatMap((run) =>
-        [...warningsOf([run]), ...experimentOf(run.manifest).analyse([run]).warnings].map(
+        [...warningsOf([run]), ...experimentOf(run.manifest).analyse([run], catalog).warnings].map(
           (text) => `${run === a ? 'A' : 'B'}: ${text}`,
         ),
       ),
@@ -159,14 +162,19 @@ function compareRuns(a: StoredRun, b: StoredRun): Comparison {
 }
 
 /** Two runs, or two studies whose parts are paired by name. `gaps` names the parts that only one has. */
-export function compare(first: string, second: string): { comparisons: Comparison[]; gaps: string[] } {
+export function compare(
+  first: string,
+  second: string,
+  catalog: Catalog = BUILT_IN,
+): { comparisons: Comparison[]; gaps: string[] } {
   const [these, those] = [findRuns(first), findRuns(second)];
-  if (these.length === 1 && those.length === 1) return { comparisons: [compareRuns(these[0], those[0])], gaps: [] };
+  if (these.length === 1 && those.length === 1)
+    return { comparisons: [compareRuns(these[0], those[0], catalog)], gaps: [] };
   const partnerOf = (run: StoredRun, others: StoredRun[]): StoredRun | undefined =>
     others.find(({ part }) => part !== undefined && part === run.part);
   const comparisons = these.flatMap((run) => {
     const partner = partnerOf(run, those);
-    return partner ? [compareRuns(run, partner)] : [];
+    return partner ? [compareRuns(run, partner, catalog)] : [];
   });
   if (comparisons.length === 0)
     throw new InputError(`${first} and ${second} have no part of the same name. Name one run folder on each side.`);

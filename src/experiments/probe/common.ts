@@ -1,11 +1,11 @@
 /** What the games probe and the probe of a user's items share. */
 
 import { conditionsIn, findCondition } from '../../../transcripts/conditions.ts';
-import type { Wording } from '../../../transcripts/wording.ts';
+import type { FormatName } from '../../../transcripts/format.ts';
+import type { Wording } from '../../../transcripts/say.ts';
+import { type Catalog, constrainsDecoder } from '../../arena/catalog.ts';
 import { type Question, questionsOf } from '../../arena/gain.ts';
-import { constrainsDecoder } from '../../arena/player.ts';
 import { InputError } from '../../core/errors.ts';
-import type { Format } from '../../core/formats.ts';
 import { fingerprint } from '../../core/hash.ts';
 import type { Variant } from '../../core/settings.ts';
 import { checkPrompt, demand, type Model } from '../../models/model.ts';
@@ -14,7 +14,7 @@ import type { Curve } from './curves.ts';
 import type { Scene } from './scene.ts';
 
 export interface ProbeOptions {
-  formats: Format[];
+  formats: FormatName[];
   /** Of the listed ones. */
   conditions: string[];
   /** A user's variants, and the harnesses that are probed, each as a variant of itself. */
@@ -22,6 +22,7 @@ export interface ProbeOptions {
   curves?: Curve[];
   seed: number;
   wording?: Wording;
+  catalog: Catalog;
 }
 
 export type QuestionName = Pick<Question, 'condition' | 'candidate'>;
@@ -67,7 +68,7 @@ export function probeBasis(
   options: ProbeOptions,
   firsts: Scene[],
 ): Pick<Plan, 'kind' | 'seed' | 'unit' | 'check' | 'samples' | 'settings'> {
-  const { wording, variants = [], ...settings } = options;
+  const { wording, variants = [], catalog: _, ...settings } = options;
   const { formats, conditions } = options;
   if (variants.length === 0 && formats.every((format) => conditionsIn(format, conditions).length === 0))
     throw new InputError(`These conditions exist only with --format ${findCondition(conditions[0])?.onlyIn}.`);

@@ -1,13 +1,15 @@
 /** A decision point of the pool as a model meets it: in one format and notation, with one failed move. */
 import type { Move } from '../../../games/game.ts';
-import type { Wording } from '../../../transcripts/wording.ts';
+import type { FormatName } from '../../../transcripts/format.ts';
+import { findFormat } from '../../../transcripts/formats.ts';
+import type { Wording } from '../../../transcripts/say.ts';
 import { contextOf, verbatimContext } from '../../arena/context.ts';
+import { withDefaults } from '../../arena/defaults.ts';
 import { failureOf } from '../../arena/failure.ts';
 import { judge, type Match, startMatch, submit } from '../../arena/match.ts';
-import { reworded, type Setup } from '../../arena/setup.ts';
-import { type Format, formatTraits } from '../../core/formats.ts';
+import { reworded, type Setup, setUpGame } from '../../arena/setup.ts';
 import { chunks } from '../../core/lists.ts';
-import { type Notation, withDefaults } from '../../core/settings.ts';
+import type { Notation } from '../../core/settings.ts';
 import type { ProbeOptions } from './common.ts';
 import { askDistances, askDoses } from './curves.ts';
 import type { Decision } from './positions.ts';
@@ -17,7 +19,7 @@ import { askVariants, type Worded } from './variants.ts';
 
 export interface View {
   decision: Decision;
-  format: Format;
+  format: FormatName;
   notation: Notation;
 }
 
@@ -31,7 +33,7 @@ export function aboutOf({ decision, format, notation }: View, source: Source): O
   return {
     format,
     game: game.name,
-    notation: formatTraits[format].ownWords ? format : notation,
+    notation: findFormat(format).ownWords ? format : notation,
     item: `${id}-${source}`,
     position: id,
     source,
@@ -41,7 +43,8 @@ export function aboutOf({ decision, format, notation }: View, source: Source): O
 /** RAGEN allows five turns, so the prefix is played with as many moves a turn as the format takes. */
 export function stage({ decision, format, notation }: View, wording?: Wording, changes: Wording = {}): Stage {
   const { game, seed, prefix } = decision;
-  const setup = reworded(withDefaults({ game: game.name, seed, format, notation, takeback: true, wording }), changes);
+  const settings = withDefaults({ game: game.name, seed, format, notation, takeback: true, wording });
+  const setup = setUpGame(game, reworded(settings, changes));
   const replies = chunks(prefix, setup.dialect.movesAReply).map((moves) => setup.dialect.write(...moves));
   return { setup, match: replies.reduce((match, reply) => submit(setup, match, reply, true), startMatch(setup)) };
 }
@@ -79,7 +82,7 @@ export async function gameScene(view: View, source: Source, failed: Move, option
   const staged = stage(view, wording);
   const scene = plainScene(view, staged, source, failed);
   const added = [
-    ...(await askVariants((changes) => wordedAt(stage(view, wording, changes), failed), variants)),
+    ...(await askVariants((changes) => wordedAt(stage(view, wording, changes), failed), variants, options.catalog)),
     ...(curves.includes('dose') ? askDoses(scene) : []),
     ...(curves.includes('distance') ? askDistances(staged.setup, staged.match, failed, scene) : []),
   ];

@@ -1,18 +1,17 @@
 /** The probe on the games' own pool. */
 
 import type { Move } from '../../../games/game.ts';
-import { games } from '../../../games/index.ts';
 import { rule } from '../../../games/rules.ts';
 import { conditionsIn } from '../../../transcripts/conditions.ts';
-import { type Wording, wordingFor } from '../../../transcripts/wording.ts';
+import { canLayOut, findFormat } from '../../../transcripts/formats.ts';
+import type { Wording } from '../../../transcripts/say.ts';
+import { wordingFor } from '../../../transcripts/wording.ts';
+import { findGame, pluginHashesOf } from '../../arena/catalog.ts';
 import { promptOf, verbatimContext } from '../../arena/context.ts';
 import { failingMoves } from '../../arena/failure.ts';
 import { candidates } from '../../arena/gain.ts';
-import { pluginSources } from '../../arena/plugins.ts';
 import { checkLayout } from '../../arena/setup.ts';
-import { named } from '../../core/errors.ts';
 import type { ModelInfo } from '../../core/events.ts';
-import { canLayOut, formatTraits } from '../../core/formats.ts';
 import { sum, unique } from '../../core/lists.ts';
 import type { Notation } from '../../core/settings.ts';
 import { plural } from '../../core/text.ts';
@@ -50,7 +49,7 @@ function viewsOf(pool: Decision[], { formats, notations }: GameProbeOptions): Pl
     formats
       .filter((format) => canLayOut(format, decision.game.name))
       .flatMap((format) => {
-        const spellings: Notation[] = formatTraits[format].ownWords ? ['code'] : notations;
+        const spellings: Notation[] = findFormat(format).ownWords ? ['code'] : notations;
         return spellings.map((notation) => ({ decision, part, format, notation, added: {} }));
       }),
   );
@@ -145,8 +144,8 @@ export function* gameScenes(options: GameProbeOptions): Generator<Scene> {
   }
 }
 
-function poolOf({ games: names, formats, seed, positions, pool }: GameProbeOptions): Decision[] {
-  const chosen = names.map((name) => named('game', games, name));
+function poolOf({ games: names, formats, seed, positions, pool, catalog }: GameProbeOptions): Decision[] {
+  const chosen = names.map((name) => findGame(name, catalog));
   for (const format of formats) checkLayout(format, names.find((name) => canLayOut(format, name)) ?? names[0]);
   const played = chosen.filter(({ name }) => formats.some((format) => canLayOut(format, name)));
   return played.flatMap((game) => decisions(game, seed, positions, pool));
@@ -172,7 +171,7 @@ export async function gameProbe(options: GameProbeOptions): Promise<Plan> {
   return {
     ...probeBasis(options, firsts),
     notices: census.notices(),
-    fixed: { items: 'games', seed: options.seed, pool: options.pool, ...pluginSources() },
+    fixed: { items: 'games', seed: options.seed, pool: options.pool, ...pluginHashesOf(options.catalog) },
     wording: Object.assign({}, ...options.formats.map((format) => wordingFor(played, format, options.wording))),
     size: () => ({ records, tokens: 50 * records + 80 * distant }),
     describe() {

@@ -27,7 +27,7 @@ async function planOf(options: Values<typeof probeOptions>, common: ProbeOptions
   }
   return gameProbe({
     ...common,
-    games: game ?? gameNames(),
+    games: game ?? gameNames(common.catalog),
     notations: notation ?? [...notations],
     sources: source ?? ['perturbed'],
     positions: positions ?? 40,
@@ -44,12 +44,14 @@ export const probeExperiment: Experiment<typeof probeOptions, ProbeSummary> = {
   cacheTokens: 2048,
   clusters: 'positions or tasks',
   async plan(options, planning) {
-    const variants = await readVariants(options.variant);
+    const { catalog } = planning;
+    const variants = await readVariants(options.variant, catalog);
     const common = {
       formats: options.format,
-      ...chosenConditions(options, variants),
+      ...chosenConditions(options, variants, catalog),
       seed: options.seed ?? 1,
-      wording: await readWording(options.wording),
+      wording: await readWording(options.wording, catalog),
+      catalog,
     };
     const plan = await planOf(options, common, planning);
     return { ...plan, staged: options.ladder, fixed: { ...plan.fixed, ...fixedVariants(variants) } };

@@ -1,16 +1,16 @@
 /** A user's item as a model meets it, in one format. */
 import type { AnyHarness, Attempt } from '../../../harnesses/harness.ts';
-import { exchange, extend, leadOf, render, type Transcript } from '../../../transcripts/transcript.ts';
+import type { FormatName } from '../../../transcripts/format.ts';
+import { leadOf, render } from '../../../transcripts/formats.ts';
+import { say, type Wording } from '../../../transcripts/say.ts';
+import { exchange, extend, type Transcript } from '../../../transcripts/transcript.ts';
 import {
   endingNeedsGame,
   noteWithEnding,
-  say,
-  type Wording,
   withEnding,
   withEndingFilled,
   wordingFor,
 } from '../../../transcripts/wording.ts';
-import type { Format } from '../../core/formats.ts';
 import { chunks } from '../../core/lists.ts';
 import type { ProbeOptions } from './common.ts';
 import { askDoses } from './curves.ts';
@@ -22,7 +22,7 @@ import { askVariants, type BeforeAndAfter, type Worded } from './variants.ts';
 const LACKING = '\u0000lacking\u0000';
 
 /** With the listed conditions only. */
-export function itemScene(item: Item, format: Format, changes?: Wording): Scene {
+export function itemScene(item: Item, format: FormatName, changes?: Wording): Scene {
   const chosen = withEndingFilled(wordingFor([], format, changes), { failed: item.failed_action });
   const wording = { ...chosen, 'completion.move': chosen['items.action'] };
   const observed = (said: string): string => say(wording, 'items.observation', { text: said });
@@ -79,7 +79,7 @@ async function keptBy({ context, records }: Scene, harness: AnyHarness): Promise
   return { before: await contextWith(attempts), after: isWhole ? after : undefined };
 }
 
-export async function wholeItemScene(item: Item, format: Format, options: ProbeOptions): Promise<Scene> {
+export async function wholeItemScene(item: Item, format: FormatName, options: ProbeOptions): Promise<Scene> {
   const { wording, variants = [], curves = [] } = options;
   function worded(changes: Wording): Worded {
     const own = itemScene(item, format, { ...wording, ...changes });
@@ -87,6 +87,9 @@ export async function wholeItemScene(item: Item, format: Format, options: ProbeO
   }
   const scene = itemScene(item, format, wording);
   const possible = variants.filter((variant) => !endingNeedsGame(variant.wording));
-  const added = [...(await askVariants(worded, possible)), ...(curves.includes('dose') ? askDoses(scene) : [])];
+  const added = [
+    ...(await askVariants(worded, possible, options.catalog)),
+    ...(curves.includes('dose') ? askDoses(scene) : []),
+  ];
   return { ...scene, added };
 }

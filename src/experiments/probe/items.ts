@@ -1,8 +1,9 @@
 /** The probe on a user's own items. */
+
 import { conditionsIn } from '../../../transcripts/conditions.ts';
 import { wordingFor } from '../../../transcripts/wording.ts';
+import { pluginHashesOf } from '../../arena/catalog.ts';
 import { questionsOf } from '../../arena/gain.ts';
-import { pluginSources } from '../../arena/plugins.ts';
 import { checkLayout } from '../../arena/setup.ts';
 import { InputError } from '../../core/errors.ts';
 import { writeWhole } from '../../core/files.ts';
@@ -82,7 +83,7 @@ export async function itemProbe(items: Item[], options: ProbeOptions): Promise<P
     ...basis,
     notices: census.notices(),
     settings: { ...basis.settings, items: items.length },
-    fixed: { items: OWN_ITEMS, ...(variants.length > 0 && pluginSources()) },
+    fixed: { items: OWN_ITEMS, ...(variants.length > 0 && pluginHashesOf(options.catalog)) },
     wording: Object.assign({}, ...formats.map((format) => wordingFor([], format, wording))),
     size: () => ({ records, tokens: 40 * records }),
     describe: () => [

@@ -1,14 +1,14 @@
 /** Finds the very request that the probe scores for one item and condition. */
 
-import { games } from '../../../games/index.ts';
 import { conditionsIn } from '../../../transcripts/conditions.ts';
-import type { Wording } from '../../../transcripts/wording.ts';
-import { harnessNames } from '../../arena/catalog.ts';
+import type { FormatName } from '../../../transcripts/format.ts';
+import { findFormat } from '../../../transcripts/formats.ts';
+import type { Wording } from '../../../transcripts/say.ts';
+import { BUILT_IN, type Catalog, findGame, harnessNames } from '../../arena/catalog.ts';
 import { type Candidate, questionsOf } from '../../arena/gain.ts';
 import { checkLayout } from '../../arena/setup.ts';
-import { InputError, named } from '../../core/errors.ts';
+import { InputError } from '../../core/errors.ts';
 import { validate } from '../../core/files.ts';
-import { type Format, formatTraits } from '../../core/formats.ts';
 import type { Notation, Variant } from '../../core/settings.ts';
 import type { ScoreRequest } from '../../models/model.ts';
 import { isClassic } from '../../store/manifest.ts';
@@ -35,7 +35,7 @@ export interface Meanings {
   /** Of a run folder: its items, with the moves that models proposed, and the harnesses that its plug-ins gave. */
   pool?: PoolEntry[];
   plugins?: string[];
-  format?: Format;
+  format?: FormatName;
   notation?: Notation;
 }
 
@@ -56,7 +56,7 @@ export function meaningsIn(folder: string): Meanings {
   const [{ manifest }] = runs;
   const pool = [...recordsOf(runs, poolEntrySchema, poolPath)];
   const { formats, notations } = (manifest.history[0]?.settings ?? {}) as {
-    formats?: Format[];
+    formats?: FormatName[];
     notations?: Notation[];
   };
   return {
@@ -72,7 +72,7 @@ export function meaningsIn(folder: string): Meanings {
   };
 }
 
-function proposalOf({ item, model }: Sought, { pool }: Meanings, format: Format, notation: Notation): string {
+function proposalOf({ item, model }: Sought, { pool }: Meanings, format: FormatName, notation: Notation): string {
   if (!pool) throw new InputError("A proposed move is a model's own. Name the folder that has it: --run DIR.");
   const found = pool.filter(
     (entry) =>
@@ -103,13 +103,13 @@ function sceneOf(sought: Sought, meanings: Meanings, options: ProbeOptions): Pro
       `"${sought.item}" is not an id such as sokoban-0001-perturbed. For your own items, add --items FILE.`,
     );
   const pool = decisions(
-    named('game', games, name),
+    findGame(name, options.catalog),
     options.seed,
     Number(number),
     meanings.classic ? 'classic' : 'balanced',
   );
   const decision = pool[pool.length - 1];
-  const notation = formatTraits[format].ownWords ? 'code' : (meanings.notation ?? 'code');
+  const notation = findFormat(format).ownWords ? 'code' : (meanings.notation ?? 'code');
   const failed =
     source === 'proposed'
       ? proposalOf({ ...sought, item: `${decision.id}-proposed` }, meanings, format, notation)
@@ -124,20 +124,24 @@ function scoredName(condition: string): string {
   return curve === 'distance' && Number(point) === 0 ? (pre ? 'pre' : 'fail') : condition;
 }
 
-function checkInRun({ item, condition }: Sought, { pool, plugins = [] }: Meanings): void {
+function checkInRun({ item, condition }: Sought, { pool, plugins = [] }: Meanings, catalog: Catalog): void {
   if (pool && !pool.some((entry) => entry.item === item || entry.item === `${item}-perturbed`))
     throw new InputError(`The run has no item "${item}". Its first is "${pool[0]?.item}".`);
-  if (plugins.includes(condition) && !harnessNames().includes(condition))
+  if (plugins.includes(condition) && !harnessNames(catalog).includes(condition))
     throw new InputError(`The harness ${condition} comes from a plug-in. Name its file: --plugin FILE.`);
 }
 
-export async function findRequest(asked: Sought, meanings: Meanings): Promise<ScoreRequest> {
+export async function findRequest(
+  asked: Sought,
+  meanings: Meanings,
+  catalog: Catalog = BUILT_IN,
+): Promise<ScoreRequest> {
   const sought = { ...asked, condition: scoredName(asked.condition) };
-  checkInRun(sought, meanings);
+  checkInRun(sought, meanings, catalog);
   const { format = 'chat', seed = 1, wording, variants } = meanings;
   const curve = curveOf(sought.condition);
   const choices = curve ? { conditions: [], curves: [curve] } : { conditions: [sought.condition.replace(/:pre$/, '')] };
-  const options = { formats: [format], seed, wording, ...chosenConditions(choices, variants) };
+  const options = { formats: [format], seed, wording, catalog, ...chosenConditions(choices, variants, catalog) };
   const questions = questionsOf(await sceneOf(sought, meanings, options), conditionsIn(format, options.conditions));
   const under = questions.filter(({ condition }) => condition === sought.condition);
   const found = under.find(({ candidate }) => candidate === sought.candidate);

@@ -1,11 +1,11 @@
 /** The probe's options, and what they come to once the files that they name are read. */
-import { harnesses } from '../../../harnesses/index.ts';
+
 import { conditionNames, findCondition } from '../../../transcripts/conditions.ts';
-import { harnessNames } from '../../arena/catalog.ts';
+import { formatNames } from '../../../transcripts/formats.ts';
+import { BUILT_IN, type Catalog, harnessNames, recordFields } from '../../arena/catalog.ts';
 import { classicOption, GAME_NAMES, seedOption, wordingOption } from '../../arena/options.ts';
 import { variantOption } from '../../arena/wording-files.ts';
 import { InputError, named } from '../../core/errors.ts';
-import { formats } from '../../core/formats.ts';
 import { unique } from '../../core/lists.ts';
 import { fileOption, list, listOf, option, switchOption, whole, withDefault } from '../../core/options.ts';
 import { notations, type Variant } from '../../core/settings.ts';
@@ -16,7 +16,7 @@ import { sources } from './records.ts';
 export const probeOptions = {
   game: option('names', `${GAME_NAMES} (default: all)`, list),
   notation: option('names', `${notations.join(', ')} (default: all)`, listOf(notations)),
-  format: withDefault(option('names', formats.join(', '), listOf(formats)), ['chat']),
+  format: withDefault(option('names', formatNames.join(', '), listOf(formatNames)), ['chat']),
   conditions: option('names', `${conditionNames.join(', ')} (default: all); or any harness`, list),
   variant: variantOption('add the condition NAME, which is fail under that wording file, or the record that it names'),
   harness: option('names', "also score the record that each of these harnesses keeps, a plug-in's too", list),
@@ -43,19 +43,20 @@ const BOTH = ['abstract', 'echo', 'instruction'];
 export function chosenConditions(
   { conditions = conditionNames, harness = [], curves: chosenCurves = [] }: ConditionChoices,
   own: Variant[],
+  catalog: Catalog = BUILT_IN,
 ): Pick<ProbeOptions, 'conditions' | 'variants' | 'curves'> {
   for (const name of harness) {
-    named<{ name: string }>('harness', [...harnesses, ...own], name);
+    named<{ name: string }>('harness', [...catalog.harnesses, ...own], name);
     if (findCondition(name) && !BOTH.includes(name))
       throw new InputError(`The harness "${name}" has the name of a condition. Give it another to probe it.`);
   }
   const names = unique([...conditions, ...harness]);
-  const known = unique([...conditionNames, ...harnessNames(own)]);
+  const known = unique([...conditionNames, ...harnessNames(catalog, own)]);
   const unknown = names.find((name) => !known.includes(name));
   if (unknown) throw new InputError(`"${unknown}" is not one of: ${known.join(', ')}.`);
   const probed = names
     .filter((name) => !findCondition(name) && !own.some((variant) => variant.name === name))
-    .map((name): Variant => ({ name, record: name, wording: {} }));
+    .map((name): Variant => ({ name, ...recordFields(name, catalog), wording: {} }));
   const variants = [...probed, ...own];
   const needed = [
     ...(variants.length > 0 ? ['pre', 'fail'] : []),

@@ -1,16 +1,17 @@
 /** An item as a model meets it, in one format and notation. Games and a user's items both come to this. */
 import { conditionNames, conditionsIn, underCondition } from '../../../transcripts/conditions.ts';
-import { type Wording, wordingHash } from '../../../transcripts/wording.ts';
+import type { FormatName } from '../../../transcripts/format.ts';
+import type { Wording } from '../../../transcripts/say.ts';
+import { wordingHash } from '../../../transcripts/wording.ts';
 import { type Failure, type Question, scoreFailure } from '../../arena/gain.ts';
 import type { ModelInfo } from '../../core/events.ts';
-import type { Format } from '../../core/formats.ts';
 import { refusalOf, type ScoringModel } from '../../models/model.ts';
 import type { RefusedKey } from '../../store/run-folder.ts';
 import { keyOf } from '../keys.ts';
 import { ownPre, type ProbeRecord } from './records.ts';
 
 export type About = Pick<ProbeRecord, 'game' | 'notation' | 'item' | 'position' | 'source' | 'verdict'> & {
-  format: Format;
+  format: FormatName;
 };
 
 export interface Scene extends Failure {

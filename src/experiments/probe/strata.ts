@@ -1,6 +1,6 @@
 /** Which pairs are analysed together. Formats are never pooled, nor `proposed` moves with the others. */
 
-import { formats } from '../../core/formats.ts';
+import { formatNames } from '../../../transcripts/formats.ts';
 import { groupBy, unique } from '../../core/lists.ts';
 import { keyedSchema, poolPath, voidPath } from '../../store/run-folder.ts';
 import { keyOf } from '../keys.ts';
@@ -66,7 +66,7 @@ export function readStrata(runs: StoredRun[]): { strata: StratumPairs[]; records
   const proposedNothing = new Set(Array.from(recordsOf(runs, keyedSchema, voidPath), withoutQuestion));
   const strata = [false, true]
     .flatMap((proposed) =>
-      formats.map((format) =>
+      formatNames.map((format) =>
         pairs.filter((pair) => pair.format === format && (pair.source === 'proposed') === proposed),
       ),
     )

@@ -1,11 +1,11 @@
 /** The conditions that a user adds: variants, and harnesses. Games and a user's items are both put under them here. */
+
 import type { AnyHarness } from '../../../harnesses/harness.ts';
-import { harnesses } from '../../../harnesses/index.ts';
 import { findCondition, underCondition } from '../../../transcripts/conditions.ts';
+import type { Wording } from '../../../transcripts/say.ts';
 import type { Transcript } from '../../../transcripts/transcript.ts';
-import type { Wording } from '../../../transcripts/wording.ts';
+import { type Catalog, findHarness } from '../../arena/catalog.ts';
 import type { Asked, Failure } from '../../arena/gain.ts';
-import { named } from '../../core/errors.ts';
 import { fingerprint } from '../../core/hash.ts';
 import type { Variant } from '../../core/settings.ts';
 import { ownPre } from './records.ts';
@@ -21,20 +21,24 @@ export interface Worded extends Failure {
   keptBy(harness: AnyHarness): Promise<BeforeAndAfter>;
 }
 
-function contextsOf(item: Worded, record: string): BeforeAndAfter | Promise<BeforeAndAfter> {
-  if (!findCondition(record)) return item.keptBy(named('harness', harnesses, record));
+function contextsOf(item: Worded, record: string, catalog: Catalog): BeforeAndAfter | Promise<BeforeAndAfter> {
+  if (!findCondition(record)) return item.keptBy(findHarness(record, catalog));
   return { before: item.context, after: underCondition(item.context, item.records, record) };
 }
 
 /** A variant whose record the item lacks is left out. One that changes what comes before the record has its own `pre`. */
-export async function askVariants(worded: (changes: Wording) => Worded, variants: Variant[]): Promise<Asked[]> {
+export async function askVariants(
+  worded: (changes: Wording) => Worded,
+  variants: Variant[],
+  catalog: Catalog,
+): Promise<Asked[]> {
   if (variants.length === 0) return [];
   const plain = worded({});
   const pre = fingerprint(plain.render(plain.context));
   const asked: Asked[] = [];
   for (const { name, record, wording } of variants) {
     const item = worded(wording);
-    const { before, after } = await contextsOf(item, record);
+    const { before, after } = await contextsOf(item, record, catalog);
     if (!after) continue;
     const own = item.render(before);
     if (fingerprint(own) !== pre) asked.push({ condition: ownPre(name), prompt: own });

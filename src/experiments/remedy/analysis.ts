@@ -1,6 +1,6 @@
 /** What a search found, from its records alone. Every figure is from the stages that confirm. */
 import { join } from 'node:path';
-import { constrainsDecoder } from '../../arena/player.ts';
+import { constrainsDecoder } from '../../arena/catalog.ts';
 import { variantFileText } from '../../arena/wording-files.ts';
 import { groupBy, unique } from '../../core/lists.ts';
 import type { Variant } from '../../core/settings.ts';

@@ -1,6 +1,7 @@
 /** The remedies that are tried unless the user names others. Each is a variant, as a user could write it in a file. */
 import { endingNeedsGame } from '../../../transcripts/wording.ts';
-import { constrainsDecoder, PLAIN_RECORD } from '../../arena/player.ts';
+import { constrainsDecoder } from '../../arena/catalog.ts';
+import { PLAIN_RECORD } from '../../arena/player.ts';
 import { DEFAULT_HARNESS, type Decoder, type Variant } from '../../core/settings.ts';
 
 /** What every candidate is compared with. */

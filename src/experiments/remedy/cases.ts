@@ -1,14 +1,15 @@
 /** What candidates are tried on: the games' positions and starts, or a user's items. */
 
 import type { Game } from '../../../games/game.ts';
+import type { FormatName } from '../../../transcripts/format.ts';
+import type { Wording } from '../../../transcripts/say.ts';
 import { asMessages } from '../../../transcripts/transcript.ts';
-import type { Wording } from '../../../transcripts/wording.ts';
+import type { Catalog } from '../../arena/catalog.ts';
 import { contextOf } from '../../arena/context.ts';
 import { submit } from '../../arena/match.ts';
 import { playerOf } from '../../arena/player.ts';
 import { boardText } from '../../core/board.ts';
 import { InputError } from '../../core/errors.ts';
-import type { Format } from '../../core/formats.ts';
 import { groupBy, range } from '../../core/lists.ts';
 import type { ChatPrompt, Message } from '../../core/message.ts';
 import { seeded } from '../../core/random.ts';
@@ -56,7 +57,13 @@ function poolsOf(game: Game, seed: number, toChoose: number, toConfirm: number):
 }
 
 /** Each position has a slip, and the model's own error where it proposes one. The counts are for each game. */
-export function gameFailures(settings: Settings, games: Game[], toChoose: number, toConfirm: number): FailuresAt {
+export function gameFailures(
+  settings: Settings,
+  games: Game[],
+  toChoose: number,
+  toConfirm: number,
+  catalog: Catalog,
+): FailuresAt {
   const { seed, format, notation, wording } = settings;
   const pools = new Map<Game, ReturnType<typeof poolsOf>>();
   return async (model, purpose, number, variants) => {
@@ -65,7 +72,7 @@ export function gameFailures(settings: Settings, games: Game[], toChoose: number
     pools.set(game, pool);
     const decision = pool[purpose][Math.floor(number / games.length)];
     const view: View = { decision, format, notation };
-    const options = { formats: [format], conditions: [], seed, wording, variants };
+    const options = { formats: [format], conditions: [], seed, wording, variants, catalog };
     const staged = stage(view, wording);
     const legal = game.safe(decision.position).map((move) => textOf(staged, move));
     const slip = await gameScene(view, 'perturbed', decision.failed.perturbed, options);
@@ -81,11 +88,11 @@ function messagesText(messages: Message[]): string {
 }
 
 /** What a candidate keeps of a first failure, on the first position of the game's pool. */
-export async function gameExample(settings: Settings, game: Game, variant: Variant): Promise<string> {
+export async function gameExample(settings: Settings, game: Game, variant: Variant, catalog: Catalog): Promise<string> {
   const [decision] = decisions(game, settings.seed, 1, 'balanced');
   const { format, notation, wording } = settings;
   const { setup, match } = stage({ decision, format, notation }, wording, variant.wording);
-  const { harness } = playerOf({ ...settings, variants: [variant] }, variant.name);
+  const { harness } = playerOf({ ...settings, variants: [variant] }, variant.name, catalog);
   const before = await contextOf(setup, harness, match);
   const after = await contextOf(setup, harness, submit(setup, match, setup.dialect.write(decision.failed.perturbed)));
   return messagesText(asMessages(after.turns.slice(before.turns.length)));
@@ -110,9 +117,14 @@ export function splitItems(items: Item[], seed: number): Record<Stage['purpose']
   return { choose: inTurns(shuffled.slice(0, half)), confirm: inTurns(shuffled.slice(half)) };
 }
 
-export function itemFailures(items: Record<Stage['purpose'], Item[]>, format: Format, wording?: Wording): FailuresAt {
+export function itemFailures(
+  items: Record<Stage['purpose'], Item[]>,
+  format: FormatName,
+  wording: Wording | undefined,
+  catalog: Catalog,
+): FailuresAt {
   return async (_, purpose, number, variants) => {
-    const options = { formats: [format], conditions: [], seed: 0, wording, variants };
+    const options = { formats: [format], conditions: [], seed: 0, wording, variants, catalog };
     const scene = await wholeItemScene(items[purpose][number], format, options);
     return [{ source: 'item', scene, legal: scene.correct === undefined ? [] : [scene.correct] }];
   };
@@ -123,6 +135,7 @@ export async function itemExample(
   items: Item[],
   wording: Wording | undefined,
   variant: Variant,
+  catalog: Catalog,
 ): Promise<string | undefined> {
   for (const item of items) {
     const scene = await wholeItemScene(item, 'chat', {
@@ -131,6 +144,7 @@ export async function itemExample(
       seed: 0,
       wording,
       variants: [variant],
+      catalog,
     });
     const prompt = scene.added?.find(({ condition }) => condition === variant.name)?.prompt as ChatPrompt | undefined;
     const before = scene.render(scene.context) as ChatPrompt;

@@ -1,6 +1,6 @@
 /** What is measured of a candidate, always in pairs with the plain record, and what counts as harm. */
 
-import { constrainsDecoder } from '../../arena/player.ts';
+import { constrainsDecoder } from '../../arena/catalog.ts';
 import { unique } from '../../core/lists.ts';
 import type { Variant } from '../../core/settings.ts';
 import type { Estimate } from '../../stats/estimate.ts';

@@ -1,4 +1,5 @@
 /** The options of `remedy`, and the candidates that they come to. */
+import type { Catalog } from '../../arena/catalog.ts';
 import { GAME_NAMES, seedOption, wordingOption } from '../../arena/options.ts';
 import { readVariants, variantOption } from '../../arena/wording-files.ts';
 import { InputError, named } from '../../core/errors.ts';
@@ -46,10 +47,14 @@ export const remedyOptions = {
 export type RemedyChoices = Values<typeof remedyOptions>;
 
 /** The user's own come first, so that a search with few calls to spend still tries them. */
-export async function chosenCandidates({ variant, candidates }: RemedyChoices, builtIn: Variant[]): Promise<Variant[]> {
+export async function chosenCandidates(
+  { variant, candidates }: RemedyChoices,
+  builtIn: Variant[],
+  catalog: Catalog,
+): Promise<Variant[]> {
   const names = candidates?.filter((name) => name !== 'none');
   const chosen = names?.map((name) => named('candidate', builtIn, name)) ?? builtIn;
-  const own = await readVariants(variant);
+  const own = await readVariants(variant, catalog);
   const taken = own.find(({ name }) => chosen.some((each) => each.name === name));
   if (taken) throw new InputError(`A built-in candidate is named "${taken.name}". Give your variant another name.`);
   if (own.length + chosen.length === 0) throw new InputError('With --candidates none, add your own with --variant.');

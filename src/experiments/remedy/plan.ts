@@ -1,17 +1,16 @@
 /** From the options of `remedy` to its plan: on the games, or on a user's items. */
-import { games as allGames } from '../../../games/index.ts';
+
 import { wordingFor } from '../../../transcripts/wording.ts';
-import { gameNames } from '../../arena/catalog.ts';
+import { constrainsDecoder, findGame, gameNames, pluginHashesOf } from '../../arena/catalog.ts';
+import { withDefaults } from '../../arena/defaults.ts';
 import { startEpisode } from '../../arena/episode.ts';
 import { questionsOf } from '../../arena/gain.ts';
-import { constrainsDecoder, playerOf } from '../../arena/player.ts';
-import { pluginSources } from '../../arena/plugins.ts';
+import { playerOf } from '../../arena/player.ts';
 import { readWording } from '../../arena/wording-files.ts';
-import { InputError, named } from '../../core/errors.ts';
+import { InputError } from '../../core/errors.ts';
 import { readInput } from '../../core/files.ts';
 import { fingerprint } from '../../core/hash.ts';
 import { sum } from '../../core/lists.ts';
-import { withDefaults } from '../../core/settings.ts';
 import { listed, plural } from '../../core/text.ts';
 import { backendOf } from '../../models/backends.ts';
 import { type Abilities, checkPrompt, demand } from '../../models/model.ts';
@@ -63,7 +62,7 @@ function planOf(
       ...{ quick, seed, format },
       candidates: subject.candidates.map(({ name }) => name).join(),
       ...fixedVariants(subject.candidates),
-      ...pluginSources(),
+      ...pluginHashesOf(subject.catalog),
     },
     size: () => ({ records, tokens: 600 * cases + 45 * records + 30 * mostReplies(search) }),
     open: (folder: string) => searchIn(folder, subject),
@@ -78,12 +77,13 @@ function storedSearchByPlay({ folder }: Planning): Search | undefined {
 
 async function planOnGames(choices: RemedyChoices, planning: Planning): Promise<Plan> {
   const { notation, format, seed, temperature, positions, episodes, maxTurns } = choices;
-  const names = choices.game ?? gameNames();
-  const games = names.map((name) => named('game', allGames, name));
-  const candidates = await chosenCandidates(choices, gameCandidates);
-  const wording = await readWording(choices.wording);
+  const { catalog } = planning;
+  const names = choices.game ?? gameNames(catalog);
+  const games = names.map((name) => findGame(name, catalog));
+  const candidates = await chosenCandidates(choices, gameCandidates, catalog);
+  const wording = await readWording(choices.wording, catalog);
   const settings = withDefaults({ game: names[0], notation, format, seed, temperature, wording });
-  for (const variant of candidates) playerOf({ ...settings, variants: [variant] }, variant.name);
+  for (const variant of candidates) playerOf({ ...settings, variants: [variant] }, variant.name, catalog);
 
   const sizes = sizesOf(choices);
   const withScores = searchWithScores(candidates, sizes, games.length, settings.seed);
@@ -97,11 +97,18 @@ async function planOnGames(choices: RemedyChoices, planning: Planning): Promise<
     planning.notify(`This search may take ${mostReplies(byPlay)} calls, so --max-calls may stop it before its answer.`);
 
   const subject: Subject = {
+    catalog,
     candidates,
     searchFor: (can) => (canBeProbed(can) ? withScores : byPlay),
-    failuresAt: gameFailures(settings, games, sizes.screenPositions + sizes.rescreenPositions, sizes.freshPositions),
+    failuresAt: gameFailures(
+      settings,
+      games,
+      sizes.screenPositions + sizes.rescreenPositions,
+      sizes.freshPositions,
+      catalog,
+    ),
     startAt: (purpose, number) => startOf(settings, games, purpose, number),
-    exampleOf: (variant) => gameExample(settings, games[0], variant),
+    exampleOf: (variant) => gameExample(settings, games[0], variant, catalog),
   };
   const plan = planOf(subject, anyScored ? withScores : byPlay, choices);
   const asked = { games: names.join(), notation: settings.notation, temperature: settings.temperature };
@@ -128,9 +135,9 @@ async function planOnGames(choices: RemedyChoices, planning: Planning): Promise<
       `${names.join(', ')}; at most ${plural(plan.size().records, 'record')} for each model`,
     ],
     check(model) {
-      startEpisode(model, { settings, harnesses: ['verbatim'] });
+      startEpisode(model, { settings, harnesses: ['verbatim'], catalog });
     },
-    samples: () => [{ format: settings.format, requests: sampleOf(settings) }],
+    samples: () => [{ format: settings.format, requests: sampleOf(settings, catalog) }],
   };
 }
 
@@ -139,16 +146,17 @@ async function planOnItems(path: string, choices: RemedyChoices, planning: Plann
   if ([game, notation, positions, episodes, maxTurns, temperature].some((value) => value !== undefined))
     throw new InputError('--items takes no --game, --notation, --positions, --episodes, --max-turns or --temperature.');
   for (const model of planning.models ?? []) demand('score', model, backendOf(model).can, 'A search on --items');
+  const { catalog } = planning;
   const items = parseItems(await readInput(path, 'items'), path);
-  const wording = await readWording(choices.wording);
+  const wording = await readWording(choices.wording, catalog);
   const halves = splitItems(items, seed);
 
-  const offered = await chosenCandidates(choices, itemCandidates);
+  const offered = await chosenCandidates(choices, itemCandidates, catalog);
   const constrained = offered.find(constrainsDecoder);
   if (constrained) throw new InputError(`${constrained.name} constrains the decoder, which items cannot show.`);
   const examples = new Map<string, string>();
   for (const variant of offered) {
-    const example = await itemExample(halves.choose, wording, variant);
+    const example = await itemExample(halves.choose, wording, variant, catalog);
     if (example !== undefined) examples.set(variant.name, example);
   }
   const candidates = offered.filter(({ name }) => examples.has(name));
@@ -158,10 +166,11 @@ async function planOnItems(path: string, choices: RemedyChoices, planning: Plann
   const numbersOf = (some: Item[]): number[] => some.map((item) => items.indexOf(item) + 1);
   const search = searchOfItems(candidates, numbersOf(halves.choose), numbersOf(halves.confirm), choices.quick);
   const subject: Subject = {
+    catalog,
     candidates,
     searchFor: () => search,
-    failuresAt: itemFailures(halves, format, wording),
-    exampleOf: async (variant) => (await itemExample(halves.choose, wording, variant)) ?? '',
+    failuresAt: itemFailures(halves, format, wording, catalog),
+    exampleOf: async (variant) => (await itemExample(halves.choose, wording, variant, catalog)) ?? '',
   };
   const plan = planOf(subject, search, choices);
   const requests = questionsOf({ ...itemScene(items[0], format, wording), correct: undefined }, [

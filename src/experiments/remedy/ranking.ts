@@ -1,5 +1,5 @@
 /** Puts candidates in order, from the records of the stages that choose. None of these figures is ever reported. */
-import { constrainsDecoder } from '../../arena/player.ts';
+import { constrainsDecoder } from '../../arena/catalog.ts';
 import { groupBy, mean } from '../../core/lists.ts';
 import type { Variant } from '../../core/settings.ts';
 import { differencesOf, type RowPair } from '../rows.ts';

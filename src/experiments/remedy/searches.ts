@@ -1,5 +1,5 @@
 /** The three kinds of search: on the games with scores, on the games by free play alone, and on a user's items. */
-import { constrainsDecoder } from '../../arena/player.ts';
+import { constrainsDecoder } from '../../arena/catalog.ts';
 import { range } from '../../core/lists.ts';
 import type { Variant } from '../../core/settings.ts';
 import type { RemedyChoices } from './options.ts';

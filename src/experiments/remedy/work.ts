@@ -1,4 +1,5 @@
 /** A search at work in one folder: a round of jobs for each stage that the records have reached. */
+import type { Catalog } from '../../arena/catalog.ts';
 import type { ModelInfo } from '../../core/events.ts';
 import type { Settings, Variant } from '../../core/settings.ts';
 import { plural } from '../../core/text.ts';
@@ -19,6 +20,7 @@ import type { Search, Stage } from './stages.ts';
 
 /** What is searched on: the games, or a user's items. */
 export interface Subject {
+  catalog: Catalog;
   candidates: Variant[];
   searchFor(can: Abilities): Search;
   failuresAt: FailuresAt;
@@ -98,7 +100,8 @@ export function stageTitle({ purpose, method, cases }: Stage, entrants: string):
 const MOST_TOGETHER = 8;
 
 export function searchIn(folder: string, subject: Subject): Work {
-  const playing = { folder, probabilities: false, judgePlay: playJudge() };
+  const { catalog } = subject;
+  const playing = { folder, catalog, probabilities: false, judgePlay: playJudge(catalog) };
 
   function resultsSoFar(): Results {
     const records = Array.from(readLog(recordsPath(folder), remedyRecordSchema));

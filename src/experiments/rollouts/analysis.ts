@@ -1,6 +1,7 @@
 /** Free play's measures. Rates are taken per episode and then averaged; intervals are over seeds. */
 
-import type { Format } from '../../core/formats.ts';
+import type { FormatName } from '../../../transcripts/format.ts';
+import type { Catalog } from '../../arena/catalog.ts';
 import { groupBy, sum, unique } from '../../core/lists.ts';
 import { mostlyUnreadable } from '../../core/measures.ts';
 import { DEFAULT_HARNESS, type Outcome, outcomes } from '../../core/settings.ts';
@@ -35,7 +36,7 @@ export interface GameProgress {
 }
 
 export interface RolloutStratum {
-  format: Format;
+  format: FormatName;
   notation: string;
   temperature: number;
   /** Over all its episodes. Where most replies are unreadable, the repeat rates say nothing of play. */
@@ -199,8 +200,8 @@ function warningsOf(rows: Episode[], pooled: number): string[] {
   return warnings;
 }
 
-export function analyseRollouts(runs: StoredRun[]): RolloutSummary {
-  const episodes = readEpisodes(runs);
+export function analyseRollouts(runs: StoredRun[], catalog: Catalog): RolloutSummary {
+  const episodes = readEpisodes(runs, catalog);
   const groups = strataOf(episodes);
   const shared = groups.map(sharedByModels);
   return {

@@ -1,7 +1,8 @@
 /** On a user's own level a seed chooses only the opening, so greedy episodes with the same opening are copies of one. */
+import { BUILT_IN } from '../../arena/catalog.ts';
+import { withDefaults } from '../../arena/defaults.ts';
 import { openingMoves } from '../../arena/match.ts';
 import { setUp } from '../../arena/setup.ts';
-import { withDefaults } from '../../core/settings.ts';
 import { keyOf } from '../keys.ts';
 import type { StoredRun } from '../runs.ts';
 import { type RolloutRecord, settingName } from './records.ts';
@@ -14,7 +15,8 @@ export function clusterNamer(runs: StoredRun[]): (record: RolloutRecord) => stri
     if (typeof fixed.level !== 'string' || temperature > 0) return keyOf(game, seed);
     const opening = fixed[settingName('opening', format)];
     const setup =
-      setups.get(format) ?? setUp(withDefaults({ level: fixed.level, format, opening, openings: fixed.openings }));
+      setups.get(format) ??
+      setUp(withDefaults({ level: fixed.level, format, opening, openings: fixed.openings }), BUILT_IN);
     setups.set(format, setup);
     return keyOf(game, 'opening', ...openingMoves({ ...setup, settings: { ...setup.settings, seed } }));
   };

@@ -2,6 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Catalog } from '../../arena/catalog.ts';
 import { InputError } from '../../core/errors.ts';
 import { groupBy, unique } from '../../core/lists.ts';
 import { DEFAULT_HARNESS } from '../../core/settings.ts';
@@ -94,7 +95,7 @@ function completed(record: RolloutRecord, runs: StoredRun[], judgePlay: ReturnTy
   return { ...record, play: playIn(log, judgePlay), servedBy };
 }
 
-export function readEpisodes(runs: StoredRun[]): Episode[] {
+export function readEpisodes(runs: StoredRun[], catalog: Catalog): Episode[] {
   // Episodes are recorded as they end, so the order of the tables' rows is taken from what was asked for.
   const ordered = ['format', 'notation', 'temperature', 'game', 'harness'] as const;
   const asked = runs.flatMap(({ manifest }) =>
@@ -102,7 +103,7 @@ export function readEpisodes(runs: StoredRun[]): Episode[] {
       [settings.format, settings.notation, settings.temperature, settings.games, settings.harnesses].flat(),
     ),
   );
-  const judgePlay = playJudge();
+  const judgePlay = playJudge(catalog);
   const records = Array.from(recordsOf(runs, rolloutRecordSchema), (record) => completed(record, runs, judgePlay));
   records.sort((a, b) => ordered.map((field) => asked.indexOf(a[field]) - asked.indexOf(b[field])).find(Boolean) ?? 0);
   const label = modelLabels(records);
@@ -125,9 +126,9 @@ export function sharedByModels(episodes: Episode[]): Episode[] {
   return episodes.filter((episode) => players.get(nameOf(episode))?.length === models);
 }
 
-export function rolloutRows(runs: StoredRun[]): Rows {
+export function rolloutRows(runs: StoredRun[], catalog: Catalog): Rows {
   const isBaseline = ({ harness }: Episode): number => Number(harness === DEFAULT_HARNESS);
-  const all = readEpisodes(runs).sort((a, b) => isBaseline(b) - isBaseline(a));
+  const all = readEpisodes(runs, catalog).sort((a, b) => isBaseline(b) - isBaseline(a));
   const progress = new Map(all.flatMap(progressMeasure).map((measure) => [measure.name, measure]));
   return {
     of: 'episodes',

@@ -1,4 +1,4 @@
-import { gameNames, harnessNames } from '../../arena/catalog.ts';
+import { BUILT_IN, gameNames, harnessNames } from '../../arena/catalog.ts';
 import { chosenSettings, episodeOptions, GAME_NAMES, HARNESS_NAMES, impliedGame } from '../../arena/options.ts';
 import { unique } from '../../core/lists.ts';
 import { amount, list, listOf, numbers, option, switchOption, whole, withDefault } from '../../core/options.ts';
@@ -34,25 +34,28 @@ export const rolloutsExperiment: Experiment<typeof options, RolloutSummary> = {
   cacheTokens: 16_384,
   clusters: 'seeds of each game',
   async plan({ game, harness, notation, temperature, episodes, probabilities, ...choices }, planning) {
+    const { catalog } = planning;
     const settings = await chosenSettings(
       { ...choices, classic: wantsClassic(choices.classic, planning) },
       planning.notify,
+      catalog,
     );
     const only = impliedGame(settings);
     return rollouts({
       settings,
-      games: game ?? (only ? [only] : gameNames()),
-      harnesses: unique([...(harness ?? harnessNames()), ...(settings.variants ?? []).map(({ name }) => name)]),
+      games: game ?? (only ? [only] : gameNames(catalog)),
+      harnesses: unique([...(harness ?? harnessNames(catalog)), ...(settings.variants ?? []).map(({ name }) => name)]),
       notations: notation,
       temperatures: temperature,
       episodes,
       probabilities,
+      catalog,
     });
   },
   analyse: analyseRollouts,
   rows: rolloutRows,
   headline: (runs, model) =>
-    headlineOf(rolloutRows(runs), model, 'exactRepeat', ({ harness }) => `exact repeats under ${harness}`),
+    headlineOf(rolloutRows(runs, BUILT_IN), model, 'exactRepeat', ({ harness }) => `exact repeats under ${harness}`),
   size: ({ episodes }) => plural(episodes, 'episode'),
   findings: rolloutFindings,
   tables: rolloutTables,

@@ -1,13 +1,14 @@
 /** Free play in batch: every harness on the same seeds, each episode saved. */
 
+import { type Catalog, pluginHashesOf } from '../../arena/catalog.ts';
 import { promptOf, verbatimContext } from '../../arena/context.ts';
+import { withDefaults } from '../../arena/defaults.ts';
 import { startEpisode } from '../../arena/episode.ts';
 import { afterGiven, openingMoves, submit } from '../../arena/match.ts';
 import { playerOf } from '../../arena/player.ts';
-import { pluginSources } from '../../arena/plugins.ts';
 import { setUp } from '../../arena/setup.ts';
 import { range } from '../../core/lists.ts';
-import { type Notation, type Settings, withDefaults } from '../../core/settings.ts';
+import type { Notation, Settings } from '../../core/settings.ts';
 import { plural } from '../../core/text.ts';
 import type { ScoreRequest } from '../../models/model.ts';
 import { fixedVariants } from '../experiment.ts';
@@ -27,11 +28,12 @@ export interface RolloutOptions {
   episodes: number;
   /** Whether the logs also hold what the arena draws: every move's probability, and the gains. */
   probabilities?: boolean;
+  catalog: Catalog;
 }
 
 /** A move after the opening, and again after an unreadable reply. */
-export function sampleOf(settings: Settings): ScoreRequest[] {
-  const setup = setUp(settings);
+export function sampleOf(settings: Settings, catalog: Catalog): ScoreRequest[] {
+  const setup = setUp(settings, catalog);
   const opened = afterGiven(setup, openingMoves(setup));
   const continuation = setup.dialect.write(setup.game.moves[0]);
   return [opened, submit(setup, opened, '?')].map((match) => ({
@@ -59,11 +61,18 @@ function fixedOf(settings: Settings): Plan['fixed'] {
 
 export function rollouts(options: RolloutOptions): Plan {
   const base = withDefaults(options.settings);
-  const { games, harnesses, episodes, notations = [base.notation], temperatures = [base.temperature] } = options;
+  const {
+    catalog,
+    games,
+    harnesses,
+    episodes,
+    notations = [base.notation],
+    temperatures = [base.temperature],
+  } = options;
   const { format, seed, maxTurns } = base;
   const ways = notations.flatMap((notation) => temperatures.map((temperature) => ({ notation, temperature })));
   const firsts = games.flatMap((game) => ways.map((way) => ({ ...base, ...way, game })));
-  for (const settings of firsts) for (const harness of harnesses) playerOf(settings, harness);
+  for (const settings of firsts) for (const harness of harnesses) playerOf(settings, harness, catalog);
   const starts = range(episodes).flatMap((offset) => games.map((game) => ({ game, seed: seed + offset })));
   const records = starts.length * ways.length * harnesses.length;
   const fixed = fixedOf(base);
@@ -74,8 +83,8 @@ export function rollouts(options: RolloutOptions): Plan {
     unit: 'episodes',
     together: harnesses.length,
     settings: { games, harnesses, episodes, format, seed, ...asked, ...fixed },
-    fixed: { ...fixed, ...fixedVariants(base.variants), ...pluginSources() },
-    wording: Object.assign({}, ...firsts.map((settings) => setUp(settings).wording)),
+    fixed: { ...fixed, ...fixedVariants(base.variants), ...pluginHashesOf(catalog) },
+    wording: Object.assign({}, ...firsts.map((settings) => setUp(settings, catalog).wording)),
     size: () => ({ records, tokens: 600 * starts.length * ways.length + 30 * maxTurns * records }),
     describe: () => [
       `${games.join(', ')}; seeds ${seed} to ${seed + episodes - 1}; ${base.openings} openings; at most ${plural(maxTurns, 'turn')}`,
@@ -83,13 +92,18 @@ export function rollouts(options: RolloutOptions): Plan {
       `${plural(records, 'episode')} for each model`,
     ],
     check(model) {
-      for (const harness of harnesses) startEpisode(model, { settings: firsts[0], harnesses: [harness] });
+      for (const harness of harnesses) startEpisode(model, { settings: firsts[0], harnesses: [harness], catalog });
     },
-    samples: () => [{ format, requests: sampleOf(firsts[0]) }],
+    samples: () => [{ format, requests: sampleOf(firsts[0], catalog) }],
     open: (folder) => ({
       // A seed's harnesses play side by side, so they share both their passes and what their contexts have in common.
       *jobs(info) {
-        const playing = { folder, probabilities: options.probabilities ?? false, judgePlay: playJudge() };
+        const playing = {
+          folder,
+          catalog,
+          probabilities: options.probabilities ?? false,
+          judgePlay: playJudge(catalog),
+        };
         for (const [part, start] of starts.entries()) {
           for (const way of ways) {
             const settings = { ...base, ...way, ...start };

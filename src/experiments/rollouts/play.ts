@@ -1,7 +1,10 @@
 /** How well an episode was played by the game's own measure, and how well a random legal player does from its start. */
+
 import { z } from 'zod';
 import type { Move } from '../../../games/game.ts';
 import { opponentTurn } from '../../../games/opponents.ts';
+import type { Catalog } from '../../arena/catalog.ts';
+import { BUILT_IN } from '../../arena/catalog.ts';
 import { afterGiven, tryMoves } from '../../arena/match.ts';
 import { type Setup, setUp } from '../../arena/setup.ts';
 import type { GameEvent } from '../../core/events.ts';
@@ -85,10 +88,10 @@ function playRandomly(setup: Setup, start: unknown, given: number): PlayResult {
 }
 
 /** Gives the play of one lane's events. The random player plays each start once, whatever the harness. */
-export function playJudge(): (settings: Settings, events: readonly GameEvent[]) => Play {
+export function playJudge(catalog: Catalog = BUILT_IN): (settings: Settings, events: readonly GameEvent[]) => Play {
   const randomResults = new Map<string, PlayResult>();
   return (settings, events) => {
-    const setup = setUp(settings);
+    const setup = setUp(settings, catalog);
     const given = events.flatMap((event) => (event.type === 'move' && event.actor === 'given' ? [event.move] : []));
     const moves = events.flatMap((event) => (event.type === 'attempt' ? event.moves : []));
     const start = afterGiven(setup, given).position;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { type Format, formats, formatTraits } from '../../core/formats.ts';
+import type { FormatName } from '../../../transcripts/format.ts';
+import { findFormat } from '../../../transcripts/formats.ts';
 import { outcomes } from '../../core/settings.ts';
 import { callTotalsSchema } from '../calls.ts';
 import { playSchema } from './play.ts';
@@ -10,7 +11,7 @@ export const rolloutRecordSchema = z.object({
   key: z.string(),
   model: z.string(),
   revision: z.string(),
-  format: z.enum(formats),
+  format: z.string(),
   game: z.string(),
   notation: z.string(),
   harness: z.string(),
@@ -35,6 +36,6 @@ export const rolloutRecordSchema = z.object({
 export type RolloutRecord = z.infer<typeof rolloutRecordSchema>;
 
 /** A setting's name in `run.json`. A format with its own words has other defaults than the rest, and may share their folder. */
-export function settingName(name: string, format: Format): string {
-  return formatTraits[format].ownWords ? `${name} (${format})` : name;
+export function settingName(name: string, format: FormatName): string {
+  return findFormat(format).ownWords ? `${name} (${format})` : name;
 }

@@ -1,6 +1,7 @@
 /** One episode of a batch: played, logged in the run folder, and summed up as a record. */
 
 import { join } from 'node:path';
+import type { Catalog } from '../../arena/catalog.ts';
 import { startEpisode } from '../../arena/episode.ts';
 import { isServed, type ModelInfo } from '../../core/events.ts';
 import { fingerprint } from '../../core/hash.ts';
@@ -18,6 +19,7 @@ import { eventsAfter, paidEvents, repeating } from './resume.ts';
 
 export interface Playing {
   folder: string;
+  catalog: Catalog;
   probabilities: boolean;
   judgePlay: ReturnType<typeof playJudge>;
 }
@@ -32,7 +34,7 @@ export async function playAndSave(
   player: Model,
   shared: Settings,
   harness: string,
-  { folder, probabilities, judgePlay }: Playing,
+  { folder, catalog, probabilities, judgePlay }: Playing,
 ): Promise<RolloutRecord> {
   // An episode's log names its own variant and no other, so that it depends on its key alone.
   const own = shared.variants?.find(({ name }) => name === harness);
@@ -43,7 +45,7 @@ export async function playAndSave(
   const episode = `${`${game}-${seed}-${harness}`.replace(/[^\w-]/g, '_')}-${fingerprint(key)}.jsonl`;
   const path = join(episodesIn(folder), episode);
   const paid = isServed(player.info) ? paidEvents(path) : [];
-  const plan = { settings, harnesses: [harness] };
+  const plan = { settings, harnesses: [harness], catalog };
   const { header, events } = startEpisode(repeating(player, paid), plan, { probabilities });
   const logged = [...paid];
   for await (const event of saving([path], [header, ...paid], eventsAfter(paid, events))) logged.push(event);

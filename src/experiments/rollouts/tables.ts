@@ -1,4 +1,4 @@
-import { formatTraits } from '../../core/formats.ts';
+import { findFormat } from '../../../transcripts/formats.ts';
 import { outcomes } from '../../core/settings.ts';
 import { shortNames } from '../../report/names.ts';
 import { sortOut, type Table } from '../../report/table.ts';
@@ -96,7 +96,7 @@ export const rolloutId = ({ format, notation, temperature }: RolloutStratum): st
   `rollouts-${format}-${notation}${temperature > 0 ? `-t${temperature}` : ''}`;
 
 export function describeStratum({ format, notation, temperature }: RolloutStratum): string {
-  const layout = formatTraits[format].ownWords ? `${format} format` : `${format} format, ${notation} notation`;
+  const layout = findFormat(format).ownWords ? `${format} format` : `${format} format, ${notation} notation`;
   return `${layout}, ${temperature > 0 ? `temperature ${temperature}` : 'greedy'}`;
 }
 

@@ -1,10 +1,10 @@
 /** The routing experiments' analyses, for each model and temperature apart. */
 
 import { groupBy, mean, range, unique } from '../../core/lists.ts';
-import { type Labels, labelConditions } from '../../core/routing.ts';
 import { plural } from '../../core/text.ts';
 import type { Estimate } from '../../stats/estimate.ts';
 import type { RunPass } from '../../store/manifest.ts';
+import { type Labels, labelConditions } from '../../store/routing-log.ts';
 import { type CallTotals, totalCalls } from '../calls.ts';
 import { keyOf, modelLabels } from '../keys.ts';
 import { recordsOf, type StoredRun } from '../runs.ts';

@@ -1,10 +1,10 @@
 /** Puts examples to a model. */
 import { type Question, readChoice, routingPrompt } from '../../../transcripts/routing.ts';
-import type { Wording } from '../../../transcripts/wording.ts';
+import type { Wording } from '../../../transcripts/say.ts';
 import { type Call, rounded } from '../../core/events.ts';
 import type { Prompt } from '../../core/message.ts';
-import type { Answer, Labels, Trial } from '../../core/routing.ts';
 import { canScore, type Model } from '../../models/model.ts';
+import type { Answer, Labels, Trial } from '../../store/routing-log.ts';
 import { isLabelled, type Memory, remember } from './memory.ts';
 import type { Example, Task } from './task.ts';
 

@@ -1,3 +1,4 @@
+import { BUILT_IN } from '../../arena/catalog.ts';
 import { seedOption, wordingOption } from '../../arena/options.ts';
 import { readWording } from '../../arena/wording-files.ts';
 import { InputError } from '../../core/errors.ts';
@@ -13,8 +14,8 @@ import {
   whole,
   withDefault,
 } from '../../core/options.ts';
-import { labelConditions } from '../../core/routing.ts';
 import { plural } from '../../core/text.ts';
+import { labelConditions } from '../../store/routing-log.ts';
 import type { Experiment } from '../experiment.ts';
 import { headlineOf } from '../headline.ts';
 import { analyseRouting, type RoutingSummary } from './analysis.ts';
@@ -57,7 +58,7 @@ async function chosenTask(choices: RoutingChoices, notify: (text: string) => voi
       ? undefined
       : parseTask(await readInput(task, 'task'), task, columns, (notice) => notices.push(notice));
   for (const notice of notices) notify(notice);
-  return { examples, notices, wording: await readWording(wording), temperature: temperature[0], seed };
+  return { examples, notices, wording: await readWording(wording, BUILT_IN), temperature: temperature[0], seed };
 }
 
 export const routingExperiment: Experiment<typeof options, RoutingSummary> = {

@@ -1,7 +1,8 @@
 /** Routing's estimates are in percent. Each is a mean over seeds or runs, since one seed's orders are not independent. */
 import { groupBy, mean } from '../../core/lists.ts';
-import { type Labels, shares, totalProbability } from '../../core/routing.ts';
+import { shares, totalProbability } from '../../report/choice-odds.ts';
 import { type Estimate, meanOver, type Scale } from '../../stats/estimate.ts';
+import type { Labels } from '../../store/routing-log.ts';
 import type { RoutingRecord } from './plan.ts';
 
 const ROUTING_RESAMPLES = 5000;

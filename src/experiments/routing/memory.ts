@@ -2,7 +2,7 @@
 import type { Remembered } from '../../../transcripts/routing.ts';
 import { unique } from '../../core/lists.ts';
 import { seeded } from '../../core/random.ts';
-import type { Labels } from '../../core/routing.ts';
+import type { Labels } from '../../store/routing-log.ts';
 import type { Example, Task } from './task.ts';
 
 export type Memory = (Remembered & Pick<Example, 'group'>)[];

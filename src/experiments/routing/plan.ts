@@ -1,14 +1,15 @@
 /** The routing experiments as keyed work. */
 
 import { z } from 'zod';
-import { subjectWording, type Wording, wordingHash } from '../../../transcripts/wording.ts';
+import type { Wording } from '../../../transcripts/say.ts';
+import { subjectWording, wordingHash } from '../../../transcripts/wording.ts';
 import { InputError } from '../../core/errors.ts';
 import type { ModelInfo } from '../../core/events.ts';
 import { range } from '../../core/lists.ts';
-import { type Answer, answerSchema, type Labels, labelConditions } from '../../core/routing.ts';
 import { plural } from '../../core/text.ts';
 import { checkPrompt } from '../../models/model.ts';
 import { readLog } from '../../store/log-file.ts';
+import { type Answer, answerSchema, type Labels, labelConditions } from '../../store/routing-log.ts';
 import { recordsPath } from '../../store/run-folder.ts';
 import { keyOf } from '../keys.ts';
 import { type Job, oneOrList, type Plan } from '../plan.ts';

@@ -1,5 +1,5 @@
 /** One row for each trial. */
-import { labelConditions } from '../../core/routing.ts';
+import { labelConditions } from '../../store/routing-log.ts';
 import { keyOf, modelLabels } from '../keys.ts';
 import type { Row, Rows } from '../rows.ts';
 import type { StoredRun } from '../runs.ts';

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { at, InputError, messageOf } from '../../core/errors.ts';
 import { type Line, parseJsonLines } from '../../core/files.ts';
 import { groupBy, unique } from '../../core/lists.ts';
-import { CHOICE_LIMIT } from '../../core/routing.ts';
+import { CHOICE_LIMIT } from '../../store/routing-log.ts';
 import { checkChoices } from './odd-choices.ts';
 import type { Example } from './task.ts';
 

@@ -1,6 +1,6 @@
 /** What is to be routed: the built-in orders, or a user's own examples. */
 import type { Subject } from '../../../transcripts/routing.ts';
-import { say, type Wording } from '../../../transcripts/wording.ts';
+import { say, type Wording } from '../../../transcripts/say.ts';
 import { InputError } from '../../core/errors.ts';
 import { fingerprint } from '../../core/hash.ts';
 import { range, unique } from '../../core/lists.ts';

@@ -2,9 +2,9 @@
 import { wordingHash } from '../../../transcripts/wording.ts';
 import { messageOf } from '../../core/errors.ts';
 import { EPISODE_FORMAT, EPISODE_VERSION } from '../../core/events.ts';
-import type { RoutingEvent, RoutingHeader } from '../../core/routing.ts';
 import { checkPrompt, type Model } from '../../models/model.ts';
 import type { LiveEpisode } from '../../store/episodes.ts';
+import type { RoutingEvent, RoutingHeader } from '../../store/routing-log.ts';
 import { type Asker, ONLINE_TRIALS, onlineRun, promptFor } from './ask.ts';
 import { askerOf, type TaskOptions } from './plan.ts';
 

@@ -57,7 +57,10 @@ export function Chances({ gain, width }: { gain: Gain; width: number }): ReactEl
 
 export function sentencesOn(show: GameShow, failure: AttemptEntry): string[] {
   const isStillThere = attemptsOf(laneInView(show)).at(-1) === failure;
-  return explainFailure(failure, isStillThere && stopsRepeats(harnessInView(show), show.header.settings.variants));
+  return explainFailure(
+    failure,
+    isStillThere && stopsRepeats(harnessInView(show), show.catalog, show.header.settings.variants),
+  );
 }
 
 function describeGain(event: Gain, width: number): string {

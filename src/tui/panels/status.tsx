@@ -4,7 +4,7 @@ import type { ReactElement } from 'react';
 import { describeEngine, isServed, type ModelInfo, modelOfLane } from '../../core/events.ts';
 import { range } from '../../core/lists.ts';
 import { mostlyUnreadable, tally } from '../../core/measures.ts';
-import { rightCount } from '../../core/routing.ts';
+import { rightCount } from '../../store/routing-log.ts';
 import { Picture } from '../components/picture.tsx';
 import { Paragraph, Row, Words } from '../components/words.tsx';
 import { joined, type Stroke } from '../draw/cells.ts';

@@ -2,8 +2,8 @@
 import { basename } from 'node:path';
 import { Box } from 'ink';
 import type { ReactElement } from 'react';
+import { describeLayout } from '../../../transcripts/formats.ts';
 import { modelOfLane } from '../../core/events.ts';
-import { describeLayout } from '../../core/formats.ts';
 import { plural } from '../../core/text.ts';
 import { modelsOfEpisode, shortModel } from '../../report/names.ts';
 import { Badge, Row, Words } from '../components/words.tsx';

@@ -38,7 +38,7 @@ export function openEditor(state: State, given: GameShow): State {
   const failure = failureInView(given);
   const show = atFailure(given, failure);
   const { settings } = show.header;
-  const variant = variantLike(settings, harnessInView(show));
+  const variant = variantLike(settings, harnessInView(show), show.catalog);
   const form: Form = {
     purpose: 'feedback',
     title: `your feedback for turn ${failure.turn}: ${replyName(failure)}`,
@@ -70,7 +70,7 @@ export function openEditor(state: State, given: GameShow): State {
 
 function baseFor(show: GameShow, { fields }: Form): Variant {
   const { record } = editableRecords.find(({ keeps }) => keeps === fields[RECORD].value) ?? editableRecords[0];
-  return { ...variantLike(show.header.settings, harnessInView(show)), record };
+  return { ...variantLike(show.header.settings, harnessInView(show), show.catalog), record };
 }
 
 /** Another record has another message. A text that cannot be a variant is said so, and the last good one stays. */

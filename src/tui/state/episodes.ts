@@ -1,11 +1,13 @@
 /** Starting episodes: fresh ones, forks, and the next in turn. */
+
+import { canLayOut } from '../../../transcripts/formats.ts';
 import { gameNames } from '../../arena/catalog.ts';
+import { withDefaults } from '../../arena/defaults.ts';
 import { checkPlan } from '../../arena/episode.ts';
 import { type ForkChanges, forkPlan, playOnPlan } from '../../arena/fork.ts';
 import { type ModelInfo, modelOfLane } from '../../core/events.ts';
-import { canLayOut } from '../../core/formats.ts';
 import { unique } from '../../core/lists.ts';
-import { type Settings, withDefaults } from '../../core/settings.ts';
+import type { Settings } from '../../core/settings.ts';
 import type { Choice } from '../../store/choice.ts';
 import { cycle } from './form.ts';
 import { isFinished } from './playback.ts';
@@ -25,14 +27,16 @@ export function settingsFor(settings: Settings, game: string, seed: number = set
 
 export function playFresh(state: State, changes: Partial<NextEpisode> = {}, remember?: Choice): State {
   const next = { ...state.next, ...changes };
-  const plan = { settings: next.settings, harnesses: next.harnesses };
+  const plan = { settings: next.settings, harnesses: next.harnesses, catalog: state.catalog };
   checkPlan(plan, next.models.length);
   return withEffect({ ...state, next }, { type: 'play', plan, models: next.models, remember });
 }
 
 export function playNextInTurn(state: State): State {
   const { settings } = state.next;
-  return playFresh(state, { settings: settingsFor(settings, cycle(gameNames(), settings.game), settings.seed + 1) });
+  return playFresh(state, {
+    settings: settingsFor(settings, cycle(gameNames(state.catalog), settings.game), settings.seed + 1),
+  });
 }
 
 /** Whether the next episode is about to start by itself. */

@@ -1,9 +1,9 @@
 /** The arena's forms, and what each does when it is sent: the menu, a fork, a typed move, the opponent's move. */
 
-import { gameNames, harnessNames, harnessSummary, SIDE_BY_SIDE } from '../../arena/catalog.ts';
+import { findFormat } from '../../../transcripts/formats.ts';
+import { type Catalog, gameNames, harnessNames, harnessSummary, SIDE_BY_SIDE } from '../../arena/catalog.ts';
 import { InputError, messageOf } from '../../core/errors.ts';
 import { modelOfLane } from '../../core/events.ts';
-import { formatTraits } from '../../core/formats.ts';
 import { unique } from '../../core/lists.ts';
 import { list } from '../../core/options.ts';
 import { DEFAULT_MODEL, type Notation, notations, type Variant } from '../../core/settings.ts';
@@ -25,20 +25,20 @@ const EVERY_GAME = 'each in turn';
 const FIVE = 'five side by side';
 const ALL = 'all side by side';
 
-function harnessesIn(value: string): string[] {
-  if (value === ALL) return harnessNames();
+function harnessesIn(value: string, catalog: Catalog): string[] {
+  if (value === ALL) return harnessNames(catalog);
   return value === FIVE ? SIDE_BY_SIDE : value.split(',');
 }
 
-function harnessField(harnesses: string[], variants?: Variant[]): Field {
-  const value = [FIVE, ALL].find((group) => `${harnessesIn(group)}` === `${harnesses}`) ?? `${harnesses}`;
+function harnessField(harnesses: string[], catalog: Catalog, variants?: Variant[]): Field {
+  const value = [FIVE, ALL].find((group) => `${harnessesIn(group, catalog)}` === `${harnesses}`) ?? `${harnesses}`;
   return {
     label: 'harness',
     value,
-    options: unique([...harnessNames(variants), FIVE, ALL, value]),
+    options: unique([...harnessNames(catalog, variants), FIVE, ALL, value]),
     hint(chosen) {
-      const names = harnessesIn(chosen);
-      return names.length > 1 ? names.join(', ') : `After a failure: ${harnessSummary(chosen, variants)}.`;
+      const names = harnessesIn(chosen, catalog);
+      return names.length > 1 ? names.join(', ') : `After a failure: ${harnessSummary(chosen, catalog, variants)}.`;
     },
   };
 }
@@ -53,7 +53,7 @@ function required(value: string, what: string): string {
   return value.trim();
 }
 
-export function menuForm({ settings, harnesses, models, rotates }: NextEpisode): Form {
+export function menuForm({ settings, harnesses, models, rotates }: NextEpisode, catalog: Catalog): Form {
   return {
     purpose: 'menu',
     title: 'play',
@@ -61,8 +61,8 @@ export function menuForm({ settings, harnesses, models, rotates }: NextEpisode):
     active: 0,
     behind: 0,
     fields: [
-      { label: 'game', value: rotates ? EVERY_GAME : settings.game, options: [EVERY_GAME, ...gameNames()] },
-      harnessField(harnesses, settings.variants),
+      { label: 'game', value: rotates ? EVERY_GAME : settings.game, options: [EVERY_GAME, ...gameNames(catalog)] },
+      harnessField(harnesses, catalog, settings.variants),
       modelField(models.join(',')),
     ],
   };
@@ -70,7 +70,7 @@ export function menuForm({ settings, harnesses, models, rotates }: NextEpisode):
 
 function sendMenu(state: State, [chosenGame, harness, names]: string[]): State {
   const game = chosenGame === EVERY_GAME ? undefined : chosenGame;
-  const [harnesses, model] = [harnessesIn(harness), required(names, 'a model')];
+  const [harnesses, model] = [harnessesIn(harness, state.catalog), required(names, 'a model')];
   const settings = settingsFor(state.next.settings, game ?? state.next.settings.game);
   const models = model === state.next.models.join(',') ? state.next.models : list(model);
   return playFresh(state, { settings, harnesses, models, rotates: !game }, { game, harnesses, model });
@@ -85,12 +85,12 @@ export function forkForm(show: GameShow): Form {
     active: 0,
     behind: 0,
     fields: [
-      harnessField([harnessInView(show)], settings.variants),
+      harnessField([harnessInView(show)], show.catalog, settings.variants),
       modelField(modelOfLane(show.header, show.lane).model),
       {
         label: 'notation',
         value: settings.notation,
-        options: formatTraits[settings.format].ownWords ? ['code'] : [...notations],
+        options: findFormat(settings.format).ownWords ? ['code'] : [...notations],
       },
       {
         label: 'temperature',
@@ -109,7 +109,7 @@ function sendFork(state: State, show: GameShow, [harness, names, notation, heat]
   const own = modelOfLane(show.header, show.lane);
   const models = names.trim() === own.model ? [own] : list(required(names, 'a model'));
   return playFork(state, show, {
-    harnesses: harnessesIn(harness),
+    harnesses: harnessesIn(harness, state.catalog),
     notation: notation as Notation,
     temperature,
     models,

@@ -114,7 +114,7 @@ function probe(state: State, show: GameShow): State {
 }
 
 function oppose(state: State, { header }: GameShow): State {
-  if (!hasOpponent(header.settings.game)) throw new InputError(`${header.title} has no opponent.`);
+  if (!hasOpponent(header.settings.game, state.catalog)) throw new InputError(`${header.title} has no opponent.`);
   if (header.lanes.length > 1) throw new InputError('Play the opponent in one lane: f forks this one alone.');
   const opposing = !state.opposing;
   const message = opposing
@@ -142,8 +142,10 @@ function gameHandlers(state: State, show: GameShow, key: string): Handlers {
     type: () => openForm(state, typeForm(show)),
     playOn: () => playOn(state, show),
     oppose: () => oppose(state, show),
-    nextGame: () => playFresh(state, { settings: settingsFor(settings, cycle(gameNames(), settings.game)) }),
-    nextHarness: () => playFresh(state, { harnesses: [cycle(harnessNames(settings.variants), harnessInView(show))] }),
+    nextGame: () =>
+      playFresh(state, { settings: settingsFor(settings, cycle(gameNames(state.catalog), settings.game)) }),
+    nextHarness: () =>
+      playFresh(state, { harnesses: [cycle(harnessNames(state.catalog, settings.variants), harnessInView(show))] }),
     nextSeed: () => playFresh(state, { settings: { ...settings, seed: settings.seed + 1 } }),
     sideBySide: () => playFresh(state, { harnesses: harnesses.length > 1 ? [DEFAULT_HARNESS] : SIDE_BY_SIDE }),
     restart: () => playFresh(state),
@@ -198,7 +200,7 @@ export function press(given: State, key: string): State {
     ...(show?.kind === 'agent' && agentHandlers(state, show)),
     ...(library && libraryHandlers(state, library, key)),
     ...(tour && tourHandlers(state, tour.beat)),
-    pick: () => openForm(state, menuForm(state.next)),
+    pick: () => openForm(state, menuForm(state.next, state.catalog)),
     library: () => openLibrary(state),
     close: () => close(state),
     help: () => toggled(state, { kind: 'help' }),

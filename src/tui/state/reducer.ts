@@ -48,7 +48,7 @@ function paste(state: State, text: string): State {
 }
 
 function opened(state: State, { header, path, events, caveat }: Extract<Action, { type: 'opened' }>): State {
-  const show = newShow(header, path, events);
+  const show = newShow(header, path, events, state.catalog);
   const paced = withPlayback(show, (playback) => ({ ...playback, speed: events ? 1 : state.speed }));
   const overlay = state.overlay?.kind === 'library' ? undefined : state.overlay;
   return { ...state, show: withPlayback(paced, play), overlay, message: caveat ?? state.message };

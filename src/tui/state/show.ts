@@ -1,10 +1,13 @@
 /** An episode on the screen: its playback, which lane is in view, and the pace that suits that view. */
+
 import { basename } from 'node:path';
+import type { Catalog } from '../../arena/catalog.ts';
+import { BUILT_IN } from '../../arena/catalog.ts';
 import type { ForkPoint } from '../../arena/fork.ts';
 import type { GameEvent, GameHeader } from '../../core/events.ts';
 import { type AttemptEntry, attemptsOf, emptyLane, type Lane, reduceLanes } from '../../core/lane.ts';
-import { type RoutingEvent, type RoutingHeader, reduceTrials, type Trial } from '../../core/routing.ts';
 import type { Recording } from '../../store/episodes.ts';
+import { type RoutingEvent, type RoutingHeader, reduceTrials, type Trial } from '../../store/routing-log.ts';
 import { type AgentShow, agentPacing } from './agent.ts';
 import { newPlayback, type Pacing, type Playback, type PlaybackChange } from './playback.ts';
 
@@ -12,6 +15,8 @@ export interface GameShow {
   kind: 'game';
   header: GameHeader;
   path: string;
+  /** What its game and harnesses are looked up in, for a fork. */
+  catalog: Catalog;
   playback: Playback<GameEvent, Lane[]>;
   lane: number;
   /** False shows all lanes side by side. */
@@ -27,14 +32,19 @@ export interface RoutingShow {
 export type Show = GameShow | RoutingShow | AgentShow;
 
 /** Without its events, the episode is live. */
-export function newShow(header: Recording['header'], path: string, events?: Recording['events']): Show {
+export function newShow(
+  header: Recording['header'],
+  path: string,
+  events: Recording['events'] | undefined,
+  catalog: Catalog = BUILT_IN,
+): Show {
   if (header.kind === 'routing') {
     const trials = header.lanes.map((): Trial[] => []);
     return { kind: 'routing', header, playback: newPlayback(trials, events as RoutingEvent[] | undefined) };
   }
   const lanes = header.lanes.map(() => emptyLane);
   const playback = newPlayback(lanes, events as GameEvent[] | undefined);
-  return { kind: 'game', header, path, playback, lane: 0, open: lanes.length === 1 };
+  return { kind: 'game', header, path, catalog, playback, lane: 0, open: lanes.length === 1 };
 }
 
 export const laneInView = ({ playback, lane }: GameShow): Lane => playback.state[lane];
@@ -52,7 +62,8 @@ export function reasonsFirst({ header }: GameShow): boolean {
 
 /** After `turn` turns of the lane in view: by default, all that are shown. */
 export function forkPoint(show: GameShow, turn: number = attemptsOf(laneInView(show)).length): ForkPoint {
-  return { episode: basename(show.path), header: show.header, events: show.playback.events, lane: show.lane, turn };
+  const { path, header, playback, lane, catalog } = show;
+  return { episode: basename(path), header, events: playback.events, lane, turn, catalog };
 }
 
 /** Milliseconds at normal speed. A failure stays long enough for its sentence to be read. */

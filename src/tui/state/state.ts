@@ -1,6 +1,8 @@
 /** All that the screen shows, as one value. `reducer.ts` changes it, and `session.ts` does what it asks for. */
+
 import type { ToolCall } from '../../agents/conversation.ts';
 import type { Labelled } from '../../agents/document.ts';
+import { BUILT_IN, type Catalog } from '../../arena/catalog.ts';
 import type { EpisodePlan } from '../../arena/episode.ts';
 import type { FailureProbe } from '../../arena/failure.ts';
 import type { FeedbackTrial } from '../../arena/feedback.ts';
@@ -102,6 +104,7 @@ export type Action =
 
 export interface State {
   size: Size;
+  catalog: Catalog;
   next: NextEpisode;
   show?: Show;
   /** It carries over from one episode to the next. */
@@ -119,8 +122,8 @@ export interface State {
   effects: Effect[];
 }
 
-export function initialState(next: NextEpisode, size: Size): State {
-  return { size, next, speed: 1, opposing: false, effects: [] };
+export function initialState(next: NextEpisode, size: Size, catalog: Catalog = BUILT_IN): State {
+  return { size, catalog, next, speed: 1, opposing: false, effects: [] };
 }
 
 export function withEffect(state: State, effect: Effect): State {

@@ -30,7 +30,7 @@ interface ListedLane {
   parting: string[];
 }
 
-function listedLanes({ header, playback, lane: chosen }: GameShow): ListedLane[] {
+function listedLanes({ header, playback, catalog, lane: chosen }: GameShow): ListedLane[] {
   const names = laneNames(header);
   const reference = Math.max(
     0,
@@ -42,7 +42,7 @@ function listedLanes({ header, playback, lane: chosen }: GameShow): ListedLane[]
     const differs = [`differs from ${names[reference]} at turn ${turn}`, `differs at turn ${turn}`, ''];
     return {
       name: names[index],
-      summary: harnessSummary(header.lanes[index].harness, header.settings.variants),
+      summary: harnessSummary(header.lanes[index].harness, catalog, header.settings.variants),
       lane,
       isChosen: index === chosen,
       parting: turn > 0 ? differs : [''],

@@ -1,7 +1,8 @@
 import { Box } from 'ink';
 import type { ReactElement } from 'react';
-import { type RoutingHeader, rightCount, type Trial, totalProbability } from '../../core/routing.ts';
 import { percentOf } from '../../core/text.ts';
+import { totalProbability } from '../../report/choice-odds.ts';
+import { type RoutingHeader, rightCount, type Trial } from '../../store/routing-log.ts';
 import { inside, Panel } from '../components/panel.tsx';
 import { Picture } from '../components/picture.tsx';
 import { Bar, Row, Words } from '../components/words.tsx';

@@ -1,7 +1,6 @@
 /** The log of an online routing run that is watched: its header, its events and their reducer. */
 import { z } from 'zod';
-import { callSchema, faultEvent, headerBase, laneEvent } from './events.ts';
-import { sum } from './lists.ts';
+import { callSchema, faultEvent, headerBase, laneEvent } from '../core/events.ts';
 
 export const labelConditions = ['true', 'flipped', 'random', 'none', 'successes', 'failures'] as const;
 export type Labels = (typeof labelConditions)[number];
@@ -59,15 +58,3 @@ export function reduceTrials(lanes: Trial[][], event: RoutingEvent): Trial[][] {
 }
 
 export const rightCount = (trials: Trial[]): number => trials.filter(({ choice, right }) => choice === right).length;
-
-/** Where one choice begins with another, the plain sum counts the longer one twice. */
-export function totalProbability(logprobs: number[]): number {
-  return Math.min(1, sum(logprobs.map(Math.exp)));
-}
-
-/** The probabilities as shares of their sum. */
-export function shares(logprobs: number[]): number[] {
-  const weights = logprobs.map((logprob) => Math.exp(logprob - Math.max(...logprobs)));
-  const total = sum(weights);
-  return weights.map((weight) => weight / total);
-}

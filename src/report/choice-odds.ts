@@ -1,0 +1,14 @@
+/** What is shown of the log-probabilities of a routing task's choices. */
+import { sum } from '../core/lists.ts';
+
+/** Where one choice begins with another, the plain sum counts the longer one twice. */
+export function totalProbability(logprobs: number[]): number {
+  return Math.min(1, sum(logprobs.map(Math.exp)));
+}
+
+/** The probabilities as shares of their sum. */
+export function shares(logprobs: number[]): number[] {
+  const weights = logprobs.map((logprob) => Math.exp(logprob - Math.max(...logprobs)));
+  const total = sum(weights);
+  return weights.map((weight) => weight / total);
+}
