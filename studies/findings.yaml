@@ -44,7 +44,7 @@ rollouts:
   name: play
   seed: 2001
   episodes: 7
-  max-turns: 16
+  max-turns: 12
   harness: [clean, verbatim, instruction, abstract, ban, abstract-ban, echo, legal]
   variant: *winners
 
@@ -54,7 +54,7 @@ routing:
   labels: ["true", flipped]
   memory: 8
   seeds: 20
-  orders: 12
+  orders: 8
   temperature: 0.8
   models:
     - HuggingFaceTB/SmolLM2-135M-Instruct
