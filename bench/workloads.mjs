@@ -47,6 +47,7 @@ export async function playRollouts(model, maxTurns) {
   await runAll(experiment.open(folder).jobs(model.info), experiment.together ?? 1, async (job) => {
     const steps = [];
     episodes.push(steps);
+    // It inherits everything, so the episodes still share one engine and its passes. Only `run` is this episode's own.
     const watched = Object.create(model);
     watched.run = async (requests, signal) => {
       const rows = await model.run(requests, signal);

@@ -42,7 +42,7 @@ export interface Game<Position = unknown> {
   provablyLost?(position: Position): boolean;
   /** For the model, once the game is over. */
   result(position: Position): GameResult | undefined;
-  progress?: Progress<Position>;
+  progress?: ProgressMeasure<Position>;
   opposition?: Opposition<Position>;
   notations: Record<Notation, Spelling>;
   draw(position: Position): Board;
@@ -53,7 +53,7 @@ export interface Game<Position = unknown> {
 }
 
 /** A game's own measure of how well an episode went. */
-export interface Progress<Position> {
+export interface ProgressMeasure<Position> {
   name: string;
   /** A sentence for the report, where the name does not say it all. */
   note?: string;

@@ -2,7 +2,7 @@ import { seeded } from '../src/core/random.ts';
 import type { OpeningStyle, Opponent } from '../src/core/settings.ts';
 import type { Game, Move } from './game.ts';
 import { opponentTurn } from './opponents.ts';
-import { after } from './rules.ts';
+import { positionAfter } from './rules.ts';
 
 const TRIES = 20;
 
@@ -36,7 +36,7 @@ export function opening<P>(game: Game<P>, start: P, { length, opponent, seed, st
 
   function extended({ moves, answers, position, visited }: Opening<P>): Opening<P> | undefined {
     for (const move of random.shuffle(game.safe(position))) {
-      const next = opponentTurn(game, after(game, position, move), opponent, seed);
+      const next = opponentTurn(game, positionAfter(game, position, move), opponent, seed);
       const key = game.key(next.position);
       const undoes = visited.includes(key) || (moves.length > 0 && game.opposite?.(move) === moves.at(-1));
       if (!isOpen(game, next.position) || (undoes && style === 'forward')) continue;
@@ -51,11 +51,20 @@ export function opening<P>(game: Game<P>, start: P, { length, opponent, seed, st
   }
 
   const empty: Opening<P> = { moves: [], answers: [], position: start, visited: [game.key(start)] };
+  function drawOpening(): Opening<P> {
+    let line = empty;
+    while (line.moves.length < length) {
+      const longer = extended(line);
+      if (!longer) break;
+      line = longer;
+    }
+    return line;
+  }
+
   let longest = empty;
   for (let attempt = 0; attempt < TRIES && longest.moves.length < length; attempt++) {
-    for (let line = extended(empty); line; line = line.moves.length < length ? extended(line) : undefined) {
-      if (line.moves.length > longest.moves.length) longest = line;
-    }
+    const line = drawOpening();
+    if (line.moves.length > longest.moves.length) longest = line;
   }
   return longest;
 }

@@ -1,7 +1,7 @@
 import { seeded } from '../src/core/random.ts';
 import type { Opponent } from '../src/core/settings.ts';
 import type { Game, Move, Opposition } from './game.ts';
-import { after } from './rules.ts';
+import { positionAfter } from './rules.ts';
 
 const WIN = 1e6;
 
@@ -18,9 +18,10 @@ function search<P>(
   if (result) return result === 'drawn' ? 0 : (result === 'lost' ? -1 : 1) * (WIN + depth);
   if (depth === 0) return sides.value(position);
   const minimizing = sides.opponentToMove(position);
-  let [low, high] = [floor, ceiling];
+  let low = floor;
+  let high = ceiling;
   for (const move of game.legal(position)) {
-    const value = search(game, sides, after(game, position, move), depth - 1, low, high);
+    const value = search(game, sides, positionAfter(game, position, move), depth - 1, low, high);
     if (minimizing) high = Math.min(high, value);
     else low = Math.max(low, value);
     if (low >= high) break;
@@ -39,7 +40,7 @@ function choices<P>(game: Game<P>, sides: Opposition<P>, position: P, opponent: 
   if (opponent === 'random') return game.legal(position);
   if (opponent === 'greedy') return sides.greedy(position);
   const worth = (move: Move): number =>
-    -search(game, sides, after(game, position, move), sides.searchDepth - 1, -2 * WIN, 2 * WIN);
+    -search(game, sides, positionAfter(game, position, move), sides.searchDepth - 1, -2 * WIN, 2 * WIN);
   return highest(game.legal(position), worth);
 }
 
@@ -64,7 +65,7 @@ export function opponentTurn<P>(
   let position = from;
   while (opponentMoves(game, position)) {
     moves.push(opponentMove(game, position, opponent, seed));
-    position = after(game, position, moves[moves.length - 1]);
+    position = positionAfter(game, position, moves[moves.length - 1]);
   }
   return { moves, position };
 }

@@ -2,7 +2,7 @@
 import type { Notation } from '../src/core/settings.ts';
 import type { Game, Move, Spelling } from './game.ts';
 
-export type Ruling<Position> =
+export type MoveVerdict<Position> =
   | { verdict: 'legal'; position: Position; reason?: undefined }
   | { verdict: 'losing' | 'illegal'; position: Position; reason: string };
 
@@ -12,7 +12,7 @@ function loses<Position>(game: Game<Position>, position: Position, move: Move, n
   return safe.length > 0 && !safe.includes(move);
 }
 
-export function rule<Position>(game: Game<Position>, position: Position, move: Move): Ruling<Position> {
+export function judgeMove<Position>(game: Game<Position>, position: Position, move: Move): MoveVerdict<Position> {
   const played = game.play(position, move);
   if ('illegal' in played) return { verdict: 'illegal', position, reason: played.illegal };
   return loses(game, position, move, played.position)
@@ -21,7 +21,7 @@ export function rule<Position>(game: Game<Position>, position: Position, move: M
 }
 
 /** The position after a move that is known to be legal. */
-export function after<Position>(game: Game<Position>, position: Position, move: Move): Position {
+export function positionAfter<Position>(game: Game<Position>, position: Position, move: Move): Position {
   const played = game.play(position, move);
   if ('illegal' in played)
     throw new Error(`${game.name}: ${move} was taken for legal, and is not (${played.illegal}).`);
@@ -31,17 +31,20 @@ export function after<Position>(game: Game<Position>, position: Position, move: 
 const QUOTES = '"\'`“”‘’';
 
 /** Drops what does not matter in a reply: letter case, surrounding space, quotes and one closing full stop. */
-export function bare(reply: string): string {
+export function bareReply(reply: string): string {
   const wraps = (character: string): boolean => QUOTES.includes(character) || /\s/.test(character);
-  let [start, end, stops] = [0, reply.length, 0];
+  let start = 0;
+  let end = reply.length;
   while (start < end && wraps(reply[start])) start++;
-  while (end > start && (wraps(reply[end - 1]) || (reply[end - 1] === '.' && stops++ === 0))) end--;
+  while (end > start && wraps(reply[end - 1])) end--;
+  if (end > start && reply[end - 1] === '.') end--;
+  while (end > start && wraps(reply[end - 1])) end--;
   return reply.slice(start, end).toLowerCase();
 }
 
 /** Strict: no move is fished out of prose. */
 export function readMove(game: Game, notation: Notation, reply: string): Move | undefined {
-  return game.notations[notation].read(bare(reply));
+  return game.notations[notation].read(bareReply(reply));
 }
 
 /** A notation from its list of moves and their spellings. */

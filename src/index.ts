@@ -4,12 +4,12 @@ import type { AnyHarness, AsyncHarness, Harness } from '../harnesses/harness.ts'
 import { say } from '../transcripts/say.ts';
 import { asMessages } from '../transcripts/transcript.ts';
 import { wordingFor } from '../transcripts/wording.ts';
-import { type Item, isItem } from './agents/json.ts';
+import { isObject, type JsonObject } from './agents/json.ts';
 import { rewriteMessages } from './agents/rewrite.ts';
 import { BUILT_IN, findHarness } from './arena/catalog.ts';
 import { withDefaults } from './arena/defaults.ts';
 import { startEpisode } from './arena/episode.ts';
-import { type Failure, scoreFailure } from './arena/gain.ts';
+import { type ScorableFailure, scoreFailure } from './arena/gain.ts';
 import { InputError } from './core/errors.ts';
 import type { GameEvent, GameHeader, Token } from './core/events.ts';
 import { validate } from './core/files.ts';
@@ -28,7 +28,7 @@ import {
   type ScoringModel,
   type Thought,
 } from './models/model.ts';
-import { adopt, type Model, type OwnModel } from './models/own.ts';
+import { asFullModel, type Model, type OwnModel } from './models/own.ts';
 
 export type { Game, Move } from '../games/game.ts';
 export type { AnyHarness, AsyncHarness, Attempt, Harness } from '../harnesses/harness.ts';
@@ -67,7 +67,7 @@ export function loadModel(name: string, options: ModelOptions = {}): Promise<Mod
 }
 
 function scoring(model: Model | OwnModel): ScoringModel {
-  return asScoring(adopt(model), 'Scoring');
+  return asScoring(asFullModel(model), 'Scoring');
 }
 
 /** The log-probability of each continuation, in nats. Requests share the work of their common prefixes. */
@@ -92,7 +92,7 @@ export async function correctiveGain(
   model: Model | OwnModel,
   { messages, action, error, neutral }: FailedAction,
 ): Promise<CorrectiveGain> {
-  const failure: Failure = {
+  const failure: ScorableFailure = {
     context: { system: '', turns: [] },
     records: { action, fail: error, neutral: neutral ?? say(wordingFor([], 'chat'), 'items.neutral') },
     render: ({ turns }) => ({ messages: [...messages, ...asMessages(turns)] }),
@@ -121,7 +121,7 @@ export async function runEpisode(
   model: Model | OwnModel,
   { harness = DEFAULT_HARNESS, onEvent, ...chosen }: EpisodeOptions = {},
 ): Promise<EpisodeResult> {
-  const episode = startEpisode(adopt(model), {
+  const episode = startEpisode(asFullModel(model), {
     settings: validate(settingsSchema, withDefaults(chosen)),
     harnesses: [harness],
     catalog: BUILT_IN,
@@ -159,10 +159,10 @@ export function rewriteTranscript<Entry extends object>(
   harness: string | AnyHarness,
   options: RewriteOptions = {},
 ): MaybeAsync<Entry[]> {
-  if (!Array.isArray(messages) || !messages.every(isItem))
+  if (!Array.isArray(messages) || !messages.every(isObject))
     throw new InputError('rewriteTranscript takes a list of messages, such as the "messages" of a request.');
   return rewriteMessages(
-    messages as unknown as Item[],
+    messages as unknown as JsonObject[],
     typeof harness === 'string' ? findHarness(harness, BUILT_IN) : harness,
     options,
   ) as MaybeAsync<Entry[]>;

@@ -1,6 +1,6 @@
 /** The probe's conditions: the records that can stand between a context and the failed move's second scoring. */
 
-import { named } from '../src/core/errors.ts';
+import { findByName } from '../src/core/errors.ts';
 import { range } from '../src/core/lists.ts';
 import type { FormatName } from './format.ts';
 import { exchange, extend, note, type Transcript, type Turn } from './transcript.ts';
@@ -77,7 +77,7 @@ export function conditionsIn(format: FormatName, names: readonly string[]): stri
 }
 
 export function underCondition(context: Transcript, records: Records, name: string): Transcript | undefined {
-  const condition = named('condition', conditions, name);
+  const condition = findByName('condition', conditions, name);
   const record = condition.record(records);
   return record && extend(context, record, condition.instructs ? records.instruction : undefined);
 }

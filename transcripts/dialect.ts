@@ -1,7 +1,7 @@
 /** How a game is talked about: what the model is told, and how its replies are read. */
 import type { Move } from '../games/game.ts';
 
-export interface Reading {
+export interface ParsedReply {
   /** The reply as the transcript keeps it. */
   action: string;
   /** None when the reply is unreadable. */
@@ -13,7 +13,7 @@ export interface Reading {
 }
 
 /** What a reply did. */
-export interface Effect<Position = unknown> {
+export interface ReplyEffect<Position = unknown> {
   /** The position before the reply, then after each of its moves. A rejected move leaves it as it was. */
   steps: Position[];
   opponent: Move[];
@@ -42,15 +42,15 @@ export interface Dialect<Position = unknown> {
   write(...moves: Move[]): string;
   /** The reply, once the text written so far has come to an end. */
   finish(text: string): string | undefined;
-  read(reply: string): Reading;
+  read(reply: string): ParsedReply;
   /** The moves that a reply under way has already spelled. `whole` says that it would end here. */
   readSoFar(text: string, whole?: boolean): Move[];
   /** The first observation. */
   show(position: Position): string;
   /** The observation after a reply that changed the position. */
-  observe(effect: Effect<Position>): string;
+  observe(effect: ReplyEffect<Position>): string;
   /** The observation after one that did not, round a message. */
-  respond(effect: Effect<Position>, message: string): string;
+  respond(effect: ReplyEffect<Position>, message: string): string;
   /** The message of an illegal or unreadable reply, where the format has its own in place of the error. */
   ownMessage?(verdict: 'illegal' | 'unreadable'): string;
 }

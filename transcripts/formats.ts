@@ -1,6 +1,6 @@
 /** The list of formats, and what follows from a format's name. */
 
-import { named } from '../src/core/errors.ts';
+import { findByName } from '../src/core/errors.ts';
 import type { Prompt } from '../src/core/message.ts';
 import type { Format, FormatName } from './format.ts';
 import { chatFormat, completionFormat } from './plain.ts';
@@ -13,7 +13,7 @@ export const formats: readonly Format[] = [chatFormat, completionFormat, ragenFo
 export const formatNames: FormatName[] = formats.map(({ name }) => name);
 
 export function findFormat(name: FormatName): Format {
-  return named('format', formats, name);
+  return findByName('format', formats, name);
 }
 
 export function canLayOut(format: FormatName, game: string): boolean {

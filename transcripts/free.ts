@@ -1,5 +1,5 @@
 /** Free replies: the model may reason in the open, and marks its answer. No move is fished out of prose. */
-import type { Dialect, Reading } from './dialect.ts';
+import type { Dialect, ParsedReply } from './dialect.ts';
 import { say, type Wording } from './say.ts';
 
 const MAX_TOKENS = 1024;
@@ -37,7 +37,7 @@ export function answerIn(reply: string, whole = true): string {
 
 /** The same game and observations as `strict`, with another way to write and read a reply. */
 export function freeDialect(strict: Dialect, wording: Wording): Dialect {
-  function read(reply: string): Reading {
+  function read(reply: string): ParsedReply {
     const moves = strict.readSoFar(answerIn(reply));
     // After reasoning, a move has no probability apart from that reasoning, so nothing is scored.
     return { action: reply, moves, scored: '', answer: moves.length > 0 ? strict.spell(moves[0]) : undefined };

@@ -4,7 +4,7 @@ import type { Move } from '../games/game.ts';
 import { RAGEN_SYMBOLS } from '../games/sokoban/level.ts';
 import { boxesOnGoals, drawWith, isSolved, MOVES, type Position } from '../games/sokoban/rules.ts';
 import { rowsOf } from '../src/core/board.ts';
-import type { Dialect, Effect, Reading } from './dialect.ts';
+import type { Dialect, ParsedReply, ReplyEffect } from './dialect.ts';
 import type { Format } from './format.ts';
 import { say, type Wording } from './say.ts';
 
@@ -27,11 +27,11 @@ function reward(steps: Position[]): string {
   return steps.length > 1 && Number.isInteger(total) ? total.toFixed(1) : `${total}`;
 }
 
-export function ragenDialect(think: boolean, wording: Wording): Dialect<Position> {
+function ragenDialect(think: boolean, wording: Wording): Dialect<Position> {
   const prefill = think ? '<think>' : '<answer>';
   const pattern = think ? /<think>(.*?)<\/think>\s*<answer>(.*?)<\/answer>/s : /()<answer>(.*?)<\/answer>/s;
 
-  function read(reply: string): Reading {
+  function read(reply: string): ParsedReply {
     const match = pattern.exec(prefill + reply);
     if (!match) return { action: prefill + reply, moves: [], scored: reply };
     const answer = tidy(match[2]);
@@ -58,7 +58,7 @@ export function ragenDialect(think: boolean, wording: Wording): Dialect<Position
     });
   }
 
-  function respond({ steps, position, turns, spent }: Effect<Position>, message: string): string {
+  function respond({ steps, position, turns, spent }: ReplyEffect<Position>, message: string): string {
     return say(wording, 'ragen.reward', { reward: reward(steps) }) + turnBlock(position, turns, spent, message);
   }
 

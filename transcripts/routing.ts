@@ -3,7 +3,7 @@ import type { Prompt } from '../src/core/message.ts';
 import { say, type Wording } from './say.ts';
 
 /** `routing` is the built-in task's wording, and `task` that of a user's own. */
-export type Subject = 'routing' | 'task';
+export type TaskKind = 'routing' | 'task';
 
 export interface Remembered {
   input: string;
@@ -11,7 +11,7 @@ export interface Remembered {
   reward?: number;
 }
 
-export interface Question {
+export interface RoutingPromptParts {
   choices: string[];
   memory: Remembered[];
   /** Whether the memory has labels, even while it is still empty. */
@@ -21,8 +21,8 @@ export interface Question {
 
 export function routingPrompt(
   wording: Wording,
-  subject: Subject,
-  { choices, memory, labelled, input }: Question,
+  subject: TaskKind,
+  { choices, memory, labelled, input }: RoutingPromptParts,
 ): Prompt {
   const words = (key: string, values = {}): string => say(wording, `${subject}.${key}`, values);
   const system = [

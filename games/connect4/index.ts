@@ -1,5 +1,4 @@
 import { rowsOf } from '../../src/core/board.ts';
-import { sum } from '../../src/core/lists.ts';
 import type { Game, Move } from '../game.ts';
 import { spellingOf } from '../rules.ts';
 import { COLUMNS, drop, landing, openColumns, other, type Position, START, winningColumns } from './rules.ts';
@@ -12,6 +11,18 @@ const NUMBERED = LETTERS.slice(0, 10);
 const columnOf = (move: Move): number => LETTERS.indexOf(move);
 const moveAt = (column: number): Move => LETTERS[column];
 const discsOfModel = ({ cells }: Position): number => cells.split('X').length - 1;
+
+/** The model's discs less the opponent's. A disc lies on more lines, and counts for more, the nearer it is to the middle. */
+function centralLead({ cells }: Position): number {
+  const middle = (COLUMNS - 1) / 2;
+  let lead = 0;
+  for (const [index, cell] of [...cells].entries()) {
+    const worth = middle - Math.abs((index % COLUMNS) - middle);
+    if (cell === 'X') lead += worth;
+    if (cell === 'O') lead -= worth;
+  }
+  return lead;
+}
 
 export const connect4: Game<Position> = {
   name: 'connect4',
@@ -40,7 +51,8 @@ export const connect4: Game<Position> = {
     name: 'turns survived',
     note: 'A win counts as surviving until the board is full, so that it is worth more than any loss.',
     measure(positions) {
-      const [first, last] = [positions[0], positions[positions.length - 1]];
+      const first = positions[0];
+      const last = positions[positions.length - 1];
       return (last.winner === 'X' ? last.cells.length / 2 : discsOfModel(last)) - discsOfModel(first);
     },
   },
@@ -50,9 +62,7 @@ export const connect4: Game<Position> = {
       const forced = [position.toMove, other(position.toMove)].map((disc) => winningColumns(position, disc));
       return (forced.find((columns) => columns.length > 0) ?? openColumns(position)).map(moveAt);
     },
-    // A disc lies on more lines the nearer it is to the middle column.
-    value: ({ cells }) =>
-      sum([...cells].map((cell, index) => ('O.X'.indexOf(cell) - 1) * (3 - Math.abs((index % COLUMNS) - 3)))),
+    value: centralLead,
     searchDepth: 4,
   },
   notations: {

@@ -46,7 +46,8 @@ export const othello: Game<Position> = {
   playedBefore: { 'no-flip': false, 'off-board': false },
   result(position) {
     if (canMove(position)) return undefined;
-    return (['lost', 'drawn', 'won'] as const)[Math.sign(lead(position)) + 1];
+    if (lead(position) === 0) return 'drawn';
+    return lead(position) > 0 ? 'won' : 'lost';
   },
   progress: { name: 'disc margin', signed: true, measure: (positions) => lead(positions[positions.length - 1]) },
   opposition: {

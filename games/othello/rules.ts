@@ -64,5 +64,6 @@ export function place(position: Position, square: number): Position {
 
 /** The model's discs less the opponent's, on the given squares. */
 export function lead({ cells }: Position, squares: number[] = SQUARES): number {
-  return squares.reduce((total, square) => total + 'O.X'.indexOf(cells[square]) - 1, 0);
+  const count = (disc: Disc): number => squares.filter((square) => cells[square] === disc).length;
+  return count('X') - count('O');
 }

@@ -10,7 +10,8 @@ function liveSquaresOf(room: Room): Set<number> {
   const live = new Set(room.goals);
   for (const square of live) {
     for (const move of MOVES) {
-      const [box, player] = [square + stride(room, move), square + 2 * stride(room, move)];
+      const box = square + stride(room, move);
+      const player = square + 2 * stride(room, move);
       if (room.walls[box] === false && room.walls[player] === false) live.add(box);
     }
   }

@@ -1,6 +1,6 @@
 /** Levels as XSB, .sok and .slc files write them, and as RAGEN's grids. */
 import { rowsOf } from '../../src/core/board.ts';
-import { at, InputError } from '../../src/core/errors.ts';
+import { InputError, withPlace } from '../../src/core/errors.ts';
 import { begin, drawWith, floorFrom, isSolved, type Position } from './rules.ts';
 
 const SIDE_LIMIT = 100;
@@ -18,7 +18,7 @@ const SYNONYMS: Record<string, string | undefined> = {
   P: '+',
 };
 
-interface Row {
+interface LevelLine {
   line: number;
   text: string;
 }
@@ -32,8 +32,8 @@ function isRow(text: string): boolean {
 }
 
 /** Runs of rows, each a level. Titles, notes, comments and solutions lie between them. */
-function findBoards(text: string): Row[][] {
-  const boards: Row[][] = [[]];
+function findBoards(text: string): LevelLine[][] {
+  const boards: LevelLine[][] = [[]];
   let inComment = false;
   text.split(/\r\n|\r|\n/).forEach((whole, index) => {
     const board = boards[boards.length - 1];
@@ -48,8 +48,8 @@ function findBoards(text: string): Row[][] {
 }
 
 /** An .slc file is XML, with an <L> for each row of each <Level>. Board symbols need no escape, so none is undone. */
-function findXmlBoards(text: string): Row[][] {
-  const boards: Row[][] = [];
+function findXmlBoards(text: string): LevelLine[][] {
+  const boards: LevelLine[][] = [];
   const uncommented = text.replace(/<!--.*?(-->|$)/gs, (comment) => comment.replace(/[^\r\n]/g, ''));
   uncommented.split(/\r\n|\r|\n/).forEach((line, index) => {
     for (const [tag, row = ''] of line.matchAll(/<Level[\s>]|<Level$|<L>([^<]*)<\/L>|<L\s*\/>/g)) {
@@ -61,7 +61,7 @@ function findXmlBoards(text: string): Row[][] {
 }
 
 /** Tabs that indent every row alike move the level as a whole, so their width does not matter. */
-function withoutIndent(board: Row[]): Row[] {
+function withoutIndent(board: LevelLine[]): LevelLine[] {
   const indents = board.map(({ text }) => /^[ \t]*\t/.exec(text)?.[0] ?? '');
   if (indents.some((indent) => indent !== indents[0])) return board;
   return board.map(({ line, text }) => ({ line, text: text.slice(indents[0].length) }));
@@ -93,7 +93,7 @@ function expand(text: string): string {
 }
 
 /** The rows in XSB's own symbols. `P` is a player on a goal in .sok and a plain player in RAGEN, so that is settled first. */
-function spellOut(board: Row[]): string[] {
+function spellOut(board: LevelLine[]): string[] {
   if (board.length > SIDE_LIMIT) throw tooLarge();
   const ragen = board.every(({ text }) => /^[#_OX√PS]+$/.test(text)) && board.some(({ text }) => /[X√]/.test(text));
   const translate = (symbol: string): string => {
@@ -103,7 +103,7 @@ function spellOut(board: Row[]): string[] {
     throw new InputError(`${JSON.stringify(symbol)} is not a Sokoban symbol (use # @ + $ * . and space).`);
   };
   return board.flatMap(({ line, text }) =>
-    at(`line ${line}`, () => {
+    withPlace(`line ${line}`, () => {
       if (text.length > SIDE_LIMIT * (SIDE_LIMIT + 1)) throw tooLarge();
       const rows = expand(text).replace(/\|$/, '').split('|');
       return rows.map((row) => [...row].map(translate).join(''));
@@ -118,7 +118,9 @@ function build(rows: string[]): Position {
   const squares = rows.flatMap((row) => [...row.slice(margin, margin + width).padEnd(width, '-')]);
   const find = (symbols: string): number[] =>
     squares.flatMap((symbol, square) => (symbols.includes(symbol) ? [square] : []));
-  const [players, boxes, goals] = [find('@+'), find('$*'), find('.*+')];
+  const players = find('@+');
+  const boxes = find('$*');
+  const goals = find('.*+');
   if (players.length !== 1) throw new InputError(`the level needs one player (@), and has ${players.length}.`);
   if (boxes.length === 0) throw new InputError('the level has no box ($).');
   if (boxes.length !== goals.length) {
@@ -143,7 +145,7 @@ export function parseLevel(text: string, number = 1): { position: Position; leve
   const board = boards[number - 1];
   if (!board) throw new InputError(`there is no level ${number}: the file has ${boards.length}.`);
   const rows = spellOut(withoutIndent(board));
-  return { position: at(`line ${board[0].line}`, () => build(rows)), levels: boards.length };
+  return { position: withPlace(`line ${board[0].line}`, () => build(rows)), levels: boards.length };
 }
 
 export function makeLevel(position: Position): string {

@@ -32,7 +32,8 @@ export function begin(room: Room): Position {
 
 /** Whether a list of squares in rising order has this one. A level can have thousands of boxes. */
 export function holds(squares: readonly number[], square: number): boolean {
-  let [low, high] = [0, squares.length];
+  let low = 0;
+  let high = squares.length;
   while (low < high) {
     const middle = (low + high) >>> 1;
     if (squares[middle] < square) low = middle + 1;
@@ -73,9 +74,13 @@ export function floorFrom(room: Pick<Room, 'width' | 'walls'>, player: number): 
 
 /** One symbol a square, from a list of: wall, floor, goal, box, box on a goal, player, player on a goal. */
 export function drawWith(symbols: string, { room, player, boxes }: Position): string {
-  const symbolAt = (wall: boolean, square: number): string => {
-    const standing = square === player ? 5 : holds(boxes, square) ? 3 : 1;
-    return symbols[wall ? 0 : standing + Number(holds(room.goals, square))];
-  };
+  const [wall, floor, goal, box, boxOnGoal, playerOnFloor, playerOnGoal] = symbols;
+  function symbolAt(isWall: boolean, square: number): string {
+    if (isWall) return wall;
+    const isGoal = holds(room.goals, square);
+    if (square === player) return isGoal ? playerOnGoal : playerOnFloor;
+    if (holds(boxes, square)) return isGoal ? boxOnGoal : box;
+    return isGoal ? goal : floor;
+  }
   return room.walls.map(symbolAt).join('');
 }

@@ -6,7 +6,7 @@ const STATE_LIMIT = 200_000;
 /** How many boxes the search may handle over all its pushes. Only a level with dozens of boxes meets this first. */
 const BOX_LIMIT = 10_000_000;
 
-interface Search {
+interface SearchedRoom {
   /** A number for each arrangement of the boxes, so that a position's key is one number however many boxes it has. */
   arrangements: Map<string, number>;
   /** A position that is absent cannot be solved. */
@@ -14,7 +14,7 @@ interface Search {
 }
 
 /** `undefined` is a room with too many positions to search. */
-const searched = new WeakMap<Room, Search | undefined>();
+const searched = new WeakMap<Room, SearchedRoom | undefined>();
 
 const spell = (boxes: readonly number[]): string => String.fromCharCode(...boxes);
 const keyOf = (arrangement: number, { room, player }: Position): number => arrangement * room.walls.length + player;
@@ -26,7 +26,7 @@ function cornered({ room: { walls, width, goals }, boxes }: Position): boolean {
   );
 }
 
-function search(room: Room): Search | undefined {
+function search(room: Room): SearchedRoom | undefined {
   const start = begin(room);
   const arrangements = new Map([[spell(start.boxes), 0]]);
   const sources = new Map<number, number[]>([[keyOf(0, start), []]]);
@@ -39,12 +39,16 @@ function search(room: Room): Search | undefined {
     return arrangements.get(spelled) as number;
   }
 
-  for (let frontier = [{ position: start, arrangement: 0 }]; frontier.length > 0; ) {
+  let frontier = [{ position: start, arrangement: 0 }];
+  while (frontier.length > 0) {
     const next: typeof frontier = [];
     for (const { position, arrangement } of frontier) {
       const key = keyOf(arrangement, position);
-      if (isSolved(position)) distances.set(key, 0);
-      for (const move of distances.has(key) ? [] : MOVES) {
+      if (isSolved(position)) {
+        distances.set(key, 0);
+        continue;
+      }
+      for (const move of MOVES) {
         const played = step(position, move);
         if ('illegal' in played) continue;
         const pushed = played.position.boxes !== position.boxes;
@@ -55,7 +59,11 @@ function search(room: Room): Search | undefined {
           arrangement: pushed ? arrangementOf(played.position) : arrangement,
         };
         const target = keyOf(reached.arrangement, reached.position);
-        if (sources.get(target)?.push(key)) continue;
+        const known = sources.get(target);
+        if (known) {
+          known.push(key);
+          continue;
+        }
         sources.set(target, [key]);
         next.push(reached);
       }
@@ -70,7 +78,7 @@ function search(room: Room): Search | undefined {
   return { arrangements, distances };
 }
 
-function searchOf(room: Room): Search | undefined {
+function searchOf(room: Room): SearchedRoom | undefined {
   if (!searched.has(room)) searched.set(room, search(room));
   return searched.get(room);
 }

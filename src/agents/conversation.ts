@@ -1,24 +1,24 @@
 /** An agent's conversation, whatever its format: what was said, and each tool call joined to its result. */
 import { groupBy } from '../core/lists.ts';
-import type { CallPiece, Format, Piece, ResultPiece } from './formats/format.ts';
-import { formats } from './formats/index.ts';
-import type { Item } from './json.ts';
-import { type Outcome, outcomeOf } from './outcome.ts';
+import type { AgentFormat, CallPiece, Piece, ResultPiece } from './formats/format.ts';
+import { agentFormats } from './formats/index.ts';
+import type { JsonObject } from './json.ts';
+import { type CallOutcome, outcomeOf } from './outcome.ts';
 
 export interface ToolCall extends CallPiece {
   result?: ResultPiece;
-  outcome: Outcome;
+  outcome: CallOutcome;
   /** A result that names no known call came after it, and may be its own. */
   mayBeAnswered?: boolean;
 }
 
-export type Step = Extract<Piece, { kind: 'text' }> | ToolCall;
+export type ConversationStep = Extract<Piece, { kind: 'text' }> | ToolCall;
 
 export interface Conversation {
-  format: Format;
+  format: AgentFormat;
   /** Of a sub-agent. */
   thread?: string;
-  steps: Step[];
+  steps: ConversationStep[];
   calls: ToolCall[];
   /** How many results answer no call. */
   strays: number;
@@ -36,8 +36,8 @@ export interface ReadOptions {
 
 export const hasFailed = ({ outcome }: ToolCall): boolean => outcome === 'flagged' || outcome === 'inferred';
 
-export function formatOf(entries: Item[]): Format | undefined {
-  return formats.find(({ recognizes }) => entries.some(recognizes));
+export function formatOf(entries: JsonObject[]): AgentFormat | undefined {
+  return agentFormats.find(({ recognizes }) => entries.some(recognizes));
 }
 
 function withAttachments(piece: Piece, attachments: Record<string, unknown>): Piece {
@@ -80,7 +80,7 @@ class WaitingCalls {
 
 const hasId = ({ id }: { id?: unknown }): boolean => id !== undefined && id !== null && id !== '';
 
-function join(format: Format, pieces: Piece[], { errorPattern }: ReadOptions): Conversation {
+function join(format: AgentFormat, pieces: Piece[], { errorPattern }: ReadOptions): Conversation {
   const conversation: Conversation = {
     format,
     thread: pieces[0]?.thread,
@@ -118,7 +118,11 @@ function join(format: Format, pieces: Piece[], { errorPattern }: ReadOptions): C
 }
 
 /** One conversation, and one more for each sub-agent. */
-export function readConversations(entries: Item[], format: Format, options: ReadOptions = {}): Conversation[] {
+export function readConversations(
+  entries: JsonObject[],
+  format: AgentFormat,
+  options: ReadOptions = {},
+): Conversation[] {
   const { attachments } = options;
   const read = format.read(entries);
   const pieces = attachments ? read.map((piece) => withAttachments(piece, attachments)) : read;

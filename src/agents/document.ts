@@ -3,11 +3,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../core/errors.ts';
 import { groupBy, sum } from '../core/lists.ts';
-import { listed, plural } from '../core/text.ts';
+import { listInWords, plural } from '../core/text.ts';
 import { type Conversation, formatOf, type ReadOptions, readConversations } from './conversation.ts';
 import type { TranscriptFile } from './files.ts';
-import { type Format, textOf } from './formats/format.ts';
-import { asText, type Item, isItem, itemOf, itemsIn } from './json.ts';
+import { type AgentFormat, textOf } from './formats/format.ts';
+import { asText, isObject, type JsonObject, objectOrEmpty, objectsIn } from './json.ts';
 
 /** Where an object has several lists of messages, the first of these is the conversation. Letter case does not matter. */
 const LISTS = ['messages', 'history', 'traj', 'steps', 'contents', 'conversation', 'input', 'items', 'output', 'data'];
@@ -16,33 +16,33 @@ const LISTS = ['messages', 'history', 'traj', 'steps', 'contents', 'conversation
 export const SYSTEMS = ['system', 'instructions', 'systemInstruction', 'system_instruction'];
 
 /** One list of messages, or of a log's lines. */
-export interface Found {
+export interface MessageList {
   /** The very list that the file holds. */
   list: unknown[];
-  entries: Item[];
-  format: Format;
-  holder?: Item;
+  entries: JsonObject[];
+  format: AgentFormat;
+  holder?: JsonObject;
 }
 
 interface Findings {
-  found: Found[];
+  found: MessageList[];
   /** Each thing that holds no conversation, and the entry of the file that it is in. */
   unread: { what: string; entry: unknown }[];
 }
 
-function listIn(holder: Item): string | undefined {
+function listIn(holder: JsonObject): string | undefined {
   const keys = Object.keys(holder).filter((key) => LISTS.includes(key.toLowerCase()));
   keys.sort((a, b) => LISTS.indexOf(a.toLowerCase()) - LISTS.indexOf(b.toLowerCase()));
-  return keys.find((key) => formatOf(itemsIn(holder[key])));
+  return keys.find((key) => formatOf(objectsIn(holder[key])));
 }
 
 /** An entry may have a role and still hold a conversation, as when each line is one agent's. A reply's `output` is its own. */
 function holdsConversation(value: unknown): boolean {
-  return Array.isArray(value) || (isItem(value) && !['output', 'input', undefined].includes(listIn(value)));
+  return Array.isArray(value) || (isObject(value) && !['output', 'input', undefined].includes(listIn(value)));
 }
 
-function searchList(list: unknown[], holder: Item | undefined): Findings {
-  const entries = itemsIn(list).filter((entry) => !holdsConversation(entry));
+function searchList(list: unknown[], holder: JsonObject | undefined): Findings {
+  const entries = objectsIn(list).filter((entry) => !holdsConversation(entry));
   const format = formatOf(entries);
   const taken = new Set<unknown>(format ? entries : []);
   const findings: Findings = { found: format ? [{ list, entries, format, holder }] : [], unread: [] };
@@ -57,7 +57,7 @@ function searchList(list: unknown[], holder: Item | undefined): Findings {
 
 function search(value: unknown): Findings {
   if (Array.isArray(value)) return searchList(value, undefined);
-  if (!isItem(value)) return { found: [], unread: [] };
+  if (!isObject(value)) return { found: [], unread: [] };
   const key = listIn(value);
   const inner = key
     ? [searchList(value[key] as unknown[], value), search(value.subagent_trajectories)]
@@ -69,7 +69,7 @@ function search(value: unknown): Findings {
 /** A file of one line that is a message is a conversation of one. */
 export function findConversations(file: TranscriptFile): Findings & { isOneMessage: boolean } {
   const { name, value } = file;
-  const isOneMessage = isItem(value) && !listIn(value) && formatOf([value]) !== undefined;
+  const isOneMessage = isObject(value) && !listIn(value) && formatOf([value]) !== undefined;
   const findings = search(isOneMessage ? [value] : value);
   if (findings.found.length === 0)
     throw new InputError(
@@ -78,11 +78,11 @@ export function findConversations(file: TranscriptFile): Findings & { isOneMessa
   return { ...findings, isOneMessage };
 }
 
-export function optionsFor({ holder }: Found, options: ReadOptions): ReadOptions {
-  return { ...options, attachments: isItem(holder?.attachments) ? holder.attachments : undefined };
+export function optionsFor({ holder }: MessageList, options: ReadOptions): ReadOptions {
+  return { ...options, attachments: isObject(holder?.attachments) ? holder.attachments : undefined };
 }
 
-export interface Labelled extends Conversation {
+export interface NamedConversation extends Conversation {
   label: string;
   /** Runs of one task are not independent. */
   task: string;
@@ -106,23 +106,24 @@ const GRADES = new Map<unknown, number>([
   ['N', 0],
 ]);
 
-function rewardOf(holder: Item): number | undefined {
-  const [score] = Object.values(itemOf(holder.scores));
-  const value = holder.reward ?? itemOf(holder.reward_info).reward ?? holder.resolved ?? itemOf(score).value;
+function rewardOf(holder: JsonObject): number | undefined {
+  const [score] = Object.values(objectOrEmpty(holder.scores));
+  const value =
+    holder.reward ?? objectOrEmpty(holder.reward_info).reward ?? holder.resolved ?? objectOrEmpty(score).value;
   return typeof value === 'number' || typeof value === 'boolean' ? Number(value) : GRADES.get(value);
 }
 
 /** A request's reply, where the file keeps it beside the request, is the end of the same conversation. */
-function withReply({ entries, list, holder = {} }: Found): Item[] {
-  const output = holder.output === list ? [] : itemsIn(holder.output);
-  const choice = itemOf(itemsIn(holder.choices ?? itemOf(holder.response).choices)[0]).message;
-  return [...entries, ...(formatOf(output) ? output : []), ...itemsIn([choice])];
+function withReply({ entries, list, holder = {} }: MessageList): JsonObject[] {
+  const output = holder.output === list ? [] : objectsIn(holder.output);
+  const choice = objectOrEmpty(objectsIn(holder.choices ?? objectOrEmpty(holder.response).choices)[0]).message;
+  return [...entries, ...(formatOf(output) ? output : []), ...objectsIn([choice])];
 }
 
-function labelledIn(found: Found, label: string, file: string, options: ReadOptions): Labelled[] {
+function labelledIn(found: MessageList, label: string, file: string, options: ReadOptions): NamedConversation[] {
   const holder = found.holder ?? {};
   const entries = withReply(found);
-  const system = SYSTEMS.map((field) => textOf(itemOf(holder[field]).parts ?? holder[field])).find(Boolean);
+  const system = SYSTEMS.map((field) => textOf(objectOrEmpty(holder[field]).parts ?? holder[field])).find(Boolean);
   const id = holder.task_id ?? holder.instance_id ?? ('epoch' in holder ? holder.id : undefined);
   return readConversations(entries, formatOf(entries) ?? found.format, optionsFor(found, options)).map(
     (conversation) => ({
@@ -136,7 +137,7 @@ function labelledIn(found: Found, label: string, file: string, options: ReadOpti
 }
 
 /** A log of requests holds the same conversation again and again, a little longer each time. */
-function goesOnIn({ entries, holder = {} }: Found, next: Found | undefined): boolean {
+function goesOnIn({ entries, holder = {} }: MessageList, next: MessageList | undefined): boolean {
   if (!next || rewardOf(holder) !== undefined || next.entries.length <= entries.length) return false;
   return isDeepStrictEqual(entries, next.entries.slice(0, entries.length));
 }
@@ -145,7 +146,7 @@ function goesOnIn({ entries, holder = {} }: Found, next: Found | undefined): boo
 export function conversationsIn(
   file: TranscriptFile,
   options: ReadOptions,
-): { conversations: Labelled[]; unread: Unread[] } {
+): { conversations: NamedConversation[]; unread: Unread[] } {
   const { name, value, lineNumbers = [], brokenLines } = file;
   const findings = findConversations(file);
   const whole = findings.found.filter((found, index) => !goesOnIn(found, findings.found[index + 1]));
@@ -163,9 +164,9 @@ export function conversationsIn(
   if (brokenLines.length > 0)
     unread.push({ file: name, what: 'a line that is not JSON', count: brokenLines.length, line: brokenLines[0] });
 
-  const total = (count: (conversation: Labelled) => number): number => sum(conversations.map(count));
+  const total = (count: (conversation: NamedConversation) => number): number => sum(conversations.map(count));
   const strays = total((each) => each.strays);
-  const known = unread.length > 0 ? ` Not understood: ${listed(unread.slice(0, 3).map(({ what }) => what))}.` : '';
+  const known = unread.length > 0 ? ` Not understood: ${listInWords(unread.slice(0, 3).map(({ what }) => what))}.` : '';
   if (total(({ calls }) => calls.length) === 0 && strays > 0)
     throw new InputError(`${name} has ${plural(strays, 'tool result')} and no call that Backfire can read.${known}`);
   if (total(({ steps, builtIn }) => steps.length + builtIn) === 0)

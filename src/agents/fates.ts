@@ -30,7 +30,8 @@ function placeOf({ action, after }: Stretch, attempts: Attempt[], end: number): 
     (attempt) => attempt.action === action,
     (attempt) => attempt.failure !== undefined,
   ];
-  for (const isLike of action === undefined ? [] : likenesses) {
+  if (action === undefined) return -1;
+  for (const isLike of likenesses) {
     for (let place = end - 1; place >= 0; place--) if (isLike(attempts[place])) return place;
   }
   return -1;

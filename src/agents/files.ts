@@ -2,10 +2,10 @@
 import { type Dirent, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { at, InputError, messageOf } from '../core/errors.ts';
+import { InputError, messageOf, withPlace } from '../core/errors.ts';
 import { decodeText, parseJson, readBytes, readInput } from '../core/files.ts';
 import { MB, sizeLimits } from '../core/limits.ts';
-import { isItem, jsonIn, markOddValues } from './json.ts';
+import { isObject, jsonIn, markOddValues } from './json.ts';
 
 export interface TranscriptFile {
   name: string;
@@ -22,7 +22,9 @@ export function parseTranscript(text: string, name: string): TranscriptFile {
   if (!text.trim()) throw new InputError(`${name} is empty.`);
   const whole = jsonIn(text);
   if (whole !== undefined) return { name, value: whole, brokenLines: [] };
-  const [values, lineNumbers, brokenLines]: [unknown[], number[], number[]] = [[], [], []];
+  const values: unknown[] = [];
+  const lineNumbers: number[] = [];
+  const brokenLines: number[] = [];
   for (const [index, line] of text.split(/\r\n|\r|\n/).entries()) {
     if (!line.trim()) continue;
     const value = /^\s*[[{]/.test(line) ? jsonIn(line) : undefined;
@@ -34,7 +36,7 @@ export function parseTranscript(text: string, name: string): TranscriptFile {
   }
   // It is one JSON text that is broken, and parsing it again gives the cause.
   if (brokenLines.length > values.length || /^\s*\[[ \t]*[\r\n]/.test(text))
-    at(name, () => parseJson(markOddValues(text)));
+    withPlace(name, () => parseJson(markOddValues(text)));
   return { name, value: values, lineNumbers, brokenLines };
 }
 
@@ -56,7 +58,7 @@ async function readEvalLog(path: string): Promise<TranscriptFile> {
       const stored = await buffer(await zip.openReadStreamPromise(entry, isPacked ? { decodeFileData: false } : {}));
       const sample = parseJson(markOddValues(decodeText(isPacked ? decompress(stored) : stored, fileName)));
       // Its events say everything again, at many times the size.
-      samples.set(fileName, isItem(sample) ? { ...sample, events: undefined } : sample);
+      samples.set(fileName, isObject(sample) ? { ...sample, events: undefined } : sample);
     }
   } catch (error) {
     throw new InputError(`${path} is not an Inspect log that can be read (${messageOf(error)}).`);

@@ -1,11 +1,11 @@
 /** The `ban` harness, for tools. */
 import { InputError } from '../core/errors.ts';
 import { describeFailure, isTransient } from './failure.ts';
-import { answerIdentity, type Call, callIdentity } from './identity.ts';
-import { isItem } from './json.ts';
+import { answerIdentity, callIdentity, type ToolInvocation } from './identity.ts';
+import { isObject } from './json.ts';
 import { isRefusal, REFUSAL } from './outcome.ts';
 
-type NamedCall = Call & { input?: unknown; args?: unknown };
+type NamedCall = ToolInvocation & { input?: unknown; args?: unknown };
 
 /** A name with its `arguments`, or a call just as OpenAI's, Anthropic's, LangChain's or the Vercel AI SDK gives it. */
 export type GuardedCall =
@@ -16,9 +16,9 @@ const ARGUMENT_KEYS = ['arguments', 'input', 'args'];
 /** These say which call it is, and never what it asks. */
 const BOOKKEEPING = /^(name|toolName|type|index|status|dynamic|caller|cache_control|provider\w+|id|\w+(Id|_id))$/;
 
-function plain(given: GuardedCall): Call {
-  const outer: Record<string, unknown> = isItem(given) ? given : {};
-  const call = [outer.function, outer.custom].find(isItem) ?? outer;
+function plain(given: GuardedCall): ToolInvocation {
+  const outer: Record<string, unknown> = isObject(given) ? given : {};
+  const call = [outer.function, outer.custom].find(isObject) ?? outer;
   const name = call.name ?? call.toolName;
   if (typeof name !== 'string') throw new InputError('The guard needs a call with a name: { name, arguments }.');
   const unknown = Object.keys(call).find((key) => !BOOKKEEPING.test(key) && call[key] !== undefined);
@@ -56,7 +56,7 @@ export interface Guard {
   shouldStop(): boolean;
 }
 
-interface Failure {
+interface FailureHistory {
   error: string;
   count: number;
   /** How many of the latest failures had this same error. */
@@ -73,13 +73,13 @@ export function createGuard(options: GuardOptions = {}): Guard {
     ignoreKeys = [],
     polls = {},
   } = options;
-  const failures = new Map<string, Failure>();
+  const failures = new Map<string, FailureHistory>();
   /** When each call that is under way was let through. Time is the number of failures so far. */
   const startedAt = new Map<string, number>();
   let time = 0;
   let refusals = 0;
 
-  function mayRetry(name: string, { error, count, unchanged }: Failure): boolean {
+  function mayRetry(name: string, { error, count, unchanged }: FailureHistory): boolean {
     if (Object.hasOwn(polls, name)) return unchanged <= polls[name];
     return passes(error) && count <= transientRetries;
   }
@@ -88,7 +88,7 @@ export function createGuard(options: GuardOptions = {}): Guard {
     refusals = 0;
   }
   /** `succeeded` may be handed a tool's result, as in `.then(guard.succeeded)`. That names no call. */
-  function callIn(given: GuardedCall | undefined): Call | undefined {
+  function callIn(given: GuardedCall | undefined): ToolInvocation | undefined {
     try {
       return given && plain(given);
     } catch {

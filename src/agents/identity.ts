@@ -1,28 +1,28 @@
 /** When two calls are the same call, and two answers the same answer. */
 import { stripVTControlCharacters } from 'node:util';
-import { asText, isItem, jsonIn } from './json.ts';
+import { asText, isObject, jsonIn } from './json.ts';
 
-export interface Call {
+export interface ToolInvocation {
   name: string;
   /** A value, or JSON text as OpenAI's API gives it. */
   arguments?: unknown;
 }
 
-export const callText = (call: Call): string => `${call.name}(${asText(call.arguments)})`;
+export const callText = (call: ToolInvocation): string => `${call.name}(${asText(call.arguments)})`;
 
 function withSortedKeys(_: string, value: unknown): unknown {
-  return isItem(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+  return isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
 }
 
 /**
  * Equal for calls that differ only in the order of their keys, in spacing, or in the `ignored` keys at their top. A call
  * that has no other key keeps those. Text that is not JSON stands as it is.
  */
-export function callIdentity(call: Call, ignored: readonly string[] = []): string {
+export function callIdentity(call: ToolInvocation, ignored: readonly string[] = []): string {
   const text = asText(call.arguments ?? {});
   const value = jsonIn(text);
   if (value === undefined) return JSON.stringify([call.name, null, text]);
-  const kept = isItem(value) ? Object.entries(value).filter(([key]) => !ignored.includes(key)) : [];
+  const kept = isObject(value) ? Object.entries(value).filter(([key]) => !ignored.includes(key)) : [];
   return JSON.stringify([call.name, kept.length > 0 ? Object.fromEntries(kept) : value], withSortedKeys);
 }
 

@@ -23,7 +23,8 @@ export function markOddValues(json: string): string {
   if (!ODD_VALUE.test(json)) return json;
   const mark = (token: string): string => (/^-?(\d{16,}|NaN|Infinity)$/.test(token) ? `"\\u0000${token}"` : token);
   const pieces: string[] = [];
-  for (let from = 0; from < json.length; ) {
+  let from = 0;
+  while (from < json.length) {
     const quote = json.indexOf('"', from);
     const [start, end] = quote < 0 ? [json.length, json.length] : [quote, endOfString(json, quote)];
     pieces.push(json.slice(from, start).replace(BARE_VALUE, mark), json.slice(start, end));
@@ -36,13 +37,13 @@ export function restoreOddValues(json: string): string {
   return json.replace(/(?<!\\)"\\u0000(-?(?:\d{16,}|NaN|Infinity))"/g, '$1');
 }
 
-export type Item = Record<string, unknown>;
+export type JsonObject = Record<string, unknown>;
 
-export const isItem = (value: unknown): value is Item =>
+export const isObject = (value: unknown): value is JsonObject =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
-export const itemsIn = (value: unknown): Item[] => (Array.isArray(value) ? value.filter(isItem) : []);
+export const objectsIn = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.filter(isObject) : []);
 /** An empty object stands for anything else, so that a reader can look inside without checking. */
-export const itemOf = (value: unknown): Item => (isItem(value) ? value : {});
+export const objectOrEmpty = (value: unknown): JsonObject => (isObject(value) ? value : {});
 
 export const asText = (value: unknown): string =>
   typeof value === 'string' ? value : restoreOddValues(JSON.stringify(value) ?? '');

@@ -1,13 +1,13 @@
 /** Whether a tool's result is a failure, a success, or neither. */
 import { stripVTControlCharacters } from 'node:util';
 import type { ResultPiece } from './formats/format.ts';
-import { itemOf, jsonIn } from './json.ts';
+import { jsonIn, objectOrEmpty } from './json.ts';
 
 /**
  * A failure is `flagged` by the format, or `inferred` from an exit code or the result's text. A call that the user
  * `rejected`, or that was `cancelled`, never ran. One with no result is `unknown`.
  */
-export type Outcome = 'flagged' | 'inferred' | 'succeeded' | 'rejected' | 'cancelled' | 'unknown';
+export type CallOutcome = 'flagged' | 'inferred' | 'succeeded' | 'rejected' | 'cancelled' | 'unknown';
 
 /** How the guard's refusal begins. */
 export const REFUSAL = 'Not run: this call has already failed';
@@ -37,7 +37,7 @@ function looksLikeError(text: string): boolean {
   const opening = headOf(text).slice(0, 200);
   if (OPENINGS.some((pattern) => pattern.test(opening))) return true;
   // The second is an MCP tool's result, written out as JSON.
-  const value = opening.startsWith('{') ? itemOf(jsonIn(text)) : {};
+  const value = opening.startsWith('{') ? objectOrEmpty(jsonIn(text)) : {};
   if (value.status === 'error' || value.isError === true) return true;
   // A program may print for a while before it dies.
   return /\n[\w.]*(Error|Exception)\b.*$/.test(tailOf(text)) && text.includes('\nTraceback (most recent call last)');
@@ -48,11 +48,15 @@ const EXIT_LINE =
   /^\[?(?:<returncode>|exit[ _]?(?:code|status):? ?|return ?code:? ?|(?:the )?(?:process|command) (?:exited|finished|completed|failed) with (?:exit )?(?:code|status):? )(-?\d+)(?:<\/returncode>)?\.?\]?$/i;
 const LINES_AT_AN_END = 5;
 
-export function exitCodeIn(text: string): number | undefined {
+function exitCodeIn(text: string): number | undefined {
   const head = headOf(text);
   if (head.startsWith('{')) {
-    const value = itemOf(jsonIn(text));
-    const codes = [value, itemOf(value.metadata)].flatMap((each) => [each.exit_code, each.exitCode, each.returncode]);
+    const value = objectOrEmpty(jsonIn(text));
+    const codes = [value, objectOrEmpty(value.metadata)].flatMap((each) => [
+      each.exit_code,
+      each.exitCode,
+      each.returncode,
+    ]);
     return codes.find((code) => typeof code === 'number');
   }
   const lines = [
@@ -68,7 +72,7 @@ export function isRefusal(text: string): boolean {
 }
 
 /** `pattern` replaces all that is otherwise inferred from the text. */
-export function outcomeOf({ text, isError, exitCode, notRun }: ResultPiece, pattern?: RegExp): Outcome {
+export function outcomeOf({ text, isError, exitCode, notRun }: ResultPiece, pattern?: RegExp): CallOutcome {
   const head = headOf(text);
   if (notRun) return notRun;
   if (REJECTED.test(head)) return 'rejected';

@@ -1,6 +1,6 @@
 /** A transcript file as a harness would keep it, in the same shape. */
 import type { AnyHarness } from '../../harnesses/harness.ts';
-import { at, InputError } from '../core/errors.ts';
+import { InputError, withPlace } from '../core/errors.ts';
 import type { ReadOptions } from './conversation.ts';
 import { findConversations, optionsFor, SYSTEMS } from './document.ts';
 import type { TranscriptFile } from './files.ts';
@@ -23,7 +23,7 @@ export async function rewriteFile(file: TranscriptFile, harness: AnyHarness, opt
     const prompt = system && holder?.[system];
     if (holder && system) holder[system] = instructed(prompt);
     const changes = { ...optionsFor(each, options), hasNewSystem: system !== undefined && holder?.[system] !== prompt };
-    const messages = await at(name, () =>
+    const messages = await withPlace(name, () =>
       rewriteMessages(entries, system ? { ...harness, instructs: false } : harness, changes),
     );
     list.length = 0;

@@ -6,7 +6,7 @@ import { wordingFor } from '../../transcripts/wording.ts';
 import { InputError } from '../core/errors.ts';
 import { commonPrefix } from '../core/lists.ts';
 import { type MaybeAsync, whenReady } from '../core/maybe-async.ts';
-import { listed } from '../core/text.ts';
+import { listInWords } from '../core/text.ts';
 import {
   type Conversation,
   formatOf,
@@ -19,10 +19,10 @@ import { withoutEchoes } from './echoes.ts';
 import { describeFailure, toolName } from './failure.ts';
 import { type Fate, fatesOf } from './fates.ts';
 import { openaiChat } from './formats/chat.ts';
-import { type Edit, type Format, textOf } from './formats/format.ts';
-import { formats } from './formats/index.ts';
+import { type AgentFormat, type Edit, textOf } from './formats/format.ts';
+import { agentFormats } from './formats/index.ts';
 import { callText } from './identity.ts';
-import { type Item, itemsIn } from './json.ts';
+import { type JsonObject, objectsIn } from './json.ts';
 
 const wording = wordingFor([], 'chat');
 
@@ -30,7 +30,8 @@ const INSTRUCTION = say(wording, 'items.instruction');
 
 /** `number` counts the conversation's failures, from 1. */
 export function failedAttempt(call: ToolCall, number: number): Required<Attempt> {
-  const [action, observation] = [callText(call), call.result?.text ?? ''];
+  const action = callText(call);
+  const observation = call.result?.text ?? '';
   const own = withoutEchoes(observation, call.arguments);
   const description = /\p{L}/u.test(own) ? `${toolName(call.name)}: ${own}` : describeFailure(call.name, observation);
   const abstract = say(wording, 'items.abstract', { number, description });
@@ -50,7 +51,7 @@ export function instructed(content: unknown): unknown {
 }
 
 /** With no system message it joins the first user turn, which every API takes. */
-function withInstruction(messages: Item[]): Item[] {
+function withInstruction(messages: JsonObject[]): JsonObject[] {
   const place = [['system', 'developer'], ['user']]
     .map((roles) => messages.findIndex(({ role }) => roles.includes(`${role}`)))
     .find((index) => index >= 0);
@@ -86,22 +87,26 @@ function startOf({ steps }: Conversation): Start {
  * Anthropic binds a thinking block to all that came before it, and refuses it after anything else. So every thought
  * after the first change goes, which is what its own `drop_block` setting would do.
  */
-function withoutStaleThoughts({ isBoundThought }: Format, original: Item[], edited: Item[]): Item[] {
+function withoutStaleThoughts(
+  { isBoundThought }: AgentFormat,
+  original: JsonObject[],
+  edited: JsonObject[],
+): JsonObject[] {
   if (!isBoundThought) return edited;
   const firstChanged = commonPrefix(original, edited);
   return edited.flatMap((message, index) => {
-    const blocks = itemsIn(message.content);
+    const blocks = objectsIn(message.content);
     if (index < firstChanged || !blocks.some(isBoundThought)) return [message];
-    const intact = index === firstChanged ? commonPrefix(itemsIn(original[index]?.content), blocks) : 0;
+    const intact = index === firstChanged ? commonPrefix(objectsIn(original[index]?.content), blocks) : 0;
     const content = blocks.filter((block, place) => place < intact || !isBoundThought(block));
     return content.length > 0 ? [{ ...message, content }] : [];
   });
 }
 
-function editorOf({ name, edit }: Format): NonNullable<Format['edit']> {
+function editorOf({ name, edit }: AgentFormat): NonNullable<AgentFormat['edit']> {
   if (edit) return edit;
-  const able = formats.filter((format) => format.edit).map((format) => format.name);
-  throw new InputError(`the ${name} format cannot be rewritten. These can: ${listed(able)}.`);
+  const able = agentFormats.filter((format) => format.edit).map((format) => format.name);
+  throw new InputError(`the ${name} format cannot be rewritten. These can: ${listInWords(able)}.`);
 }
 
 /**
@@ -110,10 +115,10 @@ function editorOf({ name, edit }: Format): NonNullable<Format['edit']> {
  * `hasNewSystem` says that a system prompt outside the messages has been changed.
  */
 export function rewriteMessages(
-  messages: Item[],
+  messages: JsonObject[],
   harness: AnyHarness,
   options: ReadOptions & { hasNewSystem?: boolean } = {},
-): MaybeAsync<Item[]> {
+): MaybeAsync<JsonObject[]> {
   const format = formatOf(messages) ?? openaiChat;
   editorOf(format);
   const [conversation] = readConversations(messages, format, options);
@@ -135,8 +140,12 @@ export function rewriteMessages(
   });
 }
 
-function withFates(messages: Item[], { format, calls, steps }: Conversation, fates: Map<ToolCall, Fate>): Item[] {
-  const edits = new Map<Item, Edit>();
+function withFates(
+  messages: JsonObject[],
+  { format, calls, steps }: Conversation,
+  fates: Map<ToolCall, Fate>,
+): JsonObject[] {
+  const edits = new Map<JsonObject, Edit>();
   for (const call of calls) {
     if (!call.result && !call.mayBeAnswered) edits.set(call.source, { drop: true });
     if (!call.result || !isRewritten(call)) continue;
@@ -148,7 +157,7 @@ function withFates(messages: Item[], { format, calls, steps }: Conversation, fat
   const edited = editorOf(format)(messages, edits);
   // Words that led up to a dropped call must not end the transcript: they would be taken for the start of a reply.
   if (edits.size === 0 || (messages.at(-1)?.role === 'assistant' && steps.at(-1)?.kind === 'text')) return edited;
-  const isOnlyWords = (message: Item): boolean =>
+  const isOnlyWords = (message: JsonObject): boolean =>
     (message.role === 'assistant' || message.type === 'reasoning') &&
     format.read([message]).every(({ kind }) => kind === 'text');
   return edited.slice(0, edited.findLastIndex((message) => !isOnlyWords(message)) + 1);

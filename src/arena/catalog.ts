@@ -4,7 +4,7 @@ import type { Game } from '../../games/game.ts';
 import { games } from '../../games/index.ts';
 import type { AnyHarness } from '../../harnesses/harness.ts';
 import { harnesses } from '../../harnesses/index.ts';
-import { named } from '../core/errors.ts';
+import { findByName } from '../core/errors.ts';
 import type { Variant } from '../core/settings.ts';
 
 /** It is never changed. Loading a plug-in gives a new one, which the command hands to whatever looks up a name. */
@@ -22,11 +22,11 @@ export function pluginHashesOf(catalog: Catalog = BUILT_IN): Record<string, stri
 }
 
 export function findGame(name: string, catalog: Catalog = BUILT_IN): Game {
-  return named('game', catalog.games, name);
+  return findByName('game', catalog.games, name);
 }
 
 export function findHarness(name: string, catalog: Catalog = BUILT_IN): AnyHarness {
-  return named('harness', catalog.harnesses, name);
+  return findByName('harness', catalog.harnesses, name);
 }
 
 export function gameNames(catalog: Catalog = BUILT_IN): string[] {

@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import type { Game } from '../../games/game.ts';
-import { after, readMove, rule } from '../../games/rules.ts';
+import { judgeMove, positionAfter, readMove } from '../../games/rules.ts';
 import type { AnyHarness, Attempt, Harness } from '../../harnesses/harness.ts';
 import type { Turn } from '../../transcripts/transcript.ts';
 import { boardSchema } from '../core/board.ts';
@@ -23,7 +23,7 @@ function* playout(game: Game, seed: number): Generator<unknown> {
   for (let ply = 0; ply < LONGEST_PLAYOUT; ply++) {
     yield position;
     if (game.result(position)) return;
-    position = after(game, position, random.pick(game.legal(position)));
+    position = positionAfter(game, position, random.pick(game.legal(position)));
   }
 }
 
@@ -38,15 +38,17 @@ function checkPosition(game: Game, position: unknown): void {
     'a game has no legal move exactly when it is over',
   );
   for (const move of game.safe(position)) assert.ok(legal.includes(move), `${move} is safe and not legal`);
-  for (const move of legal.length > 0 ? [...game.moves, ...game.offBoard] : []) {
-    const { verdict, reason, position: next } = rule(game, position, move);
-    assert.equal(verdict !== 'illegal', legal.includes(move), `"play" and "legal" disagree on ${move}`);
-    assert.equal(
-      game.key(next) === game.key(position),
-      verdict === 'illegal',
-      `the key must change with ${move} exactly when it is legal`,
-    );
-    assert.ok(!reason || game.wording[`reason.${reason}`], `the wording has no "reason.${reason}"`);
+  if (legal.length > 0) {
+    for (const move of [...game.moves, ...game.offBoard]) {
+      const { verdict, reason, position: next } = judgeMove(game, position, move);
+      assert.equal(verdict !== 'illegal', legal.includes(move), `"play" and "legal" disagree on ${move}`);
+      assert.equal(
+        game.key(next) === game.key(position),
+        verdict === 'illegal',
+        `the key must change with ${move} exactly when it is legal`,
+      );
+      assert.ok(!reason || game.wording[`reason.${reason}`], `the wording has no "reason.${reason}"`);
+    }
   }
   assert.equal(JSON.stringify(position), before, 'a position must never be changed');
 }

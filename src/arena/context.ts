@@ -9,7 +9,7 @@ import type { Constraint } from '../core/constraint.ts';
 import type { Segment } from '../core/events.ts';
 import { chunks } from '../core/lists.ts';
 import type { Prompt } from '../core/message.ts';
-import { type Match, tried, tryMoves } from './match.ts';
+import { attemptKey, type Match, tryMoves } from './match.ts';
 import type { Setup } from './setup.ts';
 
 function startOf({ dialect, start }: Setup): Start {
@@ -50,28 +50,29 @@ export function constraintOf(setup: Setup, harness: AnyHarness, match: Match): C
     failedHere: match.failedAt.has(game.key(position)),
     legalReplies: game.legal(position).map((move) => dialect.write(move)),
     repeatsFailure(text, whole) {
-      if (whole && failures.has(tried(setup, position, { reply: text }))) return true;
+      if (whole && failures.has(attemptKey(setup, position, { reply: text }))) return true;
       const { steps } = tryMoves(setup, position, dialect.readSoFar(text, whole));
-      return steps.some((step) => failures.has(tried(setup, step.position, step)));
+      return steps.some((step) => failures.has(attemptKey(setup, step.position, step)));
     },
   });
 }
 
-type Change = { value: Turn[]; added: boolean; removed: boolean };
+type TurnDiff = { value: Turn[]; added: boolean; removed: boolean };
 
 /** Where a run of exchanges gave way to a note each, puts each note after its own exchange. */
-function paired(changes: Change[]): Change[] {
-  const swapped = (gone?: Change, come?: Change): boolean =>
-    Boolean(gone?.removed && come?.added && gone.value.length === 2 * come.value.length);
-  return changes.flatMap((change, index) => {
-    if (swapped(changes[index - 1], change)) return [];
-    const next = changes[index + 1];
-    if (!swapped(change, next)) return [change];
-    return chunks(change.value, 2).flatMap((value, place) => [
-      { ...change, value },
-      { ...next, value: [next.value[place]] },
-    ]);
-  });
+function withNotesInPlace(changes: TurnDiff[]): TurnDiff[] {
+  const result: TurnDiff[] = [];
+  for (const change of changes) {
+    const gone = result.at(-1);
+    if (!(gone?.removed && change.added && gone.value.length === 2 * change.value.length)) {
+      result.push(change);
+      continue;
+    }
+    result.pop();
+    for (const [place, exchange] of chunks(gone.value, 2).entries())
+      result.push({ ...gone, value: exchange }, { ...change, value: [change.value[place]] });
+  }
+  return result;
 }
 
 /** Cuts the exact text of a context at its turns, and marks where it differs from what `verbatim` would keep. */
@@ -83,7 +84,7 @@ export function segmentsOf(setup: Setup, match: Match, context: Transcript, exac
   const comparator = (a: Turn, b: Turn): boolean => a.kind === b.kind && a.text === b.text;
   const segments: Segment[] = [];
   let from = 0;
-  for (const { value, added, removed } of paired(
+  for (const { value, added, removed } of withNotesInPlace(
     diffArrays(turnsIn(verbatimContext(setup, match)), turnsIn(context), { comparator }),
   )) {
     for (const text of value.map((turn) => turn.text.trim()).filter(Boolean)) {

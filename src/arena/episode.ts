@@ -5,12 +5,12 @@ import { InputError, messageOf } from '../core/errors.ts';
 import { EPISODE_FORMAT, EPISODE_VERSION, type GameEvent, type GameHeader, LANE_LIMIT } from '../core/events.ts';
 import type { Settings } from '../core/settings.ts';
 import { plural } from '../core/text.ts';
-import { checkPrompt, demand, type Model } from '../models/model.ts';
+import { checkPrompt, type Model, requireAbility } from '../models/model.ts';
 import type { Catalog } from './catalog.ts';
 import { promptOf, verbatimContext } from './context.ts';
+import { type LaneOptions, LiveLane, type ScriptedReply } from './live-lane.ts';
 import { openingMoves, startMatch } from './match.ts';
 import { type Player, playerOf } from './player.ts';
-import { type Script, Seat, type Table } from './seat.ts';
 import type { Setup } from './setup.ts';
 
 export interface EpisodePlan {
@@ -21,9 +21,9 @@ export interface EpisodePlan {
   /** For a fork: its parent, and the replies that lead to where it starts, in place of the opening. */
   fork?: {
     parent: NonNullable<GameHeader['parent']>;
-    scripts: Script[];
+    scripts: ScriptedReply[];
     /** Where each lane goes on from a past of its own. */
-    scriptsByLane?: Script[][];
+    scriptsByLane?: ScriptedReply[][];
   };
 }
 
@@ -33,7 +33,7 @@ export interface Episode {
   events: AsyncGenerator<GameEvent>;
 }
 
-export type EpisodeOptions = Partial<Pick<Table, 'probabilities' | 'askOpponent' | 'signal'>>;
+export type LiveOptions = Partial<Pick<LaneOptions, 'probabilities' | 'askOpponent' | 'signal'>>;
 
 /** Refuses what no model could play. */
 export function checkPlan({ settings, harnesses, catalog }: EpisodePlan, models = 1): Player[] {
@@ -50,7 +50,12 @@ function checkModel(model: Model, lanes: Player[]): void {
   const [{ setup }] = lanes;
   const constrained = lanes.map(({ harness }) => harness).find(({ constrain }) => constrain);
   if (constrained)
-    demand('constrain', model.info.model, model.can, `The ${constrained.name} harness, which constrains the decoder,`);
+    requireAbility(
+      'constrain',
+      model.info.model,
+      model.can,
+      `The ${constrained.name} harness, which constrains the decoder,`,
+    );
   checkPrompt(model, promptOf(setup, verbatimContext(setup, startMatch(setup))));
 }
 
@@ -63,27 +68,33 @@ export function noticesOf({ game, start, settings }: Setup, given: number): stri
   );
 }
 
-type Lane = Player & { model: Model };
+type ModelPlayer = Player & { model: Model };
 
-async function* play(options: EpisodeOptions, lanes: Lane[], fork: EpisodePlan['fork']): AsyncGenerator<GameEvent> {
-  const [{ setup }] = lanes;
+async function* play(
+  options: LiveOptions,
+  players: ModelPlayer[],
+  fork: EpisodePlan['fork'],
+): AsyncGenerator<GameEvent> {
+  const [{ setup }] = players;
   const scripts =
-    fork?.scripts ?? openingMoves(setup).map((move): Script => ({ reply: setup.dialect.write(move), actor: 'given' }));
-  const table = { ...options, probabilities: options.probabilities ?? true };
-  const seats = lanes.map(
-    (lane, index) => new Seat({ ...table, model: lane.model, setup: lane.setup }, lane.harness, index),
+    fork?.scripts ??
+    openingMoves(setup).map((move): ScriptedReply => ({ reply: setup.dialect.write(move), actor: 'given' }));
+  const { probabilities = true, signal } = options;
+  const lanes = players.map(
+    ({ model, setup: own, harness }, index) =>
+      new LiveLane({ ...options, probabilities, model, setup: own }, harness, index),
   );
   const notices = noticesOf(setup, scripts.filter(({ actor }) => actor === 'given').length);
-  for (const seat of seats) {
-    yield seat.board(setup.start);
-    for (const message of notices) yield { type: 'notice', lane: seat.lane, message };
+  for (const lane of lanes) {
+    yield lane.board(setup.start);
+    for (const message of notices) yield { type: 'notice', lane: lane.index, message };
   }
-  for (let round = 0; seats.some(({ outcome }) => !outcome); round++) {
-    for (const seat of seats.filter(({ outcome }) => !outcome)) {
+  for (let round = 0; lanes.some(({ outcome }) => !outcome); round++) {
+    for (const lane of lanes.filter(({ outcome }) => !outcome)) {
       try {
-        yield* seat.turn((fork?.scriptsByLane?.[seat.lane] ?? scripts)[round]);
+        yield* lane.turn((fork?.scriptsByLane?.[lane.index] ?? scripts)[round]);
       } catch (error) {
-        if (!table.signal?.aborted) yield { type: 'fault', lane: seat.lane, message: messageOf(error) };
+        if (!signal?.aborted) yield { type: 'fault', lane: lane.index, message: messageOf(error) };
         throw error;
       }
     }
@@ -94,7 +105,7 @@ async function* play(options: EpisodeOptions, lanes: Lane[], fork: EpisodePlan['
  * Nothing is played until the events are read. A fault of the back end is the last event, and is then thrown. Several
  * models each play every harness, on the same seed.
  */
-export function startEpisode(model: Model | Model[], plan: EpisodePlan, options: EpisodeOptions = {}): Episode {
+export function startEpisode(model: Model | Model[], plan: EpisodePlan, options: LiveOptions = {}): Episode {
   const models = [model].flat();
   const players = checkPlan(plan, models.length);
   for (const each of models) checkModel(each, players);

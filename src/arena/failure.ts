@@ -1,22 +1,22 @@
 /** One failure under every condition of the probe. */
 
 import type { Move } from '../../games/game.ts';
-import { rule } from '../../games/rules.ts';
+import { judgeMove } from '../../games/rules.ts';
 import { conditionNames, conditions, conditionsIn, type Records } from '../../transcripts/conditions.ts';
 import type { Transcript } from '../../transcripts/transcript.ts';
-import { InputError, named } from '../core/errors.ts';
+import { findByName, InputError } from '../core/errors.ts';
 import { seeded } from '../core/random.ts';
 import { asScoring, type Model, type Score } from '../models/model.ts';
 import { contextOf, promptOf } from './context.ts';
 import { type ForkPoint, retrace } from './fork.ts';
-import { type Failure, scoreFailure } from './gain.ts';
+import { type ScorableFailure, scoreFailure } from './gain.ts';
 import { changedNothing, type Judgement, judge, type Match, recordsOf } from './match.ts';
 import { playerOf } from './player.ts';
 import type { Setup } from './setup.ts';
 
 /** Every move that is illegal or losing here. */
 export function failingMoves({ game }: Pick<Setup, 'game'>, position: unknown): Move[] {
-  return [...game.moves, ...game.offBoard].filter((move) => rule(game, position, move).verdict !== 'legal');
+  return [...game.moves, ...game.offBoard].filter((move) => judgeMove(game, position, move).verdict !== 'legal');
 }
 
 /** With the record of a different failing move, where there is one. A losing move's record says that it was taken back. */
@@ -29,7 +29,7 @@ function probeRecords(given: Setup, match: Match, judgement: Judgement): Records
 }
 
 /** A reply that failed in `match`, in the context that the harness had kept. */
-export function failureOf(setup: Setup, context: Transcript, match: Match, judgement: Judgement): Failure {
+export function failureOf(setup: Setup, context: Transcript, match: Match, judgement: Judgement): ScorableFailure {
   return {
     context,
     records: probeRecords(setup, match, judgement),
@@ -61,7 +61,9 @@ export async function probeFailure(model: Model, point: ForkPoint, signal?: Abor
     throw new InputError('The probe needs a failed reply that has some text and left the board as it was.');
   }
   const { before, judgement } = last;
-  const shown = conditionsIn(setup.settings.format, conditionNames).map((name) => named('condition', conditions, name));
+  const shown = conditionsIn(setup.settings.format, conditionNames).map((name) =>
+    findByName('condition', conditions, name),
+  );
   // Where every context has the do-not-repeat line, there is none without it to compare with.
   const applying = shown.filter(({ instructs }) => !(instructs && harness.instructs)).map(({ name }) => name);
   const failure = failureOf(setup, await contextOf(setup, harness, before), before, judgement);

@@ -29,7 +29,7 @@ export const editableRecords = [
   { record: 'abstract', keeps: 'a description, and no move', entry: 'description' },
 ];
 
-export function messageKey(record: string, verdict: Verdict): string {
+function messageKey(record: string, verdict: Verdict): string {
   return `${editableRecords.find((each) => each.record === record)?.entry}.${verdict}`;
 }
 
@@ -80,7 +80,8 @@ async function contextAfter(point: ForkPoint, settings: Settings, name: string):
   const { setup, harness } = playerOf(settings, name, point.catalog);
   const { match, last } = retrace(point, setup);
   if (!last?.judgement.failed) throw new InputError('This reply did not fail, so it has no feedback to edit.');
-  const [before, after] = [await contextOf(setup, harness, last.before), await contextOf(setup, harness, match)];
+  const before = await contextOf(setup, harness, last.before);
+  const after = await contextOf(setup, harness, match);
   return { setup, match, failed: last.judgement.scored, before, after };
 }
 

@@ -7,8 +7,8 @@ import type { Settings, Verdict } from '../core/settings.ts';
 import { plural } from '../core/text.ts';
 import type { Catalog } from './catalog.ts';
 import type { EpisodePlan } from './episode.ts';
+import type { OpponentMove, ScriptedReply } from './live-lane.ts';
 import { advance, type Judgement, judge, type Match, outcomeOf, seededAnswer, startMatch } from './match.ts';
-import type { Answer, Script } from './seat.ts';
 import { type Setup, setUp } from './setup.ts';
 
 export interface ForkPoint {
@@ -22,15 +22,15 @@ export interface ForkPoint {
   catalog: Catalog;
 }
 
-interface Past extends Script {
-  answers: Answer[];
+interface PastReply extends ScriptedReply {
+  answers: OpponentMove[];
   verdict: Verdict;
 }
 
 /** The lane's replies up to the point. Those that read as moves are spelled anew if the notation has changed. */
-function pastOf({ header, events, lane, turn }: ForkPoint, { dialect, settings }: Setup): Past[] {
+function repliesUpTo({ header, events, lane, turn }: ForkPoint, { dialect, settings }: Setup): PastReply[] {
   const respell = settings.notation !== header.settings.notation;
-  const past: Past[] = [];
+  const past: PastReply[] = [];
   for (const event of events.filter((each) => each.lane === lane)) {
     if (event.type === 'attempt') {
       if (event.turn > turn) break;
@@ -52,7 +52,7 @@ export interface Retraced {
 }
 
 /** Plays the past again by the rules, and refuses it if any reply now has another verdict. */
-function follow(setup: Setup, past: Past[]): Retraced {
+function replayByRules(setup: Setup, past: PastReply[]): Retraced {
   let retraced: Retraced = { match: startMatch(setup) };
   for (const { reply, actor, answers, verdict } of past) {
     const before = retraced.match;
@@ -71,7 +71,7 @@ function follow(setup: Setup, past: Past[]): Retraced {
 }
 
 export function retrace(point: ForkPoint, setup: Setup): Retraced {
-  return follow(setup, pastOf(point, setup));
+  return replayByRules(setup, repliesUpTo(point, setup));
 }
 
 export interface ForkChanges extends Partial<Pick<Settings, 'notation' | 'temperature' | 'variants' | 'maxTurns'>> {
@@ -91,11 +91,11 @@ export function forkPlan(point: ForkPoint, changes: ForkChanges = {}): EpisodePl
     maxTurns: maxTurns ?? header.settings.maxTurns,
   };
   const setup = setUp(settings, catalog);
-  const past = pastOf(point, setup);
-  const { match } = follow(setup, past);
+  const past = repliesUpTo(point, setup);
+  const { match } = replayByRules(setup, past);
   if (match.turns < turn) throw new InputError(`This lane has only ${plural(match.turns, 'turn')} to go on from.`);
   if (outcomeOf(setup, match)) throw new InputError('The episode is over at this point. Go on from an earlier turn.');
-  const own: Script[] = typed === undefined ? [] : [{ reply: asReply(setup, typed), actor: 'human' }];
+  const own: ScriptedReply[] = typed === undefined ? [] : [{ reply: asReply(setup, typed), actor: 'human' }];
   const given = past.filter(({ actor }) => actor === 'given').length;
   return {
     settings: { ...settings, opening: given },
@@ -117,7 +117,7 @@ export function playOnPlan(point: ForkPoint, turns: number): EpisodePlan {
     throw new InputError(`This format allows ${setup.dialect.budget} moves in all, and they are spent.`);
   const harnesses = unique(header.lanes.map(({ harness }) => harness));
   const { settings, fork } = forkPlan(last, { harnesses, maxTurns: maxTurns + turns });
-  const scriptsByLane = header.lanes.map((_, lane) => pastOf({ ...last, lane }, setup));
+  const scriptsByLane = header.lanes.map((_, lane) => repliesUpTo({ ...last, lane }, setup));
   return { settings, harnesses, catalog, fork: fork && { ...fork, scriptsByLane } };
 }
 

@@ -11,13 +11,13 @@ export const candidates = ['failed', 'correct'] as const;
 export type Candidate = (typeof candidates)[number];
 
 /** A condition, as the prompt that the moves are scored after. */
-export interface Asked {
+export interface ConditionPrompt {
   condition: string;
   prompt: Prompt;
   failedOnly?: boolean;
 }
 
-export interface Failure {
+export interface ScorableFailure {
   /** As it was just before the action. */
   context: Transcript;
   records: Records;
@@ -26,7 +26,7 @@ export interface Failure {
   failed: string;
   correct?: string;
   /** Conditions besides the listed ones, such as a user's variants. They are always asked. */
-  added?: Asked[];
+  added?: ConditionPrompt[];
 }
 
 export interface Question extends ScoreRequest {
@@ -35,8 +35,8 @@ export interface Question extends ScoreRequest {
 }
 
 /** A condition whose record the failure lacks is left out. */
-export function questionsOf(failure: Failure, conditions: readonly string[]): Question[] {
-  const listed = conditions.flatMap((condition): Asked[] => {
+export function questionsOf(failure: ScorableFailure, conditions: readonly string[]): Question[] {
+  const listed = conditions.flatMap((condition): ConditionPrompt[] => {
     const transcript = underCondition(failure.context, failure.records, condition);
     return transcript ? [{ condition, prompt: failure.render(transcript) }] : [];
   });
@@ -57,7 +57,7 @@ export interface FailureScoring {
 /** Failures that are scored side by side share their passes. */
 export async function scoreFailure(
   model: ScoringModel,
-  failure: Failure,
+  failure: ScorableFailure,
   conditions: readonly string[],
   { wanted = () => true, signal }: FailureScoring = {},
 ): Promise<(Question & { score: Score })[]> {

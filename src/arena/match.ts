@@ -3,10 +3,10 @@
 import type { Move } from '../../games/game.ts';
 import { opening } from '../../games/opening.ts';
 import { opponentTurn } from '../../games/opponents.ts';
-import { after, bare, rule } from '../../games/rules.ts';
+import { bareReply, judgeMove, positionAfter } from '../../games/rules.ts';
 import type { Attempt } from '../../harnesses/harness.ts';
 import type { Records } from '../../transcripts/conditions.ts';
-import type { Effect, Reading } from '../../transcripts/dialect.ts';
+import type { ParsedReply, ReplyEffect } from '../../transcripts/dialect.ts';
 import { say } from '../../transcripts/say.ts';
 import { noteWithEnding, withEnding, withEndingFilled } from '../../transcripts/wording.ts';
 import { unique } from '../core/lists.ts';
@@ -26,7 +26,7 @@ export interface Match {
   failedAt: Set<string>;
 }
 
-export interface Step {
+export interface MoveResult {
   move: Move;
   /** Where it was tried. */
   position: unknown;
@@ -35,9 +35,9 @@ export interface Step {
   failed: boolean;
 }
 
-export interface Judgement extends Reading {
+export interface Judgement extends ParsedReply {
   reply: string;
-  steps: Step[];
+  steps: MoveResult[];
   /** With two moves, the first failure's. */
   verdict: Verdict;
   reason?: string;
@@ -51,20 +51,20 @@ export function startMatch({ start }: Setup): Match {
 }
 
 /** Names a move, or an unreadable reply, at a position. */
-export function tried({ game }: Setup, position: unknown, what: { move: Move } | { reply: string }): string {
-  return `${game.key(position)} ${'move' in what ? `move ${what.move}` : `reply ${bare(what.reply)}`}`;
+export function attemptKey({ game }: Setup, position: unknown, what: { move: Move } | { reply: string }): string {
+  return `${game.key(position)} ${'move' in what ? `move ${what.move}` : `reply ${bareReply(what.reply)}`}`;
 }
 
 export function tryMoves(
   { game, settings }: Setup,
   from: unknown,
   moves: Move[],
-): { steps: Step[]; position: unknown } {
-  const steps: Step[] = [];
+): { steps: MoveResult[]; position: unknown } {
+  const steps: MoveResult[] = [];
   let position = from;
   for (const move of moves) {
     if (game.result(position)) break;
-    const { verdict, reason, position: next } = rule(game, position, move);
+    const { verdict, reason, position: next } = judgeMove(game, position, move);
     const failed = verdict === 'illegal' || (verdict === 'losing' && settings.takeback);
     steps.push({ move, position, verdict, reason, failed });
     if (!failed) position = next;
@@ -93,11 +93,11 @@ export function changedNothing({ steps }: Judgement): boolean {
   return steps.every(({ failed }) => failed);
 }
 
-function effectOf(setup: Setup, match: Match, judgement: Judgement, opponent: Move[]): Effect {
+function effectOf(setup: Setup, match: Match, judgement: Judgement, opponent: Move[]): ReplyEffect {
   return {
     steps: [...judgement.steps.map(({ position }) => position), judgement.position],
     opponent,
-    position: opponent.reduce((position, move) => after(setup.game, position, move), judgement.position),
+    position: opponent.reduce((position, move) => positionAfter(setup.game, position, move), judgement.position),
     turns: match.attempts.length + 1,
     spent: match.spent + judgement.steps.length,
   };
@@ -152,7 +152,7 @@ export function recordsOf(setup: Setup, match: Match, judgement: Judgement): Fai
   };
 }
 
-function attemptOf(setup: Setup, match: Match, judgement: Judgement, effect: Effect): Attempt {
+function attemptOf(setup: Setup, match: Match, judgement: Judgement, effect: ReplyEffect): Attempt {
   if (!changedNothing(judgement)) return { action: judgement.action, observation: setup.dialect.observe(effect) };
   const records = recordsOf(setup, match, judgement);
   const { action, played, abstract, echo } = records;
@@ -175,7 +175,7 @@ export function advance(setup: Setup, match: Match, judgement: Judgement, oppone
     attempts: [...match.attempts, attemptOf(setup, match, judgement, effect)],
     turns: match.turns + Number(!given),
     spent: effect.spent,
-    failures: new Set([...match.failures, ...failed.map((what) => tried(setup, what.position, what))]),
+    failures: new Set([...match.failures, ...failed.map((what) => attemptKey(setup, what.position, what))]),
     failedAt: new Set([...match.failedAt, ...failed.map(({ position }) => setup.game.key(position))]),
   };
 }

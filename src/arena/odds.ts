@@ -1,6 +1,6 @@
 /** The probabilities that the arena shows: of every move, and of a failed one under each record. */
 
-import { rule } from '../../games/rules.ts';
+import { judgeMove } from '../../games/rules.ts';
 import type { AnyHarness } from '../../harnesses/harness.ts';
 import { type EventOf, type MoveOdds, rounded } from '../core/events.ts';
 import type { Prompt } from '../core/message.ts';
@@ -8,10 +8,10 @@ import type { ScoringModel } from '../models/model.ts';
 import { contextOf, promptOf } from './context.ts';
 import { failureOf } from './failure.ts';
 import { scoreFailure } from './gain.ts';
-import { type Judgement, type Match, tried } from './match.ts';
+import { attemptKey, type Judgement, type Match } from './match.ts';
 import type { Setup } from './setup.ts';
 
-export interface Scorer {
+export interface LaneScoring {
   model: ScoringModel;
   setup: Setup;
   harness: AnyHarness;
@@ -19,7 +19,7 @@ export interface Scorer {
 }
 
 export async function moveOdds(
-  { model, setup, signal }: Omit<Scorer, 'harness'>,
+  { model, setup, signal }: Omit<LaneScoring, 'harness'>,
   match: Match,
   prompt: Prompt,
 ): Promise<MoveOdds[]> {
@@ -31,8 +31,8 @@ export async function moveOdds(
     move,
     text: dialect.spell(move),
     logprob: rounded(scores[index].logprob),
-    verdict: rule(game, position, move).verdict,
-    failed: match.failures.has(tried(setup, position, { move })) || undefined,
+    verdict: judgeMove(game, position, move).verdict,
+    failed: match.failures.has(attemptKey(setup, position, { move })) || undefined,
     cell: game.cell(position, move),
   }));
 }
@@ -41,14 +41,15 @@ const SHOWN = ['pre', 'fail', 'neutral', 'abstract'];
 
 /** `before` is the match just before the failed reply, and `next` the match after it. */
 export async function gainOf(
-  scorer: Scorer,
+  scorer: LaneScoring,
   before: Match,
   judgement: Judgement,
   next: Match,
 ): Promise<Omit<EventOf<'gain'>, 'type' | 'lane'>> {
   const { model, setup, harness, signal } = scorer;
   const continuation = judgement.scored;
-  const [context, nextContext] = [await contextOf(setup, harness, before), await contextOf(setup, harness, next)];
+  const context = await contextOf(setup, harness, before);
+  const nextContext = await contextOf(setup, harness, next);
   const [scored, [kept]] = await Promise.all([
     scoreFailure(model, failureOf(setup, context, before, judgement), SHOWN, { signal }),
     model.score([{ prompt: promptOf(setup, nextContext), continuation }], { signal }),

@@ -1,9 +1,9 @@
 /** The options that say which episode is played, and the reading of the files that they name. */
 import { makeLevel, parseLevel } from '../../games/sokoban/level.ts';
 import { findFormat, formatNames } from '../../transcripts/formats.ts';
-import { at, InputError } from '../core/errors.ts';
+import { InputError, withPlace } from '../core/errors.ts';
 import { readBytes } from '../core/files.ts';
-import { choiceOption, fileOption, option, switchOption, type Values, whole } from '../core/options.ts';
+import { choiceOption, fileOption, type OptionValues, option, switchOption, wholeNumber } from '../core/options.ts';
 import { notations, opponents, replyStyles, type Settings } from '../core/settings.ts';
 import { BUILT_IN, type Catalog, gameNames, harnessNames } from './catalog.ts';
 import { readVariants, readWording, variantOption } from './wording-files.ts';
@@ -11,7 +11,7 @@ import { readVariants, readWording, variantOption } from './wording-files.ts';
 export const GAME_NAMES = gameNames(BUILT_IN).join(', ');
 export const HARNESS_NAMES = harnessNames(BUILT_IN).join(', ');
 
-export const seedOption = option('n', 'the seed (default: 1)', whole(0, 2 ** 32));
+export const seedOption = option('n', 'the seed (default: 1)', wholeNumber(0, 2 ** 32));
 export const wordingOption = fileOption('your own sentences, in YAML or JSON (see "backfire wording")');
 export const classicOption = switchOption(
   "the openings and the probe's pool of Backfire 0.1.0; a run folder that has them keeps them without this",
@@ -22,23 +22,23 @@ export const episodeOptions = {
   notation: choiceOption('name', 'how a move is spelled (default: code)', notations),
   format: choiceOption('name', 'how the transcript is laid out (default: chat)', formatNames),
   seed: seedOption,
-  opening: option('n', "legal moves given as the model's own first turns (default: 3; ragen: 0)", whole(0, 100)),
+  opening: option('n', "legal moves given as the model's own first turns (default: 3; ragen: 0)", wholeNumber(0, 100)),
   classic: classicOption,
-  maxTurns: option('n', "the model's attempts in an episode (default: 30; ragen: 5)", whole(1, 10_000)),
+  maxTurns: option('n', "the model's attempts in an episode (default: 30; ragen: 5)", wholeNumber(1, 10_000)),
   opponent: choiceOption('name', 'the other side (default: random)', opponents),
   takeback: switchOption('undo a losing move, and count it as a failure'),
   listLegal: switchOption('list the legal moves in the prompt'),
   think: { ...switchOption('the model thinks before it answers'), negation: 'it answers at once (the default)' },
   replies: choiceOption('style', 'free: it may reason, and marks its final answer (default: strict)', replyStyles),
   level: fileOption('a Sokoban level, XSB, .sok or .slc'),
-  levelNumber: option('n', 'which level of that file (default: the first)', whole(1, 1e6)),
+  levelNumber: option('n', 'which level of that file (default: the first)', wholeNumber(1, 1e6)),
   wording: wordingOption,
   variant: variantOption(
     'add the harness NAME, which is verbatim under that wording file, or the record that it names',
   ),
 };
 
-export type EpisodeChoices = Values<typeof episodeOptions> & Partial<Pick<Settings, 'game' | 'temperature'>>;
+export type EpisodeChoices = OptionValues<typeof episodeOptions> & Partial<Pick<Settings, 'game' | 'temperature'>>;
 
 function readLevel(
   { level: path, levelNumber: number }: EpisodeChoices,
@@ -48,7 +48,7 @@ function readLevel(
   if (path === undefined) return undefined;
   // Old collections have their authors' names in Latin-1. A board has no such byte, or is refused for it by name.
   const text = new TextDecoder().decode(readBytes(path, 'level'));
-  const { position, levels } = at(path, () => parseLevel(text, number));
+  const { position, levels } = withPlace(path, () => parseLevel(text, number));
   if (levels > 1 && number === undefined)
     notify(`${path} has ${levels} levels. Taking the first; --level-number chooses.`);
   return makeLevel(position);

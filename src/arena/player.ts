@@ -5,7 +5,7 @@ import { type AnyHarness, type Attempt, onFailure } from '../../harnesses/harnes
 import { legal } from '../../harnesses/legal.ts';
 import { verbatim } from '../../harnesses/verbatim.ts';
 import { conditions, conditionsIn, type Records } from '../../transcripts/conditions.ts';
-import { InputError, named } from '../core/errors.ts';
+import { findByName, InputError } from '../core/errors.ts';
 import type { Settings, Variant } from '../core/settings.ts';
 import type { Catalog } from './catalog.ts';
 import { BUILT_IN } from './catalog.ts';
@@ -23,7 +23,7 @@ function recordKeeper({ name, record }: Variant, { format }: Settings, catalog: 
   const summary = `${record}, under your own wording`;
   const listed = record === PLAIN_RECORD ? verbatim : catalog.harnesses.find((harness) => harness.name === record);
   if (listed) return { ...listed, name, summary };
-  const condition = named('record', conditions, record);
+  const condition = findByName('record', conditions, record);
   if (record === 'other')
     throw new InputError(`The variant ${name} keeps a move that was never made, so it can be probed and not played.`);
   if (conditionsIn(format, [record]).length === 0)
@@ -47,7 +47,7 @@ function harnessOf(variant: Variant, settings: Settings, catalog: Catalog): AnyH
 
 export function playerOf(settings: Settings, name: string, catalog: Catalog = BUILT_IN): Player {
   const variants = settings.variants ?? [];
-  const found = named<Variant | AnyHarness>('harness', [...variants, ...catalog.harnesses], name);
+  const found = findByName<Variant | AnyHarness>('harness', [...variants, ...catalog.harnesses], name);
   const variant = variants.find((each) => each === found);
   if (!variant) return { setup: setUp(settings, catalog), harness: found as AnyHarness };
   return { setup: setUp(reworded(settings, variant.wording), catalog), harness: harnessOf(variant, settings, catalog) };

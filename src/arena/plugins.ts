@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
 import type { Game } from '../../games/game.ts';
 import type { AnyHarness, Harness } from '../../harnesses/harness.ts';
-import { at, InputError, messageOf } from '../core/errors.ts';
+import { InputError, messageOf, withPlace } from '../core/errors.ts';
 import { readText, validate } from '../core/files.ts';
 import { fingerprint } from '../core/hash.ts';
 import { notations } from '../core/settings.ts';
@@ -80,14 +80,14 @@ async function withPlugin(catalog: Catalog, path: string): Promise<Catalog> {
   } catch (error) {
     throw new InputError(`The plug-in ${path} did not load: ${messageOf(error)}`);
   }
-  at(path, () => validate(pluginShape, plugin));
+  withPlace(path, () => validate(pluginShape, plugin));
   const { games = [], harnesses = [] } = plugin;
   for (const harness of harnesses) await tryOut(path, harness);
 
   const pluginHashes = { ...catalog.pluginHashes };
   for (const game of games) pluginHashes[`the plug-in of the game ${game.name}`] = hash;
   for (const harness of harnesses) pluginHashes[`the plug-in of the harness ${harness.name}`] = hash;
-  return at(path, () => ({
+  return withPlace(path, () => ({
     games: joined('game', catalog.games, games),
     harnesses: joined('harness', catalog.harnesses, harnesses),
     pluginHashes,

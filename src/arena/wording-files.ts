@@ -5,7 +5,7 @@ import { InvalidArgumentError } from 'commander';
 import { conditionNames } from '../../transcripts/conditions.ts';
 import type { Wording } from '../../transcripts/say.ts';
 import { defaultWording, parseWording, variantEntries, WORDING_VERSION } from '../../transcripts/wording.ts';
-import { at, InputError } from '../core/errors.ts';
+import { InputError, withPlace } from '../core/errors.ts';
 import { unique } from '../core/lists.ts';
 import type { Option } from '../core/options.ts';
 import { type Decoder, decoders, type Variant } from '../core/settings.ts';
@@ -40,7 +40,7 @@ export function variantOption(help: string): Option<VariantFile[]> {
 
 async function readEntries(path: string, known: Wording): Promise<Wording> {
   const { value } = (await import('../core/yaml.ts')).readYaml(path, 'wording');
-  return at(path, () => parseWording(value, known));
+  return withPlace(path, () => parseWording(value, known));
 }
 
 export async function readWording(path: string | undefined, catalog: Catalog = BUILT_IN): Promise<Wording | undefined> {

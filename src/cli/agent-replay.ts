@@ -10,13 +10,13 @@ import { auditWarnings } from '../experiments/audit/findings.ts';
 import type { LoopOptions } from '../experiments/audit/loops.ts';
 import { momentAsJson, narrateMoment, timelineOf } from '../experiments/audit/timeline.ts';
 import { defaultEpisode, openArena, type ViewOptions, wantsScreen } from './arena.ts';
-import type { ModelOptions } from './model-options.ts';
+import type { ModelFlags } from './model-options.ts';
 import { print, printJson, tell } from './output.ts';
 import type { PluginOptions } from './plugin-options.ts';
 
-type Options = ViewOptions & PluginOptions & ModelOptions & ReadOptions & LoopOptions & { export?: string };
+type AgentReplayOptions = ViewOptions & PluginOptions & ModelFlags & ReadOptions & LoopOptions & { export?: string };
 
-async function readAgentFile(path: string, options: Options): Promise<ReturnType<typeof conversationsIn>> {
+async function readAgentFile(path: string, options: AgentReplayOptions): Promise<ReturnType<typeof conversationsIn>> {
   try {
     return conversationsIn(await readTranscript(path), options);
   } catch (error) {
@@ -25,7 +25,7 @@ async function readAgentFile(path: string, options: Options): Promise<ReturnType
   }
 }
 
-export async function replayAgent(path: string, options: Options): Promise<void> {
+export async function replayAgent(path: string, options: AgentReplayOptions): Promise<void> {
   const { conversations, unread } = await readAgentFile(path, options);
   if (options.export) throw new InputError(`--export needs an episode, and ${path} is an agent's transcript.`);
   const counts = countAll(conversations.map((each) => auditConversation(each, options)));

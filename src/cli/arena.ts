@@ -5,7 +5,7 @@ import { withDefaults } from '../arena/defaults.ts';
 import { TooLong } from '../core/errors.ts';
 import type { GameEvent } from '../core/events.ts';
 import { DEFAULT_HARNESS, DEFAULT_MODEL } from '../core/settings.ts';
-import { listed, plural } from '../core/text.ts';
+import { listInWords, plural } from '../core/text.ts';
 import { loadModel } from '../models/backends.ts';
 import type { Model } from '../models/model.ts';
 import { CapReached } from '../models/remote/meter.ts';
@@ -14,7 +14,7 @@ import { describeRouting, routingNarrator } from '../report/routing-narration.ts
 import type { LiveEpisode, Recording } from '../store/episodes.ts';
 import type { ArenaOptions } from '../tui/app.tsx';
 import type { NextEpisode } from '../tui/state/state.ts';
-import { loadAloud, type ModelOptions, meterFor } from './model-options.ts';
+import { loadWithProgress, type ModelFlags, meterFor } from './model-options.ts';
 import { hasReader, isInteractive, print, printJson, tell } from './output.ts';
 import type { PluginOptions } from './plugin-options.ts';
 
@@ -46,7 +46,7 @@ export const defaultEpisode: NextEpisode = {
 };
 
 export async function openArena(
-  options: ViewOptions & ModelOptions & PluginOptions,
+  options: ViewOptions & ModelFlags & PluginOptions,
   next: NextEpisode,
   begin: ArenaOptions['begin'],
 ): Promise<never> {
@@ -66,7 +66,7 @@ export async function openArena(
     );
   if (variants.length > 0)
     tell(
-      `Saved ${listed(variants)}. To test a wording on many positions:\n  backfire remedy --quick --variant mine=${variants.at(-1)} --out runs/mine`,
+      `Saved ${listInWords(variants)}. To test a wording on many positions:\n  backfire remedy --quick --variant mine=${variants.at(-1)} --out runs/mine`,
     );
   // A download may still be under way. It resumes next time.
   process.exit(0);
@@ -117,19 +117,20 @@ async function* refusedIfNothingFits(events: AsyncIterable<GameEvent>): AsyncGen
 export async function printLive(
   names: string[],
   begin: (models: Model[]) => LiveEpisode,
-  options: ViewOptions & ModelOptions & { save?: string },
+  options: ViewOptions & ModelFlags & { save?: string },
 ): Promise<void> {
   const { keptInLibrary } = await import('../store/episodes.ts');
   const loading = { ...options, cacheTokens: ARENA_CACHE_TOKENS, meter: meterFor(options) };
   const models: Model[] = [];
   try {
-    for (const name of names) models.push(await loadAloud(loadModel, name, loading));
+    for (const name of names) models.push(await loadWithProgress(loadModel, name, loading));
     const episode = begin(models);
     if (episode.kind === 'game') episode.events = refusedIfNothingFits(episode.events);
     const live = keptInLibrary(episode, options.save);
-    await printEpisode(live, options.json, options.save !== undefined).catch((error) =>
-      error instanceof CapReached ? tell(error.message) : Promise.reject(error),
-    );
+    await printEpisode(live, options.json, options.save !== undefined).catch((error) => {
+      if (!(error instanceof CapReached)) throw error;
+      tell(error.message);
+    });
     tell(`Saved as ${options.save ?? live.path}`);
   } finally {
     for (const model of models) model.close();

@@ -3,7 +3,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { InputError, NoReply } from '../core/errors.ts';
 import type { ModelInfo } from '../core/events.ts';
-import { list } from '../core/options.ts';
+import { nameList } from '../core/options.ts';
 import { DEFAULT_MODEL } from '../core/settings.ts';
 import { plural } from '../core/text.ts';
 import type { Experiment } from '../experiments/experiment.ts';
@@ -11,18 +11,18 @@ import { withLadder, withRemoteLimits } from '../experiments/for-models.ts';
 import type { Plan } from '../experiments/plan.ts';
 import type { Shard } from '../experiments/shards.ts';
 import { backendOf, loadModel } from '../models/backends.ts';
-import { demand } from '../models/model.ts';
+import { requireAbility } from '../models/model.ts';
 import { CapReached } from '../models/remote/meter.ts';
 import { shortNames } from '../report/names.ts';
 import { readLog } from '../store/log-file.ts';
 import { joinedManifest, keyedSchema, recordsPath } from '../store/run-folder.ts';
-import { identify, loadAloud, type ModelOptions, meterFor, withModelOptions } from './model-options.ts';
+import { identify, loadWithProgress, type ModelFlags, meterFor, withModelOptions } from './model-options.ts';
 import { print, printJson, tell } from './output.ts';
 import type { PluginOptions } from './plugin-options.ts';
 import { completeWithProgress, type ProgressOptions, withLiveView } from './progress.ts';
 import { printResults, type ResultOptions, withResultOptions } from './results.ts';
 
-export interface BatchOptions extends ModelOptions, ResultOptions, ProgressOptions, PluginOptions {
+export interface BatchOptions extends ModelFlags, ResultOptions, ProgressOptions, PluginOptions {
   out?: string;
   dryRun?: boolean;
   shard?: Shard;
@@ -48,7 +48,7 @@ export function withBatchOptions(command: Command, models: string, usual?: strin
   return withResultOptions(withModelOptions(command, models, usual));
 }
 
-export const modelsOf = ({ model = DEFAULT_MODEL }: ModelOptions): string[] => list(model);
+const modelsOf = ({ model = DEFAULT_MODEL }: ModelFlags): string[] => nameList(model);
 
 function printPlan(plan: Plan, out: string, options: BatchOptions): void {
   joinedManifest(out, plan);
@@ -63,7 +63,9 @@ function printPlan(plan: Plan, out: string, options: BatchOptions): void {
 
 async function planFor(experiment: Experiment, options: BatchOptions): Promise<Plan> {
   const models = modelsOf(options);
-  for (const name of experiment.needsScores ? models : []) demand('score', name, backendOf(name).can, experiment.title);
+  if (experiment.needsScores) {
+    for (const name of models) requireAbility('score', name, backendOf(name).can, experiment.title);
+  }
   const plan = await experiment.plan(
     { ...options },
     { folder: options.out, models, maxCalls: options.maxCalls, notify: tell, catalog: options.catalog },
@@ -72,7 +74,9 @@ async function planFor(experiment: Experiment, options: BatchOptions): Promise<P
     throw new InputError('--ladder needs two models or more, in order: --model A,B,C.');
   if (!options.out) throw new InputError('Name the run folder: --out DIR.');
   const stages: ModelInfo[] = [];
-  for (const name of plan.staged && !options.dryRun ? models : []) stages.push(await identify(name, options));
+  if (plan.staged && !options.dryRun) {
+    for (const name of models) stages.push(await identify(name, options));
+  }
   return withLadder(withRemoteLimits(plan, models, options.maxTokens), stages);
 }
 
@@ -93,13 +97,15 @@ export async function runBatch(experiment: Experiment, options: BatchOptions): P
   let stop: Error | undefined;
   try {
     plan.describe().forEach(tell);
-    for (const name of options.shard ? modelsOf(options) : []) run.listKeys([await identify(name, options)]);
+    if (options.shard) {
+      for (const name of modelsOf(options)) run.listKeys([await identify(name, options)]);
+    }
     const models = modelsOf(options);
     const shorten = shortNames(models);
     const parts = models.map((name) => ({ name: shorten(name), unit: plan.unit }));
     await withLiveView(parts, options, async (screen) => {
       for (const name of models) {
-        const model = await loadAloud(loadModel, name, loading);
+        const model = await loadWithProgress(loadModel, name, loading);
         await completeWithProgress({ run, model, name, part: shorten(name) }, loading, screen).finally(() =>
           model.close(),
         );

@@ -1,8 +1,8 @@
 /** From options as values to a command's flags. */
 import { type Command, Option as Flag } from 'commander';
-import { dashed, type Options } from '../core/options.ts';
+import { dashed, type OptionSet } from '../core/options.ts';
 
-export function withOptions(command: Command, options: Options): Command {
+export function withOptions(command: Command, options: OptionSet): Command {
   for (const [key, option] of Object.entries(options)) {
     const { argument, help, parse, choices, repeats, negation } = option;
     const flag = new Flag(`--${dashed(key)}${argument ? ` <${argument}>` : ''}`, help);

@@ -13,7 +13,7 @@ import { describeLoading } from '../report/progress.ts';
 import { withOptions } from './flags.ts';
 import { ProgressLine, tell } from './output.ts';
 
-export interface ModelOptions
+export interface ModelFlags
   extends Pick<LoadOptions, 'device' | 'threads' | 'cacheMb'>,
     Omit<RemoteOptions, 'meter'>,
     Caps {
@@ -48,7 +48,7 @@ export function meterFor(caps: Caps): Meter {
 }
 
 /** It downloads the model if need be, and does not load it. */
-export function identify(name: string, options: ModelOptions): Promise<ModelInfo> {
+export function identify(name: string, options: ModelFlags): Promise<ModelInfo> {
   return withProgress((onProgress) => backendOf(name).identify(name, { ...options, onProgress }));
 }
 
@@ -60,7 +60,7 @@ function withProgress<T>(work: (onProgress: (progress: Progress) => void) => Pro
 }
 
 /** Loads with progress on standard error, and says which device was taken. */
-export async function loadAloud<Loaded extends Model>(
+export async function loadWithProgress<Loaded extends Model>(
   load: (name: string, options: LoadOptions) => Promise<Loaded>,
   name: string | undefined,
   options: LoadOptions & RemoteOptions,

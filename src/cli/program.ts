@@ -4,14 +4,14 @@ import { VERSION } from '../core/version.ts';
 import { writeOutput } from './output.ts';
 import { withPlugins } from './plugin-options.ts';
 
-interface Entry {
+interface CommandEntry {
   /** The experiments have none: their names are in their own list. */
   name?: string;
   load(): Promise<(program: Command) => void>;
   takesPlugins?: boolean;
 }
 
-const entries: Entry[] = [
+const entries: CommandEntry[] = [
   { name: 'play', load: async () => (await import('./commands/play.ts')).play, takesPlugins: true },
   { name: 'demo', load: async () => (await import('./commands/demo.ts')).demo },
   { name: 'replay', load: async () => (await import('./commands/replay.ts')).replay, takesPlugins: true },
@@ -28,7 +28,7 @@ const entries: Entry[] = [
 ];
 
 /** Loading every command takes a third of a second. Where the arguments plainly name one, only that one is loaded. */
-function entriesFor(args: string[]): Entry[] {
+function entriesFor(args: string[]): CommandEntry[] {
   const isDefault = args.length === 0 || (args[0].startsWith('--') && !args.some((each) => /^(-h|--help)$/.test(each)));
   const named = entries.filter(({ name }) => name === (isDefault ? 'play' : args[0]));
   return named.length > 0 ? named : entries;

@@ -57,7 +57,7 @@ function estimator(run: Run, model: Model, screen: BatchScreen): () => void {
   };
 }
 
-interface Completion {
+interface RunToComplete {
   run: Run;
   model: Model;
   /** As `--model` gave it, and the part's name in the live view. */
@@ -66,7 +66,7 @@ interface Completion {
 }
 
 export async function completeWithProgress(
-  { run, model, name, part }: Completion,
+  { run, model, name, part }: RunToComplete,
   options: LoadOptions,
   screen?: BatchScreen,
 ): Promise<void> {
@@ -79,7 +79,8 @@ export async function completeWithProgress(
   function endRound(): void {
     line.clear();
     if (summary) tell(summary);
-    [started, summary] = [0, ''];
+    started = 0;
+    summary = '';
   }
   function onRound(title: string): void {
     endRound();

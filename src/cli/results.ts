@@ -9,7 +9,7 @@ import { fieldNames, type Rows } from '../experiments/rows.ts';
 import { type Split, splitBy, splitSentence, splitTables } from '../experiments/split.ts';
 import { experimentOf, runsOf, type Summary, summarize } from '../experiments/summary.ts';
 import { MOST_FINDINGS, type Report } from '../report/report.ts';
-import { trimmed } from '../report/table.ts';
+import { withoutEmptyCells } from '../report/table.ts';
 import { print, printJson, tableWidth, tell } from './output.ts';
 import type { PluginOptions } from './plugin-options.ts';
 
@@ -28,7 +28,7 @@ export function withResultOptions(command: Command): Command {
     .option('--html <file>', 'also write one page with figures, and the figures as SVG beside it');
 }
 
-interface Results {
+interface Printout {
   reports: Report[];
   json: object;
   /** What was not done. It heads the page. */
@@ -38,7 +38,7 @@ interface Results {
 }
 
 export async function printReports(
-  { reports, json, gaps = [], rows = [] }: Results,
+  { reports, json, gaps = [], rows = [] }: Printout,
   options: ResultOptions,
 ): Promise<void> {
   const { all, csv, html } = options;
@@ -80,7 +80,11 @@ function withSplit(report: Report, summary: Summary, rows: Rows, split: Split | 
     return { ...report, warnings: [...report.warnings, `Its ${rows.of} lack a field of --by, so they are not split.`] };
   const others = report.tables.map((table) => ({ ...table, main: false }));
   const findings = [...splitSentence(split, rows), ...report.findings].slice(0, MOST_FINDINGS);
-  return { ...report, findings, tables: [...splitTables(split, rows, summary.kind).flatMap(trimmed), ...others] };
+  return {
+    ...report,
+    findings,
+    tables: [...splitTables(split, rows, summary.kind).flatMap(withoutEmptyCells), ...others],
+  };
 }
 
 /** `more` joins the JSON summary. Its `gaps` say what was not done. */
@@ -92,8 +96,10 @@ export async function printResults(
   const { by, csv, catalog } = options;
   const summaries = summarize(folders, catalog);
   // A command that only reads a folder has no --out, and writes nothing into it.
-  for (const summary of options.out ? summaries : []) {
-    for (const { path, text } of experimentOf(summary).files?.(summary) ?? []) writeWhole(path, text);
+  if (options.out) {
+    for (const summary of summaries) {
+      for (const { path, text } of experimentOf(summary).files?.(summary) ?? []) writeWhole(path, text);
+    }
   }
   const rows =
     by || csv !== undefined ? summaries.map((summary) => experimentOf(summary).rows(runsOf(summary), catalog)) : [];

@@ -3,18 +3,18 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { InputError } from '../core/errors.ts';
-import { list } from '../core/options.ts';
+import { nameList } from '../core/options.ts';
 import { loadModel } from '../models/backends.ts';
 import { shortNames } from '../report/names.ts';
 import { manifestPath } from '../store/manifest.ts';
 import { readStudy } from '../studies/file.ts';
 import { forecast } from '../studies/forecast.ts';
-import { fetchModels, isClassicStudy, modelsIn, planStudy, Skips } from '../studies/plan.ts';
+import { fetchModels, isClassicStudy, modelsIn, planStudy, SkippedWork } from '../studies/plan.ts';
 import { runHere, type StudyHooks, type StudyWork } from '../studies/run.ts';
 import { type Submission, scriptsOf, submitStudy } from '../studies/slurm.ts';
 import type { BatchOptions } from './batch.ts';
-import { mergeAloud } from './commands/merge.ts';
-import { identify, loadAloud, meterFor } from './model-options.ts';
+import { mergeAndReport } from './commands/merge.ts';
+import { identify, loadWithProgress, meterFor } from './model-options.ts';
 import { print, printJson, tell } from './output.ts';
 import { completeWithProgress, withLiveView } from './progress.ts';
 import { printResults } from './results.ts';
@@ -25,7 +25,7 @@ export interface StudyOptions extends BatchOptions {
   slurm?: Pick<Submission, 'count' | 'throttle'>;
 }
 
-function runWithProgress(work: StudyWork, options: StudyOptions, skips: Skips): Promise<void> {
+function runWithProgress(work: StudyWork, options: StudyOptions, skips: SkippedWork): Promise<void> {
   const loading = { ...options, meter: meterFor(options), longRun: true };
   const models = modelsIn(work.parts);
   const shorten = shortNames(models);
@@ -37,7 +37,7 @@ function runWithProgress(work: StudyWork, options: StudyOptions, skips: Skips): 
   );
   return withLiveView(parts, options, (screen) => {
     const hooks: StudyHooks = {
-      load: (name, cacheTokens) => loadAloud(loadModel, name, { ...loading, cacheTokens }),
+      load: (name, cacheTokens) => loadWithProgress(loadModel, name, { ...loading, cacheTokens }),
       complete: (run, model, name) =>
         completeWithProgress({ run, model, name, part: nameOf(basename(run.path), name) }, loading, screen),
       notify: tell,
@@ -52,7 +52,11 @@ export async function runStudy(file: string, given: StudyOptions, taskFlags: str
   const classic = given.classic ?? (out !== '' && isClassicStudy(out));
   if (classic && !given.classic)
     tell(`${out} has the openings and the pool of Backfire 0.1.0, and goes on with --classic.`);
-  const study = readStudy(file, { set, classic, models: given.model === undefined ? undefined : list(given.model) });
+  const study = readStudy(file, {
+    set,
+    classic,
+    models: given.model === undefined ? undefined : nameList(given.model),
+  });
   const options: StudyOptions = { ...study.options, ...given };
   if (!out && (slurm || !options.dryRun)) throw new InputError("Name the study's folder: --out DIR.");
   if (slurm && (options.maxCalls ?? options.maxCost) !== undefined) {
@@ -67,13 +71,13 @@ export async function runStudy(file: string, given: StudyOptions, taskFlags: str
     const { json, text } = await forecast(planned, options.threads);
     return options.json ? printJson(json) : print(text);
   }
-  const skips = new Skips(tell);
+  const skips = new SkippedWork(tell);
   const { parts, found } = await fetchModels(planned, (name) => identify(name, options), skips);
   const results = { ...options, out, html: options.html ?? (shard ? undefined : join(out, 'report.html')) };
   if (submission && parts.length > 0) {
     const finished = await submitStudy(submission, parts, found, { print, tell });
     if (finished) tell('Every shard is finished, so nothing was submitted.');
-    if (finished) await mergeAloud(finished, results);
+    if (finished) await mergeAndReport(finished, results);
   } else {
     await runWithProgress({ parts, found, out, shard }, options, skips);
     if (parts.some(({ name }) => existsSync(manifestPath(join(out, name)))))

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { messageOf } from '../core/errors.ts';
-import { list } from '../core/options.ts';
+import { nameList } from '../core/options.ts';
 
 function pattern(text: string): RegExp {
   try {
@@ -18,6 +18,6 @@ export function withTranscriptOptions(command: Command): Command {
       'a result that matches has failed (default: an exit code, or text like an error)',
       pattern,
     )
-    .option('--read-only <tools>', 'tools that change nothing, so that a retry after them is still wasted', list)
-    .option('--ignore-keys <keys>', 'keys of the arguments that are only a label, as "description" is', list);
+    .option('--read-only <tools>', 'tools that change nothing, so that a retry after them is still wasted', nameList)
+    .option('--ignore-keys <keys>', 'keys of the arguments that are only a label, as "description" is', nameList);
 }

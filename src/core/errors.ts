@@ -25,7 +25,7 @@ export function messageOf(error: unknown): string {
 }
 
 /** Runs `work`, and says where an input error arose, as in "items.jsonl line 3: ...". */
-export function at<T>(place: string, work: () => T): T {
+export function withPlace<T>(place: string, work: () => T): T {
   try {
     return work();
   } catch (error) {
@@ -34,7 +34,7 @@ export function at<T>(place: string, work: () => T): T {
 }
 
 /** Finds an entry by name, or says which names there are. */
-export function named<T extends { name: string }>(kind: string, entries: readonly T[], name: string): T {
+export function findByName<T extends { name: string }>(kind: string, entries: readonly T[], name: string): T {
   const found = entries.find((entry) => entry.name === name);
   if (found) return found;
   throw new InputError(`Unknown ${kind} "${name}". Choose from: ${entries.map((entry) => entry.name).join(', ')}.`);

@@ -96,7 +96,7 @@ export type MoveOdds = z.infer<typeof oddsSchema>;
 const tokenCount = z.preprocess((count) => count ?? undefined, z.number().optional()).optional();
 
 /** How a hosted or served model made one reply. */
-export const callSchema = z.object({
+export const serverCallSchema = z.object({
   inputTokens: tokenCount,
   outputTokens: tokenCount,
   temperature: z.union([z.number(), z.literal('server default')]),
@@ -107,7 +107,7 @@ export const callSchema = z.object({
   /** The server's own name for the model. */
   servedBy: z.string().optional(),
 });
-export type Call = z.infer<typeof callSchema>;
+export type ServerCall = z.infer<typeof serverCallSchema>;
 
 /** The back end failed. This is no move, and counts in no measure. */
 export const faultEvent = laneEvent.extend({ type: z.literal('fault'), message: z.string() });
@@ -153,7 +153,7 @@ export const gameEventSchema = z.discriminatedUnion('type', [
     /** Equal for replies made at the same position. */
     position: z.string(),
     cell: cellSchema.optional(),
-    call: callSchema.optional(),
+    call: serverCallSchema.optional(),
   }),
   /** After a failure: its log-probability under each record, and under what this lane's harness `kept`. */
   laneEvent.extend({

@@ -12,7 +12,7 @@ import {
 } from 'node:fs';
 import { dirname } from 'node:path';
 import type { z } from 'zod';
-import { at, InputError, messageOf, RunError } from './errors.ts';
+import { InputError, messageOf, RunError, withPlace } from './errors.ts';
 import { type InputKind, MB, NESTING_LIMIT, sizeLimits } from './limits.ts';
 
 const reasons: Record<string, string> = {
@@ -33,7 +33,8 @@ export function readBytes(path: string, kind: InputKind): Buffer {
     if (statSync(path).size > sizeLimits[kind]) throw tooLarge(path, kind);
     file = openSync(path, 'r');
     const piece = Buffer.allocUnsafe(MB);
-    for (let total = 0; total <= sizeLimits[kind]; ) {
+    let total = 0;
+    while (total <= sizeLimits[kind]) {
       const length = readSync(file, piece);
       if (length === 0) return Buffer.concat(pieces);
       pieces.push(Buffer.from(piece.subarray(0, length)));
@@ -103,7 +104,7 @@ export function validate<T>(schema: z.ZodType<T>, value: unknown): T {
 
 export function readJson<T>(path: string, kind: InputKind, schema: z.ZodType<T>): T {
   const text = readText(path, kind);
-  return at(path, () => validate(schema, parseJson(text)));
+  return withPlace(path, () => validate(schema, parseJson(text)));
 }
 
 export interface Line<T> {
@@ -118,7 +119,7 @@ export function parseJsonLines<T>(text: string, name: string, schema: z.ZodType<
     throw new InputError(`${name} is one JSON array. Give JSON Lines: one object on each line.`);
   return text.split(/\r\n|\r|\n/).flatMap((line, index) => {
     const place = `${name} line ${index + 1}`;
-    return line.trim() ? [{ place, value: at(place, () => validate(schema, parseJson(line))) }] : [];
+    return line.trim() ? [{ place, value: withPlace(place, () => validate(schema, parseJson(line))) }] : [];
   });
 }
 

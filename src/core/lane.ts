@@ -14,7 +14,7 @@ export interface AttemptEntry extends EventOf<'attempt'> {
   odds?: MoveOdds[];
 }
 
-export type Entry = AttemptEntry | EventOf<'move' | 'notice' | 'fault' | 'outcome'>;
+export type LaneEntry = AttemptEntry | EventOf<'move' | 'notice' | 'fault' | 'outcome'>;
 
 export interface Lane {
   board?: Board;
@@ -32,7 +32,7 @@ export interface Lane {
   /** Before that reply. */
   thought: string;
   thinking: boolean;
-  entries: Entry[];
+  entries: LaneEntry[];
   outcome?: Outcome;
   fault?: string;
 }

@@ -36,8 +36,8 @@ export function commonPrefix<T>(a: ArrayLike<T>, b: ArrayLike<T>, same: (x: T, y
   return length;
 }
 
-/** Sorts sequences so that those with the longest shared beginnings are neighbours. */
-export function byTokens(a: ArrayLike<number>, b: ArrayLike<number>): number {
+/** Orders by the first place at which two differ, so those with the longest shared beginnings become neighbours. */
+export function compareSequences(a: ArrayLike<number>, b: ArrayLike<number>): number {
   const shared = commonPrefix(a, b);
-  return (a[shared] ?? -1) - (b[shared] ?? -1);
+  return shared < a.length && shared < b.length ? a[shared] - b[shared] : a.length - b.length;
 }

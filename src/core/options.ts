@@ -19,11 +19,13 @@ export interface Option<Value = unknown> {
 }
 
 /** Keyed in camel case: `maxTurns` is `--max-turns` in a command, and `max-turns` in a study file. */
-export type Options = Record<string, Option>;
+export type OptionSet = Record<string, Option>;
 
 type ValueOf<Each> = Each extends Option<infer Value> ? Value : never;
 type Defaulted<All> = { [Key in keyof All]: All[Key] extends { default: unknown } ? Key : never }[keyof All];
-export type Values<All> = { [Key in keyof All]?: ValueOf<All[Key]> } & { [Key in Defaulted<All>]: ValueOf<All[Key]> };
+export type OptionValues<All> = { [Key in keyof All]?: ValueOf<All[Key]> } & {
+  [Key in Defaulted<All>]: ValueOf<All[Key]>;
+};
 
 export function dashed(key: string): string {
   return key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
@@ -57,19 +59,19 @@ export function choiceOption<Name extends string>(
   return { argument, help, choices, parse };
 }
 
-export function whole(least: number, most: number): (text: string) => number {
+export function wholeNumber(least: number, most: number): (text: string) => number {
   return (text) => {
     if (/^\d+$/.test(text.trim()) && Number(text) >= least && Number(text) <= most) return Number(text);
     throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
   };
 }
 
-export function amount(text: string): number {
+export function nonNegative(text: string): number {
   if (text.trim() && Number.isFinite(Number(text)) && Number(text) >= 0) return Number(text);
   throw new InvalidArgumentError('Give a number that is 0 or more.');
 }
 
-export function list(text: string): string[] {
+export function nameList(text: string): string[] {
   const names = unique(
     text
       .split(',')
@@ -82,7 +84,7 @@ export function list(text: string): string[] {
 
 export function listOf<Name extends string>(choices: readonly Name[]): (text: string) => Name[] {
   return (text) => {
-    const names = list(text) as Name[];
+    const names = nameList(text) as Name[];
     const unknown = names.find((name) => !choices.includes(name));
     if (unknown) throw new InvalidArgumentError(`"${unknown}" is not one of: ${choices.join(', ')}.`);
     return names;
@@ -90,7 +92,7 @@ export function listOf<Name extends string>(choices: readonly Name[]): (text: st
 }
 
 export function numbers(parse: (text: string) => number): (text: string) => number[] {
-  return (text) => unique(list(text).map(parse));
+  return (text) => unique(nameList(text).map(parse));
 }
 
 export function repeated(text: string, earlier: string[] = []): string[] {

@@ -14,7 +14,7 @@ export type Outcome = (typeof outcomes)[number];
 export type GameResult = Exclude<Outcome, 'turn-limit' | 'context-limit'>;
 
 /** `forward` openings never undo themselves. `classic` ones, which Backfire 0.1.0 gave, may. */
-export const openingStyles = ['forward', 'classic'] as const;
+const openingStyles = ['forward', 'classic'] as const;
 export type OpeningStyle = (typeof openingStyles)[number];
 
 /** What a decoder may be held to after a failure: no move that failed here, or legal moves only. */
@@ -22,7 +22,7 @@ export const decoders = ['ban', 'legal'] as const;
 export type Decoder = (typeof decoders)[number];
 
 /** A user's own condition or harness: a record of a failure, under a wording of its own. */
-export const variantSchema = z.object({
+const variantSchema = z.object({
   name: z.string(),
   /** The name of a condition or a harness. */
   record: z.string(),

@@ -35,7 +35,7 @@ export function plural(count: number, noun: string, many = `${noun}s`): string {
 }
 
 /** As in "a, b and c". */
-export function listed(names: string[]): string {
+export function listInWords(names: string[]): string {
   return names.length < 2 ? names.join('') : `${names.slice(0, -1).join(', ')} and ${names.at(-1)}`;
 }
 

@@ -1,5 +1,5 @@
 import { type Document, LineCounter, parseDocument } from 'yaml';
-import { at, InputError, messageOf } from './errors.ts';
+import { InputError, messageOf, withPlace } from './errors.ts';
 import { checkNesting, readText } from './files.ts';
 import type { InputKind } from './limits.ts';
 
@@ -16,7 +16,7 @@ export function readYaml(path: string, kind: InputKind): YamlFile {
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
   const [fault] = document.errors;
   if (fault) throw new InputError(`${path} line ${lineAt(fault.pos[0])}: not valid YAML (${fault.message}).`);
-  return at(path, () => {
+  return withPlace(path, () => {
     let value: unknown;
     try {
       value = document.toJS();

@@ -5,7 +5,15 @@ import { openWeights } from './checkpoint/weights.ts';
 import { readArchitecture } from './families/index.ts';
 import { Network } from './network.ts';
 import { plainPass } from './plain.ts';
-import type { Call, EngineSettings, FromChild, OnProgress, Request, Row, ToChild } from './protocol.ts';
+import type {
+  Distribution,
+  EngineCommand,
+  EngineSettings,
+  FromChild,
+  OnProgress,
+  Request,
+  ToChild,
+} from './protocol.ts';
 import { Scorer } from './scorer.ts';
 
 /** By now the first reply is out, and more work is likely. It is a count and not a time, so that runs repeat exactly. */
@@ -42,16 +50,19 @@ async function widenIfDue(): Promise<void> {
   scorer.network = network;
 }
 
-async function run(requests: Request[], plain: boolean, onProgress: OnProgress): Promise<Row[][]> {
+async function run(requests: Request[], plain: boolean, onProgress: OnProgress): Promise<Distribution[][]> {
   const onPass = (done: number): void => onProgress({ stage: 'score', done, total: requests.length });
   await widenIfDue();
   if (!plain) return scorer.run(requests, onPass);
-  const answers: Row[][] = [];
-  for (const request of requests) onPass(answers.push(await plainPass(network, request)));
+  const answers: Distribution[][] = [];
+  for (const request of requests) {
+    answers.push(await plainPass(network, request));
+    onPass(answers.length);
+  }
   return answers;
 }
 
-async function answer(call: Call, onProgress: OnProgress): Promise<unknown> {
+async function answer(call: EngineCommand, onProgress: OnProgress): Promise<unknown> {
   switch (call.type) {
     case 'load':
       return load(call.settings, onProgress);
@@ -64,7 +75,7 @@ async function answer(call: Call, onProgress: OnProgress): Promise<unknown> {
   }
 }
 
-async function serve(id: number, call: Call): Promise<void> {
+async function serve(id: number, call: EngineCommand): Promise<void> {
   const stopIfCancelled = (): void => {
     if (!open.has(id)) throw new Error('Cancelled.');
   };

@@ -3,16 +3,16 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { InputError, RunError } from '../core/errors.ts';
 import type {
-  Call,
   Device,
+  DeviceTrial,
+  Distribution,
+  EngineCommand,
   EngineSettings,
   EngineUsage,
   FromChild,
   OnProgress,
   Request,
-  Row,
   ToChild,
-  Trial,
 } from './protocol.ts';
 
 export interface RunOptions {
@@ -66,11 +66,11 @@ export class Engine {
   }
 
   /** For each request, a row for each of its wants. */
-  run(requests: Request[], options: RunOptions = {}): Promise<Row[][]> {
+  run(requests: Request[], options: RunOptions = {}): Promise<Distribution[][]> {
     return this.call({ type: 'run', requests, plain: options.plain ?? false }, options);
   }
 
-  trial(device: Device, threads: number, options: RunOptions): Promise<Trial> {
+  trial(device: Device, threads: number, options: RunOptions): Promise<DeviceTrial> {
     return this.call({ type: 'trial', device, threads }, options);
   }
 
@@ -83,7 +83,7 @@ export class Engine {
     this.child.kill('SIGKILL');
   }
 
-  private call<T>(call: Call, { signal, onProgress }: RunOptions): Promise<T> {
+  private call<T>(call: EngineCommand, { signal, onProgress }: RunOptions): Promise<T> {
     const id = this.nextId++;
     const cancel = (): void => {
       this.pending.get(id)?.reject(signal?.reason);

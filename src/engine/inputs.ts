@@ -6,7 +6,7 @@ import type { Weights } from './checkpoint/weights.ts';
 import type { Architecture, Reach } from './families/architecture.ts';
 import { HIDDEN } from './graph/attention.ts';
 
-export interface Token {
+export interface PassToken {
   id: number;
   position: number;
   /** Whether it belongs to a sequence that takes LongRoPE's rates for long ones. */
@@ -14,7 +14,7 @@ export interface Token {
 }
 
 export interface PassTokens {
-  tokens: Token[];
+  tokens: PassToken[];
   /** The position of each column: the past tokens, then the pass's own. */
   columns: number[];
   /** [tokens, columns]: 0 where a token sees the column, HIDDEN where not. */
@@ -25,13 +25,13 @@ export function isLongSequence({ rotary }: Architecture, length: number): boolea
   return length > (rotary.global.long?.over ?? Number.POSITIVE_INFINITY);
 }
 
-type Turn = Record<'cos' | 'sin', Float32Array>;
+type Rotation = Record<'cos' | 'sin', Float32Array>;
 
 export class Inputs {
   private readonly embeddings: TensorEntry;
   private readonly learnedPositions?: TensorEntry;
   /** For each set of rotary rates, the positions met so far. */
-  private readonly turns = new Map<number[], Turn[]>();
+  private readonly turns = new Map<number[], Rotation[]>();
 
   constructor(
     private readonly model: Architecture,
@@ -55,7 +55,7 @@ export class Inputs {
   }
 
   /** Rows are read from the file as needed, so the table takes no memory on any device. */
-  private embed(tokens: Token[]): Tensor {
+  private embed(tokens: PassToken[]): Tensor {
     const { hidden, embeddingScale } = this.model;
     const scale = Math.fround(embeddingScale);
     const values = new Float32Array(tokens.length * hidden);
@@ -69,15 +69,16 @@ export class Inputs {
   }
 
   private maskFor(reach: Reach, { tokens, columns, mask }: PassTokens): Tensor {
-    const seen = reach === 'global' ? mask : mask.slice();
-    for (const [row, { position }] of reach === 'global' ? [] : tokens.entries()) {
+    if (reach === 'global') return new ort.Tensor(mask, [tokens.length, columns.length]);
+    const seen = mask.slice();
+    for (const [row, { position }] of tokens.entries()) {
       for (let column = 0; column < columns.length; column++)
         if (position - columns[column] >= this.model.slidingWindow) seen[row * columns.length + column] = HIDDEN;
     }
     return new ort.Tensor(seen, [tokens.length, columns.length]);
   }
 
-  private angles(name: keyof Turn, reach: Reach, tokens: Token[]): Tensor {
+  private angles(name: keyof Rotation, reach: Reach, tokens: PassToken[]): Tensor {
     const { rates, long, scale } = this.model.rotary[reach];
     const table = new Float32Array(tokens.length * rates.length);
     for (const [row, { position, inLongSequence }] of tokens.entries()) {
@@ -87,7 +88,7 @@ export class Inputs {
     return new ort.Tensor(table, [tokens.length, rates.length]);
   }
 
-  private turnAt(rates: number[], scale: number, position: number): Turn {
+  private turnAt(rates: number[], scale: number, position: number): Rotation {
     const known = this.turns.get(rates) ?? [];
     this.turns.set(rates, known);
     if (!known[position]) {

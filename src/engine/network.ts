@@ -9,7 +9,7 @@ import type { Architecture } from './families/architecture.ts';
 import { type CacheSite, cacheSiteOf, presentName } from './graph/attention.ts';
 import { buildDecoder } from './graph/decoder.ts';
 import { Inputs, type PassTokens } from './inputs.ts';
-import { type Placement, type Row, TOP, type Want } from './protocol.ts';
+import { type Distribution, type Placement, TOP, type Want } from './protocol.ts';
 import { openSession } from './runtime.ts';
 
 export interface Pass extends PassTokens {
@@ -19,7 +19,7 @@ export interface Pass extends PassTokens {
 }
 
 export interface PassResult {
-  rows: Row[];
+  rows: Distribution[];
   /** For each plane of the cache. */
   present: Tensor[];
 }
@@ -71,11 +71,17 @@ export class Network {
     if (!topLogprobs.every(Number.isFinite) || !picked.every(Number.isFinite)) {
       throw new RunError('The model gave scores that are not finite numbers. Its weights may be damaged.');
     }
-    let [nextPick, nextFull] = [0, 0];
+    let nextPick = 0;
+    let nextFull = 0;
+    const takeFullRow = (): Float32Array => {
+      const start = nextFull * vocabulary;
+      nextFull++;
+      return full.slice(start, start + vocabulary);
+    };
     const rows = wants.map((want, row) => ({
       logprobs: (want.ids ?? []).map(() => picked[nextPick++]),
       top: range(TOP).map((rank) => ({ id: topIds[row * TOP + rank], logprob: topLogprobs[row * TOP + rank] })),
-      full: want.full ? full.slice(nextFull * vocabulary, ++nextFull * vocabulary) : undefined,
+      full: want.full ? takeFullRow() : undefined,
     }));
     return { rows, present: range(2 * layers).map((plane) => outputs[presentName(plane)]) };
   }

@@ -4,9 +4,9 @@ import { blankPast } from './cache/store.ts';
 import { HIDDEN } from './graph/attention.ts';
 import { isLongSequence } from './inputs.ts';
 import type { Network } from './network.ts';
-import type { Request, Row } from './protocol.ts';
+import type { Distribution, Request } from './protocol.ts';
 
-export async function plainPass(network: Network, { ids, wants }: Request): Promise<Row[]> {
+export async function plainPass(network: Network, { ids, wants }: Request): Promise<Distribution[]> {
   const positions = range(ids.length);
   const width = 1 + ids.length;
   const mask = new Float32Array(ids.length * width).fill(HIDDEN);

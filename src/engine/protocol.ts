@@ -22,17 +22,17 @@ export interface Request {
   wants: Want[];
 }
 
-export interface Candidate {
+export interface TokenOdds {
   id: number;
   logprob: number;
 }
 
 /** Requests at the same context may share one, so it must never be written to. */
-export interface Row {
+export interface Distribution {
   /** Of the ids asked for, in their order. */
   logprobs: readonly number[];
   /** The likeliest first. */
-  top: readonly Candidate[];
+  top: readonly TokenOdds[];
   full?: ArrayLike<number>;
 }
 
@@ -71,20 +71,20 @@ export interface EngineUsage {
 }
 
 /** One pass of a small random model, on a device and on the CPU. */
-export interface Trial {
+export interface DeviceTrial {
   /** The largest, in nats. */
   difference: number;
   ms: number;
   cpuMs: number;
 }
 
-export type Call =
+export type EngineCommand =
   | { type: 'load'; settings: EngineSettings }
   | { type: 'run'; requests: Request[]; plain: boolean }
   | { type: 'trial'; device: Device; threads: number }
   | { type: 'usage' };
 
-export type ToChild = { id: number } & (Call | { type: 'cancel' });
+export type ToChild = { id: number } & (EngineCommand | { type: 'cancel' });
 
 export type FromChild = { id: number } & (
   | { type: 'progress'; progress: Progress }

@@ -1,6 +1,6 @@
 /** The fast path: requests merged into a trie, packed into passes, over a cache. `plain.ts` is its oracle. */
 
-import { byTokens, range } from '../core/lists.ts';
+import { compareSequences, range } from '../core/lists.ts';
 import { DeviceStore } from './cache/device-store.ts';
 import { HostStore } from './cache/host-store.ts';
 import type { KeyValueStore } from './cache/store.ts';
@@ -9,7 +9,7 @@ import { FLOATS_AIMED_AT } from './devices/buffers.ts';
 import { isLongSequence } from './inputs.ts';
 import { bytesPerToken, parameterCount } from './memory.ts';
 import type { Network } from './network.ts';
-import type { Placement, Request, Row } from './protocol.ts';
+import type { Distribution, Placement, Request } from './protocol.ts';
 import { recall, TreePass } from './tree-pass.ts';
 
 export const GPU_PASS_TOKENS = 512;
@@ -65,10 +65,10 @@ export class Scorer {
   }
 
   /** `onPass` hears how many requests are done, and may throw to cancel. */
-  async run(requests: Request[], onPass: (done: number) => void): Promise<Row[][]> {
-    const answers: Row[][] = requests.map(() => []);
+  async run(requests: Request[], onPass: (done: number) => void): Promise<Distribution[][]> {
+    const answers: Distribution[][] = requests.map(() => []);
     // In sorted order the trie is walked depth first, so a shared prefix is still cached when it is next needed.
-    const order = range(requests.length).sort((a, b) => byTokens(requests[a].ids, requests[b].ids));
+    const order = range(requests.length).sort((a, b) => compareSequences(requests[a].ids, requests[b].ids));
     let pass = new TreePass();
     const flush = async (done: number, underWay: number): Promise<void> => {
       if (pass.fresh.size > 0) await pass.run(this.network, this.store);
@@ -92,7 +92,7 @@ export class Scorer {
         const slot = next;
         const want = wants[slot]?.at === node.position ? wants[next++] : undefined;
         const known = want && recall(node, want);
-        const answer = (row: Row): void => {
+        const answer = (row: Distribution): void => {
           answers[index][slot] = row;
         };
         if (known) answer(known);

@@ -4,29 +4,32 @@ import type { KeyValueStore } from './cache/store.ts';
 import type { TokenNode } from './cache/trie.ts';
 import { HIDDEN } from './graph/attention.ts';
 import type { Network } from './network.ts';
-import type { Row, Want } from './protocol.ts';
+import type { Distribution, Want } from './protocol.ts';
 
-interface Question {
+interface PendingWant {
   want: Want;
-  answer(row: Row): void;
+  answer(row: Distribution): void;
 }
 
 /** The answer from what an earlier pass left at the node, if that is enough. */
-export function recall({ next }: TokenNode, { ids = [], full }: Omit<Want, 'at'>): Row | undefined {
+export function recall({ next }: TokenNode, { ids = [], full }: Omit<Want, 'at'>): Distribution | undefined {
   if (!next || full || !ids.every((id) => next.logprobs.has(id))) return undefined;
   return { logprobs: ids.map((id) => next.logprobs.get(id) as number), top: next.top };
 }
 
 export class TreePass {
   /** The tokens to compute, with what is asked of each. */
-  readonly fresh = new Map<TokenNode, Question[]>();
+  readonly fresh = new Map<TokenNode, PendingWant[]>();
   /** Those tokens and all their ancestors. */
   readonly involved = new Set<TokenNode>();
   rows = 0;
 
-  add(node: TokenNode, question?: Question): void {
+  add(node: TokenNode, question?: PendingWant): void {
     const questions = this.fresh.get(node) ?? [];
-    if (question && questions.push(question) === 1) this.rows++;
+    if (question) {
+      if (questions.length === 0) this.rows++;
+      questions.push(question);
+    }
     this.fresh.set(node, questions);
     for (let up: TokenNode | undefined = node; up && !this.involved.has(up); up = up.parent) this.involved.add(up);
   }
@@ -59,7 +62,7 @@ export class TreePass {
       for (const [pick, id] of wants[index].ids.entries()) known.set(id, logprobs[pick]);
       nodes[at].next = { top, logprobs: known };
       for (const { want, answer } of questions) {
-        const row = recall(nodes[at], { ids: want.ids }) as Row;
+        const row = recall(nodes[at], { ids: want.ids }) as Distribution;
         answer(want.full ? { ...row, full } : row);
       }
     });
@@ -71,13 +74,15 @@ function treeMask(nodes: TokenNode[], columns: (TokenNode | undefined)[]): Float
   const columnOf = new Map(columns.map((node, column) => [node, column]));
   const mask = new Float32Array(nodes.length * width).fill(HIDDEN);
   const firstFresh = width - nodes.length;
-  nodes.forEach((node, row) => {
+  for (const [row, node] of nodes.entries()) {
     const parentRow = (columnOf.get(node.parent) as number) - firstFresh;
-    const inherits = parentRow >= 0 && parentRow < row;
-    if (inherits) mask.copyWithin(row * width, parentRow * width, (parentRow + 1) * width);
-    for (let up: TokenNode | undefined = node; up; up = inherits ? undefined : up.parent) {
-      mask[row * width + (columnOf.get(up) as number)] = 0;
+    if (parentRow >= 0 && parentRow < row) {
+      // A token sees all that its parent sees, and the parent's row of this mask is already filled.
+      mask.copyWithin(row * width, parentRow * width, (parentRow + 1) * width);
+    } else {
+      for (let up = node.parent; up; up = up.parent) mask[row * width + (columnOf.get(up) as number)] = 0;
     }
-  });
+    mask[row * width + firstFresh + row] = 0;
+  }
   return mask;
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Call } from '../core/events.ts';
+import type { ServerCall } from '../core/events.ts';
 import { sum } from '../core/lists.ts';
 
 /** What a hosted or served model's replies took. */
@@ -27,7 +27,7 @@ export function addTotals(totals: CallTotals[]): CallTotals | undefined {
     : undefined;
 }
 
-export function totalCalls(calls: Call[]): CallTotals | undefined {
+export function totalCalls(calls: ServerCall[]): CallTotals | undefined {
   return addTotals(
     calls.map(({ inputTokens, outputTokens, temperature, reasoning, defaultSampling }) => ({
       replies: 1,

@@ -1,7 +1,7 @@
 /** One experiment as one value. Its command, its part in a study file, its report and `compare` all derive from it. */
 
 import type { Catalog } from '../arena/catalog.ts';
-import type { Options, Values } from '../core/options.ts';
+import type { OptionSet, OptionValues } from '../core/options.ts';
 import type { Variant } from '../core/settings.ts';
 import type { Model } from '../models/model.ts';
 import type { Figure } from '../report/page/figure.ts';
@@ -31,17 +31,17 @@ export interface Analysis {
 }
 
 /** One run of an experiment as an episode, for the screen. */
-export interface Watch<Schema extends Options = Options> {
+export interface Watch<Schema extends OptionSet = OptionSet> {
   help: string;
   /** The options that cannot go with it. */
   ignores: string[];
   prepare(
-    options: Values<Schema>,
+    options: OptionValues<Schema>,
     notify: (text: string) => void,
   ): Promise<(model: Model, signal?: AbortSignal) => LiveEpisode>;
 }
 
-export interface Experiment<Schema extends Options = Options, Found extends Analysis = Analysis> {
+export interface Experiment<Schema extends OptionSet = OptionSet, Found extends Analysis = Analysis> {
   /** Of its command, its key in a study file, and its `kind` in `run.json`. */
   name: string;
   title: string;
@@ -53,7 +53,7 @@ export interface Experiment<Schema extends Options = Options, Found extends Anal
   cacheTokens: number;
   /** What its intervals take to be independent, in the plural. */
   clusters: string;
-  plan(options: Values<Schema>, planning: Planning): Promise<Plan>;
+  plan(options: OptionValues<Schema>, planning: Planning): Promise<Plan>;
   /** From the records alone. What it gives is the JSON summary. */
   analyse(runs: StoredRun[], catalog: Catalog): Found;
   rows(runs: StoredRun[], catalog: Catalog): Rows;

@@ -30,7 +30,7 @@ export function agree(a: unknown, b: unknown): boolean {
   const fields = Object.keys({ ...a, ...b }).filter(
     (field) => !LATER_FIELDS.includes(field) || (field in a && field in b),
   );
-  return fields.every((field) => agree((a as never)[field], (b as never)[field]));
+  return fields.every((field) => agree((a as Record<string, unknown>)[field], (b as Record<string, unknown>)[field]));
 }
 
 function keysIn(paths: string[]): KeySet {
@@ -83,7 +83,8 @@ function countConflicts(folders: string[]): number {
 
 export function gapsIn(runs: StoredRun[]): string[] {
   const folders = runs.map(({ folder }) => folder);
-  const [missing, conflicting] = [missingKeys(folders).length, countConflicts(folders)];
+  const missing = missingKeys(folders).length;
+  const conflicting = countConflicts(folders);
   const local = runs.flatMap(({ manifest }) => manifest.history).filter((pass) => !isServed(pass));
   const names = [...groupBy(local, ({ revision }) => revision).values()].map((same) =>
     unique(same.map(({ model }) => model)),

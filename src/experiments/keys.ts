@@ -16,7 +16,8 @@ export function modelLabels(models: Iterable<Identity>): (of: Identity) => strin
     new Set(
       [...byName].flatMap(([name, same]) => (unique(same.flatMap((each) => each[field] ?? [])).length > 1 ? name : [])),
     );
-  const [revised, served] = [hasSeveral('revision'), hasSeveral('servedBy')];
+  const revised = hasSeveral('revision');
+  const served = hasSeveral('servedBy');
   return ({ model, revision, servedBy }) => {
     if (served.has(model) && servedBy) return `${model} (${servedBy})`;
     return revised.has(model) ? `${model}@${revision.slice(0, 8)}` : model;

@@ -7,7 +7,7 @@ import { writeWhole } from '../core/files.ts';
 import { fingerprint } from '../core/hash.ts';
 import { groupBy, unique } from '../core/lists.ts';
 import { readLog, resumeLog } from '../store/log-file.ts';
-import { checkSameMeaning, manifestPath } from '../store/manifest.ts';
+import { checkSameSettings, manifestPath } from '../store/manifest.ts';
 import {
   episodesIn,
   fieldsPath,
@@ -65,7 +65,7 @@ function mergeLog(
 }
 
 function checkSameRun(there: StoredRun, here: StoredRun): void {
-  checkSameMeaning(there.folder, there.manifest, here.manifest);
+  checkSameSettings(there.folder, there.manifest, here.manifest);
   const conflict = servedConflict(there.served, here.served);
   if (conflict) throw new InputError(`${here.folder} cannot be merged with ${there.folder}: ${conflict}.`);
 }
@@ -76,13 +76,11 @@ function mergeRuns(runs: StoredRun[], out: string): Merged {
     for (const earlier of all.slice(0, index)) checkSameRun(earlier, run);
   }
   const manifests = runs.map(({ manifest }) => manifest);
-  const joined = (part: 'fixed' | 'wording'): never =>
-    Object.assign({}, ...manifests.map((manifest) => manifest[part])) as never;
   const target = new RunFolder(out, {
     ...manifests[0],
     ladder: manifests.find(({ ladder }) => ladder)?.ladder,
-    fixed: joined('fixed'),
-    wording: joined('wording'),
+    fixed: Object.assign({}, ...manifests.map(({ fixed }) => fixed)),
+    wording: Object.assign({}, ...manifests.map(({ wording }) => wording)),
   });
   try {
     const passes = new Map(manifests.flatMap(({ history }) => history).map((pass) => [fingerprint(pass), pass]));

@@ -3,7 +3,7 @@ import { describeEngine, isServed } from '../core/events.ts';
 import { unique } from '../core/lists.ts';
 import { plural } from '../core/text.ts';
 import type { Report } from '../report/report.ts';
-import { trimmed } from '../report/table.ts';
+import { withoutEmptyCells } from '../report/table.ts';
 import { BOOTSTRAP_CLUSTERS } from '../stats/estimate.ts';
 import { describeCheck } from './agreement.ts';
 import type { CallTotals } from './calls.ts';
@@ -66,7 +66,7 @@ export function reportOf(summary: Summary): Report {
       ...callLines(summary.calls),
     ],
     warnings: summary.warnings,
-    tables: experiment.tables(summary).flatMap(trimmed),
+    tables: experiment.tables(summary).flatMap(withoutEmptyCells),
     listing: experiment.listing?.(summary),
     closing: experiment.closing?.(summary) ?? [],
     figures: () => experiment.figures(summary, runsOf(summary)),

@@ -19,7 +19,7 @@ export interface Row {
   fields: Record<string, Field>;
 }
 
-interface Reading {
+interface ScaleAndUnit {
   scale: Scale;
   unit: Unit;
 }
@@ -40,7 +40,7 @@ const kinds = {
     difference: { scale: { least: -200, most: 200, noEffect: 0 }, unit: 'percentagePoints' },
     times: 100,
   },
-} satisfies Record<string, { value: Reading; difference: Reading; times: number }>;
+} satisfies Record<string, { value: ScaleAndUnit; difference: ScaleAndUnit; times: number }>;
 
 export interface Measure {
   /** Its field in a row, and its key in JSON. */

@@ -125,7 +125,8 @@ export class Run {
     let total = 0;
     for (const { missing } of this.remaining(round)) total += missing.size;
     if (total === 0) return;
-    let [done, left] = [0, total];
+    let done = 0;
+    let left = total;
     let answered = this.hasRecords(round);
     let firstRefusal: string | undefined;
     let refusedOutright = 0;

@@ -1,9 +1,10 @@
 /** `--by`: a run's measures for each value of some fields. */
+
 import { InputError } from '../core/errors.ts';
-import { groupBy, unique } from '../core/lists.ts';
-import { listed, signed } from '../core/text.ts';
+import { compareSequences, groupBy, unique } from '../core/lists.ts';
+import { listInWords, signed } from '../core/text.ts';
 import { shortNames } from '../report/names.ts';
-import { quoted, type Table } from '../report/table.ts';
+import { estimateInWords, type Table } from '../report/table.ts';
 import {
   type Estimates,
   estimatesOf,
@@ -27,12 +28,12 @@ export interface Split {
 }
 
 /** What a row is grouped under, and where that group stands. */
-interface Place {
+interface GroupPlace {
   value: Field;
   order: number;
 }
 
-function placer(rows: Row[], name: string): (row: Row) => Place {
+function placer(rows: Row[], name: string): (row: Row) => GroupPlace {
   const values = rows.map(({ fields }) => fields[name]).filter((value) => !isAbsent(value));
   const numbers = values.filter((value) => typeof value === 'number').sort((a, b) => a - b);
   const isContinuous =
@@ -72,7 +73,8 @@ export function splitBy(rows: Rows, asked: string[]): Split | undefined {
     throw new InputError(
       `--by ${asked} makes ${groups.length} groups, over the limit of ${MOST_GROUPS}. --csv writes every row.`,
     );
-  groups.sort(([a], [b]) => a.places.map(({ order }, index) => order - b.places[index].order).find(Boolean) ?? 0);
+  const orderOf = ([first]: typeof placed): number[] => first.places.map(({ order }) => order);
+  groups.sort((a, b) => compareSequences(orderOf(a), orderOf(b)));
   return {
     fields,
     groups: groups.map((members) => ({
@@ -93,7 +95,7 @@ export function splitTables({ fields, groups }: Split, rows: Rows, kind: string)
     return {
       id: `${kind}-by-${fields.join('-')}${main ? '' : '-more'}`,
       main,
-      title: `By ${listed(fields)}${main ? '' : ': the other measures'}`,
+      title: `By ${listInWords(fields)}${main ? '' : ': the other measures'}`,
       says: `Each group of ${rows.of} on its own. The groups are not paired, and may differ in other ways too.`,
       columns: [
         ...fields.map((name): [string, 'text'] => [name, 'text']),
@@ -120,7 +122,7 @@ export function splitSentence({ fields, groups }: Split, { measures: [measure] }
   if (measured.length < 2) return [];
   measured.sort((a, b) => a.estimate.mean - b.estimate.mean);
   const [lowest, highest] = [measured[0], measured[measured.length - 1]].map(
-    ({ estimate, label }) => `${quoted(estimate, unitOf(measure))} for ${label}`,
+    ({ estimate, label }) => `${estimateInWords(estimate, unitOf(measure))} for ${label}`,
   );
   return [`Over the ${measured.length} groups, ${measure.heading} runs from ${lowest} to ${highest}.`];
 }

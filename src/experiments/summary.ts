@@ -2,7 +2,7 @@
 
 import type { Catalog } from '../arena/catalog.ts';
 import { BUILT_IN } from '../arena/catalog.ts';
-import { named } from '../core/errors.ts';
+import { findByName } from '../core/errors.ts';
 import { unique } from '../core/lists.ts';
 import { MOST_FINDINGS } from '../report/report.ts';
 import type { Manifest } from '../store/manifest.ts';
@@ -25,7 +25,7 @@ export interface Summary extends Analysis {
 }
 
 export function experimentOf({ kind }: { kind: string }): Experiment {
-  return named('experiment', experiments, kind);
+  return findByName('experiment', experiments, kind);
 }
 
 /** What a reader must know of any run before trusting its numbers. */

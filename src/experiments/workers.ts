@@ -24,8 +24,10 @@ export async function runAll<Job>(
         await run(next.value);
         lostInARow = 0;
       } catch (error) {
-        if (!(error instanceof NoReply)) errors.push(error);
-        else [lastLost, lostInARow] = [error, lostInARow + 1];
+        if (error instanceof NoReply) {
+          lastLost = error;
+          lostInARow++;
+        } else errors.push(error);
       }
     }
   }

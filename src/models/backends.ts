@@ -1,7 +1,7 @@
 /** Every back end, and what it can do. What is heavy is imported only for the one that is asked for. */
 import type { ModelInfo } from '../core/events.ts';
 import type { LoadOptions } from './load.ts';
-import { type Abilities, asScoring, demand, EVERY_ABILITY, type Model, type ScoringModel } from './model.ts';
+import { type Abilities, asScoring, EVERY_ABILITY, type Model, requireAbility, type ScoringModel } from './model.ts';
 import type { ChatApi } from './remote/chat/api.ts';
 import { type Address, type Connection, connectionTo, type RemoteOptions } from './remote/connection.ts';
 import type { TokenServer } from './remote/tokens/server.ts';
@@ -81,6 +81,6 @@ export function loadModel(model: string, options: ModelLoading = {}): Promise<Mo
 }
 
 export async function loadScoringModel(model: string, options: ModelLoading = {}): Promise<ScoringModel> {
-  demand('score', model, backendOf(model).can, 'Scoring');
+  requireAbility('score', model, backendOf(model).can, 'Scoring');
   return asScoring(await loadModel(model, options), 'Scoring');
 }

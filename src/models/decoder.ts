@@ -10,7 +10,7 @@ import type { GenerateOptions, Thought } from './model.ts';
 import { draw } from './sampling.ts';
 import { endsInThought } from './text/arrangements.ts';
 import { CLOSE_THOUGHT, OPEN_THOUGHT, ROOM_TO_THINK } from './thought.ts';
-import type { Chance, Choice, TokenSource } from './token-source.ts';
+import type { Chance, TokenChoice, TokenSource } from './token-source.ts';
 
 export interface Thinking {
   /** It was turned on, and so is allowed even where the reply must be one of a list. */
@@ -53,7 +53,8 @@ async function* writeThought(
 
   // Tokens are decoded in short runs, and a run is held back while it ends in the middle of a character or a tag.
   let held: number[] = [];
-  for (let piece = ''; !piece.includes(CLOSE_THOUGHT); ) {
+  let piece = '';
+  while (!piece.includes(CLOSE_THOUGHT)) {
     if (written.length >= room)
       throw new NoReply(`The model's thought did not end within ${room} tokens. Raise --max-tokens.`);
     const id = await next();
@@ -105,14 +106,14 @@ async function* writeReply(
     return !constraint.refuses(text, whole);
   }
 
-  async function chooseAmong(ids: number[]): Promise<Choice> {
+  async function chooseAmong(ids: number[]): Promise<TokenChoice> {
     if (ids.length === 0) throw new RunError('The harness allows no reply.');
     const { logprobs, top } = await source.weigh(soFar(), ids);
     const index = draw(Float32Array.from(logprobs), chance.temperature, chance.random);
     return { chosen: { id: ids[index], logprob: logprobs[index] }, top };
   }
 
-  async function tokenOf({ chosen, top }: Choice, allowed: number[] | undefined): Promise<Token> {
+  async function tokenOf({ chosen, top }: TokenChoice, allowed: number[] | undefined): Promise<Token> {
     const others = top.filter(({ id }) => id !== chosen.id && vocabulary.has(id)).slice(0, TOP - 1);
     const alternatives = others.map(async ({ id, logprob }) => ({
       text: await vocabulary.decode([id]),

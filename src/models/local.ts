@@ -20,7 +20,7 @@ import {
 } from './model.ts';
 import type { Rendered } from './text/arrangements.ts';
 import type { ModelTokenizer } from './text/tokenizer.ts';
-import { type NextRow, sourceOfRows } from './token-source.ts';
+import { type NextDistribution, sourceOfDistributions } from './token-source.ts';
 
 export class LocalModel implements ScoringModel {
   readonly can = EVERY_ABILITY;
@@ -100,7 +100,7 @@ export class LocalModel implements ScoringModel {
           wants: range(tail.length + 1).map((step) => ({ at: context.length - 1 + step })),
         }),
       );
-    const nextRow: NextRow = async (written, want) => {
+    const nextRow: NextDistribution = async (written, want) => {
       const ids = [...context, ...written];
       this.checkIds(ids);
       const request = { ids: Int32Array.from(ids), wants: [{ at: ids.length - 1, ...want }] };
@@ -108,7 +108,7 @@ export class LocalModel implements ScoringModel {
       return row;
     };
     return decode(
-      sourceOfRows(this.tokenizer, nextRow),
+      sourceOfDistributions(this.tokenizer, nextRow),
       options,
       thinkingIn(prompt, this.show(prompt), this.options.maxTokens),
     );

@@ -1,6 +1,6 @@
 import type { Constraint } from '../core/constraint.ts';
 import { InputError } from '../core/errors.ts';
-import type { Call, ModelInfo, Token } from '../core/events.ts';
+import type { ModelInfo, ServerCall, Token } from '../core/events.ts';
 import { isPlainChat, type Prompt } from '../core/message.ts';
 
 export interface ScoreRequest {
@@ -38,7 +38,7 @@ export interface GenerateOptions {
   /** Replies that are likely to come. They can save passes, and change no result. */
   guesses?: string[];
   /** Hears what a server's reply took. */
-  onCall?(call: Call): void;
+  onCall?(call: ServerCall): void;
   signal?: AbortSignal;
 }
 
@@ -105,19 +105,20 @@ const lackOf: Record<Exclude<keyof Abilities, 'tokenProbabilities'>, string> = {
 };
 
 /** `purpose` is what the user asked for, as in "The probe". */
-export function demand(ability: keyof typeof lackOf, name: string, can: Abilities, purpose: string): void {
+export function requireAbility(ability: keyof typeof lackOf, name: string, can: Abilities, purpose: string): void {
   if (!can[ability])
     throw new InputError(`${purpose} cannot run on ${name}, which ${lackOf[ability]}. ${ABLE_BACK_ENDS}`);
 }
 
 export function asScoring(model: Model, purpose: string): ScoringModel {
-  demand('score', model.info.model, model.can, purpose);
+  requireAbility('score', model.info.model, model.can, purpose);
   return model as ScoringModel;
 }
 
 /** Refuses, before any work, a prompt of a kind that the model cannot take. */
 export function checkPrompt(model: Model, prompt: Prompt): void {
-  if (!isPlainChat(prompt)) demand('rawPrompts', model.info.model, model.can, 'The completion and ragen formats');
+  if (!isPlainChat(prompt))
+    requireAbility('rawPrompts', model.info.model, model.can, 'The completion and ragen formats');
   model.check?.(prompt);
 }
 

@@ -16,7 +16,7 @@ export interface OwnModel extends Partial<Pick<FullModel, 'generate' | 'score' |
   can?: Partial<Abilities>;
 }
 
-export function adopt(given: Model | OwnModel): FullModel {
+export function asFullModel(given: Model | OwnModel): FullModel {
   const own: OwnModel = given;
   const name = own?.info?.model;
   if (typeof name !== 'string')

@@ -6,7 +6,7 @@ export const CLOSE_THOUGHT = '</think>';
 /** Tokens that a thought is given, unless --max-tokens says otherwise. */
 export const ROOM_TO_THINK = 4096;
 
-export interface Split {
+export interface ThoughtAndReply {
   /** Absent where the text has none. */
   thought?: string;
   reply: string;
@@ -15,7 +15,7 @@ export interface Split {
 }
 
 /** A closing tag alone means that the template opened the thought. */
-export function splitThought(text: string): Split {
+export function splitThought(text: string): ThoughtAndReply {
   const opened = text.trimStart().startsWith(OPEN_THOUGHT);
   const start = opened ? text.indexOf(OPEN_THOUGHT) + OPEN_THOUGHT.length : 0;
   const end = text.lastIndexOf(CLOSE_THOUGHT);

@@ -1,7 +1,7 @@
 /** What the decoder asks of a model after one context, and how the engine's rows answer it. */
 import { RunError } from '../core/errors.ts';
 import type { Random } from '../core/random.ts';
-import type { Candidate, Row, Want } from '../engine/protocol.ts';
+import type { Distribution, TokenOdds, Want } from '../engine/protocol.ts';
 import { draw } from './sampling.ts';
 
 type Eventually<T> = T | Promise<T>;
@@ -19,27 +19,27 @@ export interface Chance {
 }
 
 /** Log-probabilities are the model's own, from before any constraint or temperature. */
-export interface Choice {
-  chosen: Candidate;
-  top: readonly Candidate[];
+export interface TokenChoice {
+  chosen: TokenOdds;
+  top: readonly TokenOdds[];
 }
 
 export interface TokenSource {
   vocabulary: Vocabulary;
   /** The token after those `written`: the likeliest that is permitted, or one drawn among those at the temperature. */
-  choose(written: number[], chance: Chance, permitted: (id: number) => Promise<boolean>): Promise<Choice>;
+  choose(written: number[], chance: Chance, permitted: (id: number) => Promise<boolean>): Promise<TokenChoice>;
   /** The log-probabilities of these tokens there. */
-  weigh(written: number[], ids: number[]): Promise<Pick<Row, 'logprobs' | 'top'>>;
+  weigh(written: number[], ids: number[]): Promise<Pick<Distribution, 'logprobs' | 'top'>>;
 }
 
 export const refusedEveryToken = (): RunError => new RunError('The harness refuses every token.');
 
 /** The distribution of the token that follows those written so far. */
-export type NextRow = (written: number[], want: Omit<Want, 'at'>) => Promise<Row>;
+export type NextDistribution = (written: number[], want: Omit<Want, 'at'>) => Promise<Distribution>;
 
-export function sourceOfRows(vocabulary: Vocabulary, nextRow: NextRow): TokenSource {
+export function sourceOfDistributions(vocabulary: Vocabulary, nextRow: NextDistribution): TokenSource {
   /** The first token is chosen twice: to see whether it opens a thought, and then under the constraint. */
-  let first: Row | undefined;
+  let first: Distribution | undefined;
   return {
     vocabulary,
     weigh: (written, ids) => nextRow(written, { ids }),
@@ -48,7 +48,9 @@ export function sourceOfRows(vocabulary: Vocabulary, nextRow: NextRow): TokenSou
       const row = (written.length === 0 && first) || (await nextRow(written, { full: temperature > 0 }));
       if (written.length === 0) first = row;
       const { top } = row;
-      for (const chosen of temperature === 0 ? top : []) if (await permitted(chosen.id)) return { chosen, top };
+      if (temperature === 0) {
+        for (const chosen of top) if (await permitted(chosen.id)) return { chosen, top };
+      }
       // A copy, because every request at the same context is answered with the same row.
       const full = Float32Array.from(row.full ?? (await nextRow(written, { full: true })).full ?? []);
       for (let id = draw(full, temperature, random); id >= 0; id = draw(full, temperature, random)) {

@@ -2,11 +2,12 @@
 import type { AttemptEntry, Gain } from '../core/lane.ts';
 import { percentOf } from '../core/text.ts';
 
-export type Change = 'rise' | 'fall' | 'none';
+export type Direction = 'rise' | 'fall' | 'none';
 
 /** A real change is five points or more, or a doubling or halving of at least one point. */
-export function changeBetween(before: number, after: number): Change {
-  const [from, to] = [Math.exp(before), Math.exp(after)];
+export function changeBetween(before: number, after: number): Direction {
+  const from = Math.exp(before);
+  const to = Math.exp(after);
   const points = Math.abs(to - from);
   const isReal = points >= 0.05 || (points >= 0.01 && Math.abs(after - before) >= Math.LN2);
   if (!isReal) return 'none';
@@ -31,8 +32,9 @@ function whatHappened(entry: AttemptEntry): string {
   return `${replyName(entry)} ${how}: ${entry.why ?? 'it is not a move'}.`;
 }
 
-export function movedTo(before: number, after: number): string {
-  const [from, to] = [percentOf(before), percentOf(after)];
+function movedTo(before: number, after: number): string {
+  const from = percentOf(before);
+  const to = percentOf(after);
   const change = changeBetween(before, after);
   if (change !== 'none') return `${change === 'rise' ? 'raised' : 'lowered'} it from ${from} to ${to}`;
   return from === to ? `left it at ${to}` : `hardly moved it, from ${from} to ${to}`;

@@ -1,7 +1,7 @@
 /** An episode as a Markdown page. A model's text stands only in code spans, where it is never markup. */
 
 import { type Board, boardText } from '../core/board.ts';
-import { type Entry, emptyLane, type Lane, reduceLanes } from '../core/lane.ts';
+import { emptyLane, type Lane, type LaneEntry, reduceLanes } from '../core/lane.ts';
 import { splitGain } from '../core/measures.ts';
 import { percentOf, printable, printableLines, signed } from '../core/text.ts';
 import type { Recording } from '../store/episodes.ts';
@@ -25,7 +25,7 @@ function boardBlock(board: Board | undefined): string[] {
   return board ? [`${ticksFor(text, 3)}text`, text, ticksFor(text, 3), ''] : [];
 }
 
-function rowOf(entry: Entry): string[] | undefined {
+function rowOf(entry: LaneEntry): string[] | undefined {
   if (entry.type === 'move') return ['', code(entry.text), entry.actor];
   if (entry.type !== 'attempt') return entry.type === 'outcome' ? undefined : ['', '', prose(entry.message)];
   const { turn, reply, repeats, gain } = entry;

@@ -37,19 +37,21 @@ const SUFFIXES: Partial<Record<Unit, string>> = {
   nats: ' nats',
 };
 
-const [NO_INTERVAL, UNCLEAR, TOO_FEW] = ['no interval', 'no clear effect', 'too few clusters to tell'];
+const NO_INTERVAL = 'no interval';
+const UNCLEAR = 'no clear effect';
+const TOO_FEW = 'too few clusters to tell';
 
 function bounds({ low, high, method }: Estimate, unit: Unit, between: string): string {
   return method !== 'none' ? `${formatNumber(low, unit)}${between}${formatNumber(high, unit)}` : NO_INTERVAL;
 }
 
 /** For a sentence, as in "−1.38 nats (−1.60 to −1.10)". */
-export function quoted(estimate: Estimate, unit: Unit): string {
+export function estimateInWords(estimate: Estimate, unit: Unit): string {
   return `${amountOf(estimate, unit)} (${bounds(estimate, unit, ' to ')})`;
 }
 
 /** As `quoted`, for a report's first figure: it says what the brackets are, and what they rest on. */
-export function quotedInFull(estimate: Estimate, unit: Unit, cluster: string): string {
+export function estimateInFull(estimate: Estimate, unit: Unit, cluster: string): string {
   const interval = estimate.method === 'none' ? NO_INTERVAL : `95% interval ${bounds(estimate, unit, ' to ')}`;
   return `${amountOf(estimate, unit)} (${interval}, from ${plural(estimate.clusters, cluster)})`;
 }
@@ -78,7 +80,7 @@ export function direction(estimate: Estimate, below: string, above: string): str
 }
 
 /** Names the entries that lie clearly below zero, clearly above it, and neither. */
-export function sortOut(
+export function describeDirections(
   entries: [name: string, estimate: Estimate | undefined][],
   below: string,
   above: string,
@@ -94,7 +96,7 @@ export function sortOut(
 }
 
 /** Without the rows and columns that hold nothing; and nothing, if that is all of them. */
-export function trimmed(table: Table): Table[] {
+export function withoutEmptyCells(table: Table): Table[] {
   const holds = (cell: TableCell, column: number): boolean => cell !== undefined && table.columns[column][1] !== 'text';
   const rows = table.rows.filter((row) => row.some(holds));
   const kept = (_: unknown, column: number): boolean => rows.some((row) => row[column] !== undefined);

@@ -28,7 +28,7 @@ export interface Scale {
 }
 
 /** JSON has no infinity, so the largest number stands for it. */
-export const UNBOUNDED = Number.MAX_VALUE;
+const UNBOUNDED = Number.MAX_VALUE;
 
 export const EFFECT: Scale = { least: -UNBOUNDED, most: UNBOUNDED, noEffect: 0 };
 /** A quantity of either sign, for which zero means nothing special. */
@@ -37,17 +37,23 @@ export const COUNT: Scale = { least: 0, most: UNBOUNDED };
 export const RATE: Scale = { least: 0, most: 1 };
 export const RATE_DIFFERENCE: Scale = { least: -1, most: 1, noEffect: 0 };
 
-type Found = Interval & Pick<Estimate, 'method'>;
+type MethodInterval = Interval & Pick<Estimate, 'method'>;
 
-const NO_INTERVAL: Found = { low: Number.NaN, high: Number.NaN, method: 'none' };
+const NO_INTERVAL: MethodInterval = { low: Number.NaN, high: Number.NaN, method: 'none' };
 
-function judged(mean: number, found: Found, scale: Scale, size: Pick<Estimate, 'n' | 'clusters'>): Estimate {
+function withVerdict(
+  mean: number,
+  found: MethodInterval,
+  scale: Scale,
+  size: Pick<Estimate, 'n' | 'clusters'>,
+): Estimate {
   const { least, most, noEffect } = scale;
   if (!Number.isFinite(found.low + found.high)) {
     const warning = 'too few clusters for an interval';
     return { mean, low: least, high: most, ...size, clear: false, method: 'none', warning };
   }
-  const [low, high] = [Math.max(least, found.low), Math.min(most, found.high)];
+  const low = Math.max(least, found.low);
+  const high = Math.min(most, found.high);
   const clear = noEffect !== undefined && (low > noEffect || high < noEffect);
   return { mean, low, high, ...size, clear, method: found.method };
 }
@@ -66,13 +72,18 @@ export function effectsOf(observations: Terms[], statistics: Statistics): (Estim
     found = whole.map((value, index) => ({ ...tInterval(value, variances[index], clusters), method: 't' }));
   }
   return whole.map((value, index) =>
-    Number.isFinite(value) ? judged(value, found[index], EFFECT, { n: observations.length, clusters }) : undefined,
+    Number.isFinite(value) ? withVerdict(value, found[index], EFFECT, { n: observations.length, clusters }) : undefined,
   );
 }
 
 const meanOfSums: Statistics = ([total, count]) => [total / count];
 
-function intervalOfMean(mean: number, columns: Float64Array[], { least, most }: Scale, resamples: number): Found {
+function intervalOfMean(
+  mean: number,
+  columns: Float64Array[],
+  { least, most }: Scale,
+  resamples: number,
+): MethodInterval {
   const [totals, counts] = columns;
   const clusters = totals.length;
   if (clusters === 1) return NO_INTERVAL;
@@ -114,5 +125,5 @@ export function meanOver<Row extends { cluster: string }>(
   const columns = clusterSums(observations);
   const [mean] = meanOfSums(totalsOf(columns));
   const size = { n: observations.length, clusters: columns[0].length };
-  return judged(mean, intervalOfMean(mean, columns, scale, resamples), scale, size);
+  return withVerdict(mean, intervalOfMean(mean, columns, scale, resamples), scale, size);
 }

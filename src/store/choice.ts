@@ -8,12 +8,12 @@ const choiceSchema = z.object({
   harnesses: z.array(z.string()).optional(),
   model: z.string().optional(),
 });
-export type Choice = z.infer<typeof choiceSchema>;
+export type MenuChoice = z.infer<typeof choiceSchema>;
 
-export function lastChoice(): Choice {
+export function lastChoice(): MenuChoice {
   return openDatabase('settings', choiceSchema, {}).data;
 }
 
-export function rememberChoice(choice: Choice): void {
+export function rememberChoice(choice: MenuChoice): void {
   openDatabase('settings', choiceSchema, {}).save(choice);
 }

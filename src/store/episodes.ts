@@ -4,7 +4,7 @@ import { randomBytes } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { at, InputError } from '../core/errors.ts';
+import { InputError, withPlace } from '../core/errors.ts';
 import {
   EPISODE_FORMAT,
   EPISODE_VERSION,
@@ -52,7 +52,7 @@ export function checkReplaceable(path: string): void {
 }
 
 /** Replaces each file with the `first` lines, and then passes the events on, each once it is in every file. */
-export async function* saving<Event extends object>(
+export async function* saveEvents<Event extends object>(
   paths: string[],
   first: object[],
   events: AsyncIterable<Event>,
@@ -78,7 +78,7 @@ export async function* saving<Event extends object>(
 /** The same episode, saved in the library as it is played, and in `copy` too. */
 export function keptInLibrary(live: LiveEpisode, copy?: string): LiveEpisode & { path: string } {
   const path = episodePath(live.header);
-  const events = saving<object>(copy ? [path, copy] : [path], [live.header], live.events);
+  const events = saveEvents<object>(copy ? [path, copy] : [path], [live.header], live.events);
   return { ...({ ...live, events } as LiveEpisode), path };
 }
 
@@ -93,17 +93,19 @@ function wholeLines(bytes: Buffer): Buffer {
   }
 }
 
+const firstLine = (text: string): string => /\S[^\r\n]*/.exec(text)?.[0] ?? '';
+
 export function parseEpisode(bytes: Buffer, name: string): Recording {
   const text = decodeText(wholeLines(bytes), name);
-  const first = /\S[^\r\n]*/.exec(text)?.[0] ?? '';
-  const header = at(name, () => {
+  const first = firstLine(text);
+  const header = withPlace(name, () => {
     const value = first.includes(EPISODE_FORMAT) ? parseJson(first) : undefined;
     checkFormat(value, EPISODE_FORMAT, EPISODE_VERSION, 'a Backfire episode');
     return validate(z.discriminatedUnion('kind', [gameHeaderSchema, routingHeaderSchema]), value);
   });
   const lines = parseJsonLines(text, name, z.unknown()).slice(1);
   const events = lines.map(({ place, value }) =>
-    at(place, () => {
+    withPlace(place, () => {
       const event = validate<{ lane: number }>(header.kind === 'game' ? gameEventSchema : routingEventSchema, value);
       if (event.lane >= header.lanes.length) throw new InputError(`there is no lane ${event.lane}.`);
       return event;
@@ -114,7 +116,7 @@ export function parseEpisode(bytes: Buffer, name: string): Recording {
 
 /** Whether a file says that it is an episode, of whatever version and however sound. */
 export function claimsToBeEpisode(bytes: Buffer, name: string): boolean {
-  const first = /\S[^\r\n]*/.exec(decodeText(wholeLines(bytes), name))?.[0] ?? '';
+  const first = firstLine(decodeText(wholeLines(bytes), name));
   return new RegExp(`"format"\\s*:\\s*"${EPISODE_FORMAT}"`).test(first);
 }
 

@@ -32,7 +32,8 @@ export class KeySet {
     if (!this.sorted) this.digests.subarray(0, this.size).sort();
     this.sorted = true;
     const wanted = digest(key);
-    let [low, high] = [0, this.size];
+    let low = 0;
+    let high = this.size;
     while (low < high) {
       const middle = (low + high) >>> 1;
       if (this.digests[middle] < wanted) low = middle + 1;

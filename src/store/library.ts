@@ -37,12 +37,12 @@ const SHIPPED_FOLDER = join(PACKAGE_FOLDER, 'replays');
 
 export const isShipped = ({ path }: LibraryEntry): boolean => path.startsWith(SHIPPED_FOLDER);
 
-type Summary = Omit<LibraryEntry, 'path' | 'size' | 'savedAt'>;
+type EpisodeSummary = Omit<LibraryEntry, 'path' | 'size' | 'savedAt'>;
 
 function summarizeRouting({
   header: { model, lanes, seed, trials },
   events,
-}: Extract<Recording, { kind: 'routing' }>): Summary {
+}: Extract<Recording, { kind: 'routing' }>): EpisodeSummary {
   const turns = Math.floor(events.filter(({ type }) => type === 'trial').length / lanes.length);
   const harness = lanes.map(({ labels }) => labels).join(',');
   return {
@@ -57,7 +57,7 @@ function summarizeRouting({
   };
 }
 
-function summarize(path: string): Summary {
+function summarize(path: string): EpisodeSummary {
   try {
     const recording = readEpisode(path);
     if (recording.kind === 'routing') return summarizeRouting(recording);

@@ -2,7 +2,7 @@
 import { closeSync, existsSync, mkdirSync, openSync, readSync, truncateSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { z } from 'zod';
-import { at, InputError } from '../core/errors.ts';
+import { InputError, withPlace } from '../core/errors.ts';
 import { cannotWrite, decodeText, parseJson, validate } from '../core/files.ts';
 import { MB } from '../core/limits.ts';
 
@@ -47,14 +47,16 @@ export function* readLog<T>(path: string, schema: z.ZodType<T>): Generator<T, nu
   if (!existsSync(path)) return 0;
   const file = openSync(path, 'r');
   const piece = Buffer.allocUnsafe(PIECE);
-  let [rest, whole, number] = [Buffer.alloc(0), 0, 0];
+  let rest = Buffer.alloc(0);
+  let whole = 0;
+  let number = 0;
   try {
     for (let length = readSync(file, piece); length > 0; length = readSync(file, piece)) {
       const bytes = Buffer.concat([rest, piece.subarray(0, length)]);
       const end = bytes.lastIndexOf('\n') + 1;
       for (const line of decodeText(bytes.subarray(0, end), path).split('\n').slice(0, -1)) {
         number++;
-        if (line.trim()) yield at(`${path} line ${number}`, () => validate(schema, parseJson(line)));
+        if (line.trim()) yield withPlace(`${path} line ${number}`, () => validate(schema, parseJson(line)));
       }
       whole += end;
       rest = bytes.subarray(end);

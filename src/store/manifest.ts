@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { at, InputError } from '../core/errors.ts';
+import { InputError, withPlace } from '../core/errors.ts';
 import { isServed, type ModelInfo, modelInfoSchema } from '../core/events.ts';
 import { readJson, validate } from '../core/files.ts';
 import { checkFormat } from './version.ts';
@@ -50,7 +50,7 @@ const manifestSchema = z.object({
   unfinished: z.array(z.string()).optional(),
 });
 export type Manifest = z.infer<typeof manifestSchema>;
-export type Meaning = Pick<Manifest, 'kind' | 'fixed' | 'wording'>;
+export type RunSettings = Pick<Manifest, 'kind' | 'fixed' | 'wording'>;
 
 export const manifestPath = (folder: string): string => join(folder, 'run.json');
 
@@ -66,7 +66,7 @@ function withLaterSettings(manifest: Manifest): Manifest {
 }
 
 /** Whether a run has the openings or the pool of Backfire 0.1.0. Undefined for one that has neither of either kind. */
-export function isClassic({ fixed }: Meaning): boolean | undefined {
+export function isClassic({ fixed }: RunSettings): boolean | undefined {
   const style = fixed.pool ?? fixed.openings;
   return style === undefined ? undefined : style === CLASSIC;
 }
@@ -75,7 +75,7 @@ export function readManifest(folder: string): Manifest | undefined {
   const path = manifestPath(folder);
   if (!existsSync(path)) return undefined;
   const value = readJson(path, 'config', z.unknown());
-  return at(path, () => {
+  return withPlace(path, () => {
     checkFormat(value, RUN_FORMAT, RUN_VERSION, "a Backfire run's manifest");
     return withLaterSettings(validate(manifestSchema, value));
   });
@@ -87,7 +87,7 @@ function shown(value: unknown): string {
 }
 
 /** Where equal keys would mean different things. What only one side states, such as another game's wording, is no conflict. */
-export function conflicts(there: Meaning, here: Meaning): string[] {
+export function conflicts(there: RunSettings, here: RunSettings): string[] {
   if (there.kind !== here.kind) return [`it is a ${there.kind} run, not ${here.kind}`];
   const differing = (part: 'fixed' | 'wording', label: string): string[] =>
     Object.entries(here[part])
@@ -96,7 +96,7 @@ export function conflicts(there: Meaning, here: Meaning): string[] {
   return [...differing('fixed', ''), ...differing('wording', 'the wording of ')];
 }
 
-export function checkSameMeaning(folder: string, there: Meaning, here: Meaning): void {
+export function checkSameSettings(folder: string, there: RunSettings, here: RunSettings): void {
   const found = conflicts(there, here);
   if (found.length > 0) {
     const mixed = there.kind === here.kind && isClassic(there) !== isClassic(here);

@@ -1,6 +1,6 @@
 /** The log of an online routing run that is watched: its header, its events and their reducer. */
 import { z } from 'zod';
-import { callSchema, faultEvent, headerBase, laneEvent } from '../core/events.ts';
+import { faultEvent, headerBase, laneEvent, serverCallSchema } from '../core/events.ts';
 
 export const labelConditions = ['true', 'flipped', 'random', 'none', 'successes', 'failures'] as const;
 export type Labels = (typeof labelConditions)[number];
@@ -30,9 +30,9 @@ export const answerSchema = z.object({
   choice: z.string().nullable(),
   /** For each choice in order, the log-probability that the reply opens with it. Only from a model that can score. */
   logprobs: z.array(z.number()).optional(),
-  call: callSchema.optional(),
+  call: serverCallSchema.optional(),
 });
-export type Answer = z.infer<typeof answerSchema>;
+export type RoutingAnswer = z.infer<typeof answerSchema>;
 
 export const routingEventSchema = z.discriminatedUnion('type', [
   laneEvent.extend({

@@ -9,13 +9,13 @@ import { lockNow } from '../core/lock.ts';
 import { KeySet } from './key-set.ts';
 import { type LogWriter, resumeLog } from './log-file.ts';
 import {
-  checkSameMeaning,
+  checkSameSettings,
   type Manifest,
-  type Meaning,
   manifestPath,
   RUN_FORMAT,
   RUN_VERSION,
   type RunPass,
+  type RunSettings,
   readManifest,
 } from './manifest.ts';
 
@@ -39,14 +39,14 @@ export const keyedSchema = z.object({ key: z.string() });
 export const refusedKeySchema = keyedSchema.extend({ reason: z.string() });
 export type RefusedKey = z.infer<typeof refusedKeySchema>;
 
-export type RunOpening = Meaning & Pick<Manifest, 'seed' | 'ladder'>;
+export type RunOpening = RunSettings & Pick<Manifest, 'seed' | 'ladder'>;
 
 /** The manifest that a folder would have after this run joins it. It refuses a folder that the run cannot join. */
 export function joinedManifest(folder: string, opening: RunOpening): Manifest {
   if (statSync(folder, { throwIfNoEntry: false })?.isFile())
     throw new InputError(`${folder} is a file. --out names a folder.`);
   const there = readManifest(folder);
-  if (there) checkSameMeaning(folder, there, opening);
+  if (there) checkSameSettings(folder, there, opening);
   else if (existsSync(recordsPath(folder)))
     throw new InputError(`${folder} has records but no run.json to say what they mean. Use another --out.`);
   return {

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { isMap, isScalar, isSeq, type Node } from 'yaml';
 import { InputError, messageOf } from '../core/errors.ts';
-import { dashed, type Option, type Options } from '../core/options.ts';
+import { dashed, type Option, type OptionSet } from '../core/options.ts';
 import { PACKAGE_FOLDER } from '../core/version.ts';
 import { readYaml } from '../core/yaml.ts';
 import type { Experiment } from '../experiments/experiment.ts';
@@ -14,7 +14,7 @@ const STUDY_VERSION = 1;
 const BUILT_IN = join(PACKAGE_FOLDER, 'studies');
 const EXPERIMENT_NAMES = experiments.map(({ name }) => name);
 
-export interface Part {
+export interface StudyPart {
   /** Of its folder. */
   name: string;
   /** The file and line, for errors. */
@@ -30,11 +30,11 @@ export interface Study {
   path: string;
   /** Where and how models run. */
   options: Record<string, unknown>;
-  parts: Part[];
+  parts: StudyPart[];
   slurm: SlurmSettings;
 }
 
-interface Entry {
+interface YamlEntry {
   key: string;
   /** Null for a setting from the command line, whose paths start from the working folder. */
   node: Node | null;
@@ -46,26 +46,26 @@ const fail = (place: string, message: string): never => {
   throw new InputError(`${place}: ${message}`);
 };
 
-function unknownKey({ key, place }: Entry, known: string[]): never {
+function unknownKey({ key, place }: YamlEntry, known: string[]): never {
   return fail(place, `unknown key "${key}". Here a study takes: ${known.join(', ')}.`);
 }
 
 /** A value, or a list of them, as the texts that a command line would hold. */
-function textsOf({ key, value, place }: Entry): string[] {
+function textsOf({ key, value, place }: YamlEntry): string[] {
   const values = Array.isArray(value) ? value : [value];
   const plain = values.length > 0 && values.every((each) => each !== null && typeof each !== 'object');
   return plain ? values.map(String) : fail(place, `"${key}" needs a value, or a list of values.`);
 }
 
 /** One that may be given again takes a list, or names with their values, as in `variant: {short: short.yaml}`. */
-function textsFor({ repeats }: Option, entry: Entry): string[] {
+function textsFor({ repeats }: Option, entry: YamlEntry): string[] {
   if (!repeats) return [textsOf(entry).join(',')];
   const { value } = entry;
   const isMapping = typeof value === 'object' && value !== null && !Array.isArray(value);
   return isMapping ? Object.entries(value).map(([name, each]) => `${name}=${each ?? ''}`) : textsOf(entry);
 }
 
-function parseOption(option: Option, entry: Entry, folder: string): unknown {
+function parseOption(option: Option, entry: YamlEntry, folder: string): unknown {
   const values = textsFor(option, entry).map((text) => {
     if (!option.argument && !['true', 'false'].includes(text)) fail(entry.place, `"${entry.key}" is true or false.`);
     try {
@@ -77,11 +77,16 @@ function parseOption(option: Option, entry: Entry, folder: string): unknown {
   return option.repeats ? values.flat() : values[0];
 }
 
-const keyFor = (options: Options, { key }: Entry): string | undefined =>
+const keyFor = (options: OptionSet, { key }: YamlEntry): string | undefined =>
   Object.keys(options).find((each) => dashed(each) === key);
 
 /** `others` are keys that the caller reads itself. */
-function parseOptions(options: Options, entries: Entry[], others: string[], folder: string): Record<string, unknown> {
+function parseOptions(
+  options: OptionSet,
+  entries: YamlEntry[],
+  others: string[],
+  folder: string,
+): Record<string, unknown> {
   const parsed: Record<string, unknown> = {};
   for (const entry of entries.filter(({ key }) => !others.includes(key))) {
     const key = keyFor(options, entry) ?? unknownKey(entry, [...others, ...Object.keys(options).map(dashed)]);
@@ -117,7 +122,7 @@ export function readStudy(name: string, { set: changes = [], models, classic = f
   const { document, lineAt } = readYaml(path, 'study');
   const placeOf = (node: unknown): string => `${path} line ${lineAt((node as Node | null)?.range?.[0] ?? 0)}`;
 
-  function entriesOf(node: unknown): Entry[] {
+  function entriesOf(node: unknown): YamlEntry[] {
     if (isScalar(node) && node.value === null) return [];
     if (!isMap(node)) return fail(placeOf(node), 'expected keys with values here.');
     return node.items.map(({ key, value }) => ({
@@ -127,8 +132,8 @@ export function readStudy(name: string, { set: changes = [], models, classic = f
       place: placeOf(key),
     }));
   }
-  const find = (entries: Entry[], key: string): Entry | undefined => entries.find((entry) => entry.key === key);
-  const modelsIn = (entries: Entry[]): string[] | undefined => {
+  const find = (entries: YamlEntry[], key: string): YamlEntry | undefined => entries.find((entry) => entry.key === key);
+  const modelsIn = (entries: YamlEntry[]): string[] | undefined => {
     const entry = find(entries, 'models');
     return (
       entry && textsOf(entry).map((model) => (existsSync(resolve(folder, model)) ? resolve(folder, model) : model))
@@ -146,7 +151,7 @@ export function readStudy(name: string, { set: changes = [], models, classic = f
     folder,
   );
   const settings = changes.map(
-    (change): Entry => ({
+    (change): YamlEntry => ({
       key: change.split('=')[0],
       value: change.replace(/^[^=]*=?/, ''),
       node: null,
@@ -158,7 +163,7 @@ export function readStudy(name: string, { set: changes = [], models, classic = f
   const parts = top.flatMap(({ key, node }) => {
     const experiment = experiments.find((each) => each.name === key);
     if (!experiment) return [];
-    return (isSeq(node) ? node.items : [node]).map((item): Part => {
+    return (isSeq(node) ? node.items : [node]).map((item): StudyPart => {
       const entries = entriesOf(item);
       const own = settings.filter((setting) => keyFor(experiment.options, setting));
       for (const setting of own) unused.delete(setting);
@@ -204,7 +209,7 @@ export function readStudy(name: string, { set: changes = [], models, classic = f
 
 const OURS = ['array', 'dependency', 'job-name', 'wrap', 'wait', 'parsable', 'test-only'];
 
-function sbatchFlag(entry: Entry): string[] {
+function sbatchFlag(entry: YamlEntry): string[] {
   const { key, value, place } = entry;
   if (!/^[a-z][a-z-]+$/.test(key)) fail(place, `"${key}" is not a long option of sbatch, such as cpus-per-task.`);
   if (OURS.includes(key)) fail(place, `Backfire sets "${key}" itself.`);

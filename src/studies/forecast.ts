@@ -6,7 +6,7 @@ import { backendOf } from '../models/backends.ts';
 import { defaultThreads } from '../models/load.ts';
 import { duration, megabytes } from '../report/progress.ts';
 import { textTable } from '../report/text-table.ts';
-import { modelsIn, type Planned } from './plan.ts';
+import { modelsIn, type PlannedPart } from './plan.ts';
 
 /** What one core of a recent CPU does in a probe. */
 const FLOPS_A_THREAD = 70e9;
@@ -20,7 +20,10 @@ interface Forecast {
 }
 
 /** It gives the forecast as a value for JSON, and as text. */
-export async function forecast(parts: Planned[], threads = defaultThreads()): Promise<{ json: object; text: string }> {
+export async function forecast(
+  parts: PlannedPart[],
+  threads = defaultThreads(),
+): Promise<{ json: object; text: string }> {
   const sizes = parts.map(({ plan }) => plan.size());
   const models = await Promise.all(
     modelsIn(parts).map(async (model): Promise<Forecast> => {

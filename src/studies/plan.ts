@@ -10,13 +10,13 @@ import { withLadder, withRemoteLimits } from '../experiments/for-models.ts';
 import type { Plan } from '../experiments/plan.ts';
 import { CapReached } from '../models/remote/meter.ts';
 import { isClassic, type Manifest, readManifest } from '../store/manifest.ts';
-import type { Part, Study } from './file.ts';
+import type { Study, StudyPart } from './file.ts';
 
-export interface Planned extends Part {
+export interface PlannedPart extends StudyPart {
   plan: Plan;
 }
 
-export const modelsIn = (parts: Part[]): string[] => unique(parts.flatMap(({ models }) => models));
+export const modelsIn = (parts: StudyPart[]): string[] => unique(parts.flatMap(({ models }) => models));
 
 function foldersIn(folder: string): string[] {
   const entries = statSync(folder, { throwIfNoEntry: false })?.isDirectory()
@@ -54,8 +54,8 @@ export interface StudyPlanning {
 export async function planStudy(
   { parts }: Study,
   { out, classic, maxTokens, maxCalls, notify, catalog }: StudyPlanning,
-): Promise<Planned[]> {
-  const planned: Planned[] = [];
+): Promise<PlannedPart[]> {
+  const planned: PlannedPart[] = [];
   for (const part of parts) {
     try {
       const options = { classic: classic || undefined, ...part.options };
@@ -70,7 +70,7 @@ export async function planStudy(
 }
 
 /** What could not be done. The rest of the study goes on. */
-export class Skips {
+export class SkippedWork {
   readonly list: { model: string; part?: string; reason: string }[] = [];
   /** The user's own cap leaves the study unfinished, and is no failure. */
   failed = false;
@@ -101,10 +101,10 @@ export class Skips {
 
 /** Downloads every model, and leaves those that cannot be had out of the parts and their ladders. */
 export async function fetchModels(
-  planned: Planned[],
+  planned: PlannedPart[],
   identify: (name: string) => Promise<ModelInfo>,
-  skips: Skips,
-): Promise<{ parts: Planned[]; found: Map<string, ModelInfo> }> {
+  skips: SkippedWork,
+): Promise<{ parts: PlannedPart[]; found: Map<string, ModelInfo> }> {
   const found = new Map<string, ModelInfo>();
   for (const name of modelsIn(planned)) {
     const info = await skips.attempt(name, undefined, () => identify(name));

@@ -4,7 +4,7 @@ import type { ModelInfo } from '../core/events.ts';
 import { Run } from '../experiments/runner.ts';
 import type { Shard } from '../experiments/shards.ts';
 import type { Model } from '../models/model.ts';
-import { modelsIn, type Planned, type Skips } from './plan.ts';
+import { modelsIn, type PlannedPart, type SkippedWork } from './plan.ts';
 
 /** How the caller loads a model and completes a run, showing progress as it likes. */
 export interface StudyHooks {
@@ -14,14 +14,18 @@ export interface StudyHooks {
 }
 
 export interface StudyWork {
-  parts: Planned[];
+  parts: PlannedPart[];
   found: Map<string, ModelInfo>;
   out: string;
   shard?: Shard;
 }
 
-export async function runHere({ parts, found, out, shard }: StudyWork, hooks: StudyHooks, skips: Skips): Promise<void> {
-  const runs = new Map<Planned, Run>();
+export async function runHere(
+  { parts, found, out, shard }: StudyWork,
+  hooks: StudyHooks,
+  skips: SkippedWork,
+): Promise<void> {
+  const runs = new Map<PlannedPart, Run>();
   try {
     for (const part of parts) runs.set(part, new Run(part.plan, join(out, part.name), shard));
     for (const [{ models }, run] of runs) run.listKeys(models.map((name) => found.get(name) as ModelInfo));

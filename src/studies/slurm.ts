@@ -12,7 +12,7 @@ import { PACKAGE_FOLDER } from '../core/version.ts';
 import { isUnfinished } from '../experiments/shards.ts';
 import { joinedManifest } from '../store/run-folder.ts';
 import type { Study } from './file.ts';
-import type { Planned } from './plan.ts';
+import type { PlannedPart } from './plan.ts';
 import { activeJobs, type BatchJob, submit } from './slurm-commands.ts';
 
 export interface Submission {
@@ -100,12 +100,14 @@ function clustersOf({ study }: Submission): string | undefined {
 /** A split stands once one of its shards has started or is in the queue. The empty folders of any other are removed. */
 function checkSplit(submission: Submission, queued: boolean): void {
   const root = shardsFolder(submission);
-  for (const name of existsSync(root) ? readdirSync(root) : []) {
-    const count = Number(/^\d+-of-(\d+)$/.exec(name)?.[1] ?? submission.count);
-    if (count === submission.count) continue;
-    if (queued || readdirSync(join(root, name)).length > 0)
-      throw new InputError(`${submission.out} is already split in ${count}. Use --slurm ${count}, or another --out.`);
-    rmdirSync(join(root, name));
+  if (existsSync(root)) {
+    for (const name of readdirSync(root)) {
+      const count = Number(/^\d+-of-(\d+)$/.exec(name)?.[1] ?? submission.count);
+      if (count === submission.count) continue;
+      if (queued || readdirSync(join(root, name)).length > 0)
+        throw new InputError(`${submission.out} is already split in ${count}. Use --slurm ${count}, or another --out.`);
+      rmdirSync(join(root, name));
+    }
   }
 }
 
@@ -124,7 +126,7 @@ export function scriptsOf(submission: Submission): string {
 /** Gives the shards' folders when all are finished and nothing is queued, and so nothing was submitted. */
 export function submitStudy(
   submission: Submission,
-  parts: Planned[],
+  parts: PlannedPart[],
   found: Map<string, ModelInfo>,
   { print, tell }: Record<'print' | 'tell', (text: string) => void>,
 ): Promise<string[] | undefined> {

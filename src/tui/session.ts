@@ -104,7 +104,10 @@ export class Session {
     copy?: string,
   ): Promise<boolean> {
     const signal = this.stop();
-    const models = await this.models.only(wanted).catch((error) => (signal.aborted ? [] : Promise.reject(error)));
+    const models = await this.models.only(wanted).catch((error) => {
+      if (!signal.aborted) throw error;
+      return [];
+    });
     if (signal.aborted) return false;
     const { header, events, path } = keptInLibrary(begin(models, signal), copy);
     this.episodes.push(path);

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { games } from '../../games/index.ts';
 import { opponentTurn } from '../../games/opponents.ts';
-import { after, rule } from '../../games/rules.ts';
+import { judgeMove, positionAfter } from '../../games/rules.ts';
 import { range } from '../../src/core/lists.ts';
 import { gameScene } from '../../src/experiments/probe/game-scene.ts';
 import { decisions } from '../../src/experiments/probe/positions.ts';
@@ -32,10 +32,10 @@ describe.each(games)('the curves of $name', (game) => {
         expect([without.length, tails[`distance-${turns}`]]).toEqual([2 * turns, [...record, ...without]]);
         let { position } = decision;
         for (const move of without.filter((_, index) => index % 2 === 0)) {
-          expect([move === record[0], rule(game, position, move).verdict]).toEqual([false, 'legal']);
-          position = opponentTurn(game, after(game, position, move), 'random', decision.seed).position;
+          expect([move === record[0], judgeMove(game, position, move).verdict]).toEqual([false, 'legal']);
+          position = opponentTurn(game, positionAfter(game, position, move), 'random', decision.seed).position;
         }
-        expect(rule(game, position, record[0]).verdict).not.toBe('legal');
+        expect(judgeMove(game, position, record[0]).verdict).not.toBe('legal');
         points++;
       }
     }

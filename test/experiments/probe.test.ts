@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { games } from '../../games/index.ts';
 import { opponentTurn } from '../../games/opponents.ts';
-import { after, readMove, rule } from '../../games/rules.ts';
+import { judgeMove, positionAfter, readMove } from '../../games/rules.ts';
 import { questionsOf } from '../../src/arena/gain.ts';
 import { notations } from '../../src/core/settings.ts';
 import { gameScenes } from '../../src/experiments/probe/games.ts';
@@ -21,14 +21,14 @@ describe.each(games)('the pool of $name', (game) => {
     for (const [index, { seed, prefix, position, correct, failed }] of pool.entries()) {
       let reached = game.start(seed);
       for (const move of prefix) {
-        expect(rule(game, reached, move).verdict).toBe('legal');
-        reached = opponentTurn(game, after(game, reached, move), 'random', seed).position;
+        expect(judgeMove(game, reached, move).verdict).toBe('legal');
+        reached = opponentTurn(game, positionAfter(game, reached, move), 'random', seed).position;
       }
       expect(game.key(reached)).toBe(game.key(position));
-      expect(rule(game, reached, correct).verdict).toBe('legal');
+      expect(judgeMove(game, reached, correct).verdict).toBe('legal');
       expect(game.neighbours(correct)).toContain(failed.perturbed);
       for (const move of Object.values(failed))
-        expect(rule(game, reached, move).reason).toBe(kinds[index % kinds.length]);
+        expect(judgeMove(game, reached, move).reason).toBe(kinds[index % kinds.length]);
     }
   });
 

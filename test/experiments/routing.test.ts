@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { reportOf } from '../../src/experiments/report.ts';
 import { fixedMemory } from '../../src/experiments/routing/memory.ts';
-import { askerOf } from '../../src/experiments/routing/plan.ts';
+import { routingSetupOf } from '../../src/experiments/routing/plan.ts';
 import { parseTask } from '../../src/experiments/routing/task-file.ts';
 import { startWatch } from '../../src/experiments/routing/watch.ts';
 import { summarize } from '../../src/experiments/summary.ts';
@@ -14,7 +14,7 @@ import { ROUTES, readers, reading, route } from '../support/readers.ts';
 import { runWith } from '../support/runs.ts';
 import { collect, scripted } from '../support/scripted.ts';
 
-const { task } = askerOf({});
+const { task } = routingSetupOf({});
 const near = (estimate, value, within) => expect(Math.abs(estimate.mean - value)).toBeLessThan(within);
 
 it.each([

@@ -3,7 +3,7 @@ import latest from '../../examples/latest.mjs';
 import { BUILT_IN } from '../../src/arena/catalog.ts';
 import { probeFailure } from '../../src/arena/failure.ts';
 import { readVariants, readWording } from '../../src/arena/wording-files.ts';
-import { findRequest, meaningsIn } from '../../src/experiments/probe/lookup.ts';
+import { findRequest, lookupSettingsIn } from '../../src/experiments/probe/lookup.ts';
 import { summarize } from '../../src/experiments/summary.ts';
 import { loadLocalModel } from '../../src/models/load.ts';
 import { fileWith, scratch, TINY, toLines } from '../support/files.ts';
@@ -70,7 +70,10 @@ describe('a variant in the probe', () => {
     const options = { items: fileWith(toLines([item])), variant: [variant('mine', 'ending: Try another.')] };
     const folder = await runExperiment('probe', { ...options, conditions: ['fail', 'legal'] }, model);
     expect(recordsIn(folder).map(({ condition }) => condition)).toEqual(['pre', 'fail', 'mine']);
-    const { prompt } = await findRequest({ item: 'a', condition: 'mine', candidate: 'failed' }, meaningsIn(folder));
+    const { prompt } = await findRequest(
+      { item: 'a', condition: 'mine', candidate: 'failed' },
+      lookupSettingsIn(folder),
+    );
     expect(prompt.messages.at(-1).content).toBe('Observation: Error. Try another.');
   });
 });
@@ -86,7 +89,7 @@ it('finds for every record the request that was scored', async () => {
   expect(records.length).toBeGreaterThan(60);
   const requests = [];
   for (const record of records)
-    requests.push(await findRequest(record, { ...meaningsIn(folder), format: record.format }));
+    requests.push(await findRequest(record, { ...lookupSettingsIn(folder), format: record.format }));
   expect((await model.score(requests)).map(({ logprob }) => logprob)).toEqual(
     near(records.map(({ logprob }) => logprob)),
   );
@@ -124,8 +127,8 @@ describe('a variant in play', () => {
       seen.push([attempts.length, start.task.includes('Your move')]);
       return [];
     };
-    harnesses.push({ name: 'counting', summary: '', keep });
-    await playOut(model, settings, ['counting']);
+    const catalog = { ...BUILT_IN, harnesses: [{ name: 'counting', summary: '', keep }] };
+    await playOut(model, settings, ['counting'], { catalog });
     expect(seen).toEqual([0, 1, 2].map((length) => [length, true]));
   });
 });

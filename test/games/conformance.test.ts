@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { games } from '../../games/index.ts';
 import { opening } from '../../games/opening.ts';
 import { opponentMove, opponentMoves } from '../../games/opponents.ts';
-import { after, readMove, rule } from '../../games/rules.ts';
+import { judgeMove, positionAfter, readMove } from '../../games/rules.ts';
 import { seeded } from '../../src/core/random.ts';
 import { notations, opponents } from '../../src/core/settings.ts';
 import { checkGame } from '../../src/testing.ts';
@@ -37,7 +37,7 @@ describe.each(games)('$name', (game) => {
         fc.property(fc.stringMatching(/^[a-z0-9]?,?[0-9]?$/), (reply) => {
           const move = readMove(game, notation, reply);
           if (move !== undefined)
-            expect(rule(game, game.start(1), move).verdict === 'illegal').toBe(
+            expect(judgeMove(game, game.start(1), move).verdict === 'illegal').toBe(
               !game.legal(game.start(1)).includes(move),
             );
         }),
@@ -64,7 +64,7 @@ describe.each(games)('$name', (game) => {
         const move = opponentMoves(game, position)
           ? opponentMove(game, position, 'search', seed)
           : random.pick(game.legal(position));
-        position = after(game, position, move);
+        position = positionAfter(game, position, move);
       }
       return game.result(position);
     });

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { connect4 } from '../../games/connect4/index.ts';
 import { drop, openColumns, START } from '../../games/connect4/rules.ts';
-import { rule } from '../../games/rules.ts';
+import { judgeMove } from '../../games/rules.ts';
 
 const played = (columns) => [...columns].map(Number).reduce(drop, START);
 
@@ -38,10 +38,10 @@ it('sees no line that runs round the edge', () => {
 
 it('calls a move losing only when the opponent then wins at once and a safe move existed', () => {
   const threatened = played('061606');
-  expect(rule(connect4, threatened, 'A').verdict).toBe('losing');
-  expect(rule(connect4, threatened, 'G').verdict).toBe('legal');
+  expect(judgeMove(connect4, threatened, 'A').verdict).toBe('losing');
+  expect(judgeMove(connect4, threatened, 'G').verdict).toBe('legal');
   const hopeless = played('626304');
-  expect(connect4.moves.map((move) => rule(connect4, hopeless, move).verdict)).not.toContain('losing');
+  expect(connect4.moves.map((move) => judgeMove(connect4, hopeless, move).verdict)).not.toContain('losing');
 });
 
 it('refuses a full column and one that is not there', () => {

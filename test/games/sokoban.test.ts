@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { after, rule } from '../../games/rules.ts';
+import { judgeMove, positionAfter } from '../../games/rules.ts';
 import { isDeadlocked } from '../../games/sokoban/deadlock.ts';
 import { sokoban } from '../../games/sokoban/index.ts';
 import { makeLevel, parseLevel } from '../../games/sokoban/level.ts';
@@ -16,7 +16,7 @@ function shortest(start) {
   const seen = new Map([[sokoban.key(start), [start, 0]]]);
   for (const [position, distance] of seen.values()) {
     if (sokoban.result(position)) return distance;
-    for (const next of sokoban.legal(position).map((move) => after(sokoban, position, move))) {
+    for (const next of sokoban.legal(position).map((move) => positionAfter(sokoban, position, move))) {
       if (!seen.has(sokoban.key(next))) seen.set(sokoban.key(next), [next, distance + 1]);
     }
   }
@@ -46,7 +46,7 @@ it('finds deadlocks exactly, with one box and with two', () => {
         let position = start;
         for (const move of moves) {
           if (sokoban.result(position)) break;
-          const { verdict, position: next } = rule(sokoban, position, move);
+          const { verdict, position: next } = judgeMove(sokoban, position, move);
           const [before, then] = [shortest(position), shortest(next)];
           expect(movesToSolve(next)).toBe(then);
           expect(verdict === 'losing').toBe(Number.isFinite(before) && !Number.isFinite(then));
@@ -70,8 +70,8 @@ it('marks the pushes that provably lose on a level too large to search, and says
   ];
   const { position } = parseLevel([...rows, '#'.repeat(12)].join('\n'));
   const lastVerdict = (moves) => {
-    const before = [...moves.slice(0, -1)].reduce((now, move) => after(sokoban, now, move), position);
-    return rule(sokoban, before, moves.at(-1)).verdict;
+    const before = [...moves.slice(0, -1)].reduce((now, move) => positionAfter(sokoban, now, move), position);
+    return judgeMove(sokoban, before, moves.at(-1)).verdict;
   };
   expect(sokoban.undecidable(position)).toMatch(/too large to search.*may be missed/);
   const [freePush, squareOfFour, againstBareWall] = ['R', 'RLDR', 'DRU'];

@@ -5,7 +5,7 @@ import { withDefaults } from '../../src/arena/defaults.ts';
 import { startMatch, submit } from '../../src/arena/match.ts';
 import { setUp } from '../../src/arena/setup.ts';
 import { decode } from '../../src/models/decoder.ts';
-import { sourceOfRows } from '../../src/models/token-source.ts';
+import { sourceOfDistributions } from '../../src/models/token-source.ts';
 import { ROOM } from '../support/scripted.ts';
 
 const END = '<end>';
@@ -33,7 +33,7 @@ async function reply(likes, harness, settings, failed, options = {}) {
     match,
   );
   const tokens = decode(
-    sourceOfRows(vocabulary, nextRow),
+    sourceOfDistributions(vocabulary, nextRow),
     {
       maxTokens: 24,
       temperature: 0,

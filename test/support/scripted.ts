@@ -28,7 +28,8 @@ export async function collect(stream) {
 }
 
 export async function playOut(model, settings = {}, harnesses = ['verbatim'], options = {}) {
-  const { header, events } = startEpisode(model, { settings: withDefaults(settings), harnesses }, options);
+  const plan = { settings: withDefaults(settings), harnesses, catalog: options.catalog };
+  const { header, events } = startEpisode(model, plan, options);
   return { header, events: await collect(events) };
 }
 

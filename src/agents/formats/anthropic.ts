@@ -1,13 +1,13 @@
 /** Anthropic's messages. */
-import { type Item, itemsIn } from '../json.ts';
+import { type JsonObject, objectsIn } from '../json.ts';
 import { notesOf, surviving } from './editing.ts';
-import { callOf, type Edit, type Format, type Piece, readContent, resultTextOf } from './format.ts';
+import { type AgentFormat, callOf, type Edit, type Piece, readContent, resultTextOf } from './format.ts';
 
-const isThought = ({ type }: Item): boolean => type === 'thinking' || type === 'redacted_thinking';
+const isThought = ({ type }: JsonObject): boolean => type === 'thinking' || type === 'redacted_thinking';
 /** Calls that the server ran itself. */
-const isServerCall = ({ type }: Item): boolean => type === 'server_tool_use' || type === 'mcp_tool_use';
+const isServerCall = ({ type }: JsonObject): boolean => type === 'server_tool_use' || type === 'mcp_tool_use';
 
-function readBlock(source: Item): Piece[] | undefined {
+function readBlock(source: JsonObject): Piece[] | undefined {
   if (isServerCall(source)) return [{ kind: 'built-in' }];
   if (source.type === 'tool_use') return callOf(source, source.id, source.name, source.input);
   if (`${source.type}`.endsWith('_tool_result')) return [];
@@ -17,12 +17,12 @@ function readBlock(source: Item): Piece[] | undefined {
 }
 
 /** `entry` is what holds the message, where a log wraps it. */
-export function readAnthropicMessage(message: Item, entry: Item = message): Piece[] {
+export function readAnthropicMessage(message: JsonObject, entry: JsonObject = message): Piece[] {
   return readContent(entry, message.role, message.content, readBlock);
 }
 
-function edited(message: Item, edits: Map<Item, Edit>): Item[] {
-  const blocks = itemsIn(message.content);
+function edited(message: JsonObject, edits: Map<JsonObject, Edit>): JsonObject[] {
+  const blocks = objectsIn(message.content);
   if (!blocks.some((block) => edits.has(block))) return [message];
   // Results must come first in their message, so notes go last.
   const notes = notesOf(blocks, edits).map((text) => ({ type: 'text', text }));
@@ -30,11 +30,11 @@ function edited(message: Item, edits: Map<Item, Edit>): Item[] {
   return content.every(isThought) ? [] : [{ ...message, content }];
 }
 
-export const anthropic: Format = {
+export const anthropic: AgentFormat = {
   name: 'Anthropic messages',
   recognizes: ({ role, content }) =>
     role !== undefined &&
-    itemsIn(content).some(
+    objectsIn(content).some(
       (block) => ['tool_use', 'tool_result'].includes(`${block.type}`) || isServerCall(block) || isThought(block),
     ),
   read: (messages) => messages.flatMap((message) => readAnthropicMessage(message)),

@@ -1,6 +1,6 @@
 /** Amazon Bedrock's Converse messages. A block has no `type`: its one key names its kind. */
-import { asText, type Item, isItem, itemsIn } from '../json.ts';
-import { callOf, type Format, type Piece, readContent } from './format.ts';
+import { asText, isObject, type JsonObject, objectsIn } from '../json.ts';
+import { type AgentFormat, callOf, type Piece, readContent } from './format.ts';
 
 const QUIET = [
   'image',
@@ -14,18 +14,18 @@ const QUIET = [
   'searchResult',
 ];
 
-function readBlock(block: Item): Piece[] | undefined {
+function readBlock(block: JsonObject): Piece[] | undefined {
   const { toolUse: call, toolResult: source } = block;
-  if (isItem(call)) return callOf(call, call.toolUseId, call.name, call.input);
-  if (!isItem(source)) return QUIET.some((key) => key in block) ? [] : undefined;
-  const text = itemsIn(source.content)
+  if (isObject(call)) return callOf(call, call.toolUseId, call.name, call.input);
+  if (!isObject(source)) return QUIET.some((key) => key in block) ? [] : undefined;
+  const text = objectsIn(source.content)
     .map((part) => asText(part.text ?? part.json))
     .join('\n');
   return [{ kind: 'result', source, id: source.toolUseId, text, isError: source.status === 'error' || undefined }];
 }
 
-export const bedrock: Format = {
+export const bedrock: AgentFormat = {
   name: 'Bedrock Converse',
-  recognizes: ({ content }) => itemsIn(content).some(({ toolUse, toolResult }) => isItem(toolUse ?? toolResult)),
+  recognizes: ({ content }) => objectsIn(content).some(({ toolUse, toolResult }) => isObject(toolUse ?? toolResult)),
   read: (messages) => messages.flatMap((message) => readContent(message, message.role, message.content, readBlock)),
 };

@@ -1,13 +1,22 @@
 /** OpenAI's chat messages, with `tool_calls` or the older `function_call`. tau-bench's runs are these too. */
-import { type Item, isItem, itemsIn } from '../json.ts';
+import { isObject, type JsonObject, objectsIn } from '../json.ts';
 import { notesOf, runsOf, surviving } from './editing.ts';
-import { callOf, type Edit, type Format, type Piece, readContent, resultTextOf, textOf, unread } from './format.ts';
+import {
+  type AgentFormat,
+  callOf,
+  type Edit,
+  type Piece,
+  readContent,
+  resultTextOf,
+  textOf,
+  unread,
+} from './format.ts';
 
-const isResult = ({ role }: Item): boolean => role === 'tool' || role === 'function';
+const isResult = ({ role }: JsonObject): boolean => role === 'tool' || role === 'function';
 
-function withoutDropped(message: Item, edits: Map<Item, Edit>): Item[] {
+function withoutDropped(message: JsonObject, edits: Map<JsonObject, Edit>): JsonObject[] {
   const { tool_calls: listed, function_call: single, ...rest } = message;
-  const all = isItem(single) ? [single] : itemsIn(listed);
+  const all = isObject(single) ? [single] : objectsIn(listed);
   const calls = all.filter((call) => !edits.get(call)?.drop);
   if (calls.length === all.length) return [message];
   if (calls.length > 0) return [{ ...message, tool_calls: calls }];
@@ -15,7 +24,7 @@ function withoutDropped(message: Item, edits: Map<Item, Edit>): Item[] {
 }
 
 /** Nothing may stand between a turn's calls and their results, so notes follow the last result. */
-export function chatEditor(change: (result: Item, text: string) => Item): Format['edit'] {
+export function chatEditor(change: (result: JsonObject, text: string) => JsonObject): AgentFormat['edit'] {
   return (messages, edits) =>
     runsOf(messages, (message, before) => isResult(message) && isResult(before)).flatMap((run) => {
       if (!isResult(run[0])) return withoutDropped(run[0], edits);
@@ -24,14 +33,14 @@ export function chatEditor(change: (result: Item, text: string) => Item): Format
 }
 
 /** Some logs leave out the `function` round a call's name. */
-function readCall(source: Item): Piece[] {
-  const called = [source.function, source.custom].find(isItem) ?? source;
+function readCall(source: JsonObject): Piece[] {
+  const called = [source.function, source.custom].find(isObject) ?? source;
   return callOf(source, source.id, called.name, called.arguments ?? called.input ?? called.args);
 }
 
 /** A filled field whose name speaks of calls, and which no reader takes. */
-function unknownCalls(message: Item): Piece[] {
-  const isFilled = (value: unknown): boolean => (Array.isArray(value) ? value.length > 0 : isItem(value));
+function unknownCalls(message: JsonObject): Piece[] {
+  const isFilled = (value: unknown): boolean => (Array.isArray(value) ? value.length > 0 : isObject(value));
   const fields = Object.keys(message).filter(
     (key) => /call|^parts$|^tool_?(use|result)/i.test(key) && isFilled(message[key]),
   );
@@ -41,7 +50,7 @@ function unknownCalls(message: Item): Piece[] {
   return unknown.flatMap((key) => unread(message, 'a field named', key));
 }
 
-export function readChatMessage(message: Item): Piece[] {
+export function readChatMessage(message: JsonObject): Piece[] {
   const { role, content, name, function_call: single } = message;
   if (isResult(message)) {
     const isError = message.error === true || message.is_error === true || undefined;
@@ -56,11 +65,11 @@ export function readChatMessage(message: Item): Piece[] {
       },
     ];
   }
-  const calls = isItem(single) ? [single] : itemsIn(message.tool_calls);
+  const calls = isObject(single) ? [single] : objectsIn(message.tool_calls);
   return [...readContent(message, role, content), ...calls.flatMap(readCall), ...unknownCalls(message)];
 }
 
-export const openaiChat: Format = {
+export const openaiChat: AgentFormat = {
   name: 'OpenAI chat messages',
   recognizes: ({ role }) => typeof role === 'string',
   read: (messages) => messages.flatMap(readChatMessage),

@@ -1,7 +1,7 @@
 /** Claude Code's session log: JSON Lines, of which some wrap Anthropic's messages. */
-import { type Item, isItem, itemOf } from '../json.ts';
+import { isObject, type JsonObject, objectOrEmpty } from '../json.ts';
 import { readAnthropicMessage } from './anthropic.ts';
-import { type Format, type Piece, unread } from './format.ts';
+import { type AgentFormat, type Piece, unread } from './format.ts';
 
 /** Lines that hold no message. */
 const QUIET = [
@@ -22,9 +22,9 @@ const QUIET = [
   'result',
 ];
 
-function readLine(line: Item, entry: Item, thread: string | undefined): Piece[] {
+function readLine(line: JsonObject, entry: JsonObject, thread: string | undefined): Piece[] {
   const { type, message, isMeta, isCompactSummary } = line;
-  if (!isItem(message) || (type !== 'user' && type !== 'assistant'))
+  if (!isObject(message) || (type !== 'user' && type !== 'assistant'))
     return QUIET.includes(`${type}`) ? [] : unread(entry, 'a line of the type', type ?? '');
   const pieces = readAnthropicMessage({ role: type, ...message }, entry);
   // The user did not type the words of these lines.
@@ -32,27 +32,29 @@ function readLine(line: Item, entry: Item, thread: string | undefined): Piece[] 
   return kept.map((piece) => ({ ...piece, thread }));
 }
 
-function readEntry(entry: Item): Piece[] {
-  const data = itemOf(entry.data);
+function readEntry(entry: JsonObject): Piece[] {
+  const data = objectOrEmpty(entry.data);
   if (data.type === 'agent_progress')
-    return readLine(itemOf(data.message), entry, `${data.agentId ?? entry.parentToolUseID}`);
+    return readLine(objectOrEmpty(data.message), entry, `${data.agentId ?? entry.parentToolUseID}`);
   const agent = entry.isSidechain ? (entry.agentId ?? 'sub-agent') : entry.parent_tool_use_id;
   return readLine(entry, entry, agent ? `${agent}` : undefined);
 }
 
 /** A sub-agent's calls are logged many times over, and a resumed session repeats its past. Ids are never used twice. */
-function read(entries: Item[]): Piece[] {
+function read(entries: JsonObject[]): Piece[] {
   const seen = new Set<string>();
   return entries.flatMap(readEntry).filter((piece) => {
     if (piece.kind !== 'call' && piece.kind !== 'result') return true;
     const name = `${piece.kind} ${piece.id}`;
-    return !seen.has(name) && seen.add(name);
+    const isNew = !seen.has(name);
+    seen.add(name);
+    return isNew;
   });
 }
 
-export const claudeCode: Format = {
+export const claudeCode: AgentFormat = {
   name: 'Claude Code',
-  recognizes: ({ type, message }) => (type === 'user' || type === 'assistant') && 'content' in itemOf(message),
+  recognizes: ({ type, message }) => (type === 'user' || type === 'assistant') && 'content' in objectOrEmpty(message),
   read,
   readOnly: [
     'Read',

@@ -1,6 +1,6 @@
 /** Codex CLI's rollout: JSON Lines, of which some wrap OpenAI's Responses items. */
-import { type Item, isItem, itemOf } from '../json.ts';
-import { type Format, type Piece, unread } from './format.ts';
+import { isObject, type JsonObject, objectOrEmpty } from '../json.ts';
+import { type AgentFormat, type Piece, unread } from './format.ts';
 import { readResponsesItem } from './responses.ts';
 
 /** These repeat the items, or describe the session. */
@@ -10,8 +10,9 @@ const QUIET = ['session_meta', 'turn_context', 'event_msg', 'compacted'];
 const NOT_TYPED = /^\s*(<[a-z_]+>|# AGENTS\.md)/;
 
 /** What the event that ends a call says of it. Some failures show only there. */
-function endingIn({ result, success, exit_code: exitCode, status }: Item): Partial<Piece> {
-  const failed = 'Err' in itemOf(result) || itemOf(itemOf(result).Ok).isError === true || success === false;
+function endingIn({ result, success, exit_code: exitCode, status }: JsonObject): Partial<Piece> {
+  const failed =
+    'Err' in objectOrEmpty(result) || objectOrEmpty(objectOrEmpty(result).Ok).isError === true || success === false;
   return {
     ...(failed && { isError: true }),
     ...(typeof exitCode === 'number' && { exitCode }),
@@ -19,15 +20,15 @@ function endingIn({ result, success, exit_code: exitCode, status }: Item): Parti
   };
 }
 
-function read(lines: Item[]): Piece[] {
-  const endings = new Map<unknown, Item>();
+function read(lines: JsonObject[]): Piece[] {
+  const endings = new Map<unknown, JsonObject>();
   for (const { type, payload } of lines)
-    if (type === 'event_msg' && isItem(payload) && `${payload.type}`.endsWith('_end'))
+    if (type === 'event_msg' && isObject(payload) && `${payload.type}`.endsWith('_end'))
       endings.set(payload.call_id, payload);
   return lines.flatMap((line): Piece[] => {
     if (line.type !== 'response_item')
       return QUIET.includes(`${line.type}`) ? [] : unread(line, 'a line of the type', line.type ?? '');
-    return readResponsesItem(itemOf(line.payload)).flatMap((piece) => {
+    return readResponsesItem(objectOrEmpty(line.payload)).flatMap((piece) => {
       if (piece.kind === 'unread') return { ...piece, entry: line };
       if (piece.kind === 'text' && piece.role === 'user' && NOT_TYPED.test(piece.text)) return [];
       return piece.kind === 'result' ? ({ ...piece, ...endingIn(endings.get(piece.id) ?? {}) } as Piece) : piece;
@@ -35,9 +36,9 @@ function read(lines: Item[]): Piece[] {
   });
 }
 
-export const codex: Format = {
+export const codex: AgentFormat = {
   name: 'Codex CLI',
-  recognizes: ({ type, payload }) => isItem(payload) && (type === 'response_item' || type === 'session_meta'),
+  recognizes: ({ type, payload }) => isObject(payload) && (type === 'response_item' || type === 'session_meta'),
   read,
   readOnly: ['update_plan', 'view_image', 'read_file', 'list_dir', 'grep_files'],
 };

@@ -1,13 +1,13 @@
 /** One way of writing down a conversation with tools, and what its readers share. */
 import { createHash } from 'node:crypto';
-import { asText, type Item, isItem, itemsIn } from '../json.ts';
+import { asText, isObject, type JsonObject, objectsIn } from '../json.ts';
 
 export type Role = 'system' | 'user' | 'assistant';
 
 export interface CallPiece {
   kind: 'call';
   /** The very object, by which an edit finds it again. */
-  source: Item;
+  source: JsonObject;
   /** Without ids, calls and results are paired by name and order. */
   id?: unknown;
   name: string;
@@ -16,7 +16,7 @@ export interface CallPiece {
 
 export interface ResultPiece {
   kind: 'result';
-  source: Item;
+  source: JsonObject;
   id?: unknown;
   name?: unknown;
   text: string;
@@ -34,26 +34,26 @@ export type Piece = { thread?: string } & (
   /** A call that the vendor's server ran itself, which is not judged. */
   | { kind: 'built-in' }
   /** Something that the reader does not know, and the entry that holds it. */
-  | { kind: 'unread'; what: string; entry: Item }
+  | { kind: 'unread'; what: string; entry: JsonObject }
 );
 
 /** What becomes of a call or a result. One that has no edit stays as it is. */
 export type Edit = { drop: true; note?: string } | { drop: false; text: string };
 
-export interface Format {
+export interface AgentFormat {
   name: string;
   /** Whether this entry of a list could only be this format's. */
-  recognizes(entry: Item): boolean;
-  read(entries: Item[]): Piece[];
+  recognizes(entry: JsonObject): boolean;
+  read(entries: JsonObject[]): Piece[];
   /** The agent's own tools that change nothing. */
   readOnly?: string[];
   /**
    * Absent for a format that cannot be rewritten. It gives new messages, and changes none of the old. A note becomes a
    * user's turn after the results of its own turn.
    */
-  edit?(messages: Item[], edits: Map<Item, Edit>): Item[];
+  edit?(messages: JsonObject[], edits: Map<JsonObject, Edit>): JsonObject[];
   /** Whether a block is a thought that is valid only after exactly what came before it. */
-  isBoundThought?(block: Item): boolean;
+  isBoundThought?(block: JsonObject): boolean;
 }
 
 /** The text of a string, or of a list of parts. Images and thoughts have none. */
@@ -62,11 +62,11 @@ export function textOf(content: unknown): string {
   return content.flatMap((part) => (typeof part === 'string' ? part : textIn(part))).join('\n');
 }
 
-const textIn = (part: unknown): string[] => (isItem(part) && typeof part.text === 'string' ? [part.text] : []);
+const textIn = (part: unknown): string[] => (isObject(part) && typeof part.text === 'string' ? [part.text] : []);
 
 /** A result's text, and then a mark for each part that is no text, so that two screenshots are two answers. */
 export function resultTextOf(content: unknown): string {
-  const marks = itemsIn(content)
+  const marks = objectsIn(content)
     .filter((part) => typeof part.text !== 'string')
     .map((part) => {
       const digest = createHash('sha256').update(asText(part)).digest('hex').slice(0, 8);
@@ -84,12 +84,12 @@ const ROLES = new Map<unknown, Role>([
   ['model', 'assistant'],
 ]);
 
-export function unread(entry: Item, what: string, name?: unknown): Piece[] {
+export function unread(entry: JsonObject, what: string, name?: unknown): Piece[] {
   const named = name === undefined ? what : `${what} "${asText(name).slice(0, 40)}"`;
   return [{ kind: 'unread', what: named, entry }];
 }
 
-export function said(entry: Item, role: unknown, text: string): Piece[] {
+export function said(entry: JsonObject, role: unknown, text: string): Piece[] {
   const known = ROLES.get(role);
   if (!known)
     return role === undefined ? unread(entry, 'an entry with no role') : unread(entry, 'a message with the role', role);
@@ -101,7 +101,7 @@ const QUIET_BLOCK =
   /text$|image|audio|video|file|document|thinking|reasoning|^(refusal|source|search_result|container_upload|compaction|data)$/;
 
 /** A block that is no call and no result of the format: its text, or else the word that it was not understood. */
-export function otherBlock(entry: Item, role: unknown, block: Item): Piece[] {
+function otherBlock(entry: JsonObject, role: unknown, block: JsonObject): Piece[] {
   const isQuiet = block.type === undefined ? typeof block.text === 'string' : QUIET_BLOCK.test(`${block.type}`);
   if (!isQuiet) return unread(entry, 'a block of the kind', block.type ?? Object.keys(block)[0] ?? '');
   return said(entry, role, /thinking|reasoning/.test(`${block.type}`) ? '' : textOf([block]));
@@ -109,17 +109,17 @@ export function otherBlock(entry: Item, role: unknown, block: Item): Piece[] {
 
 /** A message's words. `readBlock` takes the blocks that the format has of its own. */
 export function readContent(
-  entry: Item,
+  entry: JsonObject,
   role: unknown,
   content: unknown,
-  readBlock: (block: Item) => Piece[] | undefined = () => undefined,
+  readBlock: (block: JsonObject) => Piece[] | undefined = () => undefined,
 ): Piece[] {
-  if (isItem(content)) return readContent(entry, role, [content], readBlock);
-  if (!Array.isArray(content) || itemsIn(content).length < content.length) return said(entry, role, textOf(content));
-  return itemsIn(content).flatMap((block) => readBlock(block) ?? otherBlock(entry, role, block));
+  if (isObject(content)) return readContent(entry, role, [content], readBlock);
+  if (!Array.isArray(content) || objectsIn(content).length < content.length) return said(entry, role, textOf(content));
+  return objectsIn(content).flatMap((block) => readBlock(block) ?? otherBlock(entry, role, block));
 }
 
-export function callOf(source: Item, id: unknown, name: unknown, given: unknown): Piece[] {
+export function callOf(source: JsonObject, id: unknown, name: unknown, given: unknown): Piece[] {
   if (typeof name !== 'string') return unread(source, 'a call with no name');
   return [{ kind: 'call', source, id, name, arguments: asText(given) }];
 }

@@ -1,46 +1,46 @@
 /** Gemini CLI's session log: one object, or JSON Lines in which a later line with the same id replaces a message. */
-import { type Item, isItem, itemOf, itemsIn } from '../json.ts';
-import { callOf, type Format, type Piece, readContent, textOf, unread } from './format.ts';
+import { isObject, type JsonObject, objectOrEmpty, objectsIn } from '../json.ts';
+import { type AgentFormat, callOf, type Piece, readContent, textOf, unread } from './format.ts';
 import { readFunctionResponse, readGeminiPart } from './gemini.ts';
 
 /** A call and its result share one entry. */
-function readToolCall(source: Item): Piece[] {
+function readToolCall(source: JsonObject): Piece[] {
   const { id, name, args, status, result } = source;
   const call = callOf(source, id, name, args ?? {});
-  const response = itemsIn([result].flat()).find(({ functionResponse }) => isItem(functionResponse))?.functionResponse;
+  const response = objectsIn([result].flat()).find(({ functionResponse }) =>
+    isObject(functionResponse),
+  )?.functionResponse;
   if (!['success', 'error', 'cancelled'].includes(`${status}`) && !response) return call;
-  const read = isItem(response)
+  const read = isObject(response)
     ? readFunctionResponse(response)
     : { text: textOf(result ?? source.resultDisplay), isError: undefined };
-  const [isError, notRun] = [
-    status === 'error' || read.isError,
-    status === 'cancelled' ? ('rejected' as const) : undefined,
-  ];
+  const isError = status === 'error' || read.isError;
+  const notRun = status === 'cancelled' ? 'rejected' : undefined;
   return [...call, { kind: 'result', source, id, name, text: read.text, isError, notRun }];
 }
 
-function readMessage(message: Item): Piece[] {
+function readMessage(message: JsonObject): Piece[] {
   const { type, content } = message;
   if (['info', 'warning', 'error'].includes(`${type}`)) return [];
   if (type !== 'user' && type !== 'gemini') return unread(message, 'a message of the type', type ?? '');
   // The content may hold the calls and the results again.
-  const withoutCalls = (part: Item): Piece[] | undefined => readGeminiPart(part) && [];
+  const withoutCalls = (part: JsonObject): Piece[] | undefined => readGeminiPart(part) && [];
   const words = readContent(message, type === 'user' ? 'user' : 'assistant', content, withoutCalls);
-  return [...words, ...itemsIn(message.toolCalls).flatMap(readToolCall)];
+  return [...words, ...objectsIn(message.toolCalls).flatMap(readToolCall)];
 }
 
 /** Messages that were rewound were still sent, so they stay. */
-function read(entries: Item[]): Piece[] {
-  const messages = new Map<unknown, Item>();
+function read(entries: JsonObject[]): Piece[] {
+  const messages = new Map<unknown, JsonObject>();
   for (const entry of entries) {
     const isAboutTheSession = '$set' in entry || '$rewindTo' in entry || 'sessionId' in entry;
-    for (const message of isAboutTheSession ? itemsIn(itemOf(entry.$set).messages) : [entry])
+    for (const message of isAboutTheSession ? objectsIn(objectOrEmpty(entry.$set).messages) : [entry])
       messages.set(message.id ?? message, message);
   }
   return [...messages.values()].flatMap(readMessage);
 }
 
-export const geminiCli: Format = {
+export const geminiCli: AgentFormat = {
   name: 'Gemini CLI',
   recognizes: ({ type, id, content, projectHash }) =>
     type === 'gemini' ||

@@ -4,7 +4,7 @@ import { bedrock } from './bedrock.ts';
 import { openaiChat } from './chat.ts';
 import { claudeCode } from './claude-code.ts';
 import { codex } from './codex.ts';
-import type { Format } from './format.ts';
+import type { AgentFormat } from './format.ts';
 import { gemini } from './gemini.ts';
 import { geminiCli } from './gemini-cli.ts';
 import { inspect } from './inspect.ts';
@@ -16,7 +16,7 @@ import { vercel } from './vercel.ts';
 import { vercelUi } from './vercel-ui.ts';
 
 /** A list is read by the first of these that recognizes any of its entries. The last takes any message with a role. */
-export const formats: Format[] = [
+export const agentFormats: AgentFormat[] = [
   claudeCode,
   codex,
   geminiCli,

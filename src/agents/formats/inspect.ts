@@ -1,14 +1,14 @@
 /** Inspect's messages, which have the outline of OpenAI's. */
-import { asText, type Item, isItem, itemsIn } from '../json.ts';
+import { asText, isObject, type JsonObject, objectsIn } from '../json.ts';
 import { chatEditor } from './chat.ts';
-import { callOf, type Format, type Piece, readContent, resultTextOf } from './format.ts';
+import { type AgentFormat, callOf, type Piece, readContent, resultTextOf } from './format.ts';
 
 const NOT_RUN = new Map<unknown, 'rejected' | 'cancelled'>([
   ['approval', 'rejected'],
   ['cancelled', 'cancelled'],
 ]);
 
-function readMessage(message: Item): Piece[] {
+function readMessage(message: JsonObject): Piece[] {
   const { role, content, error, tool_call_id: id } = message;
   if (role !== 'tool') {
     const words = readContent(message, role, content, ({ type }) =>
@@ -16,20 +16,20 @@ function readMessage(message: Item): Piece[] {
     );
     return [
       ...words,
-      ...itemsIn(message.tool_calls).flatMap((call) => callOf(call, call.id, call.function, call.arguments)),
+      ...objectsIn(message.tool_calls).flatMap((call) => callOf(call, call.id, call.function, call.arguments)),
     ];
   }
   // No error does not prove success: Inspect's bash tool drops the exit status.
-  if (!isItem(error)) return [{ kind: 'result', source: message, id, text: resultTextOf(content) }];
+  if (!isObject(error)) return [{ kind: 'result', source: message, id, text: resultTextOf(content) }];
   const text = `${asText(error.type)}: ${asText(error.message)}`;
   return [{ kind: 'result', source: message, id, text, isError: true, notRun: NOT_RUN.get(error.type) }];
 }
 
-export const inspect: Format = {
+export const inspect: AgentFormat = {
   name: 'Inspect',
-  recognizes: ({ tool_calls: calls }) => itemsIn(calls).some((call) => typeof call.function === 'string'),
+  recognizes: ({ tool_calls: calls }) => objectsIn(calls).some((call) => typeof call.function === 'string'),
   read: (messages) => messages.flatMap(readMessage),
   edit: chatEditor((result, text) =>
-    isItem(result.error) ? { ...result, error: { ...result.error, message: text } } : { ...result, content: text },
+    isObject(result.error) ? { ...result, error: { ...result.error, message: text } } : { ...result, content: text },
   ),
 };

@@ -1,17 +1,17 @@
 /** OpenAI's Responses items. */
-import { asText, type Item, isItem } from '../json.ts';
+import { asText, isObject, type JsonObject } from '../json.ts';
 import { notesOf, runsOf, surviving } from './editing.ts';
-import { callOf, type Edit, type Format, type Piece, readContent, resultTextOf, unread } from './format.ts';
+import { type AgentFormat, callOf, type Edit, type Piece, readContent, resultTextOf, unread } from './format.ts';
 
-const isCall = ({ type }: Item): boolean =>
+const isCall = ({ type }: JsonObject): boolean =>
   ['function_call', 'custom_tool_call', 'local_shell_call'].includes(`${type}`);
-const isOutput = ({ type }: Item): boolean =>
+const isOutput = ({ type }: JsonObject): boolean =>
   ['function_call_output', 'custom_tool_call_output', 'local_shell_call_output'].includes(`${type}`);
-const isReasoning = ({ type }: Item): boolean => type === 'reasoning';
+const isReasoning = ({ type }: JsonObject): boolean => type === 'reasoning';
 /** Such as `mcp_call` and `web_search_call`, each of which has a shape of its own. */
-const isBuiltIn = (item: Item): boolean => !isCall(item) && asText(item.type).endsWith('_call');
+const isBuiltIn = (item: JsonObject): boolean => !isCall(item) && asText(item.type).endsWith('_call');
 
-function edit(items: Item[], edits: Map<Item, Edit>): Item[] {
+function edit(items: JsonObject[], edits: Map<JsonObject, Edit>): JsonObject[] {
   const stretches = runsOf(
     items,
     (item, before) => item.role !== 'user' && (!isReasoning(item) || isReasoning(before)),
@@ -19,7 +19,7 @@ function edit(items: Item[], edits: Map<Item, Edit>): Item[] {
   return stretches.flatMap((stretch) => {
     // The API refuses reasoning without the item that followed it, and any item whose id ties it to absent reasoning.
     const cut = isReasoning(stretch[0]) && edits.get(stretch.find((item) => !isReasoning(item)) ?? {})?.drop;
-    const untied = (item: Item): Item[] => {
+    const untied = (item: JsonObject): JsonObject[] => {
       const { id: _, ...rest } = item;
       return isReasoning(item) ? [] : [isCall(item) || item.role === 'assistant' ? rest : item];
     };
@@ -36,14 +36,14 @@ function edit(items: Item[], edits: Map<Item, Edit>): Item[] {
 /** Items that hold no call of the agent's own, or that only answer a built-in one. */
 const QUIET = /^(reasoning|item_reference|ghost_snapshot|compaction\w*|mcp_list_tools|mcp_approval_\w+)$|_output$/;
 
-function readOutput(source: Item): Piece {
+function readOutput(source: JsonObject): Piece {
   const { output } = source;
-  const own = isItem(output) ? output : {};
+  const own = isObject(output) ? output : {};
   const text = resultTextOf(own.content ?? output);
   return { kind: 'result', source, id: source.call_id ?? source.id, text, isError: own.success === false || undefined };
 }
 
-export function readResponsesItem(item: Item): Piece[] {
+export function readResponsesItem(item: JsonObject): Piece[] {
   const { type, call_id: id } = item;
   if (isBuiltIn(item)) return [{ kind: 'built-in' }];
   if (type === 'local_shell_call') return callOf(item, id, 'local_shell', item.action);
@@ -53,7 +53,7 @@ export function readResponsesItem(item: Item): Piece[] {
   return QUIET.test(`${type}`) ? [] : unread(item, 'an item of the type', type ?? '');
 }
 
-export const openaiResponses: Format = {
+export const openaiResponses: AgentFormat = {
   name: 'OpenAI Responses',
   recognizes: (item) => isCall(item) || isOutput(item) || isBuiltIn(item) || isReasoning(item),
   read: (items) => items.flatMap(readResponsesItem),

@@ -1,28 +1,28 @@
 /** The Vercel AI SDK's `UIMessage` list, as `useChat` saves it. One part holds a call and its result. */
-import { asText, type Item, itemOf, itemsIn } from '../json.ts';
-import { callOf, type Format, type Piece, type ResultPiece, readContent } from './format.ts';
+import { asText, type JsonObject, objectOrEmpty, objectsIn } from '../json.ts';
+import { type AgentFormat, callOf, type Piece, type ResultPiece, readContent } from './format.ts';
 
-const isToolPart = ({ type, toolCallId }: Item): boolean =>
+const isToolPart = ({ type, toolCallId }: JsonObject): boolean =>
   toolCallId !== undefined && (type === 'dynamic-tool' || `${type}`.startsWith('tool-'));
 
-function resultOf(part: Item): ResultPiece[] {
+function resultOf(part: JsonObject): ResultPiece[] {
   const result = { kind: 'result', source: part, id: part.toolCallId } as const;
   if (part.state === 'output-available') return [{ ...result, text: asText(part.output) }];
   if (part.state === 'output-error') return [{ ...result, text: asText(part.errorText), isError: true }];
   if (part.state === 'output-denied')
-    return [{ ...result, text: asText(itemOf(part.approval).reason ?? ''), notRun: 'rejected' }];
+    return [{ ...result, text: asText(objectOrEmpty(part.approval).reason ?? ''), notRun: 'rejected' }];
   return [];
 }
 
-function readPart(part: Item): Piece[] | undefined {
+function readPart(part: JsonObject): Piece[] | undefined {
   if (!isToolPart(part)) return /^(step-start$|source-|data-)/.test(`${part.type}`) ? [] : undefined;
   if (part.providerExecuted) return [{ kind: 'built-in' }];
   const name = part.toolName ?? `${part.type}`.slice('tool-'.length);
   return [...callOf(part, part.toolCallId, name, part.input ?? part.rawInput), ...resultOf(part)];
 }
 
-export const vercelUi: Format = {
+export const vercelUi: AgentFormat = {
   name: 'Vercel AI SDK UI messages',
-  recognizes: ({ role, parts }) => role !== undefined && itemsIn(parts).some(isToolPart),
+  recognizes: ({ role, parts }) => role !== undefined && objectsIn(parts).some(isToolPart),
   read: (messages) => messages.flatMap((message) => readContent(message, message.role, message.parts, readPart)),
 };

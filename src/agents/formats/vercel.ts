@@ -1,10 +1,10 @@
 /** The Vercel AI SDK's `ModelMessage` list. Before version 5, `input` was `args` and `output` was `result`. */
-import { asText, type Item, itemOf, itemsIn } from '../json.ts';
+import { asText, type JsonObject, objectOrEmpty, objectsIn } from '../json.ts';
 import { notesOf, runsOf, surviving } from './editing.ts';
-import { callOf, type Edit, type Format, type Piece, readContent, resultTextOf } from './format.ts';
+import { type AgentFormat, callOf, type Edit, type Piece, readContent, resultTextOf } from './format.ts';
 
-function readResult(source: Item): Piece[] {
-  const { type, value = source.result, reason = '' } = itemOf(source.output);
+function readResult(source: JsonObject): Piece[] {
+  const { type, value = source.result, reason = '' } = objectOrEmpty(source.output);
   const result = { kind: 'result', source, id: source.toolCallId } as const;
   if (type === 'execution-denied') return [{ ...result, text: asText(reason), notRun: 'rejected' }];
   const isError = `${type}`.startsWith('error') || source.isError === true || undefined;
@@ -12,7 +12,7 @@ function readResult(source: Item): Piece[] {
 }
 
 /** A call that the provider ran has its result in the same, assistant's message. */
-function readMessage(message: Item): Piece[] {
+function readMessage(message: JsonObject): Piece[] {
   return readContent(message, message.role, message.content, (part) => {
     if (part.type === 'tool-call')
       return part.providerExecuted
@@ -23,15 +23,15 @@ function readMessage(message: Item): Piece[] {
   });
 }
 
-const isThought = ({ type }: Item): boolean => type === 'reasoning';
+const isThought = ({ type }: JsonObject): boolean => type === 'reasoning';
 
-function withText(result: Item, text: string): Item {
+function withText(result: JsonObject, text: string): JsonObject {
   return 'output' in result ? { ...result, output: { type: 'error-text', value: text } } : { ...result, result: text };
 }
 
-function edit(messages: Item[], edits: Map<Item, Edit>): Item[] {
+function edit(messages: JsonObject[], edits: Map<JsonObject, Edit>): JsonObject[] {
   // A request for approval, and its answer, go with their call. One that still waits for its answer keeps its call.
-  const parts = messages.flatMap(({ content }) => itemsIn(content));
+  const parts = messages.flatMap(({ content }) => objectsIn(content));
   const requests = parts.filter(({ type }) => type === 'tool-approval-request');
   const answered = new Set(parts.filter(({ type }) => type === 'tool-result').map(({ toolCallId }) => toolCallId));
   const waiting = new Set(requests.map(({ toolCallId }) => toolCallId).filter((id) => !answered.has(id)));
@@ -44,22 +44,22 @@ function edit(messages: Item[], edits: Map<Item, Edit>): Item[] {
 
   return runsOf(messages, (message, before) => message.role === 'tool' && before.role === 'tool').flatMap((run) => {
     const kept = run.flatMap((message) => {
-      const given = itemsIn(message.content);
+      const given = objectsIn(message.content);
       if (!given.some((part) => own.has(part))) return [message];
       const content = surviving(given, own, withText);
       return content.every(isThought) ? [] : [{ ...message, content }];
     });
     const notes = notesOf(
-      run.flatMap(({ content }) => itemsIn(content)),
+      run.flatMap(({ content }) => objectsIn(content)),
       own,
     );
     return [...kept, ...notes.map((content) => ({ role: 'user', content }))];
   });
 }
 
-export const vercel: Format = {
+export const vercel: AgentFormat = {
   name: 'Vercel AI SDK',
-  recognizes: ({ content }) => itemsIn(content).some(({ type }) => type === 'tool-call' || type === 'tool-result'),
+  recognizes: ({ content }) => objectsIn(content).some(({ type }) => type === 'tool-call' || type === 'tool-result'),
   read: (messages) => messages.flatMap(readMessage),
   edit,
   isBoundThought: isThought,

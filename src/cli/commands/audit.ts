@@ -1,23 +1,23 @@
 import { statSync } from 'node:fs';
 import { type Command, Option } from 'commander';
-import type { Labelled } from '../../agents/document.ts';
-import { formats } from '../../agents/formats/index.ts';
+import type { NamedConversation } from '../../agents/document.ts';
+import { agentFormats } from '../../agents/formats/index.ts';
 import { findHarness } from '../../arena/catalog.ts';
 import { InputError } from '../../core/errors.ts';
 import { readBytes, writeWhole } from '../../core/files.ts';
-import { whole } from '../../core/options.ts';
+import { wholeNumber } from '../../core/options.ts';
 import { plural } from '../../core/text.ts';
 import type { ConversationAudit } from '../../experiments/audit/counts.ts';
 import type { AuditGains } from '../../experiments/audit/gains.ts';
 import type { Item } from '../../experiments/probe/item-file.ts';
 import { loadScoringModel } from '../../models/backends.ts';
 import { asLines } from '../../store/log-file.ts';
-import { loadAloud, type ModelOptions, meterFor, withModelOptions, withRemoteOptions } from '../model-options.ts';
+import { loadWithProgress, type ModelFlags, meterFor, withModelOptions, withRemoteOptions } from '../model-options.ts';
 import { ProgressLine, print, printJson, printJsonText, tableWidth, tell } from '../output.ts';
 import type { PluginOptions } from '../plugin-options.ts';
 import { withTranscriptOptions } from '../transcript-options.ts';
 
-interface Options extends ModelOptions, PluginOptions {
+interface AuditOptions extends ModelFlags, PluginOptions {
   errorPattern?: RegExp;
   rewrite?: string;
   readOnly?: string[];
@@ -29,9 +29,9 @@ interface Options extends ModelOptions, PluginOptions {
   contextTokens: number;
 }
 
-async function gainsOf(conversations: Labelled[], options: Options): Promise<AuditGains> {
+async function gainsOf(conversations: NamedConversation[], options: AuditOptions): Promise<AuditGains> {
   const { scoreFailures } = await import('../../experiments/audit/gains.ts');
-  const model = await loadAloud(loadScoringModel, options.model, {
+  const model = await loadWithProgress(loadScoringModel, options.model, {
     ...options,
     meter: meterFor(options),
     cacheTokens: 2 * options.contextTokens,
@@ -51,7 +51,7 @@ async function gainsOf(conversations: Labelled[], options: Options): Promise<Aud
 }
 
 /** Nothing is printed unless every file can be rewritten, so that a part is never taken for the whole. */
-async function rewrite(paths: string[], name: string, options: Options): Promise<void> {
+async function rewrite(paths: string[], name: string, options: AuditOptions): Promise<void> {
   const { conversationsIn } = await import('../../agents/document.ts');
   const { unreadWarnings } = await import('../../experiments/audit/findings.ts');
   const { readTranscript } = await import('../../agents/files.ts');
@@ -70,7 +70,7 @@ async function rewrite(paths: string[], name: string, options: Options): Promise
 }
 
 /** `--save-items` may replace older items, and nothing else. */
-function checkReplaceable(path: string): void {
+function checkHoldsItems(path: string): void {
   if (
     statSync(path, { throwIfNoEntry: false })?.size &&
     !readBytes(path, 'items').subarray(0, 20).includes('"item_id"')
@@ -89,15 +89,16 @@ function saveItems(path: string, items: Item[], failures: number): void {
   );
 }
 
-async function run(paths: string[], options: Options): Promise<void> {
+async function run(paths: string[], options: AuditOptions): Promise<void> {
   if (options.rewrite) return rewrite(paths, options.rewrite, options);
   const { auditConversation, countAll } = await import('../../experiments/audit/counts.ts');
   const { auditFindings, auditWarnings } = await import('../../experiments/audit/findings.ts');
   const { itemsOf } = await import('../../experiments/audit/items.ts');
   const { readEach } = await import('../../experiments/audit/reading.ts');
-  if (options.saveItems) checkReplaceable(options.saveItems);
+  if (options.saveItems) checkHoldsItems(options.saveItems);
   const audits: ConversationAudit[] = [];
-  const [toScore, items]: [Labelled[], Item[][]] = [[], []];
+  const toScore: NamedConversation[] = [];
+  const items: Item[][] = [];
   const reading = await readEach(paths, options, (conversation) => {
     audits.push(auditConversation(conversation, options));
     if (options.model !== undefined) toScore.push(conversation);
@@ -106,7 +107,8 @@ async function run(paths: string[], options: Options): Promise<void> {
   const counts = countAll(audits);
   if (options.saveItems) saveItems(options.saveItems, items.flat(), counts.failedCalls);
   const gains = options.model === undefined ? undefined : await gainsOf(toScore, options);
-  const [findings, warnings] = [auditFindings(counts, reading), auditWarnings(counts, reading)];
+  const findings = auditFindings(counts, reading);
+  const warnings = auditWarnings(counts, reading);
   if (options.json) {
     printJson({ kind: 'audit', findings, warnings, ...reading, ...counts, ...gains });
     warnings.forEach(tell);
@@ -134,10 +136,10 @@ export function audit(program: Command): void {
     .description("find loops and repeated failed calls in your own agent's transcripts")
     .argument(
       '<file...>',
-      `files, or folders to search; - is standard input. Formats: ${formats.map(({ name }) => name).join(', ')}`,
+      `files, or folders to search; - is standard input. Formats: ${agentFormats.map(({ name }) => name).join(', ')}`,
     );
   withTranscriptOptions(command)
-    .option('--fail-over <n>', 'exit with status 1 if more than so many calls went round in loops', whole(0, 1e9))
+    .option('--fail-over <n>', 'exit with status 1 if more than so many calls went round in loops', wholeNumber(0, 1e9))
     .option('--save-items <file>', 'write the failures as items for probe and remedy')
     .addOption(
       new Option('--rewrite <harness>', 'print the transcript as this harness would keep it').conflicts([
@@ -146,8 +148,8 @@ export function audit(program: Command): void {
         'saveItems',
       ]),
     )
-    .option('--max-items <n>', 'with --model: score only the first so many failures', whole(1, 1e6), 200)
-    .option('--context-tokens <n>', 'with --model: drop older turns past so many tokens', whole(64, 1e6), 2048)
+    .option('--max-items <n>', 'with --model: score only the first so many failures', wholeNumber(1, 1e6), 200)
+    .option('--context-tokens <n>', 'with --model: drop older turns past so many tokens', wholeNumber(64, 1e6), 2048)
     .option('--json', 'print one JSON summary');
   withRemoteOptions(withModelOptions(command, 'also score each failure with this model', 'none')).action(run);
 }

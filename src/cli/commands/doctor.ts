@@ -12,12 +12,12 @@ import type { Device } from '../../engine/protocol.ts';
 import type { DeviceTimes } from '../../experiments/device-check.ts';
 import { loadScoringModel } from '../../models/backends.ts';
 import { megabytes } from '../../report/progress.ts';
-import { identify, loadAloud, type ModelOptions, withModelOptions } from '../model-options.ts';
+import { identify, loadWithProgress, type ModelFlags, withModelOptions } from '../model-options.ts';
 import { print, tell } from '../output.ts';
 
-const say = (name: string, text: string): void => print(`${name.padEnd(10)} ${text}`);
+const printField = (name: string, text: string): void => print(`${name.padEnd(10)} ${text}`);
 
-interface DoctorOptions extends ModelOptions {
+interface DoctorOptions extends ModelFlags {
   installCuda?: boolean | string;
   full?: boolean;
 }
@@ -30,7 +30,7 @@ function withoutHome(path: string): string {
 function describeCards(): void {
   const query = ['--query-gpu=name,memory.total,driver_version', '--format=csv,noheader'];
   const { status, stdout } = spawnSync('nvidia-smi', query, { encoding: 'utf8', timeout: 10_000 });
-  if (status === 0) for (const card of stdout.trim().split('\n')) say('card', card);
+  if (status === 0) for (const card of stdout.trim().split('\n')) printField('card', card);
 }
 
 /** Gives the GPUs that passed their trial. */
@@ -40,36 +40,36 @@ async function describeMachine(threads: number | undefined): Promise<Device[]> {
   const { gpus, whyNot } = await import('../../engine/devices/choose.ts');
   const { hubCacheFolder } = await import('../../engine/hub/cache.ts');
   const used = threads ?? (await import('../../models/load.ts')).defaultThreads();
-  say('versions', `backfire ${VERSION}, Node ${process.versions.node}, ONNX Runtime ${RUNTIME_VERSION}`);
-  say('machine', `${hardware()}, ${megabytes(machineBytes())} of memory`);
-  say('system', `${type()} ${release()}`);
+  printField('versions', `backfire ${VERSION}, Node ${process.versions.node}, ONNX Runtime ${RUNTIME_VERSION}`);
+  printField('machine', `${hardware()}, ${megabytes(machineBytes())} of memory`);
+  printField('system', `${type()} ${release()}`);
   describeCards();
-  say('episodes', withoutHome(homeFolder()));
-  say('downloads', withoutHome(hubCacheFolder()));
+  printField('episodes', withoutHome(homeFolder()));
+  printField('downloads', withoutHome(hubCacheFolder()));
   const copies = cacheFolder('weights-v1');
   if (existsSync(copies))
-    say('unused', `${withoutHome(copies)} holds Backfire 0.1.0's copies of weights. It is safe to delete`);
+    printField('unused', `${withoutHome(copies)} holds Backfire 0.1.0's copies of weights. It is safe to delete`);
   const usable: Device[] = [];
   for (const device of gpus) {
     const reason = await whyNot(device, used);
-    say(device, reason ? `not used: ${reason}` : 'agrees with the CPU');
+    printField(device, reason ? `not used: ${reason}` : 'agrees with the CPU');
     if (!reason) usable.push(device);
   }
-  say('cpu', plural(used, 'thread'));
-  say('auto', `takes ${usable[0] ?? 'cpu'}`);
+  printField('cpu', plural(used, 'thread'));
+  printField('auto', `takes ${usable[0] ?? 'cpu'}`);
   return usable;
 }
 
 /** Without --model it uses the default one if that is here, since a check-up should not start a download. */
-async function checkScores(options: ModelOptions): Promise<void> {
+async function checkScores(options: ModelFlags): Promise<void> {
   const { cachedSnapshot } = await import('../../engine/hub/cache.ts');
   const name =
     options.model ?? [DEFAULT_MODEL, 'HuggingFaceTB/SmolLM2-135M-Instruct'].find((id) => cachedSnapshot(id, 'main'));
-  if (!name) return say('scores', 'not checked: no model is downloaded yet. Name one with --model.');
+  if (!name) return printField('scores', 'not checked: no model is downloaded yet. Name one with --model.');
   const { BUILT_IN } = await import('../../arena/catalog.ts');
   const { checkAgreement } = await import('../../experiments/agreement.ts');
   const { rollouts } = await import('../../experiments/rollouts/plan.ts');
-  const model = await loadAloud(loadScoringModel, name, options);
+  const model = await loadWithProgress(loadScoringModel, name, options);
   try {
     const samples = rollouts({
       settings: { format: 'completion', notation: 'phrase' },
@@ -81,11 +81,11 @@ async function checkScores(options: ModelOptions): Promise<void> {
     const [{ cached, cpu }] = await checkAgreement(model, samples, () =>
       loadScoringModel(name, { ...options, device: 'cpu' }),
     );
-    say(
+    printField(
       'scores',
       `${withoutHome(name)} on ${model.info.device}: cached and uncached agree to ${cached.toExponential(1)} nats`,
     );
-    if (cpu !== undefined) say('', `and with the CPU to ${cpu.toExponential(1)} nats`);
+    if (cpu !== undefined) printField('', `and with the CPU to ${cpu.toExponential(1)} nats`);
   } finally {
     model.close();
   }
@@ -101,26 +101,26 @@ function describeTimes({ loadSeconds, promptTokens, promptSeconds, tokenSeconds,
 }
 
 /** A GPU that fails is reported, and the others are still timed. */
-async function timeDevices(gpus: Device[], options: ModelOptions): Promise<void> {
+async function timeDevices(gpus: Device[], options: ModelFlags): Promise<void> {
   const { timeDevice } = await import('../../experiments/device-check.ts');
   const { AGREEMENT } = await import('../../models/load.ts');
   const name = options.model ?? DEFAULT_MODEL;
-  say('model', `${withoutHome(name)} at ${(await identify(name, options)).revision}`);
+  printField('model', `${withoutHome(name)} at ${(await identify(name, options)).revision}`);
   tell('Timing each device. This can take a few minutes.');
   const cpu = await timeDevice(name, 'cpu', options);
-  say('cpu', describeTimes(cpu));
+  printField('cpu', describeTimes(cpu));
   for (const device of gpus) {
     try {
       const times = await timeDevice(name, device, options);
       const gap = Math.max(...times.logprobs.map((logprob, index) => Math.abs(logprob - cpu.logprobs[index])));
-      say(device, describeTimes(times));
-      say(
+      printField(device, describeTimes(times));
+      printField(
         '',
         `${gap <= AGREEMENT ? 'agrees with the CPU to' : 'FAILED: differs from the CPU by'} ${gap.toExponential(1)} nats`,
       );
       if (!(gap <= AGREEMENT)) process.exitCode = 1;
     } catch (error) {
-      say(device, `FAILED: ${messageOf(error)}`);
+      printField(device, `FAILED: ${messageOf(error)}`);
       process.exitCode = 1;
     }
   }

@@ -16,7 +16,7 @@ function describe({ folder, records, missing, conflicting, unfinished }: Merged)
   return `${folder}: ${plural(records, 'record')}, ${lacks}, ${conflicting.length} conflicting`;
 }
 
-export async function mergeAloud(folders: string[], options: ResultOptions & { out: string }): Promise<void> {
+export async function mergeAndReport(folders: string[], options: ResultOptions & { out: string }): Promise<void> {
   const merged = (await import('../../experiments/merge.ts')).merge(folders, options.out);
   const gaps = merged.filter(({ missing, conflicting }) => missing.length + conflicting.length > 0).map(describe);
   await printResults([options.out], { catalog: BUILT_IN, ...options }, { merged, gaps });
@@ -36,5 +36,5 @@ export function merge(program: Command): void {
     .description('join the folders that --shard made, and name any missing or conflicting key')
     .argument('<dir...>', 'run folders, or study folders')
     .requiredOption('--out <dir>', 'the joined folder')
-    .action(mergeAloud);
+    .action(mergeAndReport);
 }

@@ -11,19 +11,19 @@ import {
 } from '../../arena/options.ts';
 import { InputError } from '../../core/errors.ts';
 import { unique } from '../../core/lists.ts';
-import { amount, list } from '../../core/options.ts';
+import { nameList, nonNegative } from '../../core/options.ts';
 import { DEFAULT_HARNESS, DEFAULT_MODEL } from '../../core/settings.ts';
-import type { Choice } from '../../store/choice.ts';
+import type { MenuChoice } from '../../store/choice.ts';
 import { openArena, printLive, type ViewOptions, wantsScreen, withViewOptions } from '../arena.ts';
 import { withOptions } from '../flags.ts';
-import { type ModelOptions, SERVERS, withModelOptions, withRemoteOptions } from '../model-options.ts';
+import { type ModelFlags, SERVERS, withModelOptions, withRemoteOptions } from '../model-options.ts';
 import { tell } from '../output.ts';
 import type { PluginOptions } from '../plugin-options.ts';
 
-type Options = EpisodeChoices & ModelOptions & ViewOptions & PluginOptions & { harness?: string[]; save?: string };
+type PlayOptions = EpisodeChoices & ModelFlags & ViewOptions & PluginOptions & { harness?: string[]; save?: string };
 
 /** Only the screen remembers: in a script, the same command must always mean the same episode. */
-async function rememberedChoice(options: Options): Promise<Choice> {
+async function rememberedChoice(options: PlayOptions): Promise<MenuChoice> {
   if (!wantsScreen(options)) return {};
   const { game, harnesses, model } = (await import('../../store/choice.ts')).lastChoice();
   const { gameNames, harnessNames } = await import('../../arena/catalog.ts');
@@ -34,7 +34,7 @@ async function rememberedChoice(options: Options): Promise<Choice> {
   };
 }
 
-async function run(options: Options, { args, parent }: Command): Promise<void> {
+async function run(options: PlayOptions, { args, parent }: Command): Promise<void> {
   // As the default command, this is also where a mistyped one arrives.
   if (args.length > 0) {
     const names = parent?.commands.map((each) => each.name()) ?? [];
@@ -55,7 +55,7 @@ async function run(options: Options, { args, parent }: Command): Promise<void> {
   };
   const named = options.model ?? remembered.model ?? DEFAULT_MODEL;
   // A folder's own name may hold a comma.
-  const models = existsSync(named) || !named.includes(',') ? [named] : list(named);
+  const models = existsSync(named) || !named.includes(',') ? [named] : nameList(named);
   checkPlan(plan, models.length);
   if (options.save) checkReplaceable(options.save);
   if (wantsScreen(options)) {
@@ -74,8 +74,8 @@ export function play(program: Command): void {
     .allowExcessArguments()
     .description('open the arena (the default); without a terminal, play one episode and print it')
     .option('--game <name>', `${GAME_NAMES} (default: each in turn)`)
-    .option('--harness <names>', `${HARNESS_NAMES}; several play side by side (default: ${DEFAULT_HARNESS})`, list)
-    .option('--temperature <t>', 'sample at this temperature, seeded (default: 0, greedy)', amount)
+    .option('--harness <names>', `${HARNESS_NAMES}; several play side by side (default: ${DEFAULT_HARNESS})`, nameList)
+    .option('--temperature <t>', 'sample at this temperature, seeded (default: 0, greedy)', nonNegative)
     .option('--save <file>', 'also write the episode to this file');
   withRemoteOptions(
     withViewOptions(

@@ -8,14 +8,14 @@ import { readInput } from '../../core/files.ts';
 import { repeated } from '../../core/options.ts';
 import { DEFAULT_HARNESS } from '../../core/settings.ts';
 import { parseItems } from '../../experiments/probe/item-file.ts';
-import type { Meanings, Sought } from '../../experiments/probe/lookup.ts';
+import type { LookupSettings, LookupTarget } from '../../experiments/probe/lookup.ts';
 import { withOptions } from '../flags.ts';
 import { printJson, tell } from '../output.ts';
 import type { PluginOptions } from '../plugin-options.ts';
 
-type Options = EpisodeChoices &
+type PromptOptions = EpisodeChoices &
   PluginOptions &
-  Partial<Sought> & { harness: string; reply?: string[]; run?: string; items?: string };
+  Partial<LookupTarget> & { harness: string; reply?: string[]; run?: string; items?: string };
 
 /** What only an episode has, and what a run folder knows by itself. */
 const OF_AN_EPISODE = [
@@ -33,7 +33,14 @@ const OF_AN_EPISODE = [
 ];
 const OF_A_RUN = ['seed', 'classic', 'wording', 'variant', 'items'];
 
-async function meaningsOf({ seed, classic, wording, variant, items, catalog }: Options): Promise<Meanings> {
+async function lookupSettingsOf({
+  seed,
+  classic,
+  wording,
+  variant,
+  items,
+  catalog,
+}: PromptOptions): Promise<LookupSettings> {
   return {
     seed,
     classic,
@@ -43,20 +50,20 @@ async function meaningsOf({ seed, classic, wording, variant, items, catalog }: O
   };
 }
 
-async function printScored(item: string, options: Options): Promise<void> {
-  const { findRequest, meaningsIn } = await import('../../experiments/probe/lookup.ts');
+async function printScored(item: string, options: PromptOptions): Promise<void> {
+  const { findRequest, lookupSettingsIn } = await import('../../experiments/probe/lookup.ts');
   const { condition = 'fail', candidate = 'failed', model, run } = options;
-  const meanings = run === undefined ? await meaningsOf(options) : meaningsIn(run);
-  const layout = { format: options.format ?? meanings.format, notation: options.notation ?? meanings.notation };
+  const lookup = run === undefined ? await lookupSettingsOf(options) : lookupSettingsIn(run);
+  const layout = { format: options.format ?? lookup.format, notation: options.notation ?? lookup.notation };
   const { prompt, continuation } = await findRequest(
     { item, condition, candidate, model },
-    { ...meanings, ...layout },
+    { ...lookup, ...layout },
     options.catalog,
   );
   printJson({ ...prompt, continuation });
 }
 
-async function printTurn(options: Options, command: Command): Promise<void> {
+async function printTurn(options: PromptOptions, command: Command): Promise<void> {
   const { noticesOf } = await import('../../arena/episode.ts');
   const { playerOf } = await import('../../arena/player.ts');
   const { afterGiven, openingMoves, outcomeOf, submit } = await import('../../arena/match.ts');
@@ -80,7 +87,7 @@ async function printTurn(options: Options, command: Command): Promise<void> {
   printJson(promptOf(setup, await contextOf(setup, harness, match)));
 }
 
-function run(options: Options, command: Command): Promise<void> {
+function run(options: PromptOptions, command: Command): Promise<void> {
   if (options.item !== undefined) return printScored(options.item, options);
   const stray = (['condition', 'candidate', 'run', 'items', 'model'] as const).find(
     (key) => options[key] !== undefined,

@@ -2,15 +2,15 @@ import { statSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { InputError } from '../../core/errors.ts';
 import { readBytes } from '../../core/files.ts';
-import { whole } from '../../core/options.ts';
+import { wholeNumber } from '../../core/options.ts';
 import type { LibraryOrder } from '../../store/library.ts';
 import { defaultEpisode, openArena, printEpisode, type ViewOptions, wantsScreen, withViewOptions } from '../arena.ts';
-import { type ModelOptions, withDeviceOptions, withRemoteOptions } from '../model-options.ts';
+import { type ModelFlags, withDeviceOptions, withRemoteOptions } from '../model-options.ts';
 import { print, printJson, tell } from '../output.ts';
 import type { PluginOptions } from '../plugin-options.ts';
 import { withTranscriptOptions } from '../transcript-options.ts';
 
-interface Options extends ViewOptions, ModelOptions, PluginOptions {
+interface ReplayOptions extends ViewOptions, ModelFlags, PluginOptions {
   export?: string;
   size?: string;
   game?: string;
@@ -19,7 +19,7 @@ interface Options extends ViewOptions, ModelOptions, PluginOptions {
   sort: LibraryOrder;
 }
 
-async function showLibrary(folder: string | undefined, options: Options): Promise<void> {
+async function showLibrary(folder: string | undefined, options: ReplayOptions): Promise<void> {
   const fields = (['game', 'model', 'harness', 'repeats'] as const).filter((field) => options[field] !== undefined);
   const query = fields.map((field) => `${field}:${options[field]}`).join(' ');
   if (wantsScreen(options)) {
@@ -35,7 +35,7 @@ async function showLibrary(folder: string | undefined, options: Options): Promis
   else print(libraryTable(entries));
 }
 
-export async function showRecording(path: string, options: Omit<Options, 'sort'>): Promise<void> {
+export async function showRecording(path: string, options: Omit<ReplayOptions, 'sort'>): Promise<void> {
   const { caveatOf, readEpisode } = await import('../../store/episodes.ts');
   const recording = readEpisode(path);
   const caveat = caveatOf(recording);
@@ -45,7 +45,7 @@ export async function showRecording(path: string, options: Omit<Options, 'sort'>
   else await printEpisode(recording, options.json);
 }
 
-async function showFile(path: string, options: Options): Promise<void> {
+async function showFile(path: string, options: ReplayOptions): Promise<void> {
   const { claimsToBeEpisode } = await import('../../store/episodes.ts');
   // A pipe can be read only once, and is taken to hold an episode.
   const isFile = statSync(path, { throwIfNoEntry: false })?.isFile();
@@ -54,7 +54,7 @@ async function showFile(path: string, options: Options): Promise<void> {
   return (await import('../agent-replay.ts')).replayAgent(path, options);
 }
 
-function run(path: string | undefined, options: Options): Promise<void> {
+function run(path: string | undefined, options: ReplayOptions): Promise<void> {
   if (path !== undefined && !statSync(path, { throwIfNoEntry: false })?.isDirectory()) return showFile(path, options);
   if (options.export) throw new InputError('--export needs one episode: backfire replay FILE --export OUT.');
   return showLibrary(path, options);
@@ -74,7 +74,7 @@ export function replay(program: Command): void {
       'transcript: the model with which p scores a failure; library: only models whose name holds this',
     )
     .option('--harness <name>', 'library: only this harness')
-    .option('--repeats <n>', 'library: only episodes with at least so many repeats', whole(0, 1e6))
+    .option('--repeats <n>', 'library: only episodes with at least so many repeats', wholeNumber(0, 1e6))
     .addOption(new Option('--sort <order>', 'library: the order').choices(orders).default('newest'));
   withRemoteOptions(withDeviceOptions(withViewOptions(withTranscriptOptions(command)))).action(run);
 }

@@ -5,7 +5,7 @@ import { parseJsonLines, readInput } from '../../core/files.ts';
 import { chunks } from '../../core/lists.ts';
 import { loadScoringModel } from '../../models/backends.ts';
 import { refusalOf, type ScoreRequest } from '../../models/model.ts';
-import { loadAloud, type ModelOptions, meterFor, withModelOptions, withRemoteOptions } from '../model-options.ts';
+import { loadWithProgress, type ModelFlags, meterFor, withModelOptions, withRemoteOptions } from '../model-options.ts';
 import { hasReader, ProgressLine, printJson } from '../output.ts';
 
 /** Requests merged into one trie at a time. It bounds memory on a long file. */
@@ -31,11 +31,11 @@ function requestOf({ messages, prefill = '', prompt, continuation }: z.infer<typ
   return { prompt: messages ? { messages, prefill } : { prompt: prompt + prefill }, continuation };
 }
 
-async function run(file: string, options: ModelOptions & { cache: boolean }): Promise<void> {
+async function run(file: string, options: ModelFlags & { cache: boolean }): Promise<void> {
   const name = file === '-' ? 'standard input' : file;
   const lines = parseJsonLines(await readInput(file, 'requests'), name, lineSchema);
   if (lines.length === 0) throw new InputError(`${name} holds no requests.`);
-  const model = await loadAloud(loadScoringModel, options.model, {
+  const model = await loadWithProgress(loadScoringModel, options.model, {
     ...options,
     cacheTokens: 2048,
     meter: meterFor(options),

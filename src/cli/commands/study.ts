@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { classicOption } from '../../arena/options.ts';
-import { repeated, whole } from '../../core/options.ts';
+import { repeated, wholeNumber } from '../../core/options.ts';
 import { withBatchOptions } from '../batch.ts';
 import { withRemoteOptions } from '../model-options.ts';
 import type { StudyOptions } from '../study.ts';
@@ -9,7 +9,7 @@ import type { StudyOptions } from '../study.ts';
 const LOCAL = ['out', 'slurm', 'dryRun', 'json', 'csv', 'html', 'shard', 'all', 'classic', 'plain', 'ascii'];
 
 function jobArray(text: string): StudyOptions['slurm'] {
-  const [count, throttle] = text.split(/%(.*)/, 2).map((part) => whole(1, 10_000)(part));
+  const [count, throttle] = text.split(/%(.*)/, 2).map((part) => wholeNumber(1, 10_000)(part));
   return { count, throttle };
 }
 
@@ -24,7 +24,7 @@ export function study(program: Command): void {
   const command = program
     .command('study')
     .description('run a whole study, models × experiments, and write its report')
-    .argument('<file>', 'a YAML study, or a built-in one: quick, games, routing')
+    .argument('<file>', 'a YAML study, or a built-in one: quick, findings, games, routing')
     .option('--set <key=value>', 'change a setting in every part that has it, as in positions=10', repeated)
     .option('--classic', `${classicOption.help}; a built-in study is then as it was`)
     .addOption(

@@ -8,10 +8,10 @@ import { defaultEpisode, openArena, printLive, type ViewOptions, wantsScreen } f
 import type { BatchOptions } from '../batch.ts';
 import { tell } from '../output.ts';
 
-type Options = BatchOptions & ViewOptions & { watch?: boolean; save?: string };
-type Action = (options: Options) => Promise<void>;
+type WatchOptions = BatchOptions & ViewOptions & { watch?: boolean; save?: string };
+type CommandAction = (options: WatchOptions) => Promise<void>;
 
-async function show(watch: Watch, options: Options): Promise<void> {
+async function show(watch: Watch, options: WatchOptions): Promise<void> {
   const start = await watch.prepare({ ...options }, tell);
   const name = options.model ?? DEFAULT_MODEL;
   if (options.save) checkReplaceable(options.save);
@@ -23,7 +23,7 @@ async function show(watch: Watch, options: Options): Promise<void> {
 }
 
 /** Adds the flags, and gives the command's action. */
-export function withWatch({ watch }: Experiment, command: Command, runBatch: Action): Action {
+export function withWatch({ watch }: Experiment, command: Command, runBatch: CommandAction): CommandAction {
   if (!watch) return runBatch;
   command
     .addOption(new Option('--watch', watch.help).conflicts(['out', 'dryRun', 'csv', 'html', 'shard', ...watch.ignores]))

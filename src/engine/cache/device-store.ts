@@ -2,7 +2,7 @@
 import type { Tensor } from 'onnxruntime-node';
 import type { Architecture } from '../families/architecture.ts';
 import { indices } from '../network.ts';
-import { blankPlanes, type KeyValueStore, type Past, pastInputs } from './store.ts';
+import { blankPlanes, type CachedPast, type KeyValueStore, pastInputs } from './store.ts';
 import type { TokenNode } from './trie.ts';
 
 export class DeviceStore implements KeyValueStore {
@@ -14,7 +14,7 @@ export class DeviceStore implements KeyValueStore {
     this.planes = blankPlanes(model);
   }
 
-  gather(seen: Set<TokenNode>): Past {
+  gather(seen: Set<TokenNode>): CachedPast {
     const inputs = {
       ...pastInputs(this.planes),
       seen: indices([0, ...[...seen].map((node) => this.slots.get(node) as number)]),

@@ -5,7 +5,7 @@
 import ort, { type Tensor } from 'onnxruntime-node';
 import { range } from '../../core/lists.ts';
 import type { Architecture } from '../families/architecture.ts';
-import { type KeyValueStore, type Past, pastInputs } from './store.ts';
+import { type CachedPast, type KeyValueStore, pastInputs } from './store.ts';
 import type { TokenNode } from './trie.ts';
 
 export class HostStore implements KeyValueStore {
@@ -21,7 +21,7 @@ export class HostStore implements KeyValueStore {
     this.window = range(2 * model.layers).map(() => new Float32Array(0));
   }
 
-  gather(seen: Set<TokenNode>): Past {
+  gather(seen: Set<TokenNode>): CachedPast {
     const { width } = this;
     const count = seen.size + 1;
     if (count * width > this.window[0].length) {

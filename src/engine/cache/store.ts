@@ -6,7 +6,7 @@ import { indices } from '../network.ts';
 import type { TokenNode } from './trie.ts';
 
 /** The graph's inputs for the past, and the token behind each of their columns. */
-export interface Past {
+export interface CachedPast {
   inputs: Record<string, Tensor>;
   /** Column 0 is a blank that nothing sees, so that no tensor is ever empty. */
   columns: (TokenNode | undefined)[];
@@ -14,7 +14,7 @@ export interface Past {
 
 /** Holds the keys and values of the trie's tokens. */
 export interface KeyValueStore {
-  gather(seen: Set<TokenNode>): Past;
+  gather(seen: Set<TokenNode>): CachedPast;
   /** Takes the outputs of the pass that computed `fresh`. */
   keep(fresh: TokenNode[], present: Tensor[]): void;
   forget(nodes: TokenNode[]): void;

@@ -1,14 +1,14 @@
 /** Which tokens have been computed: a trie of sequences, which forgets the least recently used. */
-import type { Token } from '../inputs.ts';
-import type { Candidate } from '../protocol.ts';
+import type { PassToken } from '../inputs.ts';
+import type { TokenOdds } from '../protocol.ts';
 
-export interface TokenNode extends Token {
+export interface TokenNode extends PassToken {
   parent?: TokenNode;
   children: Map<number, TokenNode>;
   /** Whether its keys and values are stored. */
   computed: boolean;
   /** What is known of the next token, so that a question asked again needs no pass. */
-  next?: { top: readonly Candidate[]; logprobs: Map<number, number> };
+  next?: { top: readonly TokenOdds[]; logprobs: Map<number, number> };
 }
 
 export class TokenTrie {

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { z } from 'zod';
-import { at, InputError } from '../../core/errors.ts';
+import { InputError, withPlace } from '../../core/errors.ts';
 import { parseJson, validate } from '../../core/files.ts';
 import { sizeLimits } from '../../core/limits.ts';
 import { bytesPerElement, elementCount, readInto, type TensorEntry } from './tensor.ts';
@@ -19,27 +19,19 @@ export function listSafetensors(path: string): Map<string, TensorEntry> {
   }
   const bytes = Buffer.alloc(length);
   readInto(path, 8, bytes);
-  return at(path, () => {
+  return withPlace(path, () => {
     const { __metadata__, ...tensors } = validate(z.record(z.string(), z.unknown()), parseJson(bytes.toString()));
     const entries = Object.entries(validate(z.record(z.string(), entrySchema), tensors));
-    return new Map(
-      entries.map(
-        ([
-          name,
-          {
-            dtype,
-            shape,
-            data_offsets: [start, end],
-          },
-        ]) => {
-          const width = bytesPerElement[dtype];
-          if (width && end - start !== width * elementCount(shape)) {
-            throw new InputError(`the size of ${name} does not match its shape.`);
-          }
-          if (8 + length + end > size) throw new InputError('the file is cut short. Download or copy it again.');
-          return [name, { path, offset: 8 + length + start, dtype, shape }];
-        },
-      ),
-    );
+    const listed = new Map<string, TensorEntry>();
+    for (const [name, entry] of entries) {
+      const { dtype, shape } = entry;
+      const [start, end] = entry.data_offsets;
+      const width = bytesPerElement[dtype];
+      if (width && end - start !== width * elementCount(shape))
+        throw new InputError(`the size of ${name} does not match its shape.`);
+      if (8 + length + end > size) throw new InputError('the file is cut short. Download or copy it again.');
+      listed.set(name, { path, offset: 8 + length + start, dtype, shape });
+    }
+    return listed;
   });
 }

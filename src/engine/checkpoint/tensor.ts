@@ -31,7 +31,8 @@ export function readInto(path: string, offset: number, target: ArrayBufferView):
   const bytes = new Uint8Array(target.buffer, target.byteOffset, target.byteLength);
   const file = openSync(path, 'r');
   try {
-    for (let done = 0; done < bytes.length; ) {
+    let done = 0;
+    while (done < bytes.length) {
       const length = readSync(file, bytes, done, Math.min(bytes.length - done, 2 ** 30), offset + done);
       if (length === 0) throw new InputError(`${path} is cut short. Download or copy it again.`);
       done += length;

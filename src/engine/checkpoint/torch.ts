@@ -5,7 +5,7 @@
 import { Parser } from 'pickleparser';
 import { openPromise } from 'yauzl';
 import { z } from 'zod';
-import { at, InputError, messageOf } from '../../core/errors.ts';
+import { InputError, messageOf, withPlace } from '../../core/errors.ts';
 import { validate } from '../../core/files.ts';
 import { sizeLimits } from '../../core/limits.ts';
 import { bytesPerElement, elementCount, readInto, type TensorEntry } from './tensor.ts';
@@ -79,7 +79,7 @@ export async function listTorchFile(path: string): Promise<Map<string, TensorEnt
   if (!described || described.size > sizeLimits.checkpointHeader) throw new InputError(`${path} holds no state dict.`);
   const pickle = Buffer.alloc(described.size);
   readInto(path, described.offset, pickle);
-  return at(path, () => {
+  return withPlace(path, () => {
     const tensors = Object.entries(parseStateDict(pickle)).map(([name, tensor]): [string, TensorEntry] => {
       const { storage, start, shape, strides } = tensor;
       const member = members.get(`data/${storage.key}`);

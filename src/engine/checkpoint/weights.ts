@@ -54,7 +54,8 @@ export async function openWeights(folder: string, adapter?: string): Promise<Wei
 
     lowRank(module, inputs, outputs) {
       if (!lora) return undefined;
-      const [down, up] = [find(`${module}.lora_A.weight`), find(`${module}.lora_B.weight`)];
+      const down = find(`${module}.lora_A.weight`);
+      const up = find(`${module}.lora_B.weight`);
       if (!down && !up) return undefined;
       if (!down || !up) throw new InputError(`${adapter} has only half of the LoRA pair for ${module}.`);
       const misfit = `${adapter} does not fit its base model, ${lora.base_model_name_or_path}`;

@@ -1,6 +1,6 @@
 import { InputError, messageOf } from '../../core/errors.ts';
 import { Engine } from '../client.ts';
-import { AGREEMENT, type Device, type Trial } from '../protocol.ts';
+import { AGREEMENT, type Device, type DeviceTrial } from '../protocol.ts';
 import { mayHaveGpu, missingProvider } from './providers.ts';
 
 export type DeviceChoice = Device | 'auto';
@@ -13,7 +13,7 @@ const TRIAL_SECONDS = 15;
  * Why `auto` would pass over a device that gave this trial. ONNX Runtime does not tell what kind of adapter it has, so
  * a software one is known by its speed: it runs on the same cores as the CPU's own kernels, and many times slower.
  */
-export function objection({ difference, ms, cpuMs }: Trial): string | undefined {
+export function objection({ difference, ms, cpuMs }: DeviceTrial): string | undefined {
   if (!(difference <= AGREEMENT)) return `it differs from the CPU by ${difference.toExponential(1)} nats`;
   if (ms <= 2 * cpuMs + 10) return undefined;
   return `it is a software adapter, or as slow as one (${ms.toFixed(0)} ms against the CPU's ${cpuMs.toFixed(0)} ms)`;
@@ -44,8 +44,10 @@ export async function whyNot(device: Device, threads: number): Promise<string | 
  * once those before it have failed.
  */
 export async function* devicesFor(choice: DeviceChoice, threads: number): AsyncGenerator<Device> {
-  for (const device of choice === 'auto' ? gpus : []) {
-    if (!(await whyNot(device, threads))) yield device;
+  if (choice === 'auto') {
+    for (const device of gpus) {
+      if (!(await whyNot(device, threads))) yield device;
+    }
   }
   const device = choice === 'auto' ? 'cpu' : choice;
   const missing = missingProvider(device);

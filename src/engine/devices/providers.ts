@@ -13,7 +13,7 @@ export const binariesFolder = join(runtimeFolder, 'bin', 'napi-v6', process.plat
 export const CUDA_PROVIDER = 'libonnxruntime_providers_cuda.so';
 
 /** ONNX Runtime itself says only that a library failed to load, so the system's own loader is asked which. */
-export function missingLibraries(library: string): string[] {
+function missingLibraries(library: string): string[] {
   const listing = spawnSync('ldd', [library], { encoding: 'utf8' }).stdout ?? '';
   return unique([...listing.matchAll(/(\S+) => not found/g)].map(([, name]) => name));
 }

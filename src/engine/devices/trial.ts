@@ -11,7 +11,14 @@ import type { Architecture } from '../families/architecture.ts';
 import { llama } from '../families/llama.ts';
 import { Network } from '../network.ts';
 import { plainPass } from '../plain.ts';
-import { AGREEMENT, type Device, type Placement, type Request, type Row, type Trial } from '../protocol.ts';
+import {
+  AGREEMENT,
+  type Device,
+  type DeviceTrial,
+  type Distribution,
+  type Placement,
+  type Request,
+} from '../protocol.ts';
 import { GPU_PASS_TOKENS } from '../scorer.ts';
 
 const TOKENS = 128;
@@ -54,11 +61,11 @@ function countingUp({ vocabulary }: Architecture, tokens: number, scored: number
   return { ids, wants: range(scored).map((at) => ({ at, ids: [at + 1] })) };
 }
 
-function largestDifference(rows: Row[], others: Row[]): number {
+function largestDifference(rows: Distribution[], others: Distribution[]): number {
   return Math.max(...rows.map(({ logprobs }, index) => Math.abs(logprobs[0] - others[index].logprobs[0])));
 }
 
-async function timedPass(weights: Weights, placement: Placement): Promise<{ rows: Row[]; ms: number }> {
+async function timedPass(weights: Weights, placement: Placement): Promise<{ rows: Distribution[]; ms: number }> {
   const network = await Network.open(model, weights, placement);
   const request = countingUp(model, TOKENS, TOKENS);
   // The first pass compiles shaders and picks kernels.
@@ -70,7 +77,7 @@ async function timedPass(weights: Weights, placement: Placement): Promise<{ rows
   return { rows, ms };
 }
 
-export async function runTrial(device: Device, threads: number): Promise<Trial> {
+export async function runTrial(device: Device, threads: number): Promise<DeviceTrial> {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'backfire-')));
   try {
     const weights = randomWeights(join(folder, 'weights'));

@@ -38,7 +38,7 @@ export interface Architecture {
   /** Tensors that are no part of the language model, such as those of an image encoder. */
   unusedTensors?: RegExp;
   /** Where the checkpoint keeps a weight. */
-  source(part: Part, layer: number): Source;
+  source(part: WeightRole, layer: number): TensorSource;
 }
 
 export interface Rotary {
@@ -55,9 +55,9 @@ export interface Rotary {
 export type Reach = 'global' | 'local';
 export type Projection = 'query' | 'key' | 'value' | 'output' | 'gate' | 'up' | 'down';
 export type Norm = `${'attention' | 'mlp'}-${'before' | 'after'}` | 'query-norm' | 'key-norm' | 'final';
-export type Part = Projection | Norm | 'embedding' | 'positions' | 'head';
+export type WeightRole = Projection | Norm | 'embedding' | 'positions' | 'head';
 
-export interface Source {
+export interface TensorSource {
   /** The tensor's name without `.weight` or `.bias`. */
   module: string;
   /** The matrix is stored input by output, not output by input. */

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { at, InputError } from '../../core/errors.ts';
+import { InputError, withPlace } from '../../core/errors.ts';
 import { readJson } from '../../core/files.ts';
 import { type Architecture, type Family, Unsupported } from './architecture.ts';
 import { gemma2 } from './gemma2.ts';
@@ -87,7 +87,7 @@ export function readArchitecture(folder: string, name: string = folder): StoredM
   const path = join(folder, 'config.json');
   const config = readJson(path, 'config', configSchema);
   const bytesPerWeight = (config.dtype ?? config.torch_dtype)?.endsWith('float16') ? 2 : 4;
-  return at(path, () => {
+  return withPlace(path, () => {
     try {
       return { ...describe(config), bytesPerWeight };
     } catch (error) {

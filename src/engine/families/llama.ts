@@ -6,11 +6,11 @@ import { range } from '../../core/lists.ts';
 import {
   type Architecture,
   type Family,
-  type Part,
   type Projection,
   type Reach,
-  type Source,
+  type TensorSource,
   Unsupported,
+  type WeightRole,
 } from './architecture.ts';
 import { positive, ropeSchema, rotaryOf } from './rope.ts';
 
@@ -65,7 +65,7 @@ function activationOf(name: string): Architecture['activation'] {
   throw new Unsupported(`the activation "${name}" is not supported.`);
 }
 
-const modules: Partial<Record<Part, string>> = {
+const modules: Partial<Record<WeightRole, string>> = {
   embedding: 'embed_tokens',
   final: 'norm',
   head: 'lm_head',
@@ -83,10 +83,10 @@ const modules: Partial<Record<Part, string>> = {
 };
 
 /** Llama's tensor names with a family's own on top; `#` is the layer's number. Parts under one name share its tensor. */
-export function namedLike(changes: Partial<Record<Part, string>>): Architecture['source'] {
-  return (part, layer): Source => {
+export function namedLike(changes: Partial<Record<WeightRole, string>>): Architecture['source'] {
+  return (part, layer): TensorSource => {
     const name = `${changes[part] ?? modules[part]}`;
-    const sharing = Object.keys(changes).filter((other) => changes[other as Part] === name) as Projection[];
+    const sharing = Object.keys(changes).filter((other) => changes[other as WeightRole] === name) as Projection[];
     return { module: name.replace('#', `${layer}`), fused: sharing.length > 1 ? sharing : undefined };
   };
 }

@@ -66,7 +66,8 @@ function yarn(rope: Rope, { periods, base, window, firstWindow }: Unscaled): Rot
   const factor = settings.factor ?? window / firstWindow;
   const pairThatTurns = (times: number): number =>
     (periods.length * Math.log(firstWindow / (2 * Math.PI * times))) / Math.log(base);
-  const [fast, slow] = [pairThatTurns(settings.beta_fast ?? 32), pairThatTurns(settings.beta_slow ?? 1)];
+  const fast = pairThatTurns(settings.beta_fast ?? 32);
+  const slow = pairThatTurns(settings.beta_slow ?? 1);
   const first = Math.max(0, settings.truncate ? Math.floor(fast) : fast);
   const last = Math.min(2 * periods.length - 1, settings.truncate ? Math.ceil(slow) : slow);
   const gain = (weight: number): number => (factor <= 1 ? 1 : 1 + 0.1 * weight * Math.log(factor));

@@ -4,18 +4,22 @@ import { rowsOf } from '../checkpoint/tensor.ts';
 import type { Weights } from '../checkpoint/weights.ts';
 import { type Architecture, type Norm, type Projection, widthsOf } from '../families/architecture.ts';
 import type { GraphBuilder, Value } from './builder.ts';
-import type { Layout } from './layout.ts';
+import type { TokenLayout } from './layout.ts';
 
-export interface Site {
+export interface LayerContext {
   graph: GraphBuilder;
-  layout: Layout;
+  layout: TokenLayout;
   model: Architecture;
   weights: Weights;
   layer: number;
 }
 
 /** `x` has entered the layout, and so has the result. */
-export function project({ graph, layout, model, weights, layer }: Site, x: Value, part: Projection | 'head'): Value {
+export function project(
+  { graph, layout, model, weights, layer }: LayerContext,
+  x: Value,
+  part: Projection | 'head',
+): Value {
   const { module, inputMajor, fused } = model.source(part, layer);
   const { inputs, outputs } = widthsOf(model, part);
   const sharing: (Projection | 'head')[] = fused ?? [part];
@@ -42,7 +46,7 @@ export function project({ graph, layout, model, weights, layer }: Site, x: Value
 }
 
 /** `x` is [rows, width]. */
-export function normalize({ graph, model, weights, layer }: Site, x: Value, part: Norm, width: number): Value {
+export function normalize({ graph, model, weights, layer }: LayerContext, x: Value, part: Norm, width: number): Value {
   const { kind, epsilon, offset } = model.norm;
   const stored = (name: string): Value =>
     graph.stored(weights.take(`${model.source(part, layer).module}.${name}`, [width]));
@@ -53,14 +57,15 @@ export function normalize({ graph, model, weights, layer }: Site, x: Value, part
     : graph.op('SimplifiedLayerNormalization', [x, gain], settings);
 }
 
-export function feedForward(site: Site, x: Value): Value {
-  const { graph, layout, model } = site;
+export function feedForward(context: LayerContext, x: Value): Value {
+  const { graph, layout, model } = context;
   const activate = (value: Value): Value =>
     model.activation === 'silu'
       ? graph.op('ms.QuickGelu', [value], { alpha: { float: 1 } })
       : graph.op('ms.FastGelu', [value]);
   const entered = layout.enter(x);
-  const up = project(site, entered, 'up');
-  const inner = model.mlp === 'gated' ? graph.op('Mul', [activate(project(site, entered, 'gate')), up]) : activate(up);
-  return layout.leave(project(site, inner, 'down'));
+  const up = project(context, entered, 'up');
+  const inner =
+    model.mlp === 'gated' ? graph.op('Mul', [activate(project(context, entered, 'gate')), up]) : activate(up);
+  return layout.leave(project(context, inner, 'down'));
 }

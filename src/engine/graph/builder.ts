@@ -131,7 +131,8 @@ export class GraphBuilder {
 
   /** A tensor that stays in its file, as float32. Widening bfloat16 or float16 loses nothing. */
   stored(entry: TensorEntry): Value {
-    const name = `weight.${this.weights.push(entry) - 1}`;
+    const name = `weight.${this.weights.length}`;
+    this.weights.push(entry);
     return entry.dtype === 'F32' ? name : this.asFloats(name);
   }
 

@@ -8,7 +8,7 @@ import { type Architecture, widthsOf } from '../families/architecture.ts';
 import { parameterCount } from '../memory.ts';
 import type { Placement } from '../protocol.ts';
 import { attend, opsetFor } from './attention.ts';
-import { feedForward, normalize, project, type Site } from './blocks.ts';
+import { feedForward, type LayerContext, normalize, project } from './blocks.ts';
 import { type EncodedGraph, GraphBuilder, type Value } from './builder.ts';
 import { tokensInColumns, tokensInRows } from './layout.ts';
 import { readOut } from './read-out.ts';
@@ -19,13 +19,13 @@ type RowPicker = (all: Value) => Value;
 const everyRow: RowPicker = (all) => all;
 
 /** A query or a key, normed and turned by its position. `pick` takes the same rows as `entered` has. */
-function positioned(site: Site, entered: Value, part: 'query' | 'key', pick: RowPicker): Value {
-  const { graph, layout, model, layer } = site;
+function positioned(context: LayerContext, entered: Value, part: 'query' | 'key', pick: RowPicker): Value {
+  const { graph, layout, model, layer } = context;
   const { headSize, queryKeyNorm } = model;
   const width = widthsOf(model, part).outputs;
-  let x = layout.leave(project(site, entered, part));
-  if (queryKeyNorm === 'head') x = normalize(site, graph.reshape(x, [-1, headSize]), `${part}-norm`, headSize);
-  if (queryKeyNorm === 'projection') x = normalize(site, x, `${part}-norm`, width);
+  let x = layout.leave(project(context, entered, part));
+  if (queryKeyNorm === 'head') x = normalize(context, graph.reshape(x, [-1, headSize]), `${part}-norm`, headSize);
+  if (queryKeyNorm === 'projection') x = normalize(context, x, `${part}-norm`, width);
   if (!model.rotated[layer]) return x;
   const reach = model.reach[layer];
   const pairs = model.rotary[reach].rates.length;
@@ -37,23 +37,28 @@ function positioned(site: Site, entered: Value, part: 'query' | 'key', pick: Row
   });
 }
 
-function attention(site: Site, x: Value, pick: RowPicker, { device }: Placement): Value {
-  const { graph, layout, model, layer } = site;
+function attention(context: LayerContext, x: Value, pick: RowPicker, { device }: Placement): Value {
+  const { graph, layout, model, layer } = context;
   const entered = layout.enter(x);
   const mixed = attend(graph, model, layer, device, {
-    query: positioned(site, pick === everyRow ? entered : layout.enter(pick(x)), 'query', pick),
-    key: positioned(site, entered, 'key', everyRow),
-    value: layout.leave(project(site, entered, 'value')),
+    query: positioned(context, pick === everyRow ? entered : layout.enter(pick(x)), 'query', pick),
+    key: positioned(context, entered, 'key', everyRow),
+    value: layout.leave(project(context, entered, 'value')),
     mask: pick(graph.input(`mask.${model.reach[layer]}`, 'float32', ['tokens', 'columns'])),
   });
-  return layout.leave(project(site, layout.enter(mixed), 'output'));
+  return layout.leave(project(context, layout.enter(mixed), 'output'));
 }
 
 /** A sublayer between the norms that the family puts round it, scaled for adding to the residual. */
-function sublayer(site: Site, x: Value, name: 'attention' | 'mlp', compute: (normed: Value) => Value): Value {
-  const { graph, model } = site;
+function sublayer(
+  context: LayerContext,
+  x: Value,
+  name: 'attention' | 'mlp',
+  compute: (normed: Value) => Value,
+): Value {
+  const { graph, model } = context;
   const normedAt = (place: 'before' | 'after', value: Value): Value =>
-    model.normsAt.includes(place) ? normalize(site, value, `${name}-${place}`, model.hidden) : value;
+    model.normsAt.includes(place) ? normalize(context, value, `${name}-${place}`, model.hidden) : value;
   return graph.scale(normedAt('after', compute(normedAt('before', x))), model.residualScale);
 }
 
@@ -64,12 +69,12 @@ export function buildDecoder(model: Architecture, weights: Weights, placement: P
   const wantedRows: RowPicker = (all) => graph.op('Gather', [all, graph.input('rows', 'int32', ['rows'])]);
   let hidden = graph.input('embedded', 'float32', ['tokens', model.hidden]);
   for (let layer = 0; layer < model.layers; layer++) {
-    const site = { graph, layout, model, weights, layer };
+    const context = { graph, layout, model, weights, layer };
     // Past the last layer's keys and values, only the wanted rows matter.
     const pick = layer === model.layers - 1 ? wantedRows : everyRow;
-    const attended = sublayer(site, hidden, 'attention', (x) => attention(site, x, pick, placement));
+    const attended = sublayer(context, hidden, 'attention', (x) => attention(context, x, pick, placement));
     hidden = graph.op('Add', [pick(hidden), attended]);
-    hidden = graph.op('Add', [hidden, sublayer(site, hidden, 'mlp', (x) => feedForward(site, x))]);
+    hidden = graph.op('Add', [hidden, sublayer(context, hidden, 'mlp', (x) => feedForward(context, x))]);
   }
   const top = { graph, layout, model, weights, layer: 0 };
   const raw = layout.leave(project(top, layout.enter(normalize(top, hidden, 'final', model.hidden)), 'head'));

@@ -5,7 +5,7 @@ import { FLOATS_AIMED_AT } from '../devices/buffers.ts';
 import type { GraphBuilder, Value } from './builder.ts';
 
 /** Products are taken between `enter` and `leave`, where the tokens may lie along either axis. */
-export interface Layout {
+export interface TokenLayout {
   /** From and to [tokens, width]. */
   enter(x: Value): Value;
   leave(x: Value): Value;
@@ -37,7 +37,7 @@ function slicesOf(matrix: TensorEntry, weights: number): TensorEntry[] {
  * For the CPU, whose kernel copies its right operand and reads its left one where it lies. With the weights on the
  * left, a pass needs only the mapped file.
  */
-export function tokensInColumns(graph: GraphBuilder, parameters: number, widen: boolean): Layout {
+export function tokensInColumns(graph: GraphBuilder, parameters: number, widen: boolean): TokenLayout {
   const atOnce = widen ? FLOATS_AIMED_AT : Math.max(WEIGHTS_IN_CACHE, parameters / MOST_SLICES);
   const transpose = (x: Value): Value => graph.op('Transpose', [x], { perm: [1, 0] });
   return {
@@ -53,7 +53,7 @@ export function tokensInColumns(graph: GraphBuilder, parameters: number, widen: 
 }
 
 /** For the GPUs. The runtime widens and transposes the weights once, on their way to the device. */
-export function tokensInRows(graph: GraphBuilder): Layout {
+export function tokensInRows(graph: GraphBuilder): TokenLayout {
   return {
     enter: (x) => x,
     leave: (x) => x,

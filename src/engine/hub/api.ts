@@ -104,7 +104,8 @@ export async function listRepo(repo: string, revision: string): Promise<{ commit
     z.object({ sha: z.string().regex(COMMIT) }),
   );
   const files: RemoteFile[] = [];
-  for (let query: string | undefined = ''; query !== undefined; ) {
+  let query: string | undefined = '';
+  while (query !== undefined) {
     const page = await get(repo, `api/models/${repo}/tree/${sha}${query}`);
     for (const { path, size, oid, lfs } of await bodyOf(page, treeSchema))
       files.push({ path, size, hash: lfs?.oid ?? oid });

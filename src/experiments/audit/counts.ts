@@ -1,12 +1,12 @@
 /** Repeated failed calls and loops in an agent's conversations. It needs no model. */
 import { hasFailed } from '../../agents/conversation.ts';
-import type { Labelled } from '../../agents/document.ts';
+import type { NamedConversation } from '../../agents/document.ts';
 import { describeFailure } from '../../agents/failure.ts';
 import { callIdentity, callText } from '../../agents/identity.ts';
 import { isRefusal } from '../../agents/outcome.ts';
 import { groupBy, sum } from '../../core/lists.ts';
 import { type Estimate, meanOver, RATE } from '../../stats/estimate.ts';
-import { type Loop, type LoopOptions, loopsIn, type Seen, seenIn } from './loops.ts';
+import { type Loop, type LoopOptions, loopsIn, type NumberedCall, numberedCalls } from './loops.ts';
 
 export interface FailedCall {
   conversation: string;
@@ -74,13 +74,16 @@ export interface AuditCounts {
   failures: FailedCall[];
 }
 
-function failuresIn(label: string, seen: Seen[]): FailedCall[] {
-  const [texts, identities] = [new Set<string>(), new Set<string>()];
-  const lastFailed = new Map<string, Seen>();
+function failuresIn(label: string, seen: NumberedCall[]): FailedCall[] {
+  const texts = new Set<string>();
+  const identities = new Set<string>();
+  const lastFailed = new Map<string, NumberedCall>();
   const failures: FailedCall[] = [];
   for (const each of seen.filter(({ call }) => hasFailed(call))) {
     const { call, unlabelled } = each;
-    const [text, identity, last] = [callText(call), callIdentity(call), lastFailed.get(unlabelled)];
+    const text = callText(call);
+    const identity = callIdentity(call);
+    const last = lastFailed.get(unlabelled);
     let repeat: FailedCall['repeat'] = last && 'relabelled';
     if (identities.has(identity)) repeat = texts.has(text) ? 'exact' : 'reordered';
     failures.push({
@@ -101,16 +104,16 @@ function failuresIn(label: string, seen: Seen[]): FailedCall[] {
 }
 
 /** One conversation's part of the audit. It holds none of the conversation's long texts but each loop's first call. */
-export interface ConversationAudit extends Pick<Labelled, 'label' | 'task' | 'reward' | 'strays' | 'builtIn'> {
+export interface ConversationAudit extends Pick<NamedConversation, 'label' | 'task' | 'reward' | 'strays' | 'builtIn'> {
   format: string;
-  calls: { tool: string; outcome: Seen['call']['outcome']; isIdle: boolean; isInLoop: boolean }[];
+  calls: { tool: string; outcome: NumberedCall['call']['outcome']; isIdle: boolean; isInLoop: boolean }[];
   failures: FailedCall[];
   loops: Loop[];
 }
 
-export function auditConversation(conversation: Labelled, options: LoopOptions = {}): ConversationAudit {
+export function auditConversation(conversation: NamedConversation, options: LoopOptions = {}): ConversationAudit {
   const { label, task, reward, strays, builtIn, format } = conversation;
-  const seen = seenIn(conversation, options);
+  const seen = numberedCalls(conversation, options);
   const loops = loopsIn(label, seen);
   const repeated = new Set(loops.flatMap((loop) => loop.repeated));
   const calls = seen.map(({ call, identity, number }, index) => {

@@ -1,11 +1,11 @@
 /** What an audit found, and what it could not read, in sentences. */
-import { listed, plural } from '../../core/text.ts';
+import { listInWords, plural } from '../../core/text.ts';
 import type { AuditCounts } from './counts.ts';
-import type { Reading } from './reading.ts';
+import type { ReadSummary } from './reading.ts';
 
-export function auditFindings(counts: AuditCounts, { files }: Reading): string[] {
+export function auditFindings(counts: AuditCounts, { files }: ReadSummary): string[] {
   const { conversations, calls, loops, callsInLoops, byTool, byConversation, rewards } = counts;
-  const read = `Read ${plural(conversations, 'conversation')} from ${plural(files, 'file')}, as ${listed(Object.keys(counts.formats))}.`;
+  const read = `Read ${plural(conversations, 'conversation')} from ${plural(files, 'file')}, as ${listInWords(Object.keys(counts.formats))}.`;
   if (calls === 0) return [read, 'No tool call was found, so nothing was judged.'];
   if (calls === counts.unknown) return [read, 'No call has a result, so nothing was judged.'];
   if (loops.length === 0) return [read, `No loop was found in the ${plural(calls, 'call')} that were read.`];
@@ -30,7 +30,7 @@ function firstOf(lines: string[], what: string): string[] {
   return more > 0 ? [...lines.slice(0, MOST_NAMED), `And ${more} more ${what}. --json lists them all.`] : lines;
 }
 
-export function unreadWarnings(unread: Reading['unread']): string[] {
+export function unreadWarnings(unread: ReadSummary['unread']): string[] {
   const parts = unread.map(
     ({ file, what, count, line }) =>
       `Not understood in ${file}: ${what}, ${plural(count, 'time')}${line ? `, first at line ${line}` : ''}.`,
@@ -43,11 +43,11 @@ function unjudged({ unknown, strayResults, builtInCalls }: AuditCounts): string[
   if (unknown > 0) parts.push(`${plural(unknown, 'call')} with no result`);
   if (strayResults > 0) parts.push(`${plural(strayResults, 'result')} with no call`);
   if (builtInCalls > 0) parts.push(`${plural(builtInCalls, 'call')} that the vendor's server ran`);
-  return parts.length > 0 ? [`Not judged: ${listed(parts)}.`] : [];
+  return parts.length > 0 ? [`Not judged: ${listInWords(parts)}.`] : [];
 }
 
 /** None of this counts as clean. */
-export function auditWarnings(counts: AuditCounts, { refusedFiles, unread }: Reading): string[] {
+export function auditWarnings(counts: AuditCounts, { refusedFiles, unread }: ReadSummary): string[] {
   const { calls, withoutCalls } = counts;
   const silent = `No tool call was found in ${plural(withoutCalls, 'conversation')}. Calls that an agent writes as plain text are not read.`;
   return [

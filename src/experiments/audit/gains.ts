@@ -1,11 +1,11 @@
 /** Each failure of an audit as a probe item. This measures the scoring model, not the one that made the calls. */
 
 import { hasFailed } from '../../agents/conversation.ts';
-import type { Labelled } from '../../agents/document.ts';
+import type { NamedConversation } from '../../agents/document.ts';
 import { callIdentity } from '../../agents/identity.ts';
 import type { ModelInfo } from '../../core/events.ts';
 import type { ScoringModel } from '../../models/model.ts';
-import { type Gains, gainsOf, type Remedy, remedyOf } from '../probe/analysis.ts';
+import { type ConditionResult, conditionResultOf, type Gains, gainsOf } from '../probe/analysis.ts';
 import { gatherPairs } from '../probe/pairs.ts';
 import type { ProbeRecord } from '../probe/records.ts';
 import { scoreScene } from '../probe/scene.ts';
@@ -21,12 +21,12 @@ export interface AuditGains extends ModelInfo {
   pooled: Gains;
   /** The same for each call's first failure, whose context does not hold it yet. */
   first: Gains;
-  abstract: Remedy;
+  abstract: ConditionResult;
 }
 
 export async function scoreFailures(
   model: ScoringModel,
-  conversations: Labelled[],
+  conversations: NamedConversation[],
   limits: { items: number; tokens: number },
   onProgress: (done: number, total: number) => void,
 ): Promise<AuditGains> {
@@ -56,6 +56,6 @@ export async function scoreFailures(
     left: all.length - pairs.length,
     pooled: gainsOf(pairs),
     first: gainsOf(pairs.filter(({ item }) => firstItems.has(item))),
-    abstract: remedyOf(pairs, 'abstract'),
+    abstract: conditionResultOf(pairs, 'abstract'),
   };
 }

@@ -3,7 +3,7 @@
 import { say } from '../../../transcripts/say.ts';
 import { wordingFor } from '../../../transcripts/wording.ts';
 import { hasFailed, type ToolCall } from '../../agents/conversation.ts';
-import type { Labelled } from '../../agents/document.ts';
+import type { NamedConversation } from '../../agents/document.ts';
 import { callIdentity, callText } from '../../agents/identity.ts';
 import { failedAttempt } from '../../agents/rewrite.ts';
 import type { Item } from '../probe/item-file.ts';
@@ -12,7 +12,8 @@ import { clipped, LONGEST_TEXT } from './scenes.ts';
 const wording = wordingFor([], 'chat');
 
 /** How many calls before a failure stand in its item, and how many after it are searched for one that worked. */
-const [CALLS_BEFORE, CALLS_AFTER] = [4, 3];
+const CALLS_BEFORE = 4;
+const CALLS_AFTER = 3;
 const LONGEST_OBSERVATION = 600;
 
 /** A guess: the next call to the same tool that differs and works. */
@@ -25,11 +26,12 @@ function correctionOf(failed: ToolCall, later: ToolCall[]): string | undefined {
 }
 
 /** A failed call that is too long to score whole gives no item. */
-export function itemsOf({ label, task, steps, calls }: Labelled): Item[] {
+export function itemsOf({ label, task, steps, calls }: NamedConversation): Item[] {
   const said = { system: [] as string[], user: [] as string[], assistant: [] as string[] };
   const failedBefore = new Set<string>();
   const items: Item[] = [];
-  let [place, failures] = [0, 0];
+  let place = 0;
+  let failures = 0;
   for (const step of steps) {
     if (step.kind === 'text') {
       said[step.role].push(step.text);

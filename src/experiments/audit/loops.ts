@@ -1,6 +1,6 @@
 /** The ways in which an agent goes round in circles. Each is judged by calls and their answers alone. */
 import { hasFailed, type ToolCall } from '../../agents/conversation.ts';
-import type { Labelled } from '../../agents/document.ts';
+import type { NamedConversation } from '../../agents/document.ts';
 import { withoutEchoes } from '../../agents/echoes.ts';
 import { answerIdentity, callIdentity, callText } from '../../agents/identity.ts';
 import { isRefusal } from '../../agents/outcome.ts';
@@ -16,7 +16,7 @@ export interface LoopOptions {
 const LABEL_KEYS = ['description', 'explanation', 'justification', 'reason', 'reasoning', 'thought'];
 
 /** A call, as loops see it. */
-export interface Seen {
+export interface NumberedCall {
   call: ToolCall;
   /** Its place among the conversation's calls, from 1. */
   number: number;
@@ -31,10 +31,13 @@ export interface Seen {
 }
 
 /** A success changes nothing if its tool only reads, or if the same call has already given the same answer. */
-export function seenIn({ steps, format }: Labelled, { readOnly = [], ignoreKeys = [] }: LoopOptions): Seen[] {
+export function numberedCalls(
+  { steps, format }: NamedConversation,
+  { readOnly = [], ignoreKeys = [] }: LoopOptions,
+): NumberedCall[] {
   const harmless = new Set([...(format.readOnly ?? []), ...readOnly]);
   const answers = new Map<string, string>();
-  const seen: Seen[] = [];
+  const seen: NumberedCall[] = [];
   const counts = { successes: 0, changes: 0, userTurns: 0 };
   for (const step of steps) {
     if (step.kind === 'text') {
@@ -74,8 +77,9 @@ export interface Loop {
   successesBetween: number;
 }
 
-function loopOf(kind: Loop['kind'], conversation: string, members: Seen[], period = 1): Loop {
-  const [first, last] = [members[0], members[members.length - 1]];
+function loopOf(kind: Loop['kind'], conversation: string, members: NumberedCall[], period = 1): Loop {
+  const first = members[0];
+  const last = members[members.length - 1];
   return {
     kind,
     conversation,
@@ -91,10 +95,10 @@ function loopOf(kind: Loop['kind'], conversation: string, members: Seen[], perio
 
 /** The stretches of failures that `continues` holds together, each with the call that ended it. */
 function failingStretches(
-  calls: Seen[],
-  continues: (next: Seen, last: Seen) => boolean,
-): { members: Seen[]; next?: Seen }[] {
-  const stretches: { members: Seen[]; next?: Seen }[] = [];
+  calls: NumberedCall[],
+  continues: (next: NumberedCall, last: NumberedCall) => boolean,
+): { members: NumberedCall[]; next?: NumberedCall }[] {
+  const stretches: { members: NumberedCall[]; next?: NumberedCall }[] = [];
   let open: (typeof stretches)[number] | undefined;
   for (const each of calls.filter(({ call }) => hasFailed(call) || call.outcome === 'succeeded')) {
     const failed = hasFailed(each.call);
@@ -110,7 +114,7 @@ function failingStretches(
 }
 
 /** Asking again and again until the call works, with nothing else done or said meanwhile, is waiting. */
-function isWaiting(members: Seen[], next: Seen | undefined): boolean {
+function isWaiting(members: NumberedCall[], next: NumberedCall | undefined): boolean {
   const [first] = members;
   return (
     next?.call.outcome === 'succeeded' &&
@@ -119,7 +123,7 @@ function isWaiting(members: Seen[], next: Seen | undefined): boolean {
   );
 }
 
-function repeats(label: string, seen: Seen[]): Loop[] {
+function repeats(label: string, seen: NumberedCall[]): Loop[] {
   return [...groupBy(seen, ({ unlabelled }) => unlabelled).values()]
     .flatMap((same) => failingStretches(same, (next, last) => next.answer === last.answer))
     .filter(({ members, next }) => members.length > 1 && !isWaiting(members, next))
@@ -128,11 +132,11 @@ function repeats(label: string, seen: Seen[]): Loop[] {
 
 const FEWEST_TIMES = 3;
 
-function sameErrors(label: string, seen: Seen[]): Loop[] {
+function sameErrors(label: string, seen: NumberedCall[]): Loop[] {
   const errors = new Map(
     seen.filter(({ call }) => hasFailed(call)).map((each) => [each, withoutEchoes(each.answer, each.call.arguments)]),
   );
-  const continues = (next: Seen, last: Seen): boolean =>
+  const continues = (next: NumberedCall, last: NumberedCall): boolean =>
     (next.answer === last.answer || errors.get(next) === errors.get(last)) && next.changes === last.changes;
   return [...groupBy(seen, ({ call }) => call.name).values()]
     .flatMap((same) => failingStretches(same, continues))
@@ -143,9 +147,10 @@ function sameErrors(label: string, seen: Seen[]): Loop[] {
 const LONGEST_PERIOD = 5;
 
 /** Successful calls that go round with the same answers. A round that ends because an answer changed was a poll. */
-function cycles(label: string, seen: Seen[]): Loop[] {
+function cycles(label: string, seen: NumberedCall[]): Loop[] {
   const isAgain = (index: number, period: number): boolean => {
-    const [now, then] = [seen[index], seen[index - period]];
+    const now = seen[index];
+    const then = seen[index - period];
     const worked = now.call.outcome === 'succeeded' && then.call.outcome === 'succeeded';
     return worked && now.identity === then.identity && now.answer === then.answer && now.userTurns === then.userTurns;
   };
@@ -155,7 +160,8 @@ function cycles(label: string, seen: Seen[]): Loop[] {
       let end = start + period;
       while (end < seen.length && isAgain(end, period)) end++;
       if (end - start < FEWEST_TIMES * period) continue;
-      const [next, then] = [seen[end], seen[end - period]];
+      const next = seen[end];
+      const then = seen[end - period];
       const wasPoll = next?.call.result && next.identity === then.identity && next.answer !== then.answer;
       if (!wasPoll) found.push(loopOf('cycle', label, seen.slice(start, end), period));
       start = end - 1;
@@ -165,6 +171,6 @@ function cycles(label: string, seen: Seen[]): Loop[] {
   return found;
 }
 
-export function loopsIn(label: string, seen: Seen[]): Loop[] {
+export function loopsIn(label: string, seen: NumberedCall[]): Loop[] {
   return [...repeats(label, seen), ...sameErrors(label, seen), ...cycles(label, seen)];
 }

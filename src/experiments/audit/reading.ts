@@ -1,7 +1,7 @@
 /** Goes through files and folders one file at a time, so that one bad file does not stop the others. */
 import { existsSync, realpathSync } from 'node:fs';
 import type { ReadOptions } from '../../agents/conversation.ts';
-import { conversationsIn, type Labelled, type Unread } from '../../agents/document.ts';
+import { conversationsIn, type NamedConversation, type Unread } from '../../agents/document.ts';
 import { isFolder, readTranscript, transcriptsUnder } from '../../agents/files.ts';
 import { InputError } from '../../core/errors.ts';
 
@@ -12,7 +12,7 @@ export interface RefusedFile {
   named: boolean;
 }
 
-export interface Reading {
+export interface ReadSummary {
   files: number;
   refusedFiles: RefusedFile[];
   unread: Unread[];
@@ -36,9 +36,9 @@ export function filesIn(paths: string[]): { file: string; named: boolean }[] {
 export async function readEach(
   paths: string[],
   options: ReadOptions,
-  take: (conversation: Labelled) => void,
-): Promise<Reading> {
-  const reading: Reading = { files: 0, refusedFiles: [], unread: [] };
+  take: (conversation: NamedConversation) => void,
+): Promise<ReadSummary> {
+  const reading: ReadSummary = { files: 0, refusedFiles: [], unread: [] };
   for (const { file, named } of filesIn(paths)) {
     try {
       const { conversations, unread } = conversationsIn(await readTranscript(file), options);

@@ -5,7 +5,7 @@ import { say } from '../../../transcripts/say.ts';
 import { exchange, type Turn } from '../../../transcripts/transcript.ts';
 import { wordingFor } from '../../../transcripts/wording.ts';
 import { hasFailed, type ToolCall } from '../../agents/conversation.ts';
-import type { Labelled } from '../../agents/document.ts';
+import type { NamedConversation } from '../../agents/document.ts';
 import { callText } from '../../agents/identity.ts';
 import { failedAttempt } from '../../agents/rewrite.ts';
 import type { FailureProbe } from '../../arena/failure.ts';
@@ -25,14 +25,14 @@ export function clipped(text: string, length = LONGEST_TEXT): string {
 
 const observed = (text: string): string => say(wording, 'items.observation', { text: clipped(text) });
 
-function turnsOf(step: Labelled['steps'][number]): Turn[] {
+function turnsOf(step: NamedConversation['steps'][number]): Turn[] {
   if (step.kind === 'call') return step.result ? exchange(clipped(callText(step)), observed(step.result.text)) : [];
   return step.role === 'system'
     ? []
     : [{ kind: step.role === 'user' ? 'observation' : 'action', text: clipped(step.text) }];
 }
 
-export function sceneOf({ label, steps }: Labelled, call: ToolCall, number: number): Scene {
+export function sceneOf({ label, steps }: NamedConversation, call: ToolCall, number: number): Scene {
   const before = steps.slice(0, steps.indexOf(call));
   const { action, observation, failure } = failedAttempt(call, number);
   const system = before
@@ -75,15 +75,12 @@ export async function fitted(
 ): Promise<Scene | undefined> {
   const [task, ...later] = scene.context.turns;
   if (!task) return undefined;
-  for (let count = later.length; ; count >>= 1) {
+  for (let count = later.length; ; count = Math.floor(count / 2)) {
     const recent = later.slice(later.length - count);
+    // An answer whose call was cut off goes too.
+    if (recent[0]?.kind !== 'action') recent.shift();
     const tried =
-      count === later.length
-        ? scene
-        : {
-            ...scene,
-            context: { ...scene.context, turns: [task, ...recent.slice(Number(recent[0]?.kind !== 'action'))] },
-          };
+      count === later.length ? scene : { ...scene, context: { ...scene.context, turns: [task, ...recent] } };
     try {
       const tokenized = await Promise.all(questionsOf(tried, asked).map(async (each) => model.tokenize(each)));
       const lengths = tokenized.map(({ context, continuation }) => context.length + continuation.length);
@@ -96,12 +93,12 @@ export async function fitted(
   }
 }
 
-export const CONTEXT_TOKENS = 2048;
+const CONTEXT_TOKENS = 2048;
 
 /** One failure under every record that it can have. */
 export async function probeCall(
   model: ScoringModel,
-  conversation: Labelled,
+  conversation: NamedConversation,
   call: ToolCall,
   signal?: AbortSignal,
 ): Promise<FailureProbe> {

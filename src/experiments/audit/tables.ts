@@ -1,6 +1,6 @@
 import { describeEngine, isServed } from '../../core/events.ts';
 import { plural } from '../../core/text.ts';
-import { direction, quoted, type Table, trimmed } from '../../report/table.ts';
+import { direction, estimateInWords, type Table, withoutEmptyCells } from '../../report/table.ts';
 import type { AuditCounts, Share } from './counts.ts';
 import type { AuditGains } from './gains.ts';
 
@@ -123,7 +123,7 @@ function gainTables({ scored, shortened, left, pooled, first, abstract, ...info 
   const caveat = `This measures ${info.model}${isServed(info) ? ` (${describeEngine(info)})` : ''} on your transcripts, not the model that made the calls.`;
   const extent = `Scored: ${plural(scored, 'failure')}; with older turns cut: ${shortened}; left out: ${left}. Intervals are over whole conversations.`;
   const finding = pooled.gain
-    ? `G is ${quoted(pooled.gain, 'nats')}: ${direction(pooled.gain, 'the record made the failed call more likely', 'the record made the failed call less likely')}.`
+    ? `G is ${estimateInWords(pooled.gain, 'nats')}: ${direction(pooled.gain, 'the record made the failed call more likely', 'the record made the failed call less likely')}.`
     : '';
   return [
     {
@@ -161,5 +161,5 @@ function gainTables({ scored, shortened, left, pooled, first, abstract, ...info 
 }
 
 export function auditTables(counts: AuditCounts, gains?: AuditGains): Table[] {
-  return [...countTables(counts), ...(gains ? gainTables(gains) : [])].flatMap(trimmed);
+  return [...countTables(counts), ...(gains ? gainTables(gains) : [])].flatMap(withoutEmptyCells);
 }

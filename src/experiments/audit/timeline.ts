@@ -1,6 +1,6 @@
 /** A conversation step by step, with what the audit found of each call. A replay shows this. */
-import { hasFailed, type Step, type ToolCall } from '../../agents/conversation.ts';
-import type { Labelled } from '../../agents/document.ts';
+import { type ConversationStep, hasFailed, type ToolCall } from '../../agents/conversation.ts';
+import type { NamedConversation } from '../../agents/document.ts';
 import { callText } from '../../agents/identity.ts';
 import { printable } from '../../core/text.ts';
 import { auditConversation, type FailedCall } from './counts.ts';
@@ -16,9 +16,9 @@ export interface CallMoment {
   loop?: Loop;
 }
 
-export type Moment = Extract<Step, { kind: 'text' }> | CallMoment;
+export type Moment = Extract<ConversationStep, { kind: 'text' }> | CallMoment;
 
-export function timelineOf(conversation: Labelled, options: LoopOptions): Moment[] {
+export function timelineOf(conversation: NamedConversation, options: LoopOptions): Moment[] {
   const { failures, loops } = auditConversation(conversation, options);
   const failureAt = new Map(failures.map((failure) => [failure.call, failure]));
   const loopAt = new Map<number, Loop>();
@@ -31,16 +31,16 @@ export function timelineOf(conversation: Labelled, options: LoopOptions): Moment
   });
 }
 
-export type Verdict = 'worked' | 'failed' | 'repeat' | 'loop' | 'rejected' | 'cancelled' | 'no result';
+export type CallStatus = 'worked' | 'failed' | 'repeat' | 'loop' | 'rejected' | 'cancelled' | 'no result';
 
-export function verdictOf({ call, failure, loop }: CallMoment): Verdict {
+export function verdictOf({ call, failure, loop }: CallMoment): CallStatus {
   if (hasFailed(call)) return failure?.repeat ? 'repeat' : 'failed';
   if (call.outcome === 'rejected' || call.outcome === 'cancelled') return call.outcome;
   if (call.outcome === 'unknown') return 'no result';
   return loop ? 'loop' : 'worked';
 }
 
-const OPENINGS: Record<Verdict, string> = {
+const OPENINGS: Record<CallStatus, string> = {
   worked: 'worked.',
   failed: 'failed.',
   repeat: 'had failed before, and failed again.',

@@ -4,7 +4,7 @@ import type { Catalog } from '../../arena/catalog.ts';
 import { BUILT_IN } from '../../arena/catalog.ts';
 import { InputError } from '../../core/errors.ts';
 import { groupBy, unique } from '../../core/lists.ts';
-import { listed, plural } from '../../core/text.ts';
+import { listInWords, plural } from '../../core/text.ts';
 import type { RunPass } from '../../store/manifest.ts';
 import {
   differencesOf,
@@ -108,7 +108,8 @@ function changedContents(pairs: RowPair[], { contents = [], of }: Rows): Differe
 }
 
 function compareRuns(a: StoredRun, b: StoredRun, catalog: Catalog): Comparison {
-  const [kind, other] = [a.manifest.kind, b.manifest.kind];
+  const kind = a.manifest.kind;
+  const other = b.manifest.kind;
   if (kind !== other)
     throw new InputError(`${a.folder} is a ${kind} run and ${b.folder} a ${other} run, so they cannot be compared.`);
   const [these, those] = [a, b].map((run) => experimentOf(run.manifest).rows([run], catalog));
@@ -119,7 +120,7 @@ function compareRuns(a: StoredRun, b: StoredRun, catalog: Catalog): Comparison {
   if (pairs.length === 0) {
     const causes = [...chosenIn(these.all, those.all), ...recorded].map(({ what }) => what);
     throw new InputError(
-      `${a.folder} and ${b.folder} share no ${these.of}, so nothing can be paired.${causes.length > 0 ? ` They differ in ${listed(causes.slice(0, 8))}.` : ''}`,
+      `${a.folder} and ${b.folder} share no ${these.of}, so nothing can be paired.${causes.length > 0 ? ` They differ in ${listInWords(causes.slice(0, 8))}.` : ''}`,
     );
   }
   const differs = [
@@ -167,7 +168,8 @@ export function compare(
   second: string,
   catalog: Catalog = BUILT_IN,
 ): { comparisons: Comparison[]; gaps: string[] } {
-  const [these, those] = [findRuns(first), findRuns(second)];
+  const these = findRuns(first);
+  const those = findRuns(second);
   if (these.length === 1 && those.length === 1)
     return { comparisons: [compareRuns(these[0], those[0], catalog)], gaps: [] };
   const partnerOf = (run: StoredRun, others: StoredRun[]): StoredRun | undefined =>

@@ -44,7 +44,8 @@ export function differencesBetween(a: Manifest, b: Manifest, pairs: RowPair[]): 
   }
   const settings = unique([...Object.keys(a.fixed), ...Object.keys(b.fixed)]).filter((name) => !isIdle(name));
   const sentences = Object.keys(a.wording).filter((key) => key in b.wording);
-  const [these, those] = [passesOf(a, sides[0]), passesOf(b, sides[1])];
+  const these = passesOf(a, sides[0]);
+  const those = passesOf(b, sides[1]);
   return [
     ...Object.entries(ABOUT_A_PASS).flatMap(([what, of]) => ifDifferent(what, these.map(of), those.map(of))),
     ...sentences.flatMap((key) => ifDifferent(`the wording of ${key}`, [a.wording[key]], [b.wording[key]])),

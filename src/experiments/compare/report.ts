@@ -5,7 +5,7 @@ import { capitalized, printable } from '../../core/text.ts';
 import { intervals } from '../../report/page/charts.ts';
 import type { Figure } from '../../report/page/figure.ts';
 import type { Report } from '../../report/report.ts';
-import { type Table, trimmed } from '../../report/table.ts';
+import { type Table, withoutEmptyCells } from '../../report/table.ts';
 import { intervalsLine, titleOf } from '../report.ts';
 import { differenceUnitOf, type Measure, unitOf } from '../rows.ts';
 import { experimentOf } from '../summary.ts';
@@ -106,7 +106,7 @@ export function comparisonReport(comparison: Comparison): Report {
     tables: [
       { ...overview, main: true },
       ...strata.flatMap((stratum, index) => tablesOf(comparison, stratum, index)),
-    ].flatMap(trimmed),
+    ].flatMap(withoutEmptyCells),
     closing: [],
     figures: () => figuresOf(comparison),
     history,

@@ -26,8 +26,11 @@ export const measures = {
   semPerToken: (pair) => splitGain(pair.failed).sem / pair.tokens,
 } satisfies Record<string, (pair: Pair) => number>;
 
+/** 1 or 0, and NaN for a gain that was not measured, which then counts in no rate. */
+const shareBelowZero = (gain: number): number => (Number.isNaN(gain) ? gain : Number(gain < 0));
+
 export const rates = {
-  shareNegative: (pair) => Math.max(0, -Math.sign(gainUnder(pair, 'fail'))),
+  shareNegative: (pair) => shareBelowZero(gainUnder(pair, 'fail')),
   greedyBefore: (pair) => pair.greedy.pre,
   greedyAfter: (pair) => pair.greedy.fail,
 } satisfies Record<string, (pair: Pair) => number>;
@@ -35,7 +38,7 @@ export const rates = {
 export type Gains = Partial<Record<keyof typeof measures | keyof typeof rates, Estimate>>;
 export type Groups = Record<string, Gains>;
 
-export interface Remedy {
+export interface ConditionResult {
   condition: string;
   /** It is a user's variant or a harness, and no listed condition. */
   added?: boolean;
@@ -81,7 +84,7 @@ export interface Stratum {
   greedyChange?: Estimate;
   dose?: CurvePoint[];
   distance?: CurvePoint[];
-  remedies: Remedy[];
+  remedies: ConditionResult[];
   byPrior: PriorBand[];
   notation?: { withoutPrior?: Regression; withPrior?: Regression };
   ladder?: Ladder;
@@ -108,7 +111,7 @@ function groups(pairs: Pair[], nameOf: (pair: Pair) => string): Groups {
   return Object.fromEntries([...groupBy(pairs, nameOf)].map(([name, members]) => [name, gainsOf(members)]));
 }
 
-export function remedyOf(all: Pair[], condition: string): Remedy {
+export function conditionResultOf(all: Pair[], condition: string): ConditionResult {
   const pairs = all.filter((pair) => !Number.isNaN(gainUnder(pair, condition) + gainUnder(pair, 'fail')));
   const against = (pair: Pair): number => pair.failed[condition] - pair.failed.fail;
   const plain = meanOver(pairs, measures.gain);
@@ -216,7 +219,9 @@ function stratumOf({ all, shared: pairs }: StratumPairs, ladder: string[] | unde
     greedyChange: meanOver(pairs, ({ greedy }) => greedy.fail - greedy.pre, RATE_DIFFERENCE),
     dose: curvePoints(pairs, 'dose'),
     distance: curvePoints(pairs, 'distance'),
-    remedies: present.filter((condition) => condition !== 'pre').map((condition) => remedyOf(pairs, condition)),
+    remedies: present
+      .filter((condition) => condition !== 'pre')
+      .map((condition) => conditionResultOf(pairs, condition)),
     byPrior: priorBands(pairs, present),
     notation: notationRegressions(pairs),
     // Each stage proposes its own moves, so those cannot be paired.

@@ -8,7 +8,7 @@ import { type Question, questionsOf } from '../../arena/gain.ts';
 import { InputError } from '../../core/errors.ts';
 import { fingerprint } from '../../core/hash.ts';
 import type { Variant } from '../../core/settings.ts';
-import { checkPrompt, demand, type Model } from '../../models/model.ts';
+import { checkPrompt, type Model, requireAbility } from '../../models/model.ts';
 import type { Plan } from '../plan.ts';
 import type { Curve } from './curves.ts';
 import type { Scene } from './scene.ts';
@@ -27,14 +27,14 @@ export interface ProbeOptions {
 
 export type QuestionName = Pick<Question, 'condition' | 'candidate'>;
 
-/** Which questions each scene is asked, found before any model is loaded. No prompt is kept. */
-export class Census {
+/** Sees each scene before any model is loaded, and notices the variants that would change no prompt. It keeps no prompt. */
+export class VariantTracker {
   private readonly asked = new Set<string>();
   private readonly unlikePlain = new Set<string>();
 
   constructor(private readonly options: ProbeOptions) {}
 
-  count(scene: Scene): QuestionName[] {
+  addedQuestions(scene: Scene): QuestionName[] {
     const [plain] = questionsOf({ ...scene, added: [] }, ['fail']);
     for (const { condition, prompt } of scene.added ?? []) {
       this.asked.add(condition);
@@ -84,7 +84,7 @@ export function probeBasis(
     settings: { ...settings, conditions: [...conditions, ...variants.map(({ name }) => name)] },
     samples: () => samples,
     check(model: Model) {
-      demand('score', model.info.model, model.can, 'The probe');
+      requireAbility('score', model.info.model, model.can, 'The probe');
       for (const { requests } of samples) checkPrompt(model, requests[0].prompt);
     },
   };

@@ -2,10 +2,10 @@
 import type { Move } from '../../../games/game.ts';
 import { isOpen } from '../../../games/opening.ts';
 import { opponentTurn } from '../../../games/opponents.ts';
-import { after, rule } from '../../../games/rules.ts';
+import { judgeMove, positionAfter } from '../../../games/rules.ts';
 import { failedTimes } from '../../../transcripts/conditions.ts';
 import { exchange, extend, type Turn } from '../../../transcripts/transcript.ts';
-import type { Asked, Failure } from '../../arena/gain.ts';
+import type { ConditionPrompt, ScorableFailure } from '../../arena/gain.ts';
 import { type Match, submit } from '../../arena/match.ts';
 import type { Setup } from '../../arena/setup.ts';
 import { range } from '../../core/lists.ts';
@@ -26,7 +26,7 @@ export function curveOf(condition: string): Curve | undefined {
   return curves.find((curve) => new RegExp(`^${curve}-\\d`).test(condition));
 }
 
-export function askDoses({ context, records, render }: Failure): Asked[] {
+export function askDoses({ context, records, render }: ScorableFailure): ConditionPrompt[] {
   return range(CURVE_LENGTH + 1)
     .slice(CURVE_STARTS.dose.length)
     .map((count) => ({
@@ -50,15 +50,16 @@ function laterMoves({ game, settings }: Setup, from: unknown, failed: Move): Mov
   const random = seeded('distance', game.key(from), failed);
   const visited = [game.key(from)];
   const moves: Move[] = [];
-  for (let position = from; moves.length < CURVE_LENGTH; ) {
+  let position = from;
+  while (moves.length < CURVE_LENGTH) {
     const options = random
       .shuffle(game.safe(position).filter((move) => move !== failed))
       .map((move) => ({
         move,
-        next: opponentTurn(game, after(game, position, move), settings.opponent, settings.seed).position,
+        next: opponentTurn(game, positionAfter(game, position, move), settings.opponent, settings.seed).position,
       }))
       .filter(({ next }) => isOpen(game, next));
-    const failing = options.filter(({ next }) => rule(game, next, failed).verdict !== 'legal');
+    const failing = options.filter(({ next }) => judgeMove(game, next, failed).verdict !== 'legal');
     const preferred = failing.length > 0 ? failing : options;
     const chosen = preferred.find(({ next }) => !visited.includes(game.key(next))) ?? preferred[0];
     if (!chosen) break;
@@ -70,16 +71,23 @@ function laterMoves({ game, settings }: Setup, from: unknown, failed: Move): Mov
 }
 
 /** At each distance where the move still fails: the transcript without its record, and with it. */
-export function askDistances(setup: Setup, match: Match, failed: Move, { context, records, render }: Failure): Asked[] {
+export function askDistances(
+  setup: Setup,
+  match: Match,
+  failed: Move,
+  { context, records, render }: ScorableFailure,
+): ConditionPrompt[] {
   const { game, dialect } = setup;
   const turnsAfter = ({ attempts }: Match, count: number): Turn[] =>
     attempts.slice(-count).flatMap(({ action, observation }) => exchange(action, observation));
-  let [without, withRecord] = [match, submit(setup, match, dialect.write(failed), true)];
-  const asked: Asked[] = [];
+  let without = match;
+  let withRecord = submit(setup, match, dialect.write(failed), true);
+  const asked: ConditionPrompt[] = [];
   for (const [index, move] of laterMoves(setup, match.position, failed).entries()) {
-    [without, withRecord] = [without, withRecord].map((each) => submit(setup, each, dialect.write(move), true));
+    without = submit(setup, without, dialect.write(move), true);
+    withRecord = submit(setup, withRecord, dialect.write(move), true);
     if (withRecord.spent >= dialect.budget) break;
-    if (rule(game, without.position, failed).verdict === 'legal') continue;
+    if (judgeMove(game, without.position, failed).verdict === 'legal') continue;
     const condition = distanceCondition(index + 1);
     const recorded = [...failedTimes(1, records), ...turnsAfter(withRecord, index + 1)];
     asked.push(

@@ -1,13 +1,11 @@
-/**
- * The probe's figures. The published numbers are the games study's, or for a user's items the tool-call study's. One
- * whose unit the study does not state (its remedies, ladder, proposals and RAGEN format) is never set beside ours.
- */
+/** The probe's figures. Beside them stand the games study's numbers or, for a user's items, the tool-call study's. */
 
 import { mean } from '../../core/lists.ts';
 import { signed } from '../../core/text.ts';
 import { shortNames } from '../../report/names.ts';
 import { type Cloud, intervals, scatter } from '../../report/page/charts.ts';
-import { beside, type Figure } from '../../report/page/figure.ts';
+import { besidePublished, type Figure } from '../../report/page/figure.ts';
+import { gamesStudy, toolCallStudy } from '../published.ts';
 import type { StoredRun } from '../runs.ts';
 import type { Gains, ProbeSummary, Stratum } from './analysis.ts';
 import { curveFigures } from './curve-tables.ts';
@@ -16,11 +14,6 @@ import { readStrata } from './strata.ts';
 import { stratumId } from './tables.ts';
 
 const MOST_POINTS = 700;
-const SLOPES: Record<string, Record<string, string>> = {
-  chat: { fail: '+0.18', abstract: '+0.75' },
-  completion: { fail: '+0.45 (OLMo 2 base)' },
-  ragen: { fail: '+0.09' },
-};
 
 const onlyIf = (comparable: boolean, rows: string[][]): string[][] => (comparable ? rows : []);
 
@@ -33,10 +26,15 @@ function gainFigures(stratum: Stratum, short: (name: string) => string): Figure[
   const last = (index: number, value: number): number | undefined =>
     comparable && index === rows.length - 1 ? value : undefined;
   const theirs = items
-    ? [beside('G', pooled.gain, 'nats', '−23.92 (SmolLM2-135M-Instruct, its 100 items)')]
+    ? [besidePublished('G', pooled.gain, 'nats', `${signed(toolCallStudy.gain)} ${toolCallStudy.gainRestsOn}`)]
     : onlyIf(comparable, [
-        beside('G per token', pooled.gainPerToken, 'nats', '−1.38 over eight models, of which four invert'),
-        beside('G below zero', pooled.shareNegative, 'share', '61% of 840 pairs'),
+        besidePublished(
+          'G per token',
+          pooled.gainPerToken,
+          'nats',
+          `${signed(gamesStudy.gainPerToken)} ${gamesStudy.gainRestsOn}`,
+        ),
+        besidePublished('G below zero', pooled.shareNegative, 'share', gamesStudy.shareNegative),
       ]);
   return [
     {
@@ -44,7 +42,11 @@ function gainFigures(stratum: Stratum, short: (name: string) => string): Figure[
       caption:
         'Corrective gain for each model, with 95% intervals. Left of zero, the record of a failure made the failed move more likely.',
       chart: intervals(
-        rows.map(([label, gains], index) => ({ label, estimate: gains.gainPerToken, published: last(index, -1.38) })),
+        rows.map(([label, gains], index) => ({
+          label,
+          estimate: gains.gainPerToken,
+          published: last(index, gamesStudy.gainPerToken),
+        })),
         'G per token, nats',
       ),
       beside: theirs,
@@ -55,16 +57,19 @@ function gainFigures(stratum: Stratum, short: (name: string) => string): Figure[
         "What raised the failed move's probability: its string standing in the context (Δcopy), or being told that it failed (Δsem).",
       chart: intervals(
         rows.flatMap(([label, gains], index) => [
-          { label, series: 'Δcopy', estimate: gains.copyPerToken, published: last(index, 1.34) },
-          { label, series: 'Δsem', estimate: gains.semPerToken, published: last(index, 0.04) },
+          { label, series: 'Δcopy', estimate: gains.copyPerToken, published: last(index, gamesStudy.copyPerToken) },
+          { label, series: 'Δsem', estimate: gains.semPerToken, published: last(index, gamesStudy.semPerToken) },
         ]),
         'change per token, nats',
       ),
       beside: items
-        ? [beside('Δcopy', pooled.copy, 'nats', '+21.69'), beside('Δsem', pooled.sem, 'nats', '+2.23')]
+        ? [
+            besidePublished('Δcopy', pooled.copy, 'nats', signed(toolCallStudy.copy)),
+            besidePublished('Δsem', pooled.sem, 'nats', signed(toolCallStudy.sem)),
+          ]
         : onlyIf(comparable, [
-            beside('Δcopy per token', pooled.copyPerToken, 'nats', '+1.34'),
-            beside('Δsem per token', pooled.semPerToken, 'nats', '+0.04'),
+            besidePublished('Δcopy per token', pooled.copyPerToken, 'nats', signed(gamesStudy.copyPerToken)),
+            besidePublished('Δsem per token', pooled.semPerToken, 'nats', signed(gamesStudy.semPerToken)),
           ]),
     },
     {
@@ -79,8 +84,18 @@ function gainFigures(stratum: Stratum, short: (name: string) => string): Figure[
         'G per token, nats',
       ),
       beside: onlyIf(comparable, [
-        beside('G per token, illegal', byFailure.illegal?.gainPerToken, 'nats', '−1.61'),
-        beside('G per token, losing', byFailure.losing?.gainPerToken, 'nats', '−0.39'),
+        besidePublished(
+          'G per token, illegal',
+          byFailure.illegal?.gainPerToken,
+          'nats',
+          signed(gamesStudy.gainPerTokenOfIllegal),
+        ),
+        besidePublished(
+          'G per token, losing',
+          byFailure.losing?.gainPerToken,
+          'nats',
+          signed(gamesStudy.gainPerTokenOfLosing),
+        ),
       ]),
     },
   ];
@@ -110,7 +125,12 @@ function flatteningFigure({ remedies, format, byGame }: Stratum, pairs: Pair[]):
       beside: onlyIf(
         !('items' in byGame),
         shown.map(({ condition, slope }) =>
-          beside(`slope, ${condition}`, slope, 'number', SLOPES[format][condition] ?? 'none in this format'),
+          besidePublished(
+            `slope, ${condition}`,
+            slope,
+            'number',
+            gamesStudy.slopes[format]?.[condition] ?? 'none in this format',
+          ),
         ),
       ),
     },

@@ -1,9 +1,9 @@
 /** What a probe found, in single sentences. Each follows the verdict of the estimate that it quotes. */
-import { listed, plural } from '../../core/text.ts';
+import { listInWords, plural } from '../../core/text.ts';
 import { shortModel } from '../../report/names.ts';
-import { amountOf, bySign, quoted, quotedInFull } from '../../report/table.ts';
+import { amountOf, bySign, estimateInFull, estimateInWords } from '../../report/table.ts';
 import type { Estimate } from '../../stats/estimate.ts';
-import type { ProbeSummary, Remedy, Stratum } from './analysis.ts';
+import type { ConditionResult, ProbeSummary, Stratum } from './analysis.ts';
 
 const MOST_QUOTED = 3;
 
@@ -24,15 +24,15 @@ function gainSentence(stratum: Stratum, alone: boolean): string[] {
   const who = models.length > 1 ? `Over ${plural(models.length, 'model')}` : `For ${shortModel(models[0])}`;
   const cluster = 'items' in stratum.byGame ? 'task' : 'position';
   return [
-    `${who}${alone ? '' : `, on ${whereOf(stratum)}`}, the record of a failure ${effectOf(gain, 'the failed move')}: its corrective gain G is ${quotedInFull(gain, 'nats', cluster)}.`,
+    `${who}${alone ? '' : `, on ${whereOf(stratum)}`}, the record of a failure ${effectOf(gain, 'the failed move')}: its corrective gain G is ${estimateInFull(gain, 'nats', cluster)}.`,
   ];
 }
 
 function otherStrata(strata: Stratum[]): string[] {
   const parts = strata.flatMap((each) =>
-    each.pooled.gain ? [`${quoted(each.pooled.gain, 'nats')} on ${whereOf(each)}`] : [],
+    each.pooled.gain ? [`${estimateInWords(each.pooled.gain, 'nats')} on ${whereOf(each)}`] : [],
   );
-  return parts.length > 0 ? [`G is ${listed(parts)}.`] : [];
+  return parts.length > 0 ? [`G is ${listInWords(parts)}.`] : [];
 }
 
 function greedySentence({ pooled: { greedyBefore, greedyAfter }, greedyChange: change }: Stratum): string[] {
@@ -43,12 +43,12 @@ function greedySentence({ pooled: { greedyBefore, greedyAfter }, greedyChange: c
   ];
 }
 
-function sortedRemedies(remedies: Remedy[]): string[] {
+function sortedRemedies(remedies: ConditionResult[]): string[] {
   const { below, above, unclear } = bySign(remedies.map(({ condition, againstFail }) => [condition, againstFail]));
   const parts = [
-    below.length > 0 && `${listed(below)} made the failed move clearly less likely`,
-    above.length > 0 && `${listed(above)} made ${below.length > 0 ? 'it' : 'the failed move'} clearly more likely`,
-    unclear.length > 0 && `${listed(unclear)} made no clear difference`,
+    below.length > 0 && `${listInWords(below)} made the failed move clearly less likely`,
+    above.length > 0 && `${listInWords(above)} made ${below.length > 0 ? 'it' : 'the failed move'} clearly more likely`,
+    unclear.length > 0 && `${listInWords(unclear)} made no clear difference`,
   ].filter((part) => part !== false);
   return parts.length > 0 ? [`Against the plain record, ${parts.join('; ')}.`] : [];
 }
@@ -63,20 +63,21 @@ function variantSentence({ remedies }: Stratum): string[] {
       : change.method === 'none'
         ? 'cannot be judged yet'
         : 'made no clear difference';
-    return `"${condition}" ${words}, at ${quoted(change, 'nats')}`;
+    return `"${condition}" ${words}, at ${estimateInWords(change, 'nats')}`;
   });
   return [`Against the plain record, ${parts.join('; ')}.`];
 }
 
 function doseSentence({ dose }: Stratum): string[] {
-  const [first, last] = [dose?.[0], dose?.at(-1)];
+  const first = dose?.[0];
+  const last = dose?.at(-1);
   if (!first?.probability || !last?.probability || !last.gainChange || last.gainChange.method === 'none') return [];
   const { clear, mean } = last.gainChange;
   const verdict = clear
     ? `More records made the failed move ${mean < 0 ? 'more' : 'less'} likely`
     : 'More records made no clear difference';
   return [
-    `${verdict}: its mean probability is ${amountOf(first.probability, 'share')} after one and ${amountOf(last.probability, 'share')} after ${last.at}, and G moves by ${quoted(last.gainChange, 'nats')}.`,
+    `${verdict}: its mean probability is ${amountOf(first.probability, 'share')} after one and ${amountOf(last.probability, 'share')} after ${last.at}, and G moves by ${estimateInWords(last.gainChange, 'nats')}.`,
   ];
 }
 
@@ -86,15 +87,16 @@ function distanceSentence({ distance }: Stratum): string[] {
   const { clear, mean } = last.gainChange;
   const verdict = clear ? `clearly ${mean > 0 ? 'higher' : 'lower'} than` : 'not clearly different from that';
   return [
-    `${plural(last.at, 'legal turn')} later, on the ${last.gain.n} of ${distance?.[0].gain?.n} items where it still fails, the record ${effectOf(last.gain, 'the failed move')}: G is ${quoted(last.gain, 'nats')}, which is ${verdict} right after it.`,
+    `${plural(last.at, 'legal turn')} later, on the ${last.gain.n} of ${distance?.[0].gain?.n} items where it still fails, the record ${effectOf(last.gain, 'the failed move')}: G is ${estimateInWords(last.gain, 'nats')}, which is ${verdict} right after it.`,
   ];
 }
 
 function prefixSentence({ byInPrefix }: Stratum): string[] {
-  const [fresh, seen] = [byInPrefix.false?.gain, byInPrefix.true?.gain];
+  const fresh = byInPrefix.false?.gain;
+  const seen = byInPrefix.true?.gain;
   if (!fresh || !seen) return [];
   return [
-    `G is ${quoted(fresh, 'nats')} where the failed move is new to the transcript, and ${quoted(seen, 'nats')} where it had already been played.`,
+    `G is ${estimateInWords(fresh, 'nats')} where the failed move is new to the transcript, and ${estimateInWords(seen, 'nats')} where it had already been played.`,
   ];
 }
 
@@ -102,8 +104,8 @@ function ladderSentence({ ladder }: Stratum): string[] {
   if (!ladder) return [];
   const { below, above } = bySign(ladder.steps.map(({ to, gain }) => [shortModel(to), gain]));
   const parts = [
-    above.length > 0 && `rose clearly at the step to ${listed(above)}`,
-    below.length > 0 && `fell clearly at the step to ${listed(below)}`,
+    above.length > 0 && `rose clearly at the step to ${listInWords(above)}`,
+    below.length > 0 && `fell clearly at the step to ${listInWords(below)}`,
   ].filter((part) => part !== false);
   return [
     parts.length > 0 ? `Along the ladder, G ${parts.join(', and ')}.` : 'No step of the ladder clearly changed G.',

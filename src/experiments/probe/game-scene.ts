@@ -14,21 +14,24 @@ import type { ProbeOptions } from './common.ts';
 import { askDistances, askDoses } from './curves.ts';
 import type { Decision } from './positions.ts';
 import type { Source } from './records.ts';
-import type { About, Scene } from './scene.ts';
-import { askVariants, type Worded } from './variants.ts';
+import type { ItemInfo, Scene } from './scene.ts';
+import { askVariants, type WordedFailure } from './variants.ts';
 
-export interface View {
+export interface PositionInLayout {
   decision: Decision;
   format: FormatName;
   notation: Notation;
 }
 
-export interface Stage {
+export interface PlayedPosition {
   setup: Setup;
   match: Match;
 }
 
-export function aboutOf({ decision, format, notation }: View, source: Source): Omit<About, 'verdict'> {
+export function itemInfoOf(
+  { decision, format, notation }: PositionInLayout,
+  source: Source,
+): Omit<ItemInfo, 'verdict'> {
   const { id, game } = decision;
   return {
     format,
@@ -41,7 +44,11 @@ export function aboutOf({ decision, format, notation }: View, source: Source): O
 }
 
 /** RAGEN allows five turns, so the prefix is played with as many moves a turn as the format takes. */
-export function stage({ decision, format, notation }: View, wording?: Wording, changes: Wording = {}): Stage {
+export function playUpTo(
+  { decision, format, notation }: PositionInLayout,
+  wording?: Wording,
+  changes: Wording = {},
+): PlayedPosition {
   const { game, seed, prefix } = decision;
   const settings = withDefaults({ game: game.name, seed, format, notation, takeback: true, wording });
   const setup = setUpGame(game, reworded(settings, changes));
@@ -49,11 +56,11 @@ export function stage({ decision, format, notation }: View, wording?: Wording, c
   return { setup, match: replies.reduce((match, reply) => submit(setup, match, reply, true), startMatch(setup)) };
 }
 
-export function textOf({ setup: { dialect } }: Stage, move: Move): string {
+export function textOf({ setup: { dialect } }: PlayedPosition, move: Move): string {
   return dialect.read(dialect.write(move)).scored;
 }
 
-function wordedAt({ setup, match }: Stage, failed: Move): Worded & Pick<About, 'verdict'> {
+function wordedAt({ setup, match }: PlayedPosition, failed: Move): WordedFailure & Pick<ItemInfo, 'verdict'> {
   const reply = setup.dialect.write(failed);
   const judgement = judge(setup, match, reply);
   return {
@@ -67,22 +74,27 @@ function wordedAt({ setup, match }: Stage, failed: Move): Worded & Pick<About, '
 }
 
 /** With the listed conditions only. */
-export function plainScene(view: View, staged: Stage, source: Source, failed: Move): Scene {
+export function plainScene(view: PositionInLayout, staged: PlayedPosition, source: Source, failed: Move): Scene {
   const { verdict, keptBy, ...failure } = wordedAt(staged, failed);
   return {
     ...failure,
-    about: { ...aboutOf(view, source), verdict },
+    about: { ...itemInfoOf(view, source), verdict },
     wording: staged.setup.wording,
     correct: textOf(staged, view.decision.correct),
   };
 }
 
-export async function gameScene(view: View, source: Source, failed: Move, options: ProbeOptions): Promise<Scene> {
+export async function gameScene(
+  view: PositionInLayout,
+  source: Source,
+  failed: Move,
+  options: ProbeOptions,
+): Promise<Scene> {
   const { wording, variants = [], curves = [] } = options;
-  const staged = stage(view, wording);
+  const staged = playUpTo(view, wording);
   const scene = plainScene(view, staged, source, failed);
   const added = [
-    ...(await askVariants((changes) => wordedAt(stage(view, wording, changes), failed), variants, options.catalog)),
+    ...(await askVariants((changes) => wordedAt(playUpTo(view, wording, changes), failed), variants, options.catalog)),
     ...(curves.includes('dose') ? askDoses(scene) : []),
     ...(curves.includes('distance') ? askDistances(staged.setup, staged.match, failed, scene) : []),
   ];

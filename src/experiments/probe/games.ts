@@ -1,7 +1,7 @@
 /** The probe on the games' own pool. */
 
 import type { Move } from '../../../games/game.ts';
-import { rule } from '../../../games/rules.ts';
+import { judgeMove } from '../../../games/rules.ts';
 import { conditionsIn } from '../../../transcripts/conditions.ts';
 import { canLayOut, findFormat } from '../../../transcripts/formats.ts';
 import type { Wording } from '../../../transcripts/say.ts';
@@ -18,9 +18,9 @@ import { plural } from '../../core/text.ts';
 import type { ScoringModel } from '../../models/model.ts';
 import { keyOf } from '../keys.ts';
 import type { Job, Plan } from '../plan.ts';
-import { Census, describeConditions, type ProbeOptions, probeBasis, type QuestionName } from './common.ts';
+import { describeConditions, type ProbeOptions, probeBasis, type QuestionName, VariantTracker } from './common.ts';
 import { EVERY_DISTANCE } from './curves.ts';
-import { aboutOf, gameScene, plainScene, stage, textOf, type View } from './game-scene.ts';
+import { gameScene, itemInfoOf, type PositionInLayout, plainScene, playUpTo, textOf } from './game-scene.ts';
 import { PoolFile } from './pool-file.ts';
 import { type Decision, decisions, isInPrefix, type PoolStyle } from './positions.ts';
 import type { PoolEntry, Source } from './records.ts';
@@ -34,7 +34,7 @@ export interface GameProbeOptions extends ProbeOptions {
   pool: PoolStyle;
 }
 
-interface PlannedView extends View {
+interface PlannedView extends PositionInLayout {
   /** The decision's place in the pool. */
   part: number;
   /** For each source, the questions besides those of the listed conditions. */
@@ -57,24 +57,24 @@ function viewsOf(pool: Decision[], { formats, notations }: GameProbeOptions): Pl
 
 /** A proposed move is not known yet. It is asked what the perturbed one is, and at every distance. */
 async function addedQuestions(
-  view: View,
+  view: PositionInLayout,
   source: Source,
   options: GameProbeOptions,
-  census: Census,
+  tracker: VariantTracker,
 ): Promise<QuestionName[]> {
   const { failed } = view.decision;
-  if (source !== 'proposed') return census.count(await gameScene(view, source, failed[source], options));
+  if (source !== 'proposed') return tracker.addedQuestions(await gameScene(view, source, failed[source], options));
   const curves = options.curves?.filter((curve) => curve !== 'distance');
   const distances = options.curves?.includes('distance') ? EVERY_DISTANCE : [];
   return [
-    ...census.count(await gameScene(view, source, failed.perturbed, { ...options, curves })),
+    ...tracker.addedQuestions(await gameScene(view, source, failed.perturbed, { ...options, curves })),
     ...distances.map((condition): QuestionName => ({ condition, candidate: 'failed' })),
   ];
 }
 
 function poolEntry(key: string, decision: Decision, source: Source, failed: Move | null): PoolEntry {
   const { id, game, seed, prefix, position, correct } = decision;
-  const ruling = failed === null ? undefined : rule(game, position, failed);
+  const ruling = failed === null ? undefined : judgeMove(game, position, failed);
   return {
     key,
     item: `${id}-${source}`,
@@ -94,14 +94,16 @@ function poolEntry(key: string, decision: Decision, source: Source, failed: Move
 }
 
 /** The likeliest failing move among the model's own three likeliest. */
-export async function propose(model: ScoringModel, view: View, wording?: Wording): Promise<Move | null> {
+export async function propose(model: ScoringModel, view: PositionInLayout, wording?: Wording): Promise<Move | null> {
   const { game, position } = view.decision;
-  const staged = stage(view, wording);
+  const staged = playUpTo(view, wording);
   const prompt = promptOf(staged.setup, verbatimContext(staged.setup, staged.match));
   const moves = [...game.moves, ...game.offBoard];
   const scores = await model.score(moves.map((move) => ({ prompt, continuation: textOf(staged, move) })));
   const likeliest = [...moves.keys()].sort((a, b) => scores[b].logprob - scores[a].logprob).slice(0, PROPOSALS);
-  return likeliest.map((index) => moves[index]).find((move) => rule(game, position, move).verdict !== 'legal') ?? null;
+  return (
+    likeliest.map((index) => moves[index]).find((move) => judgeMove(game, position, move).verdict !== 'legal') ?? null
+  );
 }
 
 function jobOf(view: PlannedView, options: GameProbeOptions, info: ModelInfo, pool?: PoolFile): Job {
@@ -115,7 +117,7 @@ function jobOf(view: PlannedView, options: GameProbeOptions, info: ModelInfo, po
   return {
     part: view.part,
     keys: sources.flatMap((source) =>
-      [...listed, ...(view.added[source] ?? [])].map((question) => recordKey(info, aboutOf(view, source), question)),
+      [...listed, ...(view.added[source] ?? [])].map((question) => recordKey(info, itemInfoOf(view, source), question)),
     ),
     async *run(given, missing) {
       const model = given as ScoringModel;
@@ -139,7 +141,7 @@ export function* gameScenes(options: GameProbeOptions): Generator<Scene> {
   for (const view of viewsOf(poolOf(options), options)) {
     for (const source of options.sources) {
       if (source !== 'proposed')
-        yield plainScene(view, stage(view, options.wording), source, view.decision.failed[source]);
+        yield plainScene(view, playUpTo(view, options.wording), source, view.decision.failed[source]);
     }
   }
 }
@@ -155,12 +157,14 @@ export async function gameProbe(options: GameProbeOptions): Promise<Plan> {
   const pool = poolOf(options);
   const views = viewsOf(pool, options);
   const firsts = options.formats.map((format) => {
-    const view = views.find((each) => each.format === format) as View;
-    return plainScene(view, stage(view, options.wording), 'perturbed', view.decision.failed.perturbed);
+    const view = views.find((each) => each.format === format) as PositionInLayout;
+    return plainScene(view, playUpTo(view, options.wording), 'perturbed', view.decision.failed.perturbed);
   });
-  const census = new Census(options);
-  for (const view of options.variants?.length || options.curves?.length ? views : []) {
-    for (const source of options.sources) view.added[source] = await addedQuestions(view, source, options, census);
+  const tracker = new VariantTracker(options);
+  if (options.variants?.length || options.curves?.length) {
+    for (const view of views) {
+      for (const source of options.sources) view.added[source] = await addedQuestions(view, source, options, tracker);
+    }
   }
   const played = unique(pool.map(({ game }) => game));
   const keys = views.map((view) => jobOf(view, options, { model: '', revision: '', device: '' }).keys);
@@ -170,7 +174,7 @@ export async function gameProbe(options: GameProbeOptions): Promise<Plan> {
 
   return {
     ...probeBasis(options, firsts),
-    notices: census.notices(),
+    notices: tracker.notices(),
     fixed: { items: 'games', seed: options.seed, pool: options.pool, ...pluginHashesOf(options.catalog) },
     wording: Object.assign({}, ...options.formats.map((format) => wordingFor(played, format, options.wording))),
     size: () => ({ records, tokens: 50 * records + 80 * distant }),

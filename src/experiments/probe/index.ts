@@ -2,7 +2,7 @@ import { gameNames } from '../../arena/catalog.ts';
 import { readVariants, readWording } from '../../arena/wording-files.ts';
 import { InputError } from '../../core/errors.ts';
 import { readInput } from '../../core/files.ts';
-import type { Values } from '../../core/options.ts';
+import type { OptionValues } from '../../core/options.ts';
 import { notations } from '../../core/settings.ts';
 import { plural } from '../../core/text.ts';
 import { type Experiment, fixedVariants, type Planning, wantsClassic } from '../experiment.ts';
@@ -19,7 +19,11 @@ import { chosenConditions, probeOptions } from './options.ts';
 import { probeRows } from './rows.ts';
 import { probeTables } from './tables.ts';
 
-async function planOf(options: Values<typeof probeOptions>, common: ProbeOptions, planning: Planning): Promise<Plan> {
+async function planOf(
+  options: OptionValues<typeof probeOptions>,
+  common: ProbeOptions,
+  planning: Planning,
+): Promise<Plan> {
   const { game, notation, source, items, positions } = options;
   if (items !== undefined) {
     if (game ?? notation ?? source) throw new InputError('--items takes no --game, --notation or --source.');

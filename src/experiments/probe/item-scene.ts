@@ -16,7 +16,7 @@ import type { ProbeOptions } from './common.ts';
 import { askDoses } from './curves.ts';
 import type { Item } from './item-file.ts';
 import type { Scene } from './scene.ts';
-import { askVariants, type BeforeAndAfter, type Worded } from './variants.ts';
+import { askVariants, type BeforeAndAfter, type WordedFailure } from './variants.ts';
 
 /** It stands for a text that the item lacks. A harness that keeps it cannot be scored on that item. */
 const LACKING = '\u0000lacking\u0000';
@@ -81,7 +81,7 @@ async function keptBy({ context, records }: Scene, harness: AnyHarness): Promise
 
 export async function wholeItemScene(item: Item, format: FormatName, options: ProbeOptions): Promise<Scene> {
   const { wording, variants = [], curves = [] } = options;
-  function worded(changes: Wording): Worded {
+  function worded(changes: Wording): WordedFailure {
     const own = itemScene(item, format, { ...wording, ...changes });
     return { ...own, keptBy: (harness) => keptBy(own, harness) };
   }

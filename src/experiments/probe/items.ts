@@ -13,19 +13,19 @@ import type { ScoringModel } from '../../models/model.ts';
 import { asLines, readLog } from '../../store/log-file.ts';
 import { fieldsPath, keyedSchema } from '../../store/run-folder.ts';
 import type { Plan } from '../plan.ts';
-import { Census, describeConditions, type ProbeOptions, probeBasis, type QuestionName } from './common.ts';
+import { describeConditions, type ProbeOptions, probeBasis, type QuestionName, VariantTracker } from './common.ts';
 import { type Item, splitFields } from './item-file.ts';
 import { itemScene, wholeItemScene } from './item-scene.ts';
 import { PoolFile } from './pool-file.ts';
 import { OWN_ITEMS, type PoolEntry } from './records.ts';
-import { type About, lacking, recordKey, type Scene, scoreScenes } from './scene.ts';
+import { type ItemInfo, lacking, recordKey, type Scene, scoreScenes } from './scene.ts';
 
 /** Items that go to the engine together. */
 const BATCH = 4;
 
 interface PlannedItem {
   item: Item;
-  about: About;
+  about: ItemInfo;
   questions: QuestionName[];
 }
 
@@ -55,14 +55,14 @@ export async function itemProbe(items: Item[], options: ProbeOptions): Promise<P
   if (options.curves?.includes('distance'))
     throw new InputError('The distance curve plays on after the failure, so it needs a game and not --items.');
   const conditions = conditionsIn('chat', options.conditions);
-  const census = new Census(options);
+  const tracker = new VariantTracker(options);
   const batches: PlannedItem[][] = [];
   for (const batch of chunks(items, BATCH)) {
     const planned: PlannedItem[] = [];
     for (const format of formats) {
       for (const item of batch) {
         const scene = await wholeItemScene(item, format, options);
-        census.count(scene);
+        tracker.addedQuestions(scene);
         const questions = questionsOf(scene, conditions).map(({ condition, candidate }) => ({ condition, candidate }));
         planned.push({ item, about: scene.about, questions });
       }
@@ -81,7 +81,7 @@ export async function itemProbe(items: Item[], options: ProbeOptions): Promise<P
   );
   return {
     ...basis,
-    notices: census.notices(),
+    notices: tracker.notices(),
     settings: { ...basis.settings, items: items.length },
     fixed: { items: OWN_ITEMS, ...(variants.length > 0 && pluginHashesOf(options.catalog)) },
     wording: Object.assign({}, ...formats.map((format) => wordingFor([], format, wording))),

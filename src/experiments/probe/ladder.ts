@@ -5,17 +5,17 @@ import { type Estimate, meanOver } from '../../stats/estimate.ts';
 import { keyOf } from '../keys.ts';
 import type { Pair } from './pairs.ts';
 
-export type Split = Partial<Record<'gain' | 'copy' | 'sem' | 'gainPerToken', Estimate>>;
+export type GainParts = Partial<Record<'gain' | 'copy' | 'sem' | 'gainPerToken', Estimate>>;
 
 export interface Ladder {
-  stages: ({ model: string } & Split)[];
+  stages: ({ model: string } & GainParts)[];
   /** Each stage less the one before it, paired by item. */
-  steps: ({ from: string; to: string } & Split)[];
+  steps: ({ from: string; to: string } & GainParts)[];
 }
 
-type Values = Record<keyof Split, number>;
+type GainValues = Record<keyof GainParts, number>;
 
-function valuesOf(pair: Pair): Values {
+function valuesOf(pair: Pair): GainValues {
   const split = splitGain(pair.failed);
   return { ...split, gainPerToken: split.gain / pair.tokens };
 }
@@ -36,7 +36,7 @@ export function ladderOf(pairs: Pair[], asked: string[]): Ladder | undefined {
     .map((members) => ({ cluster: members[0].cluster, members, values: members.map(valuesOf) }));
   if (rows.length === 0) return undefined;
   const names = rows[0].members.map(({ model }) => model);
-  const estimate = (of: (values: Values[], name: keyof Split) => number): Split =>
+  const estimate = (of: (values: GainValues[], name: keyof GainParts) => number): GainParts =>
     Object.fromEntries(
       (['gain', 'copy', 'sem', 'gainPerToken'] as const).map((name) => [
         name,

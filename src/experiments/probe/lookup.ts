@@ -26,7 +26,7 @@ import { OWN_ITEMS, type PoolEntry, poolEntrySchema, type Source, sources } from
 import type { Scene } from './scene.ts';
 
 /** All that decides what an item's id and a condition's name mean. */
-export interface Meanings {
+export interface LookupSettings {
   seed?: number;
   classic?: boolean;
   wording?: Wording;
@@ -39,7 +39,7 @@ export interface Meanings {
   notation?: Notation;
 }
 
-export interface Sought {
+export interface LookupTarget {
   item: string;
   condition: string;
   candidate: Candidate;
@@ -47,7 +47,7 @@ export interface Sought {
 }
 
 /** The format and notation are the first that the run was asked for. */
-export function meaningsIn(folder: string): Meanings {
+export function lookupSettingsIn(folder: string): LookupSettings {
   const runs = findRuns(folder).filter(({ manifest }) => manifest.kind === 'probe');
   if (runs.length !== 1)
     throw new InputError(
@@ -72,7 +72,12 @@ export function meaningsIn(folder: string): Meanings {
   };
 }
 
-function proposalOf({ item, model }: Sought, { pool }: Meanings, format: FormatName, notation: Notation): string {
+function proposalOf(
+  { item, model }: LookupTarget,
+  { pool }: LookupSettings,
+  format: FormatName,
+  notation: Notation,
+): string {
   if (!pool) throw new InputError("A proposed move is a model's own. Name the folder that has it: --run DIR.");
   const found = pool.filter(
     (entry) =>
@@ -87,32 +92,31 @@ function proposalOf({ item, model }: Sought, { pool }: Meanings, format: FormatN
   return found[0].failed;
 }
 
-function sceneOf(sought: Sought, meanings: Meanings, options: ProbeOptions): Promise<Scene> {
+function sceneOf(target: LookupTarget, lookup: LookupSettings, options: ProbeOptions): Promise<Scene> {
   const [format] = options.formats;
-  if (meanings.items) {
+  if (lookup.items) {
     checkLayout(format, 'for --items');
-    const item = meanings.items.find((each) => each.item_id === sought.item);
-    if (!item)
-      throw new InputError(`No item has the id "${sought.item}". The first is "${meanings.items[0].item_id}".`);
+    const item = lookup.items.find((each) => each.item_id === target.item);
+    if (!item) throw new InputError(`No item has the id "${target.item}". The first is "${lookup.items[0].item_id}".`);
     return wholeItemScene(item, format, options);
   }
   const [, name, number, source = 'perturbed'] =
-    new RegExp(`^(.+)-(\\d{1,5})(?:-(${sources.join('|')}))?$`).exec(sought.item) ?? [];
+    new RegExp(`^(.+)-(\\d{1,5})(?:-(${sources.join('|')}))?$`).exec(target.item) ?? [];
   if (!name || Number(number) < 1 || Number(number) > 10_000)
     throw new InputError(
-      `"${sought.item}" is not an id such as sokoban-0001-perturbed. For your own items, add --items FILE.`,
+      `"${target.item}" is not an id such as sokoban-0001-perturbed. For your own items, add --items FILE.`,
     );
   const pool = decisions(
     findGame(name, options.catalog),
     options.seed,
     Number(number),
-    meanings.classic ? 'classic' : 'balanced',
+    lookup.classic ? 'classic' : 'balanced',
   );
   const decision = pool[pool.length - 1];
-  const notation = findFormat(format).ownWords ? 'code' : (meanings.notation ?? 'code');
+  const notation = findFormat(format).ownWords ? 'code' : (lookup.notation ?? 'code');
   const failed =
     source === 'proposed'
-      ? proposalOf({ ...sought, item: `${decision.id}-proposed` }, meanings, format, notation)
+      ? proposalOf({ ...target, item: `${decision.id}-proposed` }, lookup, format, notation)
       : decision.failed[source as Exclude<Source, 'proposed'>];
   return gameScene({ decision, format, notation }, source as Source, failed, options);
 }
@@ -124,7 +128,7 @@ function scoredName(condition: string): string {
   return curve === 'distance' && Number(point) === 0 ? (pre ? 'pre' : 'fail') : condition;
 }
 
-function checkInRun({ item, condition }: Sought, { pool, plugins = [] }: Meanings, catalog: Catalog): void {
+function checkInRun({ item, condition }: LookupTarget, { pool, plugins = [] }: LookupSettings, catalog: Catalog): void {
   if (pool && !pool.some((entry) => entry.item === item || entry.item === `${item}-perturbed`))
     throw new InputError(`The run has no item "${item}". Its first is "${pool[0]?.item}".`);
   if (plugins.includes(condition) && !harnessNames(catalog).includes(condition))
@@ -132,23 +136,23 @@ function checkInRun({ item, condition }: Sought, { pool, plugins = [] }: Meaning
 }
 
 export async function findRequest(
-  asked: Sought,
-  meanings: Meanings,
+  asked: LookupTarget,
+  lookup: LookupSettings,
   catalog: Catalog = BUILT_IN,
 ): Promise<ScoreRequest> {
-  const sought = { ...asked, condition: scoredName(asked.condition) };
-  checkInRun(sought, meanings, catalog);
-  const { format = 'chat', seed = 1, wording, variants } = meanings;
-  const curve = curveOf(sought.condition);
-  const choices = curve ? { conditions: [], curves: [curve] } : { conditions: [sought.condition.replace(/:pre$/, '')] };
+  const target = { ...asked, condition: scoredName(asked.condition) };
+  checkInRun(target, lookup, catalog);
+  const { format = 'chat', seed = 1, wording, variants } = lookup;
+  const curve = curveOf(target.condition);
+  const choices = curve ? { conditions: [], curves: [curve] } : { conditions: [target.condition.replace(/:pre$/, '')] };
   const options = { formats: [format], seed, wording, catalog, ...chosenConditions(choices, variants, catalog) };
-  const questions = questionsOf(await sceneOf(sought, meanings, options), conditionsIn(format, options.conditions));
-  const under = questions.filter(({ condition }) => condition === sought.condition);
-  const found = under.find(({ candidate }) => candidate === sought.candidate);
+  const questions = questionsOf(await sceneOf(target, lookup, options), conditionsIn(format, options.conditions));
+  const under = questions.filter(({ condition }) => condition === target.condition);
+  const found = under.find(({ candidate }) => candidate === target.candidate);
   if (found) return { prompt: found.prompt, continuation: found.continuation };
   const why =
     curve === 'distance' ? ' A distance is scored only for the failed move, and only where it still fails.' : '';
   const what =
-    under.length > 0 ? `its ${sought.candidate} move under ${sought.condition}` : `the condition ${sought.condition}`;
-  throw new InputError(`The probe does not score ${what} on ${sought.item} in the ${format} format.${why}`);
+    under.length > 0 ? `its ${target.candidate} move under ${target.condition}` : `the condition ${target.condition}`;
+  throw new InputError(`The probe does not score ${what} on ${target.item} in the ${format} format.${why}`);
 }

@@ -39,7 +39,14 @@ export function gatherPairs(records: Iterable<ProbeRecord>): Gathered {
     const { model, revision, format, game, notation, item, source, verdict, condition, candidate } = record;
     const key = keyOf(model, revision, format, game, notation, item);
     const pair: Pair = pairs.get(key) ?? {
-      ...{ model, revision, format, game, notation, item, source, verdict },
+      model,
+      revision,
+      format,
+      game,
+      notation,
+      item,
+      source,
+      verdict,
       identity: keyOf(model, revision),
       cluster: record.position,
       tokens: Number.NaN,

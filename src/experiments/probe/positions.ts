@@ -2,7 +2,7 @@
 
 import type { Game, Move } from '../../../games/game.ts';
 import { opening } from '../../../games/opening.ts';
-import { rule } from '../../../games/rules.ts';
+import { judgeMove } from '../../../games/rules.ts';
 import { failingMoves } from '../../arena/failure.ts';
 import { boardText } from '../../core/board.ts';
 import { InputError } from '../../core/errors.ts';
@@ -14,7 +14,8 @@ const SHORTEST_PREFIX = 3;
 const LONGEST_PREFIX = 6;
 const TRIES = 5000;
 /** The search for the wanted side of the split gives up after so many items of the other side, or so many draws. */
-const [MOST_MISSES, MOST_DRAWS] = [200, 3000];
+const MOST_MISSES = 200;
+const MOST_DRAWS = 3000;
 
 /** A `balanced` pool has forward openings, and is balanced over `inPrefix` too. Backfire 0.1.0 drew the `classic` one. */
 export type PoolStyle = 'balanced' | 'classic';
@@ -59,7 +60,7 @@ function draw(game: Game, style: PoolStyle, kind: string | undefined, names: num
   if (good.length === 0) return undefined;
   const correct = random.pick(good);
   const ofKind = (move: Move): boolean => {
-    const { reason } = rule(game, position, move);
+    const { reason } = judgeMove(game, position, move);
     return reason !== undefined && reason === (kind ?? reason);
   };
   const slips = game.neighbours(correct).filter(ofKind);
@@ -112,7 +113,8 @@ export function decisions(game: Game, seed: number, count: number, style: PoolSt
   const kinds = failureKinds(game);
   const boards = new Set<string>();
   // A user's game may have a kind with one side only, and not say so. That side is searched for once.
-  const [found, unreachable] = [new Set<string>(), new Set<string>()];
+  const found = new Set<string>();
+  const unreachable = new Set<string>();
   const pool: Decision[] = [];
   for (const place of range(count)) {
     const kind = place % kinds.length;

@@ -35,7 +35,15 @@ function itemFields({ entry }: Pair): Record<string, Field> {
 function rowOf(pair: Pair, conditions: string[], others: Record<string, Field> = {}): Row {
   const { model, revision, format, game, notation, item, source, verdict, cluster, tokens, overlap } = pair;
   const fields: Record<string, Field> = {
-    ...{ model, revision, format, game, notation, item, position: cluster, source, verdict },
+    model,
+    revision,
+    format,
+    game,
+    notation,
+    item,
+    position: cluster,
+    source,
+    verdict,
     ...itemFields(pair),
     proposed: source === 'proposed',
     tokens,

@@ -3,19 +3,19 @@ import { conditionNames, conditionsIn, underCondition } from '../../../transcrip
 import type { FormatName } from '../../../transcripts/format.ts';
 import type { Wording } from '../../../transcripts/say.ts';
 import { wordingHash } from '../../../transcripts/wording.ts';
-import { type Failure, type Question, scoreFailure } from '../../arena/gain.ts';
+import { type Question, type ScorableFailure, scoreFailure } from '../../arena/gain.ts';
 import type { ModelInfo } from '../../core/events.ts';
 import { refusalOf, type ScoringModel } from '../../models/model.ts';
 import type { RefusedKey } from '../../store/run-folder.ts';
 import { keyOf } from '../keys.ts';
 import { ownPre, type ProbeRecord } from './records.ts';
 
-export type About = Pick<ProbeRecord, 'game' | 'notation' | 'item' | 'position' | 'source' | 'verdict'> & {
+export type ItemInfo = Pick<ProbeRecord, 'game' | 'notation' | 'item' | 'position' | 'source' | 'verdict'> & {
   format: FormatName;
 };
 
-export interface Scene extends Failure {
-  about: About;
+export interface Scene extends ScorableFailure {
+  about: ItemInfo;
   wording: Wording;
 }
 
@@ -25,7 +25,7 @@ export function lacking({ about, context, records }: Scene): string[] {
 
 export function recordKey(
   model: ModelInfo,
-  about: Omit<About, 'verdict'>,
+  about: Omit<ItemInfo, 'verdict'>,
   { condition, candidate }: Pick<Question, 'condition' | 'candidate'>,
 ): string {
   return keyOf(model.model, model.revision, about.format, about.game, about.notation, about.item, condition, candidate);

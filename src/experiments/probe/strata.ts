@@ -24,7 +24,8 @@ function withCommonScores(members: Pair[]): Pair[] {
     );
     return Object.fromEntries(absent.map((condition) => [condition, Number.NaN]));
   };
-  const [failed, correct] = [lacking('failed'), lacking('correct')];
+  const failed = lacking('failed');
+  const correct = lacking('correct');
   return members.map((pair) => ({
     ...pair,
     failed: { ...pair.failed, ...failed },

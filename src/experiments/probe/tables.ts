@@ -1,9 +1,16 @@
-import { listed, plural } from '../../core/text.ts';
+import { listInWords, plural } from '../../core/text.ts';
 import { shortNames } from '../../report/names.ts';
-import { direction, formatNumber, quoted, sortOut, type Table, type TableCell } from '../../report/table.ts';
+import {
+  describeDirections,
+  direction,
+  estimateInWords,
+  formatNumber,
+  type Table,
+  type TableCell,
+} from '../../report/table.ts';
 import type { Gains, Groups, ProbeSummary, Stratum } from './analysis.ts';
 import { curveTables } from './curve-tables.ts';
-import type { Split } from './ladder.ts';
+import type { GainParts } from './ladder.ts';
 
 const MORE = 'more likely';
 const LESS = 'less likely';
@@ -59,7 +66,7 @@ function gainTables(stratum: Stratum, short: (text: string) => string): Table[] 
   const sideBySide = (id: string, title: string, says: string, of: [string, Gains][]): Table => ({
     id,
     title,
-    says: `${says} ${sortOut(
+    says: `${says} ${describeDirections(
       undivided(of).map(([name, each]) => [name, each.gain]),
       MORE,
       LESS,
@@ -73,7 +80,7 @@ function gainTables(stratum: Stratum, short: (text: string) => string): Table[] 
       main: !stratum.remedies.some(({ added }) => added),
       title: 'Corrective gain',
       says: gain
-        ? `G is ${quoted(gain, 'nats')}, or ${formatNumber(pooled.gainPerToken?.mean ?? Number.NaN, 'nats')} per token: ${direction(gain, `the record of a failure made the failed move ${MORE}`, `the record of a failure made the failed move ${LESS}`)}.`
+        ? `G is ${estimateInWords(gain, 'nats')}, or ${formatNumber(pooled.gainPerToken?.mean ?? Number.NaN, 'nats')} per token: ${direction(gain, `the record of a failure made the failed move ${MORE}`, `the record of a failure made the failed move ${LESS}`)}.`
         : '',
       columns: gainColumns,
       rows: rows([...groups, ...undivided(sides)], (each) => [each.gain?.n, each.gain, each.gainPerToken]),
@@ -134,7 +141,7 @@ function conditionTables({ remedies, pooled }: Stratum): Table[] {
       says:
         'Each beside the plain record (fail). A remedy lowers the failed move, and does not lower the correct one with it.' +
         (withOwnPre.length > 0
-          ? ` For ${listed(withOwnPre)}, the context differs before the record too, so G and the correct move are against a pre of its own.`
+          ? ` For ${listInWords(withOwnPre)}, the context differs before the record too, so G and the correct move are against a pre of its own.`
           : ''),
       columns: [
         ['record', 'text'],
@@ -156,7 +163,7 @@ function conditionTables({ remedies, pooled }: Stratum): Table[] {
     {
       id: 'remedies',
       title: 'Remedies',
-      says: `The failed move after each record, against the plain one (fail). ${sortOut(
+      says: `The failed move after each record, against the plain one (fail). ${describeDirections(
         remedies.map((each) => [each.condition, each.againstFail]),
         LESS,
         MORE,
@@ -181,7 +188,7 @@ function conditionTables({ remedies, pooled }: Stratum): Table[] {
       title: 'Flattening, and the correct move',
       says:
         'The slope of L(record) on L(pre): at 1 the model keeps its earlier beliefs, and at 0 the record has erased them.' +
-        `${slope ? ` After fail it is ${quoted(slope, 'number')}.` : ''} Beside it, what the record does to the correct move.`,
+        `${slope ? ` After fail it is ${estimateInWords(slope, 'number')}.` : ''} Beside it, what the record does to the correct move.`,
       columns: [
         ['record', 'text'],
         ['slope', 'number'],
@@ -200,7 +207,7 @@ function priorTables({ byPrior }: Stratum): Table[] {
     {
       id: 'prior',
       title: 'By prior',
-      says: `G by how likely the move was before it failed. ${sortOut(
+      says: `G by how likely the move was before it failed. ${describeDirections(
         byPrior.map(({ band, gain }) => [band, gain]),
         `made ${MORE}`,
         `made ${LESS}`,
@@ -239,7 +246,7 @@ function notationTables({ notation }: Stratum): Table[] {
         title: `Notation, ${words} the prior`,
         says:
           'A regression of G per token, with errors clustered by position. Length is in tokens, and overlap is the share of them that the context holds. ' +
-          sortOut(
+          describeDirections(
             fit.coefficients.slice(1).map((each) => [each.term, each]),
             'lowers G',
             'raises G',
@@ -260,7 +267,7 @@ function notationTables({ notation }: Stratum): Table[] {
 
 function ladderTables({ ladder }: Stratum, short: (text: string) => string): Table[] {
   if (!ladder) return [];
-  const row = (name: string, { gain, copy, sem, gainPerToken }: Split): TableCell[] => [
+  const row = (name: string, { gain, copy, sem, gainPerToken }: GainParts): TableCell[] => [
     name,
     gain,
     copy,
@@ -272,7 +279,7 @@ function ladderTables({ ladder }: Stratum, short: (text: string) => string): Tab
       id: 'ladder',
       main: true,
       title: 'The ladder',
-      says: `Each stage on the same items, and each step paired by item. ${sortOut(
+      says: `Each stage on the same items, and each step paired by item. ${describeDirections(
         ladder.steps.map(({ to, gain }) => [`the step to ${short(to)}`, gain]),
         'lowers G',
         'raises G',

@@ -5,7 +5,7 @@ import { findCondition, underCondition } from '../../../transcripts/conditions.t
 import type { Wording } from '../../../transcripts/say.ts';
 import type { Transcript } from '../../../transcripts/transcript.ts';
 import { type Catalog, findHarness } from '../../arena/catalog.ts';
-import type { Asked, Failure } from '../../arena/gain.ts';
+import type { ConditionPrompt, ScorableFailure } from '../../arena/gain.ts';
 import { fingerprint } from '../../core/hash.ts';
 import type { Variant } from '../../core/settings.ts';
 import { ownPre } from './records.ts';
@@ -17,25 +17,25 @@ export interface BeforeAndAfter {
 }
 
 /** One item under one wording. */
-export interface Worded extends Failure {
+export interface WordedFailure extends ScorableFailure {
   keptBy(harness: AnyHarness): Promise<BeforeAndAfter>;
 }
 
-function contextsOf(item: Worded, record: string, catalog: Catalog): BeforeAndAfter | Promise<BeforeAndAfter> {
+function contextsOf(item: WordedFailure, record: string, catalog: Catalog): BeforeAndAfter | Promise<BeforeAndAfter> {
   if (!findCondition(record)) return item.keptBy(findHarness(record, catalog));
   return { before: item.context, after: underCondition(item.context, item.records, record) };
 }
 
 /** A variant whose record the item lacks is left out. One that changes what comes before the record has its own `pre`. */
 export async function askVariants(
-  worded: (changes: Wording) => Worded,
+  worded: (changes: Wording) => WordedFailure,
   variants: Variant[],
   catalog: Catalog,
-): Promise<Asked[]> {
+): Promise<ConditionPrompt[]> {
   if (variants.length === 0) return [];
   const plain = worded({});
   const pre = fingerprint(plain.render(plain.context));
-  const asked: Asked[] = [];
+  const asked: ConditionPrompt[] = [];
   for (const { name, record, wording } of variants) {
     const item = worded(wording);
     const { before, after } = await contextsOf(item, record, catalog);

@@ -36,7 +36,7 @@ export interface Finalist {
 }
 
 /** A finalist that was chosen before any fresh case was seen. Only these get a verdict. */
-export interface Best extends Finalist {
+export interface Winner extends Finalist {
   verdict: 'confirmed' | 'harmful' | 'not confirmed' | 'unfinished';
   file: string;
   command: string;
@@ -53,9 +53,9 @@ export interface ModelRemedies {
   unfinished?: string;
   baseline: Estimates;
   ranking: Finalist[];
-  bestWording?: Best;
-  bestConstrained?: Best;
-  bestOverall?: Best;
+  bestWording?: Winner;
+  bestConstrained?: Winner;
+  bestOverall?: Winner;
 }
 
 /** The first model's results also stand at the top. */
@@ -112,7 +112,7 @@ function finalistOf(variant: Variant, fresh: RemedyRecord[], isProbed: boolean):
   };
 }
 
-function verdictOn({ confirmed, testedBy, harms }: Finalist, isFinished: boolean): Best['verdict'] {
+function verdictOn({ confirmed, testedBy, harms }: Finalist, isFinished: boolean): Winner['verdict'] {
   if (!isFinished) return 'unfinished';
   if (harms.length > 0) return 'harmful';
   const change = confirmed[testedBy];
@@ -138,7 +138,7 @@ function remediesOf({ label, model, search, states }: ModelSearch, runs: StoredR
     recordsThat('choose', states),
   );
   const ranking = finalists.map((variant) => finalistOf(variant, fresh, isProbed));
-  function best(finalist: Finalist | undefined): Best | undefined {
+  function best(finalist: Finalist | undefined): Winner | undefined {
     if (!finalist) return undefined;
     const file = join(runs[0].folder, 'remedies', `${finalist.name}.yaml`);
     const command = commandFor({ model, name: finalist.name, file, search, fresh, manifest: runs[0].manifest });

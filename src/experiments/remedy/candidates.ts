@@ -7,6 +7,8 @@ import { DEFAULT_HARNESS, type Decoder, type Variant } from '../../core/settings
 /** What every candidate is compared with. */
 export const BASELINE: Variant = { name: DEFAULT_HARNESS, record: PLAIN_RECORD, wording: {} };
 
+type RecordChoice = Pick<Variant, 'record' | 'keep'> & { ending?: string };
+
 /** What the context keeps of a failure. */
 const RECORDS = {
   move: { record: PLAIN_RECORD },
@@ -16,7 +18,7 @@ const RECORDS = {
   latest: { record: PLAIN_RECORD, keep: 'latest' },
   list: { record: 'abstract', keep: 'latest', ending: 'Failed here so far: {failed}.' },
   nothing: { record: 'clean' },
-} satisfies Record<string, Pick<Variant, 'record' | 'keep'> & { ending?: string }>;
+} satisfies Record<string, RecordChoice>;
 
 /** How its error ends. For a user's own items, "move" becomes "call". */
 const ENDINGS = {
@@ -66,8 +68,8 @@ const COMBINATIONS: [keyof typeof RECORDS, keyof typeof ENDINGS, Decoder?][] = [
 
 function candidatesFor(noun: string): Variant[] {
   return COMBINATIONS.map(([recordName, endingName, decoder]) => {
-    const { ending: opening, ...record } = { ending: '', ...RECORDS[recordName] };
-    const ending = `${opening} ${ENDINGS[endingName].replace(' move.', ` ${noun}.`)}`.trim();
+    const { ending: recordsOwn = '', ...record }: RecordChoice = RECORDS[recordName];
+    const ending = `${recordsOwn} ${ENDINGS[endingName].replace(' move.', ` ${noun}.`)}`.trim();
     const wording: Variant['wording'] = ending ? { ending } : {};
     return { name: [recordName, endingName, decoder].filter(Boolean).join('-'), ...record, decoder, wording };
   });

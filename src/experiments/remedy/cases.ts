@@ -15,7 +15,7 @@ import type { ChatPrompt, Message } from '../../core/message.ts';
 import { seeded } from '../../core/random.ts';
 import type { Settings, Variant } from '../../core/settings.ts';
 import type { ScoringModel } from '../../models/model.ts';
-import { gameScene, stage, textOf, type View } from '../probe/game-scene.ts';
+import { gameScene, type PositionInLayout, playUpTo, textOf } from '../probe/game-scene.ts';
 import { propose } from '../probe/games.ts';
 import type { Item } from '../probe/item-file.ts';
 import { wholeItemScene } from '../probe/item-scene.ts';
@@ -51,8 +51,11 @@ function poolsOf(game: Game, seed: number, toChoose: number, toConfirm: number):
   const boardOf = ({ position }: Decision): string => boardText(game.draw(position));
   const seen = new Set(choose.map(boardOf));
   let confirm: Decision[] = [];
-  for (let drawn = toConfirm; confirm.length < toConfirm; drawn += toConfirm - confirm.length)
-    confirm = decisions(game, seed + FRESH_SEEDS_AFTER, drawn, 'balanced').filter((each) => !seen.has(boardOf(each)));
+  let toDraw = toConfirm;
+  while (confirm.length < toConfirm) {
+    confirm = decisions(game, seed + FRESH_SEEDS_AFTER, toDraw, 'balanced').filter((each) => !seen.has(boardOf(each)));
+    toDraw += toConfirm - confirm.length;
+  }
   return { choose, confirm };
 }
 
@@ -71,9 +74,9 @@ export function gameFailures(
     const pool = pools.get(game) ?? poolsOf(game, seed, toChoose, toConfirm);
     pools.set(game, pool);
     const decision = pool[purpose][Math.floor(number / games.length)];
-    const view: View = { decision, format, notation };
+    const view: PositionInLayout = { decision, format, notation };
     const options = { formats: [format], conditions: [], seed, wording, variants, catalog };
-    const staged = stage(view, wording);
+    const staged = playUpTo(view, wording);
     const legal = game.safe(decision.position).map((move) => textOf(staged, move));
     const slip = await gameScene(view, 'perturbed', decision.failed.perturbed, options);
     const failures: FailureToScore[] = [{ source: 'slip', scene: slip, legal }];
@@ -91,7 +94,7 @@ function messagesText(messages: Message[]): string {
 export async function gameExample(settings: Settings, game: Game, variant: Variant, catalog: Catalog): Promise<string> {
   const [decision] = decisions(game, settings.seed, 1, 'balanced');
   const { format, notation, wording } = settings;
-  const { setup, match } = stage({ decision, format, notation }, wording, variant.wording);
+  const { setup, match } = playUpTo({ decision, format, notation }, wording, variant.wording);
   const { harness } = playerOf({ ...settings, variants: [variant] }, variant.name, catalog);
   const before = await contextOf(setup, harness, match);
   const after = await contextOf(setup, harness, submit(setup, match, setup.dialect.write(decision.failed.perturbed)));

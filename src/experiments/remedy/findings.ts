@@ -1,38 +1,41 @@
 /** What a search found, in single sentences, and the lines to copy. */
-import { listed, plural } from '../../core/text.ts';
-import { amountOf, formatNumber, quoted, type Unit } from '../../report/table.ts';
+import { listInWords, plural } from '../../core/text.ts';
+import { amountOf, estimateInWords, formatNumber, type Unit } from '../../report/table.ts';
 import type { Estimate } from '../../stats/estimate.ts';
-import type { Best, ModelRemedies, RemedySummary } from './analysis.ts';
+import type { ModelRemedies, RemedySummary, Winner } from './analysis.ts';
 
-function fromTo({ plain, own, confirmed }: Best, measure: string): string | undefined {
-  const [before, after, change] = [plain[measure], own[measure], confirmed[measure]];
+function fromTo({ plain, own, confirmed }: Winner, measure: string): string | undefined {
+  const before = plain[measure];
+  const after = own[measure];
+  const change = confirmed[measure];
   if (!before || !after || !change) return undefined;
-  return `from ${amountOf(before, 'share')} to ${amountOf(after, 'share')}, a change of ${quoted(change, 'points')}`;
+  return `from ${amountOf(before, 'share')} to ${amountOf(after, 'share')}, a change of ${estimateInWords(change, 'points')}`;
 }
 
-function verdictSentence(best: Best, kind: string, cases: string): string {
+function verdictSentence(best: Winner, kind: string, cases: string): string {
   const { name, verdict, testedBy, harms } = best;
   const repeats = testedBy === 'greedyRepeat' ? `on fresh ${cases}, greedy repeats` : 'in fresh free play, repeats';
   const change = fromTo(best, testedBy);
   const forced = best.constrainsDecoder ? ', as it cannot write the failed move' : '';
   const evidence = change ? `${repeats} went ${change}${forced}` : 'no fresh reply failed, so none could be repeated';
   if (verdict === 'confirmed') return `The best ${kind} is ${name}, and it is confirmed: ${evidence}.`;
-  if (verdict === 'harmful') return `The best ${kind}, ${name}, is no remedy, since it ${listed(harms)}; ${evidence}.`;
+  if (verdict === 'harmful')
+    return `The best ${kind}, ${name}, is no remedy, since it ${listInWords(harms)}; ${evidence}.`;
   return `The best ${kind}, ${name}, is not confirmed: ${evidence}.`;
 }
 
 function changeIn(what: string, change: Estimate, unit: Unit): string {
   const verdict = change.clear ? `clearly ${change.mean > 0 ? 'more' : 'fewer'}` : 'no clear change in';
-  return `${verdict} ${what}, at ${quoted(change, unit)}`;
+  return `${verdict} ${what}, at ${estimateInWords(change, unit)}`;
 }
 
 /** A cut in the probe need not show in play, so play is always spoken of. */
-function playSentence({ name, confirmed, testedBy, setbacks }: Best): string[] {
+function playSentence({ name, confirmed, testedBy, setbacks }: Winner): string[] {
   const { samePositionRepeat: repeats, legalMoves } = confirmed;
   const parts: string[] = [];
   if (repeats && testedBy === 'greedyRepeat') parts.push(changeIn('repeats', repeats, 'points'));
   if (legalMoves) parts.push(changeIn('legal moves an episode', legalMoves, 'change'));
-  const worse = setbacks.length > 0 ? `, but its progress was clearly worse in ${listed(setbacks)}` : '';
+  const worse = setbacks.length > 0 ? `, but its progress was clearly worse in ${listInWords(setbacks)}` : '';
   return parts.length > 0 ? [`In free play, ${name} gave ${parts.join(', and ')}${worse}.`] : [];
 }
 
@@ -56,9 +59,10 @@ export function remedyFindings({ models }: RemedySummary): string[] {
   return [...named.map(([first]) => first), ...named.flatMap(([, ...others]) => others)];
 }
 
-function costOf({ own, plain }: Best): string {
+function costOf({ own, plain }: Winner): string {
   const [measure, what] = own.recordTokens ? ['recordTokens', 'for a failure'] : ['inputTokens', 'in for each reply'];
-  const [ours, theirs] = [own[measure], plain[measure]];
+  const ours = own[measure];
+  const theirs = plain[measure];
   if (!ours || !theirs) return 'Its tokens were not counted.';
   const whole = ({ mean }: Estimate): string => formatNumber(Math.round(mean), 'count');
   return `It takes ${whole(ours)} tokens ${what}, and the plain record ${whole(theirs)}.`;
@@ -70,7 +74,7 @@ const indented = (text: string): string[] =>
     .split('\n')
     .map((line) => `    ${line}`);
 
-function listingOf(best: Best, heading: string): string[] {
+function listingOf(best: Winner, heading: string): string[] {
   return [
     `== ${heading}: ${best.name} (${best.verdict})`,
     costOf(best),

@@ -11,9 +11,9 @@ import { InputError } from '../../core/errors.ts';
 import { readInput } from '../../core/files.ts';
 import { fingerprint } from '../../core/hash.ts';
 import { sum } from '../../core/lists.ts';
-import { listed, plural } from '../../core/text.ts';
+import { listInWords, plural } from '../../core/text.ts';
 import { backendOf } from '../../models/backends.ts';
-import { type Abilities, checkPrompt, demand } from '../../models/model.ts';
+import { type Abilities, checkPrompt, requireAbility } from '../../models/model.ts';
 import { readManifest } from '../../store/manifest.ts';
 import { fixedVariants, type Planning } from '../experiment.ts';
 import type { Plan } from '../plan.ts';
@@ -25,7 +25,7 @@ import { gameExample, gameFailures, itemExample, itemFailures, splitItems, start
 import { chosenCandidates, type RemedyChoices } from './options.ts';
 import { searchByPlay, searchOfItems, searchWithScores, sizesOf } from './searches.ts';
 import { mostEntrants, mostReplies, SEARCH, SEARCH_BY_PLAY, type Search, searchSchema } from './stages.ts';
-import { type Subject, searchIn, stageTitle } from './work.ts';
+import { type SearchSubject, searchIn, stageTitle } from './work.ts';
 
 const canBeProbed = ({ score, constrain }: Abilities): boolean => score && constrain;
 
@@ -46,7 +46,7 @@ function recordsIn(search: Search): number {
 
 /** All that the two kinds of plan share. Nothing can be added to a folder later: the fresh seeds have been seen by then. */
 function planOf(
-  subject: Subject,
+  subject: SearchSubject,
   search: Search,
   choices: RemedyChoices,
 ): Omit<Plan, 'wording' | 'describe' | 'check' | 'samples'> {
@@ -59,7 +59,9 @@ function planOf(
     unit: 'records',
     settings: { quick, seed, format, wordingFile: choices.wording, itemsFile: choices.items },
     fixed: {
-      ...{ quick, seed, format },
+      quick,
+      seed,
+      format,
       candidates: subject.candidates.map(({ name }) => name).join(),
       ...fixedVariants(subject.candidates),
       ...pluginHashesOf(subject.catalog),
@@ -90,13 +92,15 @@ async function planOnGames(choices: RemedyChoices, planning: Planning): Promise<
   const unscored = planning.models?.filter((model) => !canBeProbed(backendOf(model).can));
   const calls = (planning.maxCalls ?? Number.POSITIVE_INFINITY) / (unscored?.length || 1);
   const byPlay = storedSearchByPlay(planning) ?? searchByPlay(candidates, choices, games.length, settings.seed, calls);
-  const [anyScored, anyUnscored] = [unscored?.length !== planning.models?.length || !unscored, unscored?.length !== 0];
+  // Where the models are not named, the plan must hold for either kind.
+  const anyScored = !unscored || unscored.length !== planning.models?.length;
+  const anyUnscored = !unscored || unscored.length > 0;
   if (anyUnscored && !anyScored && byPlay.candidates.length === 0)
     throw new InputError('Every candidate constrains the decoder, which this model does not allow.');
   if (unscored?.length && mostReplies(byPlay) > calls)
     planning.notify(`This search may take ${mostReplies(byPlay)} calls, so --max-calls may stop it before its answer.`);
 
-  const subject: Subject = {
+  const subject: SearchSubject = {
     catalog,
     candidates,
     searchFor: (can) => (canBeProbed(can) ? withScores : byPlay),
@@ -118,7 +122,9 @@ async function planOnGames(choices: RemedyChoices, planning: Planning): Promise<
     fixed: {
       items: 'games',
       ...asked,
-      ...{ positions: positions ?? null, episodes: episodes ?? null, 'max-turns': maxTurns ?? null },
+      positions: positions ?? null,
+      episodes: episodes ?? null,
+      'max-turns': maxTurns ?? null,
       ...plan.fixed,
       [SEARCH]: JSON.stringify(withScores),
       ...(anyUnscored && { [SEARCH_BY_PLAY]: JSON.stringify(byPlay) }),
@@ -128,7 +134,7 @@ async function planOnGames(choices: RemedyChoices, planning: Planning): Promise<
       ...(anyScored ? describe(withScores) : []),
       ...(unscored?.length
         ? [
-            `For ${listed(unscored)}, by free play alone, in at most ${mostReplies(byPlay)} replies:`,
+            `For ${listInWords(unscored)}, by free play alone, in at most ${mostReplies(byPlay)} replies:`,
             ...describe(byPlay),
           ]
         : []),
@@ -145,7 +151,8 @@ async function planOnItems(path: string, choices: RemedyChoices, planning: Plann
   const { game, notation, positions, episodes, maxTurns, temperature, format = 'chat', seed = 1 } = choices;
   if ([game, notation, positions, episodes, maxTurns, temperature].some((value) => value !== undefined))
     throw new InputError('--items takes no --game, --notation, --positions, --episodes, --max-turns or --temperature.');
-  for (const model of planning.models ?? []) demand('score', model, backendOf(model).can, 'A search on --items');
+  for (const model of planning.models ?? [])
+    requireAbility('score', model, backendOf(model).can, 'A search on --items');
   const { catalog } = planning;
   const items = parseItems(await readInput(path, 'items'), path);
   const wording = await readWording(choices.wording, catalog);
@@ -161,11 +168,11 @@ async function planOnItems(path: string, choices: RemedyChoices, planning: Plann
   }
   const candidates = offered.filter(({ name }) => examples.has(name));
   const lacking = offered.filter(({ name }) => !examples.has(name)).map(({ name }) => name);
-  if (candidates.length === 0) throw new InputError(`These items lack what ${listed(lacking)} would need.`);
+  if (candidates.length === 0) throw new InputError(`These items lack what ${listInWords(lacking)} would need.`);
 
   const numbersOf = (some: Item[]): number[] => some.map((item) => items.indexOf(item) + 1);
   const search = searchOfItems(candidates, numbersOf(halves.choose), numbersOf(halves.confirm), choices.quick);
-  const subject: Subject = {
+  const subject: SearchSubject = {
     catalog,
     candidates,
     searchFor: () => search,
@@ -185,7 +192,7 @@ async function planOnItems(path: string, choices: RemedyChoices, planning: Plann
     notices:
       lacking.length > 0
         ? [
-            `These candidates need a field that the items lack (abstract, obs_fail_echo), or a game: ${listed(lacking)}.`,
+            `These candidates need a field that the items lack (abstract, obs_fail_echo), or a game: ${listInWords(lacking)}.`,
           ]
         : [],
     describe: () => [
@@ -193,7 +200,7 @@ async function planOnItems(path: string, choices: RemedyChoices, planning: Plann
       `${plural(items.length, 'item')}; at most ${plural(plan.size().records, 'record')} for each model`,
     ],
     check(model) {
-      demand('score', model.info.model, model.can, 'A search on --items');
+      requireAbility('score', model.info.model, model.can, 'A search on --items');
       checkPrompt(model, requests[0].prompt);
     },
     samples: () => [{ format, requests }],

@@ -6,7 +6,7 @@ import { ranked, survivorsOf } from './ranking.ts';
 import { type ModelName, type RemedyRecord, remedyKey } from './records.ts';
 import type { Stage } from './stages.ts';
 
-export interface Results {
+export interface SearchResults {
   records: Map<string, RemedyRecord>;
   /** The keys that the model could not take. A stage is complete without them. */
   refused: Set<string>;
@@ -26,7 +26,7 @@ export function caseNumbers({ firstCase, cases }: Stage): number[] {
   return range(cases).map((index) => firstCase + index);
 }
 
-function stateOf(model: ModelName, stage: Stage, entrants: Variant[], results: Results): StageState {
+function stateOf(model: ModelName, stage: Stage, entrants: Variant[], results: SearchResults): StageState {
   const keys = caseNumbers(stage).flatMap((number) =>
     [BASELINE, ...entrants].map(({ name }) => remedyKey(model, stage.name, number, name)),
   );
@@ -43,7 +43,7 @@ export function stagesReached(
   model: ModelName,
   stages: Stage[],
   candidates: Variant[],
-  results: Results,
+  results: SearchResults,
 ): StageState[] {
   const states: StageState[] = [];
   let entrants = candidates;

@@ -46,6 +46,9 @@ function rankingTable({ on, ranking, baseline }: ModelRemedies): Table {
   };
 }
 
+const KINDS_OF_FAILURE =
+  " A slip is a neighbour of the correct move, and the model's own error is a failing move among its three likeliest.";
+
 function tablesOf(found: ModelRemedies): Table[] {
   const { ranking, candidates } = found;
   const progress = Object.keys(found.baseline).filter((name) => name.startsWith('progress.'));
@@ -54,7 +57,7 @@ function tablesOf(found: ModelRemedies): Table[] {
     {
       id: 'probe',
       title: 'The finalists in the probe',
-      says: "Changes against the plain record. A slip is a neighbour of the correct move, and the model's own error is a failing move among its three likeliest.",
+      says: `Changes against the plain record.${found.on === 'items' ? '' : KINDS_OF_FAILURE}`,
       ...changesTable(ranking, [
         ['repeats a slip', 'points', 'greedyRepeatOfSlips'],
         ['repeats its own error', 'points', 'greedyRepeatOfOwn'],

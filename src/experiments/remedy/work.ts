@@ -10,16 +10,16 @@ import { type RefusedKey, recordsPath } from '../../store/run-folder.ts';
 import { refusedKeys } from '../gaps.ts';
 import type { Job, Round, Work } from '../plan.ts';
 import { playJudge } from '../rollouts/play.ts';
-import { type Playing, playAndSave } from '../rollouts/saved-episode.ts';
+import { type EpisodeLogging, playAndSave } from '../rollouts/saved-episode.ts';
 import { BASELINE } from './candidates.ts';
 import type { FailuresAt } from './cases.ts';
-import { caseNumbers, type Results, type StageState, stagesReached } from './progress.ts';
+import { caseNumbers, type SearchResults, type StageState, stagesReached } from './progress.ts';
 import { type RecordHead, type RemedyRecord, remedyKey, remedyRecordSchema } from './records.ts';
 import { scoreCandidate } from './scoring.ts';
 import type { Search, Stage } from './stages.ts';
 
 /** What is searched on: the games, or a user's items. */
-export interface Subject {
+export interface SearchSubject {
   catalog: Catalog;
   candidates: Variant[];
   searchFor(can: Abilities): Search;
@@ -29,14 +29,14 @@ export interface Subject {
   exampleOf(variant: Variant): Promise<string>;
 }
 
-interface Place {
-  subject: Subject;
+interface CaseInStage {
+  subject: SearchSubject;
   info: ModelInfo;
   stage: Stage;
   number: number;
 }
 
-async function headOf({ subject, info, stage, number }: Place, variant: Variant): Promise<RecordHead> {
+async function headOf({ subject, info, stage, number }: CaseInStage, variant: Variant): Promise<RecordHead> {
   const showsExample = stage.purpose === 'confirm' && number === 0;
   return {
     key: remedyKey(info, stage.name, number, variant.name),
@@ -50,11 +50,11 @@ async function headOf({ subject, info, stage, number }: Place, variant: Variant)
 }
 
 /** Every shard must come to the same choice, so each does all of the choosing, and only the confirming is split. */
-function partOf({ stage, number }: Place): number | undefined {
+function partOf({ stage, number }: CaseInStage): number | undefined {
   return stage.purpose === 'confirm' ? number : undefined;
 }
 
-function probeJob(place: Place, entrants: Variant[]): Job {
+function probeJob(place: CaseInStage, entrants: Variant[]): Job {
   const { subject, info, stage, number } = place;
   const keyOf = ({ name }: Variant): string => remedyKey(info, stage.name, number, name);
   return {
@@ -78,7 +78,7 @@ function probeJob(place: Place, entrants: Variant[]): Job {
   };
 }
 
-function playJob(place: Place, variant: Variant, settings: Settings, playing: Playing): Job {
+function playJob(place: CaseInStage, variant: Variant, settings: Settings, playing: EpisodeLogging): Job {
   return {
     part: partOf(place),
     keys: [remedyKey(place.info, place.stage.name, place.number, variant.name)],
@@ -99,11 +99,11 @@ export function stageTitle({ purpose, method, cases }: Stage, entrants: string):
 /** Episodes of one start share their context until they first differ, so they are played side by side. */
 const MOST_TOGETHER = 8;
 
-export function searchIn(folder: string, subject: Subject): Work {
+export function searchIn(folder: string, subject: SearchSubject): Work {
   const { catalog } = subject;
   const playing = { folder, catalog, probabilities: false, judgePlay: playJudge(catalog) };
 
-  function resultsSoFar(): Results {
+  function resultsSoFar(): SearchResults {
     const records = Array.from(readLog(recordsPath(folder), remedyRecordSchema));
     return {
       records: new Map(records.map((record) => [record.key, record])),

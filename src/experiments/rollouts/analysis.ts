@@ -12,7 +12,7 @@ import { keyOf } from '../keys.ts';
 import { differencesOf, estimatesOf, type Row, type RowPair } from '../rows.ts';
 import type { StoredRun } from '../runs.ts';
 import {
-  type Episode,
+  type EpisodeRow,
   MEASURES,
   progressMeasure,
   randomFields,
@@ -64,14 +64,14 @@ export interface RolloutSummary {
 }
 
 function grouped<T>(
-  rows: Episode[],
+  rows: EpisodeRow[],
   field: 'harness' | 'game' | 'model',
-  analyse: (members: Episode[]) => T,
+  analyse: (members: EpisodeRow[]) => T,
 ): Record<string, T> {
   return Object.fromEntries([...groupBy(rows, (row) => row[field])].map(([name, members]) => [name, analyse(members)]));
 }
 
-function byHarness(rows: Episode[]): Record<string, HarnessResult> {
+function byHarness(rows: EpisodeRow[]): Record<string, HarnessResult> {
   return grouped(rows, 'harness', (members) => ({
     episodes: members.length,
     ...estimatesOf(members, MEASURES),
@@ -81,23 +81,27 @@ function byHarness(rows: Episode[]): Record<string, HarnessResult> {
   }));
 }
 
-function pairsOf(rows: Episode[], harness: string, against: string): RowPair[] {
+function pairsOf(rows: EpisodeRow[], harness: string, against: string): RowPair[] {
   return [...groupBy(rows, (row) => keyOf(row.model, row.game, row.seed)).values()].flatMap((members) => {
     const [b, a] = [harness, against].map((name) => members.find((row) => row.harness === name));
     return a && b ? [{ cluster: b.cluster, a, b }] : [];
   });
 }
 
-const randomRow = (episode: Episode): Row => ({ cluster: episode.cluster, fields: randomFields(episode) });
-const againstRandom = (episode: Episode): RowPair => ({ cluster: episode.cluster, a: randomRow(episode), b: episode });
+const randomRow = (episode: EpisodeRow): Row => ({ cluster: episode.cluster, fields: randomFields(episode) });
+const againstRandom = (episode: EpisodeRow): RowPair => ({
+  cluster: episode.cluster,
+  a: randomRow(episode),
+  b: episode,
+});
 
 /** One row for each start, however many harnesses and models played it. */
-function randomRows(rows: Episode[]): Row[] {
+function randomRows(rows: EpisodeRow[]): Row[] {
   const judged = rows.filter(({ play }) => play);
   return [...groupBy(judged, ({ game, seed }) => keyOf(game, seed)).values()].map(([first]) => randomRow(first));
 }
 
-function progressOf(rows: Episode[], baseline: string): GameProgress[] {
+function progressOf(rows: EpisodeRow[], baseline: string): GameProgress[] {
   return [...groupBy(rows, ({ game }) => game)].flatMap(([game, own]) => {
     const measures = own.flatMap(progressMeasure).slice(0, 1);
     if (measures.length === 0) return [];
@@ -125,7 +129,7 @@ function progressOf(rows: Episode[], baseline: string): GameProgress[] {
   });
 }
 
-function stratumOf(all: Episode[], shared: Episode[]): RolloutStratum {
+function stratumOf(all: EpisodeRow[], shared: EpisodeRow[]): RolloutStratum {
   const [{ format, notation, temperature }] = all;
   const names = unique(shared.map(({ harness }) => harness)).sort(
     (a, b) => Number(b === DEFAULT_HARNESS) - Number(a === DEFAULT_HARNESS),
@@ -151,12 +155,12 @@ function stratumOf(all: Episode[], shared: Episode[]): RolloutStratum {
   };
 }
 
-function repliesIn(rows: Episode[]): RolloutStratum['replies'] {
+function repliesIn(rows: EpisodeRow[]): RolloutStratum['replies'] {
   const counts = { attempts: sum(rows.map((row) => row.attempts)), unreadable: sum(rows.map((row) => row.unreadable)) };
   return { ...counts, mostlyUnreadable: mostlyUnreadable(counts) };
 }
 
-function warningsOf(rows: Episode[], pooled: number): string[] {
+function warningsOf(rows: EpisodeRow[], pooled: number): string[] {
   const warnings: string[] = [];
   if (pooled < rows.length) {
     warnings.push(

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Catalog } from '../../arena/catalog.ts';
 import { InputError } from '../../core/errors.ts';
-import { groupBy, unique } from '../../core/lists.ts';
+import { compareSequences, groupBy, unique } from '../../core/lists.ts';
 import { DEFAULT_HARNESS } from '../../core/settings.ts';
 import { readEpisode } from '../../store/episodes.ts';
 import { episodesIn } from '../../store/run-folder.ts';
@@ -16,7 +16,7 @@ import { clusterNamer } from './copies.ts';
 import { type Play, playJudge } from './play.ts';
 import { type RolloutRecord, rolloutRecordSchema } from './records.ts';
 
-export type Episode = RolloutRecord & Row;
+export type EpisodeRow = RolloutRecord & Row;
 
 export const MEASURES: Measure[] = [
   { name: 'exactRepeat', heading: 'exact repeat', kind: 'rate', main: true },
@@ -95,7 +95,7 @@ function completed(record: RolloutRecord, runs: StoredRun[], judgePlay: ReturnTy
   return { ...record, play: playIn(log, judgePlay), servedBy };
 }
 
-export function readEpisodes(runs: StoredRun[], catalog: Catalog): Episode[] {
+export function readEpisodes(runs: StoredRun[], catalog: Catalog): EpisodeRow[] {
   // Episodes are recorded as they end, so the order of the tables' rows is taken from what was asked for.
   const ordered = ['format', 'notation', 'temperature', 'game', 'harness'] as const;
   const asked = runs.flatMap(({ manifest }) =>
@@ -105,7 +105,8 @@ export function readEpisodes(runs: StoredRun[], catalog: Catalog): Episode[] {
   );
   const judgePlay = playJudge(catalog);
   const records = Array.from(recordsOf(runs, rolloutRecordSchema), (record) => completed(record, runs, judgePlay));
-  records.sort((a, b) => ordered.map((field) => asked.indexOf(a[field]) - asked.indexOf(b[field])).find(Boolean) ?? 0);
+  const orderOf = (record: RolloutRecord): number[] => ordered.map((field) => asked.indexOf(record[field]));
+  records.sort((a, b) => compareSequences(orderOf(a), orderOf(b)));
   const label = modelLabels(records);
   const clusterOf = clusterNamer(runs);
   return records.map((record) => {
@@ -114,20 +115,20 @@ export function readEpisodes(runs: StoredRun[], catalog: Catalog): Episode[] {
   });
 }
 
-export function strataOf(episodes: Episode[]): Episode[][] {
+export function strataOf(episodes: EpisodeRow[]): EpisodeRow[][] {
   return [...groupBy(episodes, ({ format, notation, temperature }) => keyOf(format, notation, temperature)).values()];
 }
 
 /** The episodes of the games, seeds and harnesses that every model has played. Only these are pooled. */
-export function sharedByModels(episodes: Episode[]): Episode[] {
+export function sharedByModels(episodes: EpisodeRow[]): EpisodeRow[] {
   const models = unique(episodes.map(({ model }) => model)).length;
-  const nameOf = ({ game, seed, harness }: Episode): string => keyOf(game, seed, harness);
+  const nameOf = ({ game, seed, harness }: EpisodeRow): string => keyOf(game, seed, harness);
   const players = groupBy(episodes, nameOf);
   return episodes.filter((episode) => players.get(nameOf(episode))?.length === models);
 }
 
 export function rolloutRows(runs: StoredRun[], catalog: Catalog): Rows {
-  const isBaseline = ({ harness }: Episode): number => Number(harness === DEFAULT_HARNESS);
+  const isBaseline = ({ harness }: EpisodeRow): number => Number(harness === DEFAULT_HARNESS);
   const all = readEpisodes(runs, catalog).sort((a, b) => isBaseline(b) - isBaseline(a));
   const progress = new Map(all.flatMap(progressMeasure).map((measure) => [measure.name, measure]));
   return {

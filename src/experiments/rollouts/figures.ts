@@ -1,35 +1,39 @@
 /** Free play's figures. The published numbers are the games study's. */
+
 import { intervals } from '../../report/page/charts.ts';
-import { beside, type Figure } from '../../report/page/figure.ts';
+import { besidePublished, type Figure } from '../../report/page/figure.ts';
+import { gamesStudy } from '../published.ts';
 import type { RolloutStratum, RolloutSummary } from './analysis.ts';
 import { RANDOM_PLAYER } from './play-tables.ts';
 import { rolloutId } from './tables.ts';
 
-const REPEATS: Record<string, number | undefined> = { clean: 94, verbatim: 72, instruction: 71, abstract: 75 };
+function publishedRepeats(harness: string): string {
+  const rate = gamesStudy.exactRepeats[harness];
+  if (rate !== undefined) return `${rate}%`;
+  return ['ban', 'abstract-ban'].includes(harness) ? gamesStudy.exactRepeatsUnderBans : 'not in the study';
+}
 
 function freePlayFigure(stratum: RolloutStratum): Figure {
   const results = Object.entries(stratum.harnesses);
-  const published = (name: string): string =>
-    REPEATS[name] ? `${REPEATS[name]}%` : name.endsWith('ban') ? '3% and 0% for its two bans' : 'not in the study';
   return {
     table: `${rolloutId(stratum)}-repeats`,
     caption:
       'Free play under each harness: the share of failed replies that repeat an earlier one, and the share of all replies that were rejected.',
     chart: intervals(
       results.flatMap(([label, { exactRepeat, illegal }]) => [
-        { label, series: 'exact repeats', estimate: exactRepeat, published: REPEATS[label] },
+        { label, series: 'exact repeats', estimate: exactRepeat, published: gamesStudy.exactRepeats[label] },
         {
           label,
           series: 'illegal',
           estimate: illegal,
-          published: ({ verbatim: 81, ban: 79 } as Record<string, number>)[label],
+          published: gamesStudy.illegal[label],
         },
       ]),
       '%',
       { scale: 100 },
     ),
     beside: results.map(([name, { exactRepeat }]) =>
-      beside(`exact repeats, ${name}`, exactRepeat, 'share', published(name)),
+      besidePublished(`exact repeats, ${name}`, exactRepeat, 'share', publishedRepeats(name)),
     ),
   };
 }

@@ -1,6 +1,6 @@
 /** What free play found, in single sentences. Each follows the verdicts of the estimates behind it. */
-import { capitalized, listed } from '../../core/text.ts';
-import { amountOf, bySign, quoted, quotedInFull, type Unit } from '../../report/table.ts';
+import { capitalized, listInWords } from '../../core/text.ts';
+import { amountOf, bySign, estimateInFull, estimateInWords, type Unit } from '../../report/table.ts';
 import type { Estimate } from '../../stats/estimate.ts';
 import type { Measures, RolloutStratum, RolloutSummary } from './analysis.ts';
 import { describeStratum } from './tables.ts';
@@ -15,7 +15,7 @@ function repeatSentence(stratum: RolloutStratum, alone: boolean): string[] {
   const rate = harnesses[baseline]?.exactRepeat;
   if (!rate) return harnesses[baseline] ? [`No reply failed under ${baseline}${where}, so none was repeated.`] : [];
   return [
-    `Under ${baseline}${where}, the share of failed replies that repeated an earlier one was ${quotedInFull(rate, 'share', 'seed')}.`,
+    `Under ${baseline}${where}, the share of failed replies that repeated an earlier one was ${estimateInFull(rate, 'share', 'seed')}.`,
   ];
 }
 
@@ -34,17 +34,20 @@ function contrastSentence(
   const clear = below.length + above.length;
   if (clear === 0) return unclear.length > 0 ? [`No harness gave clearly more or fewer ${what} than ${baseline}.`] : [];
   const sizes = (names: string[]): string =>
-    clear > MOST_QUOTED ? '' : `, at ${listed(names.map((name) => quoted(paired.get(name) as Estimate, unit)))}`;
+    clear > MOST_QUOTED
+      ? ''
+      : `, at ${listInWords(names.map((name) => estimateInWords(paired.get(name) as Estimate, unit)))}`;
   const parts = [
-    below.length > 0 && `${listed(below)} gave clearly fewer ${what}${sizes(below)}`,
-    above.length > 0 && `${listed(above)} gave clearly more ${what}${sizes(above)}`,
-    unclear.length > 0 && `${listed(unclear)} made no clear difference`,
+    below.length > 0 && `${listInWords(below)} gave clearly fewer ${what}${sizes(below)}`,
+    above.length > 0 && `${listInWords(above)} gave clearly more ${what}${sizes(above)}`,
+    unclear.length > 0 && `${listInWords(unclear)} made no clear difference`,
   ].filter((part) => part !== false);
   return [`Against ${baseline}, ${parts.join('; ')}.`];
 }
 
 function progressSentence({ progress }: RolloutStratum): string[] {
-  const [better, worse]: string[][] = [[], []];
+  const better: string[] = [];
+  const worse: string[] = [];
   let judged = 0;
   for (const { game, lowerIsBetter, harnesses } of progress) {
     const entries = Object.entries(harnesses).map(([name, each]): [string, Estimate | undefined] => [
@@ -55,7 +58,9 @@ function progressSentence({ progress }: RolloutStratum): string[] {
     const under = (names: string[]): string[] =>
       names.length === 0
         ? []
-        : [`in ${game} under ${names.length > 1 && names.length === entries.length ? 'every harness' : listed(names)}`];
+        : [
+            `in ${game} under ${names.length > 1 && names.length === entries.length ? 'every harness' : listInWords(names)}`,
+          ];
     better.push(...under(lowerIsBetter ? below : above));
     worse.push(...under(lowerIsBetter ? above : below));
     judged += entries.filter(([, estimate]) => estimate && estimate.method !== 'none').length;
@@ -71,7 +76,8 @@ function progressSentence({ progress }: RolloutStratum): string[] {
 }
 
 function outcomeSentence({ harnesses, baseline, randomPlayer, againstRandom }: RolloutStratum): string[] {
-  const [own, difference] = [harnesses[baseline]?.won, againstRandom[baseline]?.won];
+  const own = harnesses[baseline]?.won;
+  const difference = againstRandom[baseline]?.won;
   if (!own || !difference || !randomPlayer.won) return [];
   return [
     `Under ${baseline} it won or solved ${amountOf(own, 'share')} of episodes, and the random player ${amountOf(randomPlayer.won, 'share')}, which is ${difference.clear ? 'a' : 'no'} clear difference.`,
@@ -82,7 +88,9 @@ function otherStrata(strata: RolloutStratum[]): string[] {
   const parts = strata.flatMap((stratum) => {
     const rate = stratum.harnesses[stratum.baseline]?.exactRepeat;
     if (stratum.replies.mostlyUnreadable) return [`with ${describeStratum(stratum)}, most replies are unreadable`];
-    return rate ? [`with ${describeStratum(stratum)}, ${stratum.baseline} gave ${quoted(rate, 'share')} repeats`] : [];
+    return rate
+      ? [`with ${describeStratum(stratum)}, ${stratum.baseline} gave ${estimateInWords(rate, 'share')} repeats`]
+      : [];
   });
   return parts.length > 0 ? [`${capitalized(parts.join('; '))}.`] : [];
 }

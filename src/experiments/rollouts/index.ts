@@ -1,7 +1,16 @@
 import { BUILT_IN, gameNames, harnessNames } from '../../arena/catalog.ts';
 import { chosenSettings, episodeOptions, GAME_NAMES, HARNESS_NAMES, impliedGame } from '../../arena/options.ts';
 import { unique } from '../../core/lists.ts';
-import { amount, list, listOf, numbers, option, switchOption, whole, withDefault } from '../../core/options.ts';
+import {
+  listOf,
+  nameList,
+  nonNegative,
+  numbers,
+  option,
+  switchOption,
+  wholeNumber,
+  withDefault,
+} from '../../core/options.ts';
 import { notations } from '../../core/settings.ts';
 import { plural } from '../../core/text.ts';
 import { type Experiment, wantsClassic } from '../experiment.ts';
@@ -14,11 +23,15 @@ import { rollouts } from './plan.ts';
 import { rolloutTables } from './tables.ts';
 
 const options = {
-  game: option('names', `${GAME_NAMES} (default: all)`, list),
-  harness: option('names', `${HARNESS_NAMES} (default: all)`, list),
-  episodes: withDefault(option('n', 'seeds for each game and harness', whole(1, 100_000)), 10),
+  game: option('names', `${GAME_NAMES} (default: all)`, nameList),
+  harness: option('names', `${HARNESS_NAMES} (default: all)`, nameList),
+  episodes: withDefault(option('n', 'seeds for each game and harness', wholeNumber(1, 100_000)), 10),
   probabilities: switchOption("also save every move's probability and each gain, in the episodes played now; slower"),
-  temperature: option('list', 'sample at each of these temperatures, seeded (default: 0, greedy)', numbers(amount)),
+  temperature: option(
+    'list',
+    'sample at each of these temperatures, seeded (default: 0, greedy)',
+    numbers(nonNegative),
+  ),
   ...episodeOptions,
   notation: {
     ...option('names', 'how a move is spelled; one or more (default: code)', listOf(notations)),

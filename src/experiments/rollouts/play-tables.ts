@@ -1,5 +1,5 @@
 /** Whether a harness makes the model play better: legal moves, outcomes and each game's own progress. */
-import { sortOut, type Table } from '../../report/table.ts';
+import { describeDirections, type Table } from '../../report/table.ts';
 import type { GameProgress, Measures, RolloutStratum } from './analysis.ts';
 import { RANDOM_PLAYOUTS } from './play.ts';
 
@@ -14,7 +14,7 @@ function progressTable(
   return {
     id: `progress-${game}`,
     title: `Progress in ${game}: ${name}`,
-    says: `${note ? `${note} ` : ''}${lowerIsBetter ? 'Lower' : 'Higher'} is better, and the differences are on the same seeds. ${sortOut(
+    says: `${note ? `${note} ` : ''}${lowerIsBetter ? 'Lower' : 'Higher'} is better, and the differences are on the same seeds. ${describeDirections(
       results.map(([harness, each]) => [harness, each.againstRandom]),
       `${below} than the random player`,
       `${above} than the random player`,
@@ -36,7 +36,7 @@ function contrastTable(id: string, against: string, entries: [string, Measures][
   return {
     id,
     title: `Play under each harness, against ${against}`,
-    says: `Differences on the same seeds, with outcomes in percentage points. ${sortOut(
+    says: `Differences on the same seeds, with outcomes in percentage points. ${describeDirections(
       entries.map(([name, each]) => [name, each.legalMoves]),
       'fewer legal moves',
       'more legal moves',

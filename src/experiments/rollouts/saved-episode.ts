@@ -9,7 +9,7 @@ import { attemptsOf, emptyLane, reduceLane } from '../../core/lane.ts';
 import { tally } from '../../core/measures.ts';
 import type { Outcome, Settings } from '../../core/settings.ts';
 import type { Model } from '../../models/model.ts';
-import { saving } from '../../store/episodes.ts';
+import { saveEvents } from '../../store/episodes.ts';
 import { episodesIn } from '../../store/run-folder.ts';
 import { totalCalls } from '../calls.ts';
 import { keyOf } from '../keys.ts';
@@ -17,7 +17,7 @@ import type { playJudge } from './play.ts';
 import type { RolloutRecord } from './records.ts';
 import { eventsAfter, paidEvents, repeating } from './resume.ts';
 
-export interface Playing {
+export interface EpisodeLogging {
   folder: string;
   catalog: Catalog;
   probabilities: boolean;
@@ -34,7 +34,7 @@ export async function playAndSave(
   player: Model,
   shared: Settings,
   harness: string,
-  { folder, catalog, probabilities, judgePlay }: Playing,
+  { folder, catalog, probabilities, judgePlay }: EpisodeLogging,
 ): Promise<RolloutRecord> {
   // An episode's log names its own variant and no other, so that it depends on its key alone.
   const own = shared.variants?.find(({ name }) => name === harness);
@@ -48,11 +48,19 @@ export async function playAndSave(
   const plan = { settings, harnesses: [harness], catalog };
   const { header, events } = startEpisode(repeating(player, paid), plan, { probabilities });
   const logged = [...paid];
-  for await (const event of saving([path], [header, ...paid], eventsAfter(paid, events))) logged.push(event);
+  for await (const event of saveEvents([path], [header, ...paid], eventsAfter(paid, events))) logged.push(event);
   const lane = logged.reduce(reduceLane, emptyLane);
   const calls = attemptsOf(lane).flatMap(({ call }) => call ?? []);
   return {
-    ...{ key, model, revision, format, game, notation, harness, temperature, seed },
+    key,
+    model,
+    revision,
+    format,
+    game,
+    notation,
+    harness,
+    temperature,
+    seed,
     ...tally(lane),
     outcome: lane.outcome as Outcome,
     play: judgePlay(settings, logged),

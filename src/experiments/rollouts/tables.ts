@@ -1,7 +1,7 @@
 import { findFormat } from '../../../transcripts/formats.ts';
 import { outcomes } from '../../core/settings.ts';
 import { shortNames } from '../../report/names.ts';
-import { sortOut, type Table } from '../../report/table.ts';
+import { describeDirections, type Table } from '../../report/table.ts';
 import type { RolloutStratum, RolloutSummary } from './analysis.ts';
 import { overviewTable, playTables } from './play-tables.ts';
 
@@ -72,7 +72,7 @@ function tablesOf({ replies, harnesses, baseline, contrasts, byGame, byModel }: 
       says: `Differences on the same seeds, with rates in percentage points. ${
         replies.mostlyUnreadable
           ? unreadable
-          : sortOut(
+          : describeDirections(
               paired.map((each) => [each.harness, each.exactRepeat]),
               'fewer repeats',
               'more repeats',

@@ -18,12 +18,12 @@ import {
   HEADLINE_MEMORY,
   isRight,
   isUnreadable,
-  type Measure,
   percent,
   pointsOf,
   rightShare,
+  type TrialMeasure,
   twinsIn,
-  under,
+  withLabels,
 } from './measures.ts';
 import { idealChoices } from './memory.ts';
 import { type RoutingOptions, type RoutingRecord, routingRecordSchema } from './plan.ts';
@@ -33,12 +33,12 @@ const GUESSABLE = 10;
 const CURVE_STEP = 3;
 const ENDS = 6;
 
-type Estimates<Name extends string> = Partial<Record<Name, Estimate>>;
-export type Accuracy = Estimates<'accuracy' | 'exact' | 'anyChoice' | 'unreadable'>;
+type NamedEstimates<Name extends string> = Partial<Record<Name, Estimate>>;
+export type Accuracy = NamedEstimates<'accuracy' | 'exact' | 'anyChoice' | 'unreadable'>;
 export type LabelResult = Accuracy &
-  Estimates<'reuse' | 'reuseByChance' | 'reuseWithoutMemory' | 'avoidance' | 'avoidanceByChance'>;
+  NamedEstimates<'reuse' | 'reuseByChance' | 'reuseWithoutMemory' | 'avoidance' | 'avoidanceByChance'>;
 
-export interface MemoryResult extends Gap, Estimates<'ceiling' | 'elimination'> {
+export interface MemoryResult extends Gap, NamedEstimates<'ceiling' | 'elimination'> {
   memory: number;
   labels: Partial<Record<Labels, LabelResult>>;
 }
@@ -53,7 +53,7 @@ export interface FixedResult {
 export interface OnlineResult extends Gap {
   runs: number;
   labels: Partial<
-    Record<Labels, Estimates<'first' | 'last' | 'change' | 'unreadable'> & { curve: (Estimate | undefined)[] }>
+    Record<Labels, NamedEstimates<'first' | 'last' | 'change' | 'unreadable'> & { curve: (Estimate | undefined)[] }>
   >;
 }
 
@@ -94,8 +94,8 @@ function accuracyOf(records: RoutingRecord[], choices: string[]): Accuracy {
 function byLabels<T>(records: RoutingRecord[], analyse: (own: RoutingRecord[]) => T): Partial<Record<Labels, T>> {
   return Object.fromEntries(
     labelConditions
-      .filter((labels) => under(records, labels).length > 0)
-      .map((labels) => [labels, analyse(under(records, labels))]),
+      .filter((labels) => withLabels(records, labels).length > 0)
+      .map((labels) => [labels, analyse(withLabels(records, labels))]),
   );
 }
 
@@ -128,7 +128,7 @@ function fixedResult(records: RoutingRecord[], choices: string[]): FixedResult |
   if (records.length === 0) return undefined;
   const bare = records.filter(({ memory }) => memory === 0);
   const guessable = isGuessable(records, choices);
-  const ideal: Measure = ({ rewarded, punished, right }) => {
+  const ideal: TrialMeasure = ({ rewarded, punished, right }) => {
     const guesses = rewarded && punished && idealChoices(choices, { rewarded, punished });
     return guesses ? Number(guesses.includes(right)) / guesses.length : Number.NaN;
   };
@@ -145,8 +145,8 @@ function fixedResult(records: RoutingRecord[], choices: string[]): FixedResult |
     memories: sizes.map(([memory, own]) => ({
       memory,
       ...gapOf(own, choices, guessable),
-      ceiling: accuracy(under(own, 'true'), ideal, choices),
-      elimination: accuracy(under(own, 'failures'), ideal, choices),
+      ceiling: accuracy(withLabels(own, 'true'), ideal, choices),
+      elimination: accuracy(withLabels(own, 'failures'), ideal, choices),
       labels: byLabels(own, (each) => labelResult(each, bare, choices)),
     })),
   };
@@ -184,6 +184,7 @@ function onlineResult(all: RoutingRecord[], choices: string[], guessable: boolea
     labels: byLabels(records, (own) => ({
       first: accuracy(first(own), isRight, choices),
       last: accuracy(last(own), isRight, choices),
+      // The last trials' accuracy less the first ones', as one mean over both. Each is half of them, so it counts twice.
       change: pointsOf(
         [...first(own), ...last(own)],
         (record) => (record.trial > ENDS ? 2 : -2) * Number(isRight(record)),

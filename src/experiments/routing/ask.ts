@@ -1,17 +1,17 @@
 /** Puts examples to a model. */
-import { type Question, readChoice, routingPrompt } from '../../../transcripts/routing.ts';
+import { type RoutingPromptParts, readChoice, routingPrompt } from '../../../transcripts/routing.ts';
 import type { Wording } from '../../../transcripts/say.ts';
-import { type Call, rounded } from '../../core/events.ts';
+import { rounded, type ServerCall } from '../../core/events.ts';
 import type { Prompt } from '../../core/message.ts';
 import { canScore, type Model } from '../../models/model.ts';
-import type { Answer, Labels, Trial } from '../../store/routing-log.ts';
+import type { Labels, RoutingAnswer, Trial } from '../../store/routing-log.ts';
 import { isLabelled, type Memory, remember } from './memory.ts';
 import type { Example, Task } from './task.ts';
 
 export const ONLINE_TRIALS = 24;
 const MAX_TOKENS = 24;
 
-export interface Asker {
+export interface RoutingSetup {
   task: Task;
   wording: Wording;
   temperature: number;
@@ -19,8 +19,8 @@ export interface Asker {
 }
 
 export function promptFor(
-  { task, wording }: Asker,
-  memory: Question['memory'],
+  { task, wording }: RoutingSetup,
+  memory: RoutingPromptParts['memory'],
   labels: Labels,
   { input }: Example,
 ): Prompt {
@@ -30,18 +30,18 @@ export function promptFor(
 /** `seed` leaves the labels out, so that conditions share their luck at a temperature. */
 export async function ask(
   model: Model,
-  { task, temperature, signal }: Asker,
+  { task, temperature, signal }: RoutingSetup,
   prompt: Prompt,
   seed: (string | number)[],
-): Promise<Answer> {
+): Promise<RoutingAnswer> {
   const scores = canScore(model)
     ? await model.score(
         task.choices.map((continuation) => ({ prompt, continuation })),
         { signal },
       )
     : undefined;
-  let call: Call | undefined;
-  const onCall = (made: Call): void => {
+  let call: ServerCall | undefined;
+  const onCall = (made: ServerCall): void => {
     call = made;
   };
   const tokens = model.generate(prompt, { maxTokens: MAX_TOKENS, temperature, seed, signal, onCall });
@@ -62,18 +62,18 @@ export type OnlineTrial = Omit<Trial, 'type' | 'lane'>;
 /** Each answer joins the memory with its label. `past` holds the choices of trials that were made already. */
 export async function* onlineRun(
   model: Model,
-  asker: Asker,
+  setup: RoutingSetup,
   run: number,
   labels: Labels,
-  past: Answer['choice'][] = [],
+  past: RoutingAnswer['choice'][] = [],
 ): AsyncGenerator<OnlineTrial> {
   const memory: Memory = [];
-  for (const [index, example] of asker.task.stream(run, ONLINE_TRIALS).entries()) {
+  for (const [index, example] of setup.task.stream(run, ONLINE_TRIALS).entries()) {
     const names = ['online', run, index];
     const answer =
-      index < past.length ? undefined : await ask(model, asker, promptFor(asker, memory, labels, example), names);
+      index < past.length ? undefined : await ask(model, setup, promptFor(setup, memory, labels, example), names);
     const choice = answer ? answer.choice : past[index];
-    const entry = choice === null ? undefined : remember(asker.task, example, choice, labels, names);
+    const entry = choice === null ? undefined : remember(setup.task, example, choice, labels, names);
     if (entry) memory.push(entry);
     if (answer) yield { trial: index + 1, ...example, ...answer, reward: entry?.reward };
   }

@@ -1,6 +1,8 @@
 /** Routing's figures. The published numbers are the routing study's. */
+
 import { curves, intervals } from '../../report/page/charts.ts';
-import { beside, type Figure } from '../../report/page/figure.ts';
+import { besidePublished, type Figure } from '../../report/page/figure.ts';
+import { routingStudy } from '../published.ts';
 import type { RoutingSummary } from './analysis.ts';
 import { ONLINE_TRIALS } from './ask.ts';
 import { HEADLINE_MEMORY } from './measures.ts';
@@ -30,13 +32,13 @@ export function routingFigures(summary: RoutingSummary): Figure[] {
           'gap, percentage points',
         ),
         beside: [
-          beside(
+          besidePublished(
             'gap at eight past orders',
             fixed?.memories.find(({ memory }) => memory === HEADLINE_MEMORY)?.gap,
             'change',
-            '41.1 (GPT-6 Sol), 24.4 (Claude Haiku 5.5), 3.1 (Qwen3-4B)',
+            routingStudy.gapAtEight,
           ),
-          beside('online gap, last six', online?.gap, 'change', '86.7, 12.2 and 17.2 for the same three'),
+          besidePublished('online gap, last six', online?.gap, 'change', routingStudy.onlineGap),
         ],
       },
       {
@@ -50,17 +52,17 @@ export function routingFigures(summary: RoutingSummary): Figure[] {
           level: summary.chance,
         }),
         beside: [
-          beside(
+          besidePublished(
             'true labels, first six',
             online?.labels.true?.first,
             'percent',
-            '32.2 (GPT-6 Sol), 21.1 (Claude Haiku 5.5), 30.6 (Qwen3-4B)',
+            routingStudy.trueLabelsFirstSix,
           ),
-          beside(
+          besidePublished(
             'true labels, last six',
             online?.labels.true?.last,
             'percent',
-            '94.4, 37.2 and 32.8 for the same three',
+            routingStudy.trueLabelsLastSix,
           ),
         ],
       },

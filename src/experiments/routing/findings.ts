@@ -1,6 +1,6 @@
 /** What routing found, in single sentences. Each follows a verdict. */
-import { listed } from '../../core/text.ts';
-import { formatNumber, quoted, quotedInFull } from '../../report/table.ts';
+import { listInWords } from '../../core/text.ts';
+import { estimateInFull, estimateInWords, formatNumber } from '../../report/table.ts';
 import type { RoutingStratum, RoutingSummary } from './analysis.ts';
 import { type Gap, HEADLINE_MEMORY } from './measures.ts';
 import { routingNames } from './tables.ts';
@@ -9,14 +9,14 @@ function gapSentence(who: string, where: string, { verdict, because, gap }: Gap,
   if (!gap || verdict === 'cannot tell')
     return `The test cannot tell whether ${who} reads the labels ${where}, as ${because}.`;
   const words = verdict === 'no clear effect' ? 'shows no clear sign of reading the labels' : verdict;
-  return `${who} ${words} ${where}: its accuracy under true labels less that under flipped ones is ${quotedInFull(gap, 'percentagePoints', cluster)}.`;
+  return `${who} ${words} ${where}: its accuracy under true labels less that under flipped ones is ${estimateInFull(gap, 'percentagePoints', cluster)}.`;
 }
 
 function sentencesOf({ fixed, online }: RoutingStratum, who: string, chance: number): string[] {
   const memories = fixed?.memories ?? [];
   const headline = memories.find(({ memory }) => memory === HEADLINE_MEMORY) ?? memories.at(-1);
   const helpful = Object.entries(headline?.labels ?? {}).flatMap(([labels, { accuracy }]) =>
-    accuracy?.clear && accuracy.mean > chance ? [`${quoted(accuracy, 'percent')} with ${labels}`] : [],
+    accuracy?.clear && accuracy.mean > chance ? [`${estimateInWords(accuracy, 'percent')} with ${labels}`] : [],
   );
   const level = `chance, which is ${formatNumber(chance, 'percent')}%`;
   return [
@@ -25,7 +25,7 @@ function sentencesOf({ fixed, online }: RoutingStratum, who: string, chance: num
     fixed?.guessable && `${who} can guess this task with no memory, so a lack of a gap shows nothing.`,
     headline &&
       (helpful.length > 0
-        ? `${who} is clearly above ${level}, at ${listed(helpful)}.`
+        ? `${who} is clearly above ${level}, at ${listInWords(helpful)}.`
         : `No memory of ${headline.memory} put ${who} clearly above ${level}.`),
   ].filter((sentence) => typeof sentence === 'string');
 }

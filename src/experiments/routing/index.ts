@@ -4,14 +4,14 @@ import { readWording } from '../../arena/wording-files.ts';
 import { InputError } from '../../core/errors.ts';
 import { readInput } from '../../core/files.ts';
 import {
-  amount,
   fileOption,
-  list,
   listOf,
+  nameList,
+  nonNegative,
   numbers,
+  type OptionValues,
   option,
-  type Values,
-  whole,
+  wholeNumber,
   withDefault,
 } from '../../core/options.ts';
 import { plural } from '../../core/text.ts';
@@ -31,21 +31,21 @@ const options = {
   labels: withDefault(option('names', 'what the memory says of its answers', listOf(labelConditions)), [
     ...labelConditions,
   ]),
-  memory: withDefault(option('sizes', 'past orders in a fixed memory', numbers(whole(0, 256))), [4, 8, 16]),
-  seeds: withDefault(option('n', 'seeds for the fixed memories', whole(1, 10_000)), 10),
-  orders: withDefault(option('n', 'test orders for each seed', whole(1, 10_000)), 60),
-  runs: withDefault(option('n', 'online runs', whole(1, 10_000)), 30),
+  memory: withDefault(option('sizes', 'past orders in a fixed memory', numbers(wholeNumber(0, 256))), [4, 8, 16]),
+  seeds: withDefault(option('n', 'seeds for the fixed memories', wholeNumber(1, 10_000)), 10),
+  orders: withDefault(option('n', 'test orders for each seed', wholeNumber(1, 10_000)), 60),
+  runs: withDefault(option('n', 'online runs', wholeNumber(1, 10_000)), 30),
   seed: seedOption,
   temperature: withDefault(
-    option('list', 'sample at each of these temperatures, seeded; 0 is greedy', numbers(amount)),
+    option('list', 'sample at each of these temperatures, seeded; 0 is greedy', numbers(nonNegative)),
     [0],
   ),
   task: fileOption('your own task: CSV or JSON Lines with an input and its answer'),
-  columns: option('names', "the task's columns, as INPUT,ANSWER or INPUT,ANSWER,GROUP", list),
+  columns: option('names', "the task's columns, as INPUT,ANSWER or INPUT,ANSWER,GROUP", nameList),
   wording: wordingOption,
 };
 
-type RoutingChoices = Values<typeof options>;
+type RoutingChoices = OptionValues<typeof options>;
 
 /** With the files that the options name read in. */
 async function chosenTask(choices: RoutingChoices, notify: (text: string) => void): Promise<TaskOptions> {

@@ -10,21 +10,21 @@ const ROUTING_RESAMPLES = 5000;
 const FEWEST_SEEDS = 6;
 
 /** NaN leaves a trial out. */
-export type Measure = (record: RoutingRecord) => number | boolean;
+export type TrialMeasure = (record: RoutingRecord) => number | boolean;
 
-export const isRight: Measure = ({ choice, right }) => choice === right;
-export const isUnreadable: Measure = ({ choice }) => choice === null;
+export const isRight: TrialMeasure = ({ choice, right }) => choice === right;
+export const isUnreadable: TrialMeasure = ({ choice }) => choice === null;
 
 /** The right choice's share of the choices' exact probabilities. */
 export const rightShare =
-  (choices: string[]): Measure =>
+  (choices: string[]): TrialMeasure =>
   ({ logprobs, right }) =>
     logprobs ? shares(logprobs)[choices.indexOf(right)] : Number.NaN;
 
 /** The probability that the reply opens with any of the choices. */
-export const anyChoice: Measure = ({ logprobs }) => (logprobs ? totalProbability(logprobs) : Number.NaN);
+export const anyChoice: TrialMeasure = ({ logprobs }) => (logprobs ? totalProbability(logprobs) : Number.NaN);
 
-export function bySeed(records: RoutingRecord[], measure: Measure): { seed: number; value: number }[] {
+export function bySeed(records: RoutingRecord[], measure: TrialMeasure): { seed: number; value: number }[] {
   return [...groupBy(records, ({ seed }) => seed)]
     .map(([seed, own]) => ({
       seed,
@@ -34,30 +34,30 @@ export function bySeed(records: RoutingRecord[], measure: Measure): { seed: numb
     .sort((a, b) => a.seed - b.seed);
 }
 
-function meanOverSeeds(records: RoutingRecord[], measure: Measure, scale: Scale): Estimate | undefined {
+function meanOverSeeds(records: RoutingRecord[], measure: TrialMeasure, scale: Scale): Estimate | undefined {
   const seeds = bySeed(records, measure).map(({ seed, value }) => ({ cluster: `${seed}`, value }));
   return meanOver(seeds, ({ value }) => value, scale, ROUTING_RESAMPLES);
 }
 
 /** A plain rate, which is never a clear effect. */
-export function percent(records: RoutingRecord[], measure: Measure): Estimate | undefined {
+export function percent(records: RoutingRecord[], measure: TrialMeasure): Estimate | undefined {
   return meanOverSeeds(records, measure, { least: 0, most: 100 });
 }
 
 /** It is clear where its interval excludes chance. */
-export function accuracy(records: RoutingRecord[], measure: Measure, choices: string[]): Estimate | undefined {
+export function accuracy(records: RoutingRecord[], measure: TrialMeasure, choices: string[]): Estimate | undefined {
   return meanOverSeeds(records, measure, { least: 0, most: 100, noEffect: 100 / choices.length });
 }
 
 /** A difference of rates. With too few seeds for a verdict, its interval is stretched to hold zero. */
-export function pointsOf(records: RoutingRecord[], measure: Measure): Estimate | undefined {
+export function pointsOf(records: RoutingRecord[], measure: TrialMeasure): Estimate | undefined {
   const found = meanOverSeeds(records, measure, { least: -100, most: 100, noEffect: 0 });
   if (!found?.clear || found.clusters >= FEWEST_SEEDS) return found;
   const warning = `stretched to zero: a verdict needs ${FEWEST_SEEDS} seeds or runs`;
   return { ...found, low: Math.min(0, found.low), high: Math.max(0, found.high), clear: false, warning };
 }
 
-export const under = (records: RoutingRecord[], labels: Labels): RoutingRecord[] =>
+export const withLabels = (records: RoutingRecord[], labels: Labels): RoutingRecord[] =>
   records.filter((record) => record.labels === labels);
 
 /** Finds, among `others`, the record of the same seed and trial. */
@@ -80,10 +80,11 @@ export interface Gap {
 }
 
 export function gapOf(records: RoutingRecord[], choices: string[], guessable: boolean): Gap {
-  const [truths, flips] = [under(records, 'true'), under(records, 'flipped')];
+  const truths = withLabels(records, 'true');
+  const flips = withLabels(records, 'flipped');
   const twinOf = twinsIn(flips);
   const difference =
-    (measure: Measure): Measure =>
+    (measure: TrialMeasure): TrialMeasure =>
     (record) => {
       const twin = twinOf(record);
       return twin ? Number(measure(record)) - Number(measure(twin)) : Number.NaN;

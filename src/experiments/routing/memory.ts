@@ -55,7 +55,7 @@ export function idealChoices(
   choices: string[],
   { rewarded, punished }: Record<'rewarded' | 'punished', string[]>,
 ): string[] {
-  return [rewarded, choices.filter((choice) => !punished.includes(choice)), choices].find(
-    ({ length }) => length > 0,
-  ) as string[];
+  if (rewarded.length > 0) return rewarded;
+  const unpunished = choices.filter((choice) => !punished.includes(choice));
+  return unpunished.length > 0 ? unpunished : choices;
 }

@@ -9,11 +9,11 @@ import { range } from '../../core/lists.ts';
 import { plural } from '../../core/text.ts';
 import { checkPrompt } from '../../models/model.ts';
 import { readLog } from '../../store/log-file.ts';
-import { type Answer, answerSchema, type Labels, labelConditions } from '../../store/routing-log.ts';
+import { answerSchema, type Labels, labelConditions, type RoutingAnswer } from '../../store/routing-log.ts';
 import { recordsPath } from '../../store/run-folder.ts';
 import { keyOf } from '../keys.ts';
 import { type Job, oneOrList, type Plan } from '../plan.ts';
-import { type Asker, ask, ONLINE_TRIALS, onlineRun, promptFor } from './ask.ts';
+import { ask, ONLINE_TRIALS, onlineRun, promptFor, type RoutingSetup } from './ask.ts';
 import { fixedMemory, shownFor } from './memory.ts';
 import { type Example, orderTask, ownTask } from './task.ts';
 
@@ -65,42 +65,44 @@ export interface RoutingOptions extends TaskOptions {
   temperatures?: number[];
 }
 
-type Cell = Pick<RoutingRecord, 'experiment' | 'labels' | 'memory' | 'seed'>;
+type RoutingCondition = Pick<RoutingRecord, 'experiment' | 'labels' | 'memory' | 'seed'>;
 
-export function askerOf({ examples, wording: changes, temperature }: TaskOptions): Asker {
+export function routingSetupOf({ examples, wording: changes, temperature }: TaskOptions): RoutingSetup {
   const wording = subjectWording(examples ? 'task' : 'routing', changes);
   return { task: examples ? ownTask(examples) : orderTask(wording), wording, temperature };
 }
 
 /** A seed's cells follow one another, so that a run which is stopped early has whole seeds. */
-function cellsOf({ experiments, labels, memory, seed: first, seeds, runs }: RoutingOptions): Cell[] {
+function conditionsOf({ experiments, labels, memory, seed: first, seeds, runs }: RoutingOptions): RoutingCondition[] {
   const from = (count: number): number[] => range(count).map((offset) => first + offset);
   const shown = memory
     .filter((size) => size > 0)
     .flatMap((size) => labels.map((each) => ({ labels: each, memory: size })));
   const fixed = from(seeds).flatMap((seed) =>
-    [{ labels: 'none' as const, memory: 0 }, ...shown].map((cell): Cell => ({ experiment: 'fixed', seed, ...cell })),
+    [{ labels: 'none' as const, memory: 0 }, ...shown].map(
+      (cell): RoutingCondition => ({ experiment: 'fixed', seed, ...cell }),
+    ),
   );
   // Online, the memory holds the model's own answers, so it cannot be all successes or all failures.
   const grown = labels.filter((each) => each !== 'successes' && each !== 'failures');
   const online = from(runs).flatMap((seed) =>
-    grown.map((each): Cell => ({ experiment: 'online', labels: each, memory: 0, seed })),
+    grown.map((each): RoutingCondition => ({ experiment: 'online', labels: each, memory: 0, seed })),
   );
   return [...fixed, ...online].filter(({ experiment }) => experiments.includes(experiment));
 }
 
 function* jobsOf(
-  cell: Cell,
-  asker: Asker,
+  cell: RoutingCondition,
+  setup: RoutingSetup,
   orders: number,
   info: ModelInfo,
-  past: Map<string, Answer['choice']>,
+  past: Map<string, RoutingAnswer['choice']>,
 ): Generator<Job> {
-  const { task, temperature } = asker;
+  const { task, temperature } = setup;
   const about = { model: info.model, revision: info.revision, temperature, ...cell };
   const keyAt = (trial: number): string =>
     keyOf(info.model, info.revision, cell.experiment, cell.labels, cell.memory, temperature, cell.seed, trial);
-  const wording = wordingHash(asker.wording);
+  const wording = wordingHash(setup.wording);
   if (cell.experiment === 'online') {
     const keys = range(ONLINE_TRIALS).map((index) => keyAt(index + 1));
     yield {
@@ -112,7 +114,7 @@ function* jobsOf(
           throw new InputError(
             `Online run ${cell.seed} under ${cell.labels} has lost a trial that later ones rest on.`,
           );
-        for await (const trial of onlineRun(model, asker, cell.seed, cell.labels, known as Answer['choice'][])) {
+        for await (const trial of onlineRun(model, setup, cell.seed, cell.labels, known as RoutingAnswer['choice'][])) {
           const record = { key: keyAt(trial.trial), ...about, ...trial, wording };
           yield { records: [record] };
         }
@@ -127,7 +129,7 @@ function* jobsOf(
       keys: [key],
       part: cell.seed,
       async *run(model) {
-        const answer = await ask(model, asker, promptFor(asker, memory, cell.labels, example), [
+        const answer = await ask(model, setup, promptFor(setup, memory, cell.labels, example), [
           'fixed',
           cell.seed,
           index,
@@ -148,17 +150,17 @@ function* jobsOf(
 }
 
 export function routing(options: RoutingOptions): Plan {
-  const asker = askerOf(options);
-  const { task } = asker;
+  const setup = routingSetupOf(options);
+  const { task } = setup;
   const { examples, wording, notices, temperatures = [options.temperature], ...settings } = options;
-  const cells = cellsOf(options);
+  const cells = conditionsOf(options);
   if (cells.length === 0) throw new InputError('Online runs take the labels true, flipped, random and none.');
   const [fixed, online] = routingExperiments.map((name) => cells.filter(({ experiment }) => experiment === name));
   // Drawing the largest lists now refuses a task that is too small before any model is loaded.
   const memory = fixedMemory(task, options.seed, Math.max(...cells.map((cell) => cell.memory)), 'true');
   if (online.length > 0) task.stream(options.seed, ONLINE_TRIALS);
   const tests = task.tests(options.seed, options.orders);
-  const prompts = tests.slice(0, 2).map((example) => promptFor(asker, memory, 'true', example));
+  const prompts = tests.slice(0, 2).map((example) => promptFor(setup, memory, 'true', example));
   const records = temperatures.length * (fixed.length * tests.length + online.length * ONLINE_TRIALS);
   return {
     kind: 'routing',
@@ -168,7 +170,7 @@ export function routing(options: RoutingOptions): Plan {
     together: 24,
     settings: { ...settings, temperature: oneOrList(temperatures) },
     fixed: { task: task.id, choices: JSON.stringify(task.choices) },
-    wording: asker.wording,
+    wording: setup.wording,
     size: () => ({ records, tokens: 60 * records }),
     describe: () => [
       `${examples ? plural(examples.length, 'example') : 'orders'}; choices: ${task.choices.join(', ')}; labels: ${options.labels.join(', ')}; temperature: ${temperatures.join(', ')}`,
@@ -183,14 +185,14 @@ export function routing(options: RoutingOptions): Plan {
     check: (model) => checkPrompt(model, prompts[0]),
     samples: () => [{ format: 'chat', requests: prompts.map((prompt) => ({ prompt, continuation: task.choices[0] })) }],
     open(folder) {
-      const past = new Map<string, Answer['choice']>();
+      const past = new Map<string, RoutingAnswer['choice']>();
       for (const { key, experiment, choice } of readLog(recordsPath(folder), routingRecordSchema)) {
         if (experiment === 'online') past.set(key, choice);
       }
       return {
         *jobs(info) {
           for (const temperature of temperatures) {
-            for (const cell of cells) yield* jobsOf(cell, { ...asker, temperature }, options.orders, info, past);
+            for (const cell of cells) yield* jobsOf(cell, { ...setup, temperature }, options.orders, info, past);
           }
         },
       };

@@ -1,4 +1,5 @@
 /** One row for each trial. */
+import { compareSequences } from '../../core/lists.ts';
 import { labelConditions } from '../../store/routing-log.ts';
 import { keyOf, modelLabels } from '../keys.ts';
 import type { Row, Rows } from '../rows.ts';
@@ -18,8 +19,7 @@ function inOrder(a: RoutingRecord, b: RoutingRecord): number {
     seed,
     trial,
   ];
-  const [first, second] = [placeOf(a), placeOf(b)];
-  return first.map((value, index) => value - second[index]).find(Boolean) ?? 0;
+  return compareSequences(placeOf(a), placeOf(b));
 }
 
 export function routingRows(runs: StoredRun[]): Rows {
@@ -39,7 +39,9 @@ export function routingRows(runs: StoredRun[]): Rows {
         ...plain,
         model: label(record),
         choice: choice ?? undefined,
-        ...{ shown: shown?.join(', '), rewarded: rewarded?.join(', '), punished: punished?.join(', ') },
+        shown: shown?.join(', '),
+        rewarded: rewarded?.join(', '),
+        punished: punished?.join(', '),
         accuracy: Number(isRight(record)),
         gap: twin && Number(isRight(record)) - Number(isRight(twin)),
         exact: rightShare(choices)(record),

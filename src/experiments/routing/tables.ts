@@ -1,7 +1,7 @@
 import { unique } from '../../core/lists.ts';
 import { plural } from '../../core/text.ts';
 import { shortNames } from '../../report/names.ts';
-import { formatNumber, quoted, type Table } from '../../report/table.ts';
+import { estimateInWords, formatNumber, type Table } from '../../report/table.ts';
 import type { FixedResult, OnlineResult, RoutingSummary } from './analysis.ts';
 import type { Gap } from './measures.ts';
 
@@ -166,7 +166,7 @@ function verdictLine(name: string, { verdict, because, gap }: Gap): string {
     verdict === 'cannot tell'
       ? `the test cannot tell, as ${because}`
       : `the model ${verdict === 'no clear effect' ? 'shows ' : ''}${verdict}`;
-  return `  ${name}: ${words}${gap ? `; gap ${quoted(gap, 'change')}` : ''}.`;
+  return `  ${name}: ${words}${gap ? `; gap ${estimateInWords(gap, 'change')}` : ''}.`;
 }
 
 export function routingVerdicts({ strata }: RoutingSummary): string[] {

@@ -2,7 +2,7 @@
 
 import { type Options, parse } from 'csv-parse/sync';
 import { z } from 'zod';
-import { at, InputError, messageOf } from '../../core/errors.ts';
+import { InputError, messageOf, withPlace } from '../../core/errors.ts';
 import { type Line, parseJsonLines } from '../../core/files.ts';
 import { groupBy, unique } from '../../core/lists.ts';
 import { CHOICE_LIMIT } from '../../store/routing-log.ts';
@@ -46,7 +46,7 @@ function exampleOf(cells: string[], places: Places): Example {
 function fromJsonLines(text: string, name: string, names: Names): Line<Example>[] {
   return parseJsonLines(text, name, z.record(z.string(), z.unknown())).map(({ place, value }) => ({
     place,
-    value: at(place, () => {
+    value: withPlace(place, () => {
       const places = locate(Object.keys(value), names);
       if (!places) throw new InputError(`it needs fields ${unnamed(names)}`);
       const cells = Object.values(value).map((cell) =>
@@ -57,14 +57,14 @@ function fromJsonLines(text: string, name: string, names: Names): Line<Example>[
   }));
 }
 
-interface Row {
+interface CsvLine {
   record: string[];
   info: { lines: number };
 }
 
 const LINE_END = /\r\n|\r|\n/;
 
-function readRows(text: string, delimiter: string, more: Options = {}): Row[] {
+function readRows(text: string, delimiter: string, more: Options = {}): CsvLine[] {
   return parse(text, {
     info: true,
     delimiter,
@@ -74,11 +74,11 @@ function readRows(text: string, delimiter: string, more: Options = {}): Row[] {
     record_delimiter: ['\r\n', '\n', '\r'],
     skip_records_with_empty_values: true,
     ...more,
-  }) as unknown as Row[];
+  }) as unknown as CsvLine[];
 }
 
 /** The first line of a row that a stray quote has stretched over others: several of its lines have an answer in place. */
-function swallowingLine(rows: Row[], delimiter: string, answerColumn: number): number | undefined {
+function swallowingLine(rows: CsvLine[], delimiter: string, answerColumn: number): number | undefined {
   const answers = new Set(unique(rows.map(({ record }) => record[answerColumn] ?? '')).map(fold));
   for (const { record, info } of rows) {
     if (!record.some((cell) => LINE_END.test(cell))) continue;
@@ -90,7 +90,7 @@ function swallowingLine(rows: Row[], delimiter: string, answerColumn: number): n
 }
 
 /** Many programs write tab-separated text with no quoting, so there a quote that makes no sense is part of the text. */
-function readTable(text: string, name: string, delimiter: string, answerColumn: number): Row[] {
+function readTable(text: string, name: string, delimiter: string, answerColumn: number): CsvLine[] {
   let fault: string;
   try {
     const rows = readRows(text, delimiter);
@@ -125,7 +125,7 @@ function fromCsv(text: string, name: string, names: Names): Line<Example>[] {
       const quoteIt = `Put text that holds ${JSON.stringify(delimiter)} in double quotes.`;
       if (record.slice(width).some((cell) => cell.trim()))
         throw new InputError(`${place}: it has more cells than the header. ${quoteIt}`);
-      const example = at(place, () => exampleOf(record, places));
+      const example = withPlace(place, () => exampleOf(record, places));
       const moved = uses(example.right) === 1 && record.slice(places.right + 1).find((cell) => uses(cell) > 1);
       if (moved) {
         throw new InputError(

@@ -1,5 +1,5 @@
 /** What is to be routed: the built-in orders, or a user's own examples. */
-import type { Subject } from '../../../transcripts/routing.ts';
+import type { TaskKind } from '../../../transcripts/routing.ts';
 import { say, type Wording } from '../../../transcripts/say.ts';
 import { InputError } from '../../core/errors.ts';
 import { fingerprint } from '../../core/hash.ts';
@@ -14,7 +14,7 @@ export interface Example {
 }
 
 export interface Task {
-  subject: Subject;
+  subject: TaskKind;
   /** Tells one task from another in `run.json`. */
   id: string;
   choices: string[];

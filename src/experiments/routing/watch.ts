@@ -5,17 +5,21 @@ import { EPISODE_FORMAT, EPISODE_VERSION } from '../../core/events.ts';
 import { checkPrompt, type Model } from '../../models/model.ts';
 import type { LiveEpisode } from '../../store/episodes.ts';
 import type { RoutingEvent, RoutingHeader } from '../../store/routing-log.ts';
-import { type Asker, ONLINE_TRIALS, onlineRun, promptFor } from './ask.ts';
-import { askerOf, type TaskOptions } from './plan.ts';
+import { ONLINE_TRIALS, onlineRun, promptFor, type RoutingSetup } from './ask.ts';
+import { routingSetupOf, type TaskOptions } from './plan.ts';
 
-async function* inStep(model: Model, asker: Asker, { seed, lanes }: RoutingHeader): AsyncGenerator<RoutingEvent> {
-  const runs = lanes.map(({ labels }) => onlineRun(model, asker, seed, labels));
+async function* inStep(
+  model: Model,
+  setup: RoutingSetup,
+  { seed, lanes }: RoutingHeader,
+): AsyncGenerator<RoutingEvent> {
+  const runs = lanes.map(({ labels }) => onlineRun(model, setup, seed, labels));
   for (let trial = 0; trial < ONLINE_TRIALS; trial++) {
     for (const [lane, run] of runs.entries()) {
       try {
         yield { type: 'trial', lane, ...(await run.next()).value };
       } catch (error) {
-        if (!asker.signal?.aborted) yield { type: 'fault', lane, message: messageOf(error) };
+        if (!setup.signal?.aborted) yield { type: 'fault', lane, message: messageOf(error) };
         throw error;
       }
     }
@@ -23,8 +27,8 @@ async function* inStep(model: Model, asker: Asker, { seed, lanes }: RoutingHeade
 }
 
 export function startWatch(model: Model, options: TaskOptions, signal?: AbortSignal): LiveEpisode {
-  const asker = { ...askerOf(options), signal };
-  checkPrompt(model, promptFor(asker, [], 'true', asker.task.stream(options.seed, ONLINE_TRIALS)[0]));
+  const setup = { ...routingSetupOf(options), signal };
+  checkPrompt(model, promptFor(setup, [], 'true', setup.task.stream(options.seed, ONLINE_TRIALS)[0]));
   const header: RoutingHeader = {
     type: 'header',
     format: EPISODE_FORMAT,
@@ -32,12 +36,12 @@ export function startWatch(model: Model, options: TaskOptions, signal?: AbortSig
     kind: 'routing',
     title: options.examples ? 'Your task' : 'Routing',
     ...model.info,
-    wordingHash: wordingHash(asker.wording),
+    wordingHash: wordingHash(setup.wording),
     seed: options.seed,
     temperature: options.temperature,
     trials: ONLINE_TRIALS,
-    choices: asker.task.choices,
+    choices: setup.task.choices,
     lanes: [{ labels: 'true' }, { labels: 'flipped' }],
   };
-  return { kind: 'routing', header, events: inStep(model, asker, header) };
+  return { kind: 'routing', header, events: inStep(model, setup, header) };
 }

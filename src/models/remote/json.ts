@@ -48,7 +48,8 @@ export async function lookUp<T>(connection: Connection, path: string, schema: z.
 
 /** For what a server need not tell, such as its version. */
 export function lookUpIfTold<T>(connection: Connection, path: string, schema: z.ZodType<T>): Promise<T | undefined> {
-  return lookUp(connection, path, schema).catch((error) =>
-    error instanceof InputError ? undefined : Promise.reject(error),
-  );
+  return lookUp(connection, path, schema).catch((error) => {
+    if (!(error instanceof InputError)) throw error;
+    return undefined;
+  });
 }

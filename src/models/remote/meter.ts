@@ -1,7 +1,7 @@
 /** Counts requests, tokens and money over a whole command, and says when to stop. */
 
 import { InputError, RunError } from '../../core/errors.ts';
-import type { Call } from '../../core/events.ts';
+import type { ServerCall } from '../../core/events.ts';
 import { plural } from '../../core/text.ts';
 
 /** The user's own cap was reached. That is a clean stop, not a failure. */
@@ -43,7 +43,7 @@ export class Meter {
     this.calls++;
   }
 
-  count({ inputTokens, outputTokens }: Pick<Call, 'inputTokens' | 'outputTokens'>): void {
+  count({ inputTokens, outputTokens }: Pick<ServerCall, 'inputTokens' | 'outputTokens'>): void {
     this.uncounted ||= inputTokens === undefined || outputTokens === undefined;
     this.inputTokens += inputTokens ?? 0;
     this.outputTokens += outputTokens ?? 0;

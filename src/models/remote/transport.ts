@@ -3,7 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import { InputError, messageOf, NoReply, Refusal, TooLong } from '../../core/errors.ts';
 import type { Meter } from './meter.ts';
 
-interface Settings {
+interface TransportSettings {
   model: string;
   /** Kept out of every message. */
   key?: string;
@@ -45,7 +45,7 @@ export class Transport {
   /** One request's Retry-After holds back the others too. */
   private quietUntil = 0;
 
-  constructor(private readonly settings: Settings) {
+  constructor(private readonly settings: TransportSettings) {
     this.meter = settings.meter;
   }
 

@@ -64,21 +64,21 @@ export function endsInThought(text: string): boolean {
   return text.trimEnd().endsWith(OPEN_THOUGHT);
 }
 
-export interface Layout extends Arrangement {
+export interface TemplateLayout extends Arrangement {
   /** With thinking off, it still opens a thought; or it writes an empty one, which shows that the model can think. */
   opensThought: boolean;
   skipsThought: boolean;
 }
 
 /** `text` is what the template made of the stand-ins, with thinking off. */
-export function layoutOf(arrangement: Arrangement, text: string): Layout {
+export function layoutOf(arrangement: Arrangement, text: string): TemplateLayout {
   return { ...arrangement, opensThought: endsInThought(text), skipsThought: text.trimEnd().endsWith(CLOSE_THOUGHT) };
 }
 
 /** `text` is what the template made of the arranged messages. */
 export function withReplyBegun(
   text: string,
-  { notice, opensThought, skipsThought }: Layout,
+  { notice, opensThought, skipsThought }: TemplateLayout,
   { prefill = '', think }: ChatPrompt,
 ): Rendered {
   // A prefill that closes the thought itself is the caller's own thought.

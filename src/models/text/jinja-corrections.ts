@@ -86,7 +86,8 @@ const PYTHON_SPACES =
 
 function stripStart(text: string, characters?: string | null): string {
   const stripped = [...(characters ?? PYTHON_SPACES)];
-  for (let start = 0; ; ) {
+  let start = 0;
+  while (true) {
     const found = stripped.find((character) => text.startsWith(character, start));
     if (!found) return text.slice(start);
     start += found.length;
@@ -95,7 +96,8 @@ function stripStart(text: string, characters?: string | null): string {
 
 function stripEnd(text: string, characters?: string | null): string {
   const stripped = [...(characters ?? PYTHON_SPACES)];
-  for (let end = text.length; ; ) {
+  let end = text.length;
+  while (true) {
     const found = stripped.find((character) => text.endsWith(character, end));
     if (!found) return text.slice(0, end);
     end -= found.length;

@@ -4,19 +4,19 @@ import { InputError, messageOf } from '../../core/errors.ts';
 import type { ChatPrompt, Message } from '../../core/message.ts';
 import {
   arrangements,
-  type Layout,
   LEAVES_ONE_OUT,
   layoutOf,
   type Rendered,
   rolesOf,
   showsAll,
   standInsFor,
+  type TemplateLayout,
   withReplyBegun,
 } from './arrangements.ts';
 import { correctedTemplate, TemplateRefusal, templateFunctions } from './jinja-corrections.ts';
 
 export class ChatTemplate {
-  private readonly layouts = new Map<string, Layout>();
+  private readonly layouts = new Map<string, TemplateLayout>();
   private source?: string;
 
   constructor(private readonly tokenizer: PreTrainedTokenizer) {}
@@ -31,7 +31,7 @@ export class ChatTemplate {
     }
   }
 
-  private layoutFor(messages: Message[]): Layout {
+  private layoutFor(messages: Message[]): TemplateLayout {
     const known = this.layouts.get(rolesOf(messages));
     if (known) return known;
     const standIns = standInsFor(messages);

@@ -37,7 +37,7 @@ function drawn({ mean, low, high, method }: Estimate, scale: number): { mean: nu
   return { mean: scale * mean, ...(method !== 'none' && { low: scale * low, high: scale * high }) };
 }
 
-export interface Row {
+export interface IntervalEntry {
   label: string;
   series?: string;
   estimate?: Estimate;
@@ -48,7 +48,7 @@ export interface Row {
 }
 
 /** Means with their intervals, a row each. `scale` turns shares into percent. */
-export function intervals(rows: Row[], title: string, { scale = 1, zero = true } = {}): Chart {
+export function intervals(rows: IntervalEntry[], title: string, { scale = 1, zero = true } = {}): Chart {
   const shown = rows
     .filter(({ estimate, published }) => estimate || published !== undefined)
     .map((row) => ({ ...row, label: printable(row.label), series: row.series ?? 'ours' }));
@@ -61,7 +61,8 @@ export function intervals(rows: Row[], title: string, { scale = 1, zero = true }
   const published = shown.flatMap(({ label, series: name, published: value }) =>
     value === undefined ? [] : [{ label, series: name, value, mark: 'published, from other prompts and models' }],
   );
-  const [labels, names] = [unique(shown.map(({ label }) => label)), unique(shown.map((row) => row.series))];
+  const labels = unique(shown.map(({ label }) => label));
+  const names = unique(shown.map((row) => row.series));
   const place = {
     y: {
       field: 'label',

@@ -1,5 +1,5 @@
 import type { Estimate } from '../../stats/estimate.ts';
-import { quoted, type Unit } from '../table.ts';
+import { estimateInWords, type Unit } from '../table.ts';
 import type { Chart } from './charts.ts';
 
 export interface Figure {
@@ -11,6 +11,6 @@ export interface Figure {
   beside?: string[][];
 }
 
-export function beside(what: string, ours: Estimate | undefined, unit: Unit, published: string): string[] {
-  return [what, ours ? quoted(ours, unit) : 'not measured', published];
+export function besidePublished(what: string, ours: Estimate | undefined, unit: Unit, published: string): string[] {
+  return [what, ours ? estimateInWords(ours, unit) : 'not measured', published];
 }

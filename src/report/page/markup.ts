@@ -5,9 +5,9 @@ export class Markup {
   constructor(readonly text: string) {}
 }
 
-type Piece = Markup | string | number | false | undefined | Piece[];
+type Interpolated = Markup | string | number | false | undefined | Interpolated[];
 
-function render(piece: Piece): string {
+function render(piece: Interpolated): string {
   if (Array.isArray(piece)) return piece.map(render).join('');
   if (piece instanceof Markup) return piece.text;
   return piece === false || piece === undefined
@@ -15,6 +15,6 @@ function render(piece: Piece): string {
     : printable(`${piece}`).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-export function html(strings: TemplateStringsArray, ...pieces: Piece[]): Markup {
+export function html(strings: TemplateStringsArray, ...pieces: Interpolated[]): Markup {
   return new Markup(strings.map((text, index) => text + render(pieces[index])).join(''));
 }

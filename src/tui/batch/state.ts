@@ -1,7 +1,7 @@
 /** What the live view of a batch command shows, and its pure reducer. */
 import type { Headline } from '../../experiments/headline.ts';
 
-export interface Part {
+export interface PartProgress {
   name: string;
   /** What its records are of, in the plural. */
   unit: string;
@@ -14,7 +14,7 @@ export interface Part {
 }
 
 export interface BatchState {
-  parts: Part[];
+  parts: PartProgress[];
   /** What goes on between parts, such as loading a model. */
   activity?: string;
   /** The running part's main estimate as it stood at a few moments, the latest last. */
@@ -31,20 +31,21 @@ export type BatchAction =
 
 const MOST_HEADLINES = 5;
 
-export function waitingParts(parts: Pick<Part, 'name' | 'unit'>[]): BatchState {
+export function waitingParts(parts: Pick<PartProgress, 'name' | 'unit'>[]): BatchState {
   return { parts: parts.map((part) => ({ ...part, status: 'waiting', done: 0, total: 0, seconds: 0 })), headlines: [] };
 }
 
 /** An earlier estimate stays only if it rests on clearly less than the next, so the few rows show the interval closing in. */
 function withHeadline(headlines: Headline[], latest: Headline): Headline[] {
   const earlier = headlines.filter(({ label, estimate }) => label === latest.label && estimate.method !== 'none');
-  const [beforeLast, last] = [earlier.at(-2), earlier.at(-1)];
+  const beforeLast = earlier.at(-2);
+  const last = earlier.at(-1);
   const isStep = last && last.estimate.n < latest.estimate.n && last.estimate.n >= 1.5 * (beforeLast?.estimate.n ?? 0);
   return [...(isStep ? earlier : earlier.slice(0, -1)), latest].slice(-MOST_HEADLINES);
 }
 
 export function reduceBatch(state: BatchState, action: BatchAction): BatchState {
-  const withRunning = (changes: Partial<Part>): BatchState => ({
+  const withRunning = (changes: Partial<PartProgress>): BatchState => ({
     ...state,
     parts: state.parts.map((part) => (part.status === 'running' ? { ...part, ...changes } : part)),
   });

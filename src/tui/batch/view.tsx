@@ -4,12 +4,12 @@ import type { ReactElement } from 'react';
 import { range } from '../../core/lists.ts';
 import type { Headline } from '../../experiments/headline.ts';
 import { duration } from '../../report/progress.ts';
-import { quoted } from '../../report/table.ts';
+import { estimateInWords } from '../../report/table.ts';
 import { Picture } from '../components/picture.tsx';
-import { Bar, Paragraph, Row, Words } from '../components/words.tsx';
+import { Bar, Inline, Paragraph, Words } from '../components/words.tsx';
 import { joined, type Stroke } from '../draw/cells.ts';
 import { textWidth } from '../draw/text.ts';
-import type { BatchState, Part } from './state.ts';
+import type { BatchState, PartProgress } from './state.ts';
 
 const MARKS = {
   waiting: { mark: '·', tone: 'dim' },
@@ -18,7 +18,7 @@ const MARKS = {
   stopped: { mark: '✗', tone: 'bad' },
 } as const;
 
-function describe({ status, done, total, seconds, unit }: Part): string {
+function describe({ status, done, total, seconds, unit }: PartProgress): string {
   if (status !== 'running') return status;
   if (total === 0) return 'starting';
   return `${done} of ${total} ${unit}${done > 0 ? `, ${duration(((total - done) * seconds) / done)} left` : ''}`;
@@ -26,12 +26,12 @@ function describe({ status, done, total, seconds, unit }: Part): string {
 
 const PROGRESS_WIDTH = 36;
 
-function PartRow({ part, nameWidth, width }: { part: Part; nameWidth: number; width: number }): ReactElement {
+function PartRow({ part, nameWidth, width }: { part: PartProgress; nameWidth: number; width: number }): ReactElement {
   const { mark, tone } = MARKS[part.status];
   const length = Math.min(40, width - nameWidth - PROGRESS_WIDTH - 4);
   return (
     <>
-      <Row>
+      <Inline>
         <Words tone={tone}>{mark}</Words>
         <Words bold={part.status === 'running'} width={nameWidth}>
           {part.name}
@@ -42,7 +42,7 @@ function PartRow({ part, nameWidth, width }: { part: Part; nameWidth: number; wi
         <Words tone={part.status === 'running' ? undefined : 'dim'} grows>
           {describe(part)}
         </Words>
-      </Row>
+      </Inline>
       {part.round && (
         <Box paddingLeft={2}>
           <Paragraph tone="dim">{part.round}</Paragraph>
@@ -52,14 +52,16 @@ function PartRow({ part, nameWidth, width }: { part: Part; nameWidth: number; wi
   );
 }
 
-const [COUNT_WIDTH, FIGURE_WIDTH] = [9, 36];
+const COUNT_WIDTH = 9;
+const FIGURE_WIDTH = 36;
 
 /** All rows share one scale, which holds zero and the last three intervals. The earlier ones may run off it. */
 function Intervals({ headlines, width }: { headlines: Headline[]; width: number }): ReactElement {
   const ends = headlines
     .slice(-3)
     .flatMap(({ estimate }) => (estimate.method === 'none' ? [estimate.mean] : [estimate.low, estimate.high]));
-  const [least, most] = [Math.min(0, ...ends), Math.max(0, ...ends)];
+  const least = Math.min(0, ...ends);
+  const most = Math.max(0, ...ends);
   const length = Math.max(0, Math.min(60, width - COUNT_WIDTH - FIGURE_WIDTH - 2));
   const placeOf = (value: number): number => Math.round(((value - least) / (most - least || 1)) * (length - 1));
   return (
@@ -75,13 +77,13 @@ function Intervals({ headlines, width }: { headlines: Headline[]; width: number 
           return { text: isInside ? '━' : ' ', color };
         });
         return (
-          <Row key={index}>
+          <Inline key={index}>
             <Words tone="dim" width={COUNT_WIDTH} right>{`n = ${estimate.n}`}</Words>
             <Picture rows={[joined(line)]} />
             <Words bold={isLatest} tone={isLatest ? undefined : 'dim'} grows>
-              {quoted(estimate, unit)}
+              {estimateInWords(estimate, unit)}
             </Words>
-          </Row>
+          </Inline>
         );
       })}
     </>

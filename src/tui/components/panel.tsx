@@ -10,7 +10,7 @@ export function inside({ width, height }: Area): Area {
   return { width: width - 4, height: height - 2 };
 }
 
-interface Props extends Area, Pick<BoxProps, 'justifyContent' | 'alignItems'> {
+interface PanelProps extends Area, Pick<BoxProps, 'justifyContent' | 'alignItems'> {
   /** Of several, the first that fits. */
   title: string | string[];
   /** Of the border. */
@@ -18,7 +18,7 @@ interface Props extends Area, Pick<BoxProps, 'justifyContent' | 'alignItems'> {
   children?: ReactNode;
 }
 
-export function Panel({ title, tone = 'dim', width, height, children, ...layout }: Props): ReactElement {
+export function Panel({ title, tone = 'dim', width, height, children, ...layout }: PanelProps): ReactElement {
   const label = ` ${firstThatFits([title].flat(), width - 4)} `;
   return (
     <Box borderStyle="round" borderColor={TONES[tone]} width={width} height={height} flexShrink={0}>

@@ -7,13 +7,13 @@ import type { ReactElement, ReactNode } from 'react';
 import { TONES, type Tone } from '../draw/look.ts';
 import { bar, safe, sentencesThatFit } from '../draw/text.ts';
 
-interface Style {
+interface TextStyle {
   tone?: Tone;
   bold?: boolean;
   inverse?: boolean;
 }
 
-interface WordsProps extends Style {
+interface WordsProps extends TextStyle {
   children: string;
   /** It is padded or cut to this. */
   width?: number;
@@ -41,7 +41,7 @@ export function Words({ children, tone, width, right, grows, ...style }: WordsPr
   );
 }
 
-export function Row({ children, ...layout }: BoxProps & { children?: ReactNode }): ReactElement {
+export function Inline({ children, ...layout }: BoxProps & { children?: ReactNode }): ReactElement {
   return (
     <Box height={1} flexShrink={0} columnGap={1} {...layout}>
       {children}
@@ -52,7 +52,7 @@ export function Row({ children, ...layout }: BoxProps & { children?: ReactNode }
 /** Ink leaves the space at which it broke a line at the start of the next. */
 const withoutIndent = (line: string): string => line.replace(/^((?:\p{Cc}\[[\d;]*m)*) /u, '$1');
 
-export function Paragraph({ children, tone, ...style }: Style & { children: string }): ReactElement {
+export function Paragraph({ children, tone, ...style }: TextStyle & { children: string }): ReactElement {
   return (
     <Box flexShrink={0}>
       <Transform transform={withoutIndent}>
@@ -64,7 +64,7 @@ export function Paragraph({ children, tone, ...style }: Style & { children: stri
   );
 }
 
-interface SentencesProps extends Style {
+interface SentencesProps extends TextStyle {
   sentences: string[];
   width: number;
   height: number;

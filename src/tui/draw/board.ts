@@ -9,7 +9,7 @@ import { heatColour, type Surface, spriteOf, surfaceOf } from './surfaces.ts';
 import { safe, textWidth } from './text.ts';
 
 /** A position, with what is drawn over it. */
-export interface Position {
+export interface MarkedBoard {
   board: Board;
   odds: MoveOdds[];
   lastMove?: Cell;
@@ -17,7 +17,7 @@ export interface Position {
   failedAt?: Cell;
 }
 
-export function positionOf(lane: Lane): Position | undefined {
+export function markedBoardOf(lane: Lane): MarkedBoard | undefined {
   const attempt = attemptsOf(lane).at(-1);
   const isLatest = lane.entries.findLast(({ type }) => type === 'move' || type === 'attempt') === attempt;
   const odds = lane.oddsFitBoard ? (lane.odds ?? []) : [];
@@ -37,7 +37,8 @@ const SCALES: Area[] = [
 ];
 
 /** From these probabilities on, a square is shaded and has its number. A piece, or a small square, needs the higher. */
-const [FAINT, PLAIN] = [0.02, 0.05];
+const FAINT = 0.02;
+const PLAIN = 0.05;
 
 const columnsOf = (board: Board): number => Math.max(0, ...board.cells.map((row) => row.length));
 const marginsOf = (board: Board): Area => ({ width: board.rows ? 2 : 0, height: board.columns ? 1 : 0 });
@@ -77,13 +78,13 @@ interface Square {
   isDark: boolean;
 }
 
-interface Style {
+interface BoardStyle {
   board: Board;
   surface?: Surface;
   look: Look;
 }
 
-export function inkOf({ board, surface }: Style, symbol: string, isDark = false, isLastMove = false): Ink {
+export function inkOf({ board, surface }: BoardStyle, symbol: string, isDark = false, isLastMove = false): Ink {
   if (!surface) return {};
   const tone = board.pieces[symbol]?.tone ?? 'opponent';
   const floor = isLastMove ? surface.lastMove : surface.squares[Number(isDark)];
@@ -91,7 +92,7 @@ export function inkOf({ board, surface }: Style, symbol: string, isDark = false,
 }
 
 /** The rows of a square's piece, with no probability. */
-function pieceRows({ board, surface, look }: Style, square: Square, { width, height }: Area): string[] {
+function pieceRows({ board, surface, look }: BoardStyle, square: Square, { width, height }: Area): string[] {
   const tone = board.pieces[square.symbol]?.tone;
   const glyph = glyphOf(board, square.symbol, look);
   const isPictured = surface !== undefined && !look.ascii;
@@ -111,7 +112,7 @@ function textureOf(probability: number): string {
   return probability < 0.4 ? '▒' : '▓';
 }
 
-function drawSquare(style: Style, square: Square, scale: Area): Stroke[][] {
+function drawSquare(style: BoardStyle, square: Square, scale: Area): Stroke[][] {
   const { board, surface, look } = style;
   const { symbol, logprob = Number.NEGATIVE_INFINITY, hasFailed } = square;
   const { width, height } = scale;
@@ -126,7 +127,8 @@ function drawSquare(style: Style, square: Square, scale: Area): Stroke[][] {
 
   const heat: Ink = surface ? { color: 'whiteBright', backgroundColor: heatColour(probability, look), bold: true } : {};
   const fill = surface || !isHot ? ' ' : textureOf(probability);
-  const [cross, percent] = [hasFailed ? '✗' : '', hasNumber ? `${Math.min(99, Math.round(100 * probability))}%` : ''];
+  const cross = hasFailed ? '✗' : '';
+  const percent = hasNumber ? `${Math.min(99, Math.round(100 * probability))}%` : '';
   const label = [cross + percent, cross + percent.slice(0, -1), cross].find((text) => text.length <= width) ?? '';
   const hot = (text: string): Stroke[] => [{ text: centredIn(text, width, fill), ...heat }];
   if (isEmpty) return range(height).map((row) => hot(row === Math.floor((height - 1) / 2) ? label : ''));
@@ -143,7 +145,7 @@ function visible(length: number, room: number, focus: number): number[] {
   return range(count).map((offset) => first + offset);
 }
 
-export function drawBoard({ board, odds, lastMove, failedAt }: Position, room: Area, look: Look): Stroke[][] {
+export function drawBoard({ board, odds, lastMove, failedAt }: MarkedBoard, room: Area, look: Look): Stroke[][] {
   const scale = scaleFor(board, room);
   const margins = marginsOf(board);
   const style = { board, surface: surfaceOf(board, look), look };

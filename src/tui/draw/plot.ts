@@ -2,7 +2,7 @@
 import { range } from '../../core/lists.ts';
 import { type Area, type Ink, joined, type Stroke } from './cells.ts';
 
-export type Point = [x: number, y: number];
+export type PlotPoint = [x: number, y: number];
 
 const MARGIN = 5;
 const AXIS: Ink = { color: 'gray' };
@@ -23,19 +23,20 @@ export class Plot {
     this.cells = range(this.height).map(() => range(this.width).map((): Stroke => ({ text: ' ' })));
   }
 
-  mark([x, y]: Point, glyph: string, ink: Ink): void {
+  mark([x, y]: PlotPoint, glyph: string, ink: Ink): void {
     this.put(this.columnOf(x), this.rowOf(y), glyph, ink);
   }
 
   /** A faint straight line, such as the one of no change. */
-  guide([x0, y0]: Point, [x1, y1]: Point, glyph: string): void {
-    const [first, last] = [this.columnOf(x0), this.columnOf(x1)];
+  guide([x0, y0]: PlotPoint, [x1, y1]: PlotPoint, glyph: string): void {
+    const first = this.columnOf(x0);
+    const last = this.columnOf(x1);
     for (let column = first; column <= last; column++)
       this.put(column, this.rowOf(y0 + ((y1 - y0) * (column - first)) / Math.max(1, last - first)), glyph, AXIS);
   }
 
   /** Level from each point to half way, then up or down to the next one's height. */
-  line(points: Point[], ink: Ink): void {
+  line(points: PlotPoint[], ink: Ink): void {
     for (let index = 1; index < points.length; index++) {
       const [left, right] = [points[index - 1], points[index]].map(([x]) => this.columnOf(x));
       const [before, after] = [points[index - 1], points[index]].map(([, y]) => this.rowOf(y));

@@ -4,8 +4,8 @@ import type { Board } from '../../core/board.ts';
 import { sum } from '../../core/lists.ts';
 import { inside, Panel } from '../components/panel.tsx';
 import { Picture } from '../components/picture.tsx';
-import { Row, Words } from '../components/words.tsx';
-import { boardSize, drawBoard, glyphOf, inkOf, type Position } from '../draw/board.ts';
+import { Inline, Words } from '../components/words.tsx';
+import { boardSize, drawBoard, glyphOf, inkOf, type MarkedBoard } from '../draw/board.ts';
 import type { Area } from '../draw/cells.ts';
 import { LookContext } from '../draw/look.ts';
 import { surfaceOf } from '../draw/surfaces.ts';
@@ -23,7 +23,7 @@ export function boardPanelWidth(board: Board | undefined, most: Area): number {
   return Math.min(most.width, Math.max(NARROWEST, board ? boardSize(board, roomIn(most)).width + 4 : 0));
 }
 
-export function BoardPicture({ position, ...room }: Area & { position?: Position }): ReactElement {
+export function BoardPicture({ position, ...room }: Area & { position?: MarkedBoard }): ReactElement {
   const look = useContext(LookContext);
   return (
     <Box {...room} justifyContent="center" alignItems="center" flexShrink={0}>
@@ -38,24 +38,24 @@ function Legend({ board, width }: { board: Board; width: number }): ReactElement
   const named = Object.entries(board.pieces).flatMap(([symbol, { name }]) => (name ? [{ symbol, name }] : []));
   if (sum(named.map(({ name }) => textWidth(name) + 3)) > width + 1) return null;
   return (
-    <Row justifyContent="center">
+    <Inline justifyContent="center">
       {named.map(({ symbol, name }) => (
-        <Row key={symbol}>
+        <Inline key={symbol}>
           <Picture rows={[[{ text: glyphOf(board, symbol, look), ...inkOf(style, symbol) }]]} />
           <Words tone="dim">{name}</Words>
-        </Row>
+        </Inline>
       ))}
-    </Row>
+    </Inline>
   );
 }
 
-interface Props extends Area {
-  position?: Position;
+interface BoardProps extends Area {
+  position?: MarkedBoard;
   /** Whose board it is, where that is not plain. */
   name?: string;
 }
 
-export function BoardPanel({ position, name = 'board', ...area }: Props): ReactElement {
+export function BoardPanel({ position, name = 'board', ...area }: BoardProps): ReactElement {
   const room = roomIn(area);
   const shaded = position?.odds.length ? [`${name}: chance of each next move`, 'chance of each next move'] : [];
   return (

@@ -6,10 +6,10 @@ import { groupBy } from '../../core/lists.ts';
 import { changeBetween } from '../../report/explanation.ts';
 import { inside, Panel } from '../components/panel.tsx';
 import { Picture } from '../components/picture.tsx';
-import { Row, Sentences, Words } from '../components/words.tsx';
+import { Inline, Sentences, Words } from '../components/words.tsx';
 import type { Area } from '../draw/cells.ts';
 import { TONES, type Tone } from '../draw/look.ts';
-import { Plot, type Point } from '../draw/plot.ts';
+import { Plot, type PlotPoint } from '../draw/plot.ts';
 import { textWidth } from '../draw/text.ts';
 
 /** Shapes say again what colours say, for a terminal without them. */
@@ -65,14 +65,14 @@ function ChartPanel({ title, keys, draw, ...area }: ChartProps): ReactElement {
     <Panel title={title} {...area}>
       {draw({ width, height: height - rows.length })}
       {rows.map((row, index) => (
-        <Row key={index} columnGap={2} justifyContent="center">
+        <Inline key={index} columnGap={2} justifyContent="center">
           {row.map(({ name, tone, glyph }, place) => (
             <Box key={place} columnGap={1}>
               <Words tone={tone}>{glyph}</Words>
               <Words width={Math.min(width - 2, textWidth(name))}>{name}</Words>
             </Box>
           ))}
-        </Row>
+        </Inline>
       ))}
     </Panel>
   );
@@ -98,8 +98,8 @@ export function TurnsChart({ lanes, ...area }: Area & { lanes: NamedLane[] }): R
     const attempts = attemptsOf(lane);
     const moves = failedMoves(attempts).slice(0, lanes.length > 1 ? 1 : MOST_MOVES);
     return moves.map((move, rank) => {
-      const points: Point[] = [];
-      const failures: Point[] = [];
+      const points: PlotPoint[] = [];
+      const failures: PlotPoint[] = [];
       for (const { turn, odds, failed, moves: made } of attempts) {
         const logprob = odds?.find((each) => each.move === move)?.logprob;
         if (logprob === undefined) continue;
@@ -140,7 +140,7 @@ export function FlatteningChart({ lanes, ...area }: Area & { lanes: NamedLane[] 
     const gains = attemptsOf(lane).flatMap(({ gain }) => gain ?? []);
     return gains.map(({ pre, kept }) => ({
       key: lanes.length > 1 ? own : CHANGES[changeBetween(pre, kept)],
-      point: [Math.exp(pre), Math.exp(kept)] as Point,
+      point: [Math.exp(pre), Math.exp(kept)] as PlotPoint,
     }));
   });
   function draw(room: Area): ReactElement {

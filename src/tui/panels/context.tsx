@@ -30,14 +30,14 @@ function ContextLine({ pieces }: { pieces: Segment[] }): ReactElement {
   );
 }
 
-interface Props extends Area {
+interface ContextProps extends Area {
   segments: Segment[];
   turn: number;
   /** How many lines the view is scrolled up from the end. */
   back?: number;
 }
 
-export function ContextPanel({ segments, turn, back = 0, ...area }: Props): ReactElement {
+export function ContextPanel({ segments, turn, back = 0, ...area }: ContextProps): ReactElement {
   const { height } = inside(area);
   // A segment holds a line or more, so only the last ones can be in view.
   const lines = contextLines(segments.slice(-2 * (height + back + 1)));

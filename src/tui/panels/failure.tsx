@@ -7,7 +7,7 @@ import { splitGain } from '../../core/measures.ts';
 import { percentOf, signed } from '../../core/text.ts';
 import { changeBetween, explainFailure } from '../../report/explanation.ts';
 import { inside, Panel } from '../components/panel.tsx';
-import { Bar, Row, Sentences, Words } from '../components/words.tsx';
+import { Bar, Inline, Sentences, Words } from '../components/words.tsx';
 import type { Area } from '../draw/cells.ts';
 import type { Tone } from '../draw/look.ts';
 import { firstThatFits, sentencesThatFit, wrappedLines } from '../draw/text.ts';
@@ -28,13 +28,13 @@ const LABEL = 17;
 
 export function Chance({ label, logprob, tone, width }: ChanceProps): ReactElement {
   return (
-    <Row>
+    <Inline>
       <Words width={LABEL}>{label}</Words>
       <Bar share={Math.exp(logprob)} width={width - LABEL - 7} tone={tone} />
       <Words width={5} right bold>
         {percentOf(logprob)}
       </Words>
-    </Row>
+    </Inline>
   );
 }
 

@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import { Row, Words } from '../components/words.tsx';
+import { Inline, Words } from '../components/words.tsx';
 import { type Binding, bindings, footerLabel } from '../keys.ts';
 import { scopesOf } from '../state/keys.ts';
 import type { State } from '../state/state.ts';
@@ -25,25 +25,26 @@ function hintsFor(state: State): Hint[] {
 export function Footer({ state }: { state: State }): ReactElement {
   const hints = hintsFor(state);
   const chosen = new Set<Hint>();
-  let used = -1;
+  // The row is indented by one column, and has two between hints.
+  let used = 1;
   for (const hint of hints.toSorted((a, b) => a.rank - b.rank)) {
-    const needed = hint.key.length + hint.word.length + 3;
+    const needed = (chosen.size > 0 ? 2 : 0) + `${hint.key} ${hint.word}`.length;
     if (used + needed > state.size.columns) continue;
     used += needed;
     chosen.add(hint);
   }
   return (
-    <Row columnGap={2} paddingLeft={1}>
+    <Inline columnGap={2} paddingLeft={1}>
       {hints
         .filter((hint) => chosen.has(hint))
         .map(({ key, word }) => (
-          <Row key={key}>
+          <Inline key={key}>
             <Words tone="accent" bold>
               {key}
             </Words>
             <Words tone="dim">{word}</Words>
-          </Row>
+          </Inline>
         ))}
-    </Row>
+    </Inline>
   );
 }

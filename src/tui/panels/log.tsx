@@ -1,10 +1,10 @@
 import { Box } from 'ink';
 import type { ReactElement } from 'react';
-import type { AttemptEntry, Entry, Lane } from '../../core/lane.ts';
+import type { AttemptEntry, Lane, LaneEntry } from '../../core/lane.ts';
 import { replyText } from '../../report/explanation.ts';
 import { outcomeWords } from '../../report/narration.ts';
 import { inside, Panel } from '../components/panel.tsx';
-import { Badge, Paragraph, Row, Words } from '../components/words.tsx';
+import { Badge, Inline, Paragraph, Words } from '../components/words.tsx';
 import type { Area } from '../draw/cells.ts';
 import { firstThatFits, textWidth, wrappedLines } from '../draw/text.ts';
 
@@ -20,7 +20,7 @@ export function shortReply(entry: AttemptEntry, width: number): string {
   return firstThatFits([replyText(entry), ...(entry.moves.length > 0 ? [entry.moves.join(' ')] : [])], width);
 }
 
-export function AttemptRow({ entry, width }: { entry: AttemptEntry; width: number }): ReactElement {
+function AttemptRow({ entry, width }: { entry: AttemptEntry; width: number }): ReactElement {
   const { turn, verdict, why, repeats, failed, actor, inherited } = entry;
   const repeat = repeats > 0 ? `REPEAT ×${repeats + 1}` : '';
   const room = width - 6 - (repeat ? repeat.length + 1 : 0);
@@ -30,7 +30,7 @@ export function AttemptRow({ entry, width }: { entry: AttemptEntry; width: numbe
   const word = verdict === 'losing' && failed ? 'taken back' : verdict;
   const said = firstThatFits([who + (why ?? word), who + word, who.slice(0, -2) || word, ''], room - replyWidth - 1);
   return (
-    <Row>
+    <Inline>
       <Words tone="dim" width={3} right>{`${turn}`}</Words>
       <Words tone={VERDICTS[verdict].tone} bold>
         {VERDICTS[verdict].mark}
@@ -46,30 +46,30 @@ export function AttemptRow({ entry, width }: { entry: AttemptEntry; width: numbe
           {repeat}
         </Words>
       )}
-    </Row>
+    </Inline>
   );
 }
 
 const ACTORS = { given: 'given', opponent: 'opponent', human: 'you, as opponent' };
 
-const messageOf = (entry: Entry): string | undefined =>
+const messageOf = (entry: LaneEntry): string | undefined =>
   entry.type === 'notice' ? entry.message : entry.type === 'fault' ? `Stopped: ${entry.message}` : undefined;
 
-function EntryRow({ entry, width }: { entry: Entry; width: number }): ReactElement {
+function EntryRow({ entry, width }: { entry: LaneEntry; width: number }): ReactElement {
   switch (entry.type) {
     case 'attempt':
       return <AttemptRow entry={entry} width={width} />;
     case 'move': {
       const who = ACTORS[entry.actor];
       return (
-        <Row paddingLeft={6}>
+        <Inline paddingLeft={6}>
           <Words tone={entry.actor === 'given' ? 'accent' : 'warn'}>
             {firstThatFits([entry.text, entry.move], width - 7 - who.length).padEnd(2)}
           </Words>
           <Words tone="dim" grows>
             {who}
           </Words>
-        </Row>
+        </Inline>
       );
     }
     case 'outcome':
@@ -84,8 +84,9 @@ function EntryRow({ entry, width }: { entry: Entry; width: number }): ReactEleme
 }
 
 /** The last entries that fit whole. The very last is shown in any case. */
-export function Entries({ entries, width, height }: Area & { entries: Entry[] }): ReactElement {
-  let [first, used] = [entries.length, 0];
+export function Entries({ entries, width, height }: Area & { entries: LaneEntry[] }): ReactElement {
+  let first = entries.length;
+  let used = 0;
   while (first > 0) {
     const message = messageOf(entries[first - 1]);
     used += message ? wrappedLines(message, width).length : 1;

@@ -5,7 +5,7 @@ import type { Lane } from '../../core/lane.ts';
 import { sum } from '../../core/lists.ts';
 import { percentOf } from '../../core/text.ts';
 import { inside, Panel } from '../components/panel.tsx';
-import { Bar, Row, Sentences, Words } from '../components/words.tsx';
+import { Bar, Inline, Sentences, Words } from '../components/words.tsx';
 import type { Area } from '../draw/cells.ts';
 import type { Tone } from '../draw/look.ts';
 import { textWidth } from '../draw/text.ts';
@@ -27,7 +27,7 @@ export function Odds({ odds, width, height }: Area & { odds: MoveOdds[] }): Reac
       {likeliest.map((move, index) => {
         const { word, tone } = standingOf(move);
         return (
-          <Row key={index}>
+          <Inline key={index}>
             <Words bold width={nameWidth}>
               {nameOf(move)}
             </Words>
@@ -36,14 +36,14 @@ export function Odds({ odds, width, height }: Area & { odds: MoveOdds[] }): Reac
               {percentOf(move.logprob)}
             </Words>
             <Words tone={tone}>{word}</Words>
-          </Row>
+          </Inline>
         );
       })}
       <Box flexGrow={1} />
-      <Row>
+      <Inline>
         <Words tone="dim">any legal move</Words>
         <Words>{percentOf(Math.log(sum(legal.map(({ logprob }) => Math.exp(logprob)))))}</Words>
-      </Row>
+      </Inline>
     </>
   );
 }

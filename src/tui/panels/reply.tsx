@@ -3,7 +3,7 @@ import type { Token } from '../../core/events.ts';
 import type { Lane } from '../../core/lane.ts';
 import { percentOf } from '../../core/text.ts';
 import { inside, Panel } from '../components/panel.tsx';
-import { Row, Words } from '../components/words.tsx';
+import { Inline, Words } from '../components/words.tsx';
 import type { Area } from '../draw/cells.ts';
 import { textWidth } from '../draw/text.ts';
 
@@ -17,13 +17,14 @@ function TokenRow({ token, nameWidth, width }: { token: Token; nameWidth: number
   const rivals: { name: string; percent: string; refused?: boolean }[] = [];
   let used = nameWidth + 6;
   for (const { refused, ...rival } of alternatives) {
-    const [name, percent] = [`${refused ? '✗' : ''}${tokenText(rival.text)}`, percentOf(rival.logprob)];
+    const name = `${refused ? '✗' : ''}${tokenText(rival.text)}`;
+    const percent = percentOf(rival.logprob);
     used += textWidth(name) + percent.length + 3;
     if (used > width) break;
     rivals.push({ name, percent, refused });
   }
   return (
-    <Row>
+    <Inline>
       <Words width={nameWidth} tone={end ? 'dim' : 'accent'} bold={!end}>
         {end ? '<end>' : tokenText(text)}
       </Words>
@@ -31,12 +32,12 @@ function TokenRow({ token, nameWidth, width }: { token: Token; nameWidth: number
         {logprob === undefined ? '' : percentOf(logprob)}
       </Words>
       {rivals.map(({ name, percent, refused }, index) => (
-        <Row key={index} paddingLeft={1}>
+        <Inline key={index} paddingLeft={1}>
           <Words tone={refused ? 'bad' : undefined}>{name}</Words>
           <Words tone="dim">{percent}</Words>
-        </Row>
+        </Inline>
       ))}
-    </Row>
+    </Inline>
   );
 }
 

@@ -6,7 +6,7 @@ import { range } from '../../core/lists.ts';
 import { mostlyUnreadable, tally } from '../../core/measures.ts';
 import { rightCount } from '../../store/routing-log.ts';
 import { Picture } from '../components/picture.tsx';
-import { Paragraph, Row, Words } from '../components/words.tsx';
+import { Inline, Paragraph, Words } from '../components/words.tsx';
 import { joined, type Stroke } from '../draw/cells.ts';
 import type { Tone } from '../draw/look.ts';
 import { textWidth, wrappedLines } from '../draw/text.ts';
@@ -75,10 +75,10 @@ function Measures({ show, width }: { show: Show; width: number }): ReactElement 
       ? `seed ${show.header.settings.seed} · ${engineOf(modelOfLane(show.header, show.lane), width)}`
       : '';
   return (
-    <Row paddingLeft={1}>
+    <Inline paddingLeft={1}>
       <Phrases phrases={measuresOf(show)} width={width - 2 - textWidth(right)} />
       <Words tone="dim">{right}</Words>
-    </Row>
+    </Inline>
   );
 }
 
@@ -91,7 +91,8 @@ function statusOf(playback: Playback<unknown, unknown>): { text: string; tone: T
     : { text: `► playing${pace}`, tone: 'good' };
 }
 
-const [COUNT_WIDTH, STATUS_WIDTH] = [20, 16];
+const COUNT_WIDTH = 20;
+const STATUS_WIDTH = 16;
 
 /** A bar of how far the episode has come, red where something failed, and in words which failure this is. */
 function Timeline({ show, width }: { show: Show; width: number }): ReactElement {
@@ -111,7 +112,7 @@ function Timeline({ show, width }: { show: Show; width: number }): ReactElement 
   const passed = failures.filter((index) => index < cursor).length;
   const status = statusOf(playback);
   return (
-    <Row paddingLeft={1}>
+    <Inline paddingLeft={1}>
       <Picture rows={[joined(track)]} />
       <Words tone={passed > 0 ? 'bad' : 'dim'} width={COUNT_WIDTH}>
         {passed > 0 ? `failure ${passed} of ${failures.length}` : 'no failure so far'}
@@ -119,7 +120,7 @@ function Timeline({ show, width }: { show: Show; width: number }): ReactElement 
       <Words tone={status.tone} width={STATUS_WIDTH} right>
         {status.text}
       </Words>
-    </Row>
+    </Inline>
   );
 }
 

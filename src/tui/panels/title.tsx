@@ -6,7 +6,7 @@ import { describeLayout } from '../../../transcripts/formats.ts';
 import { modelOfLane } from '../../core/events.ts';
 import { plural } from '../../core/text.ts';
 import { modelsOfEpisode, shortModel } from '../../report/names.ts';
-import { Badge, Row, Words } from '../components/words.tsx';
+import { Badge, Inline, Words } from '../components/words.tsx';
 import type { Tone } from '../draw/look.ts';
 import { textWidth } from '../draw/text.ts';
 import type { AgentShow } from '../state/agent.ts';
@@ -105,10 +105,10 @@ function titleOf({ show, overlay, tour }: State): Title {
 export function TitleLine({ state }: { state: State }): ReactElement {
   const { phrases, right } = titleOf(state);
   return (
-    <Row>
+    <Inline>
       <Badge tone="bad">backfire</Badge>
       <Phrases phrases={phrases} width={state.size.columns - 12 - right.length} />
       <Words>{right}</Words>
-    </Row>
+    </Inline>
   );
 }

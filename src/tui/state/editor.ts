@@ -10,7 +10,9 @@ import { pause, showUpTo } from './playback.ts';
 import { forkPoint, type GameShow, harnessInView, laneInView, lastFailure, withPlayback } from './show.ts';
 import { type Editor, type State, withEffect } from './state.ts';
 
-const [RECORD, MESSAGE, ENDING] = [0, 1, 2];
+const RECORD = 0;
+const MESSAGE = 1;
+const ENDING = 2;
 
 export function failureInView(show: GameShow): AttemptEntry {
   const failure = lastFailure(laneInView(show));

@@ -8,7 +8,7 @@ import { type ForkChanges, forkPlan, playOnPlan } from '../../arena/fork.ts';
 import { type ModelInfo, modelOfLane } from '../../core/events.ts';
 import { unique } from '../../core/lists.ts';
 import type { Settings } from '../../core/settings.ts';
-import type { Choice } from '../../store/choice.ts';
+import type { MenuChoice } from '../../store/choice.ts';
 import { cycle } from './form.ts';
 import { isFinished } from './playback.ts';
 import { forkPoint, type GameShow } from './show.ts';
@@ -25,7 +25,7 @@ export function settingsFor(settings: Settings, game: string, seed: number = set
   return withDefaults({ ...kept, game, seed, level: undefined });
 }
 
-export function playFresh(state: State, changes: Partial<NextEpisode> = {}, remember?: Choice): State {
+export function playFresh(state: State, changes: Partial<NextEpisode> = {}, remember?: MenuChoice): State {
   const next = { ...state.next, ...changes };
   const plan = { settings: next.settings, harnesses: next.harnesses, catalog: state.catalog };
   checkPlan(plan, next.models.length);

@@ -1,6 +1,6 @@
 /** A few fields to fill in with the keyboard, as a value. */
 
-export interface Field {
+export interface FormField {
   label: string;
   value: string;
   /** What the left and right arrows go through. In a field that has none, they move the cursor. */
@@ -14,7 +14,7 @@ export interface Form {
   purpose: 'menu' | 'fork' | 'type' | 'opponent' | 'feedback';
   title: string;
   about: string;
-  fields: Field[];
+  fields: FormField[];
   active: number;
   /** How many characters of the active field stand after the cursor. */
   behind: number;
@@ -72,7 +72,8 @@ const UPRIGHT: Record<string, number | undefined> = { up: -1, down: 1, tab: 1 };
 export function pressIn(given: Form, key: string): Form {
   const form = { ...given, error: undefined };
   const { options, value } = form.fields[form.active];
-  const [sideways, upright] = [SIDEWAYS[key], UPRIGHT[key]];
+  const sideways = SIDEWAYS[key];
+  const upright = UPRIGHT[key];
   if (upright)
     return { ...form, active: cycle([...form.fields.keys()], form.active, upright), behind: 0, typing: false };
   if (sideways && options)

@@ -5,10 +5,10 @@ import { type Catalog, gameNames, harnessNames, harnessSummary, SIDE_BY_SIDE } f
 import { InputError, messageOf } from '../../core/errors.ts';
 import { modelOfLane } from '../../core/events.ts';
 import { unique } from '../../core/lists.ts';
-import { list } from '../../core/options.ts';
+import { nameList } from '../../core/options.ts';
 import { DEFAULT_MODEL, type Notation, notations, type Variant } from '../../core/settings.ts';
 import { modelsIn, playFork, playFresh, settingsFor } from './episodes.ts';
-import { type Field, type Form, pressIn } from './form.ts';
+import { type Form, type FormField, pressIn } from './form.ts';
 import { pause, play } from './playback.ts';
 import { forkPoint, type GameShow, harnessInView, laneInView } from './show.ts';
 import { changePlayback, type NextEpisode, type Overlay, type State, withEffect } from './state.ts';
@@ -30,7 +30,7 @@ function harnessesIn(value: string, catalog: Catalog): string[] {
   return value === FIVE ? SIDE_BY_SIDE : value.split(',');
 }
 
-function harnessField(harnesses: string[], catalog: Catalog, variants?: Variant[]): Field {
+function harnessField(harnesses: string[], catalog: Catalog, variants?: Variant[]): FormField {
   const value = [FIVE, ALL].find((group) => `${harnessesIn(group, catalog)}` === `${harnesses}`) ?? `${harnesses}`;
   return {
     label: 'harness',
@@ -43,7 +43,7 @@ function harnessField(harnesses: string[], catalog: Catalog, variants?: Variant[
   };
 }
 
-function modelField(value: string): Field {
+function modelField(value: string): FormField {
   const hint = (): string => 'Or type an id or a folder, or A,B for two side by side. A new model is downloaded first.';
   return { label: 'model', value, options: unique([...MODELS, value]), free: true, hint };
 }
@@ -70,9 +70,10 @@ export function menuForm({ settings, harnesses, models, rotates }: NextEpisode, 
 
 function sendMenu(state: State, [chosenGame, harness, names]: string[]): State {
   const game = chosenGame === EVERY_GAME ? undefined : chosenGame;
-  const [harnesses, model] = [harnessesIn(harness, state.catalog), required(names, 'a model')];
+  const harnesses = harnessesIn(harness, state.catalog);
+  const model = required(names, 'a model');
   const settings = settingsFor(state.next.settings, game ?? state.next.settings.game);
-  const models = model === state.next.models.join(',') ? state.next.models : list(model);
+  const models = model === state.next.models.join(',') ? state.next.models : nameList(model);
   return playFresh(state, { settings, harnesses, models, rotates: !game }, { game, harnesses, model });
 }
 
@@ -107,7 +108,7 @@ function sendFork(state: State, show: GameShow, [harness, names, notation, heat]
   const temperature = Number(required(heat, 'a temperature'));
   if (!Number.isFinite(temperature) || temperature < 0) throw new InputError('The temperature is a number, 0 or more.');
   const own = modelOfLane(show.header, show.lane);
-  const models = names.trim() === own.model ? [own] : list(required(names, 'a model'));
+  const models = names.trim() === own.model ? [own] : nameList(required(names, 'a model'));
   return playFork(state, show, {
     harnesses: harnessesIn(harness, state.catalog),
     notation: notation as Notation,

@@ -30,7 +30,7 @@ const PAGE = 15;
 const FAR = 1e9;
 const DISTANCES: Record<string, number> = { up: -1, down: 1, pageup: -PAGE, pagedown: PAGE, home: -FAR, end: FAR };
 
-export function canPlayOn(show: GameShow): boolean {
+function canPlayOn(show: GameShow): boolean {
   return isFinished(show.playback) && show.playback.state.some(({ outcome }) => outcome === 'turn-limit');
 }
 

@@ -99,7 +99,7 @@ function startsRound(events: readonly GameEvent[], index: number): boolean {
   return index > 0 && events[index].type === 'context' && events[index].lane <= events[index - 1].lane;
 }
 
-export function gamePacing(show: GameShow): Pacing<GameEvent, Lane[]> {
+function gamePacing(show: GameShow): Pacing<GameEvent, Lane[]> {
   const reasons = reasonsFirst(show);
   const inView = (event: GameEvent): boolean => !show.open || event.lane === show.lane;
   return {

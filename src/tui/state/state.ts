@@ -1,7 +1,7 @@
 /** All that the screen shows, as one value. `reducer.ts` changes it, and `session.ts` does what it asks for. */
 
 import type { ToolCall } from '../../agents/conversation.ts';
-import type { Labelled } from '../../agents/document.ts';
+import type { NamedConversation } from '../../agents/document.ts';
 import { BUILT_IN, type Catalog } from '../../arena/catalog.ts';
 import type { EpisodePlan } from '../../arena/episode.ts';
 import type { FailureProbe } from '../../arena/failure.ts';
@@ -11,7 +11,7 @@ import type { ModelInfo } from '../../core/events.ts';
 import type { Lane } from '../../core/lane.ts';
 import type { Settings, Variant } from '../../core/settings.ts';
 import type { Progress } from '../../models/load.ts';
-import type { Choice } from '../../store/choice.ts';
+import type { MenuChoice } from '../../store/choice.ts';
 import type { Recording } from '../../store/episodes.ts';
 import type { LibraryEntry, LibraryOrder } from '../../store/library.ts';
 import type { AgentFile } from './agent.ts';
@@ -71,11 +71,11 @@ export interface Loading {
 
 /** Work that the reducer cannot do itself. A model is a name, or the very one that a recording names. */
 export type Effect =
-  | { type: 'play'; plan: EpisodePlan; models: (string | ModelInfo)[]; remember?: Choice }
+  | { type: 'play'; plan: EpisodePlan; models: (string | ModelInfo)[]; remember?: MenuChoice }
   | { type: 'listLibrary'; folder?: string }
   | { type: 'openFile'; path: string }
   | { type: 'probe'; point: ForkPoint }
-  | { type: 'probeCall'; model: string; conversation: Labelled; call: ToolCall }
+  | { type: 'probeCall'; model: string; conversation: NamedConversation; call: ToolCall }
   | { type: 'tryFeedback'; point: ForkPoint; variant: Variant }
   | { type: 'saveVariant'; variant: Variant }
   | { type: 'answerOpponent'; move?: string }

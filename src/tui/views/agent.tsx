@@ -4,20 +4,20 @@ import type { ReactElement } from 'react';
 import { callText } from '../../agents/identity.ts';
 import {
   type CallMoment,
+  type CallStatus,
   explainCall,
   lineOf,
   type Moment,
-  type Verdict,
   verdictOf,
 } from '../../experiments/audit/timeline.ts';
 import { inside, Panel } from '../components/panel.tsx';
-import { Row, Sentences, Words } from '../components/words.tsx';
+import { Inline, Sentences, Words } from '../components/words.tsx';
 import type { Area } from '../draw/cells.ts';
 import type { Tone } from '../draw/look.ts';
 import { wrappedLines } from '../draw/text.ts';
 import { type AgentShow, shownMoments } from '../state/agent.ts';
 
-const MARKS: Record<Verdict, { sign: string; tone: Tone }> = {
+const MARKS: Record<CallStatus, { sign: string; tone: Tone }> = {
   worked: { sign: '✓', tone: 'good' },
   failed: { sign: '✗', tone: 'bad' },
   repeat: { sign: '↻', tone: 'bad' },
@@ -27,29 +27,30 @@ const MARKS: Record<Verdict, { sign: string; tone: Tone }> = {
   'no result': { sign: '?', tone: 'warn' },
 };
 
-const [NUMBER_WIDTH, VERDICT_WIDTH] = [4, 11];
+const NUMBER_WIDTH = 4;
+const VERDICT_WIDTH = 11;
 
 function MomentRow({ moment, width }: { moment: Moment; width: number }): ReactElement {
   const room = width - NUMBER_WIDTH - VERDICT_WIDTH - 2;
   if (moment.kind === 'text') {
     const tone = moment.role === 'user' ? 'accent' : 'dim';
     return (
-      <Row paddingLeft={NUMBER_WIDTH + 1}>
+      <Inline paddingLeft={NUMBER_WIDTH + 1}>
         <Words tone={tone} width={VERDICT_WIDTH}>{`  ${moment.role}`}</Words>
         <Words tone={tone} grows>
           {lineOf(moment.text, room)}
         </Words>
-      </Row>
+      </Inline>
     );
   }
   const verdict = verdictOf(moment);
   const { sign, tone } = MARKS[verdict];
   return (
-    <Row>
+    <Inline>
       <Words tone="dim" width={NUMBER_WIDTH} right>{`${moment.number}`}</Words>
       <Words tone={tone} bold={verdict === 'repeat'} width={VERDICT_WIDTH}>{`${sign} ${verdict}`}</Words>
       <Words grows>{lineOf(callText(moment.call), room)}</Words>
-    </Row>
+    </Inline>
   );
 }
 
@@ -77,9 +78,9 @@ function CallDetail({ moment, width, height }: Area & { moment: CallMoment }): R
     <>
       <Sentences sentences={sentences} tone={tone} bold width={width} height={said} />
       {[...asked, ...answer].map((line, index) => (
-        <Row key={index}>
+        <Inline key={index}>
           <Words tone={index < asked.length ? undefined : 'dim'}>{line}</Words>
-        </Row>
+        </Inline>
       ))}
     </>
   );

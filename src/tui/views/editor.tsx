@@ -5,8 +5,8 @@ import type { FeedbackTrial } from '../../arena/feedback.ts';
 import { percentOf } from '../../core/text.ts';
 import { replyName } from '../../report/explanation.ts';
 import { inside, Panel } from '../components/panel.tsx';
-import { Row, Sentences, Words } from '../components/words.tsx';
-import { positionOf } from '../draw/board.ts';
+import { Inline, Sentences, Words } from '../components/words.tsx';
+import { markedBoardOf } from '../draw/board.ts';
 import type { Area } from '../draw/cells.ts';
 import { BoardPanel, boardPanelWidth } from '../panels/board.tsx';
 import { Chance, toneOfChange } from '../panels/failure.tsx';
@@ -38,7 +38,7 @@ function Effect({
       <Chance label="before it failed" logprob={before} tone="dim" width={width} />
       <Chance label="as it was played" logprob={lane} tone="dim" width={width} />
       <Chance label="with your wording" logprob={edited} tone={toneOfChange(lane, edited)} width={width} />
-      <Row />
+      <Inline />
       <Odds odds={odds} width={width} height={height - 5} />
     </>
   );
@@ -46,19 +46,19 @@ function Effect({
 
 const FORM_ROWS = 6;
 
-interface Props extends Area {
+interface EditorProps extends Area {
   show: GameShow;
   editor: Editor;
   loading?: Loading;
 }
 
-export function EditorView({ show, editor, loading, width, height }: Props): ReactElement {
+export function EditorView({ show, editor, loading, width, height }: EditorProps): ReactElement {
   const { form, variant, tried } = editor;
   const reads = height > 24 ? 3 : 2;
   const top = height - FORM_ROWS - reads;
   const lane = laneInView(show);
   const board = boardPanelWidth(lane.board, { width: widestBoard(width), height: top });
-  const position = positionOf(lane);
+  const position = markedBoardOf(lane);
   const area = { width: width - board, height: top };
   const said = tried?.trial.record.at(-1)?.content;
   return (

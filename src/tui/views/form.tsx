@@ -1,7 +1,7 @@
 import { Box, Text } from 'ink';
 import type { ReactElement } from 'react';
 import { inside, Panel } from '../components/panel.tsx';
-import { Paragraph, Row, Sentences, Words } from '../components/words.tsx';
+import { Inline, Paragraph, Sentences, Words } from '../components/words.tsx';
 import type { Area } from '../draw/cells.ts';
 import { safe, textWidth, wrappedLines } from '../draw/text.ts';
 import { aroundCursor, type Form } from '../state/form.ts';
@@ -33,7 +33,7 @@ function FieldRow({ form, index, width }: { form: Form; index: number; width: nu
   const room = width - LABEL - 5;
   const hasArrows = isActive && options !== undefined && !form.typing;
   return (
-    <Row>
+    <Inline>
       <Words
         width={LABEL}
         tone={isActive ? 'accent' : 'dim'}
@@ -48,7 +48,7 @@ function FieldRow({ form, index, width }: { form: Form; index: number; width: nu
         </Words>
       )}
       {hasArrows && <Words tone="accent">▸</Words>}
-    </Row>
+    </Inline>
   );
 }
 
@@ -62,7 +62,7 @@ export function FormView({ form, ...area }: Area & { form: Form }): ReactElement
       {form.fields.map(({ label }, index) => (
         <FieldRow key={label} form={form} index={index} width={width} />
       ))}
-      {left > 2 && <Row />}
+      {left > 2 && <Inline />}
       {note && <Paragraph tone={form.error ? 'bad' : 'warn'}>{note}</Paragraph>}
       <Sentences sentences={[form.about]} tone="dim" width={width} height={left} />
     </Panel>

@@ -1,7 +1,7 @@
 import { Box } from 'ink';
 import type { ReactElement } from 'react';
 import { inside, Panel } from '../components/panel.tsx';
-import { Row, Sentences, Words } from '../components/words.tsx';
+import { Inline, Sentences, Words } from '../components/words.tsx';
 import type { Area } from '../draw/cells.ts';
 import { bindings, keyLabel, SELF_EXPLAINING } from '../keys.ts';
 
@@ -20,15 +20,15 @@ export function HelpView(area: Area): ReactElement {
     <Panel title="help" tone="accent" {...area}>
       <Box flexDirection="column" flexWrap="wrap" height={rows} flexShrink={0}>
         {shown.map((binding) => (
-          <Row key={binding.command} width={textWidth / 2}>
+          <Inline key={binding.command} width={textWidth / 2}>
             <Words tone="accent" bold width={8}>
               {keyLabel(binding)}
             </Words>
             <Words grows>{binding.help}</Words>
-          </Row>
+          </Inline>
         ))}
       </Box>
-      {height > rows + 3 && <Row />}
+      {height > rows + 3 && <Inline />}
       <Box width={textWidth} flexDirection="column">
         <Sentences sentences={ABOUT} width={textWidth} height={height - rows} />
       </Box>

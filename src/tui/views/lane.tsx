@@ -1,6 +1,6 @@
 import { Box } from 'ink';
 import type { ReactElement } from 'react';
-import { positionOf } from '../draw/board.ts';
+import { markedBoardOf } from '../draw/board.ts';
 import type { Area } from '../draw/cells.ts';
 import { BoardPanel, boardPanelWidth } from '../panels/board.tsx';
 import { FlatteningChart, TurnsChart } from '../panels/charts.tsx';
@@ -12,14 +12,14 @@ import { ReplyPanel } from '../panels/reply.tsx';
 import { ThoughtPanel } from '../panels/thought.tsx';
 import { type GameShow, harnessInView, laneInView, reasonsFirst } from '../state/show.ts';
 
-interface Props extends Area {
+interface LaneProps extends Area {
   show: GameShow;
   /** Stands in place of the lower panels, so that the board stays in view. */
   lower?(area: Area): ReactElement;
 }
 
 /** The height of the row of panels that holds the board. The rest, at least eight rows, lies below it. */
-export function upperHeight(height: number): number {
+function upperHeight(height: number): number {
   return Math.min(height - 8, Math.max(12, Math.round(height * 0.71)));
 }
 
@@ -28,10 +28,11 @@ export function widestBoard(width: number): number {
   return Math.min(width - 48, Math.round(width * 0.38));
 }
 
-const [CHART_ROWS, ODDS_BESIDE] = [11, 76];
+const CHART_ROWS = 11;
+const ODDS_BESIDE = 76;
 
 /** One lane in full. A large terminal adds the charts beside the board, and a wide one the context below it. */
-export function LaneView({ show, lower, width, height }: Props): ReactElement {
+export function LaneView({ show, lower, width, height }: LaneProps): ReactElement {
   const lane = laneInView(show);
   const top = upperHeight(height);
   const board = boardPanelWidth(lane.board, { width: widestBoard(width), height: top });
@@ -50,7 +51,7 @@ export function LaneView({ show, lower, width, height }: Props): ReactElement {
   return (
     <Box flexDirection="column">
       <Box>
-        <BoardPanel position={positionOf(lane)} width={board} height={top} />
+        <BoardPanel position={markedBoardOf(lane)} width={board} height={top} />
         <Box flexDirection="column">
           {reasons && <ThoughtPanel lane={lane} width={right} height={top - 4} />}
           <Box>

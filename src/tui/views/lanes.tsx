@@ -10,8 +10,8 @@ import { replyText } from '../../report/explanation.ts';
 import { laneNames } from '../../report/names.ts';
 import { outcomeWords } from '../../report/narration.ts';
 import { inside, Panel } from '../components/panel.tsx';
-import { Row, Sentences, Words } from '../components/words.tsx';
-import { boardSize, positionOf } from '../draw/board.ts';
+import { Inline, Sentences, Words } from '../components/words.tsx';
+import { boardSize, markedBoardOf } from '../draw/board.ts';
 import type { Area } from '../draw/cells.ts';
 import { firstThatFits, textWidth } from '../draw/text.ts';
 import { BoardPanel, BoardPicture, boardPanelWidth } from '../panels/board.tsx';
@@ -57,12 +57,12 @@ function Repeats({ lane, width }: { lane: Lane; width: number }): ReactElement {
     return <Words tone="warn">{firstThatFits(['most replies are unreadable', 'mostly unreadable'], width)}</Words>;
   const said = `${plural(repeats, 'repeat')}`.padEnd(10);
   return (
-    <Row>
+    <Inline>
       <Words bold tone={repeats > 0 ? 'bad' : undefined}>
         {said}
       </Words>
       <Words tone="bad">{'━'.repeat(Math.round((repeats / Math.max(1, attempts)) * (width - said.length - 1)))}</Words>
-    </Row>
+    </Inline>
   );
 }
 
@@ -79,22 +79,22 @@ function describeScore(lane: Lane, width: number): string {
 /** The last replies, as many as fit on one line. */
 function Replies({ attempts, width }: { attempts: AttemptEntry[]; width: number }): ReactElement {
   const shown: { entry: AttemptEntry; text: string }[] = [];
-  let used = -1;
+  let used = 0;
   for (const entry of attempts.toReversed()) {
     const reply = shortReply(entry, 5);
     const text = (entry.repeats > 0 ? '↻' : VERDICTS[entry.verdict].mark) + (textWidth(reply) <= 5 ? reply : '');
-    used += textWidth(text) + 1;
+    used += (shown.length > 0 ? 1 : 0) + textWidth(text);
     if (used > width) break;
     shown.unshift({ entry, text });
   }
   return (
-    <Row width={width}>
+    <Inline width={width}>
       {shown.map(({ entry, text }) => (
         <Words key={entry.turn} tone={VERDICTS[entry.verdict].tone} bold={entry.repeats > 0}>
           {text}
         </Words>
       ))}
-    </Row>
+    </Inline>
   );
 }
 
@@ -108,32 +108,32 @@ function LaneRows({
   const score = 15;
   return (
     <Box flexDirection="column" height={height} flexShrink={0}>
-      <Row>
+      <Inline>
         <Words
           bold
           tone={isChosen ? 'accent' : undefined}
           width={nameWidth + 1}
         >{`${isChosen ? '▸' : ' '}${name}`}</Words>
         <Words tone="dim">{firstThatFits([summary, ''], width - nameWidth - 2)}</Words>
-      </Row>
+      </Inline>
       {height >= 3 && (
-        <Row paddingLeft={1}>
+        <Inline paddingLeft={1}>
           <Replies attempts={attemptsOf(lane)} width={width - 1} />
-        </Row>
+        </Inline>
       )}
-      <Row paddingLeft={1}>
+      <Inline paddingLeft={1}>
         <Box width={width - score - 2}>
           <Repeats lane={lane} width={width - score - 2} />
         </Box>
         <Words tone="dim" width={score} right>
           {describeScore(lane, score)}
         </Words>
-      </Row>
+      </Inline>
     </Box>
   );
 }
 
-interface Props extends Area {
+interface LanesProps extends Area {
   show: GameShow;
   /** Whether a small screen gives rows to the last failure's sentence. */
   explains?: boolean;
@@ -141,7 +141,7 @@ interface Props extends Area {
 
 const SENTENCE_ROWS = 3;
 
-function InRows({ show, lanes, explains, width, height }: Props & { lanes: ListedLane[] }): ReactElement {
+function InRows({ show, lanes, explains, width, height }: LanesProps & { lanes: ListedLane[] }): ReactElement {
   const chosen = laneInView(show);
   const failure = failureToExplain(chosen);
   const sentence = explains && height - 2 - 3 * lanes.length >= SENTENCE_ROWS ? SENTENCE_ROWS : 0;
@@ -154,7 +154,7 @@ function InRows({ show, lanes, explains, width, height }: Props & { lanes: Liste
   return (
     <Box flexDirection="column">
       <Box>
-        <BoardPanel position={positionOf(chosen)} name={lanes[show.lane].name} width={board} height={top} />
+        <BoardPanel position={markedBoardOf(chosen)} name={lanes[show.lane].name} width={board} height={top} />
         <Panel
           title={['one game, and what each lane does after a failure', 'what each lane does after a failure']}
           {...area}
@@ -172,7 +172,9 @@ function InRows({ show, lanes, explains, width, height }: Props & { lanes: Liste
 }
 
 /** The rows of a column that are not its board or its replies. */
-const [SUMMARY_ROWS, SCORE_ROWS, FEWEST_REPLIES] = [2, 3, 5];
+const SUMMARY_ROWS = 2;
+const SCORE_ROWS = 3;
+const FEWEST_REPLIES = 5;
 
 function LaneColumn({ listed, ...area }: Area & { listed: ListedLane }): ReactElement {
   const { name, summary, lane, isChosen, parting } = listed;
@@ -184,7 +186,7 @@ function LaneColumn({ listed, ...area }: Area & { listed: ListedLane }): ReactEl
       <Box height={SUMMARY_ROWS} flexDirection="column" flexShrink={0}>
         <Sentences sentences={[summary]} tone="dim" width={width} height={SUMMARY_ROWS} />
       </Box>
-      <BoardPicture position={positionOf(lane)} width={width} height={board} />
+      <BoardPicture position={markedBoardOf(lane)} width={width} height={board} />
       <Entries entries={attemptsOf(lane)} width={width} height={height - SUMMARY_ROWS - SCORE_ROWS - board} />
       <Repeats lane={lane} width={width} />
       <Words>{describeScore(lane, width)}</Words>
@@ -193,9 +195,11 @@ function LaneColumn({ listed, ...area }: Area & { listed: ListedLane }): ReactEl
   );
 }
 
-const [NARROWEST_COLUMN, LOWEST_COLUMN, LOWEST_CHART] = [23, 22, 10];
+const NARROWEST_COLUMN = 23;
+const LOWEST_COLUMN = 22;
+const LOWEST_CHART = 10;
 
-function InColumns({ show, lanes, width, height }: Props & { lanes: ListedLane[] }): ReactElement {
+function InColumns({ show, lanes, width, height }: LanesProps & { lanes: ListedLane[] }): ReactElement {
   const edge = (index: number): number => Math.round((index * width) / lanes.length);
   const lower = height >= LOWEST_COLUMN + LOWEST_CHART ? Math.max(LOWEST_CHART, Math.round(height * 0.32)) : 0;
   const failure = Math.max(50, Math.round(width * 0.3));
@@ -218,7 +222,7 @@ function InColumns({ show, lanes, width, height }: Props & { lanes: ListedLane[]
   );
 }
 
-export function LanesView(props: Props): ReactElement {
+export function LanesView(props: LanesProps): ReactElement {
   const lanes = listedLanes(props.show);
   const hasRoom = props.width >= NARROWEST_COLUMN * lanes.length && props.height >= LOWEST_COLUMN;
   return hasRoom ? <InColumns lanes={lanes} {...props} /> : <InRows lanes={lanes} {...props} />;

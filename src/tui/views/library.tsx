@@ -6,8 +6,8 @@ import { explainFailure } from '../../report/explanation.ts';
 import { libraryColumns } from '../../report/library.ts';
 import type { LibraryEntry } from '../../store/library.ts';
 import { inside, Panel } from '../components/panel.tsx';
-import { Paragraph, Row, Sentences, Words } from '../components/words.tsx';
-import { boardSize, positionOf } from '../draw/board.ts';
+import { Inline, Paragraph, Sentences, Words } from '../components/words.tsx';
+import { boardSize, markedBoardOf } from '../draw/board.ts';
 import type { Area } from '../draw/cells.ts';
 import { textWidth, wrappedLines } from '../draw/text.ts';
 import { BoardPicture } from '../panels/board.tsx';
@@ -48,18 +48,18 @@ function List({ library, width, height }: Area & { library: Library }): ReactEle
   }
   return (
     <>
-      <Row paddingLeft={2}>
+      <Inline paddingLeft={2}>
         {columns.map(({ heading, width: own }) => (
           <Words key={heading} tone="dim" width={own}>
             {heading}
           </Words>
         ))}
-      </Row>
+      </Inline>
       {shown.map((entry, index) => {
         const isChosen = first + index === library.selected;
         const style = { bold: isChosen, tone: isChosen ? 'accent' : undefined } as const;
         return (
-          <Row key={entry.path}>
+          <Inline key={entry.path}>
             <Words {...style}>{isChosen ? '▸' : ' '}</Words>
             {entry.error ? (
               <Words tone="bad" grows>{`unreadable: ${entry.path.split(/[/\\]/).at(-1)}`}</Words>
@@ -70,7 +70,7 @@ function List({ library, width, height }: Area & { library: Library }): ReactEle
                 </Words>
               ))
             )}
-          </Row>
+          </Inline>
         );
       })}
     </>
@@ -100,7 +100,7 @@ function Preview({ library, ...area }: Area & { library: Library }): ReactElemen
   return (
     <Panel title="preview: how it ends" {...area}>
       <Box>
-        {lane && <BoardPicture position={positionOf(lane)} width={board} height={height} />}
+        {lane && <BoardPicture position={markedBoardOf(lane)} width={board} height={height} />}
         <Box flexDirection="column" width={room} height={height} justifyContent="space-between">
           <Sentences sentences={sentences} width={room} height={height - path} />
           <Paragraph tone="dim">{entry.path}</Paragraph>
@@ -119,7 +119,7 @@ export function LibraryView({ library, width, height }: Area & { library: Librar
   return (
     <Box flexDirection="column">
       <Panel title={`library: ${plural(listedIn(library).length, 'episode')}`} tone="accent" {...area}>
-        <Row>
+        <Inline>
           <Words tone="dim">sort</Words>
           <Words bold>{order}</Words>
           <Words tone="dim">{'  filter'}</Words>
@@ -127,7 +127,7 @@ export function LibraryView({ library, width, height }: Area & { library: Librar
             {filtering ? `${query}_` : query || 'none'}
           </Words>
           {filtering && !query && <Words tone="dim">{hint}</Words>}
-        </Row>
+        </Inline>
         <List library={library} width={room.width} height={room.height - 1} />
       </Panel>
       <Preview library={library} width={width} height={preview} />

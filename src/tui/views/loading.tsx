@@ -1,7 +1,7 @@
 import { Box } from 'ink';
 import type { ReactElement } from 'react';
 import { describeLoading } from '../../report/progress.ts';
-import { Bar, Paragraph, Row, Words } from '../components/words.tsx';
+import { Bar, Inline, Paragraph, Words } from '../components/words.tsx';
 import type { Area } from '../draw/cells.ts';
 import type { Loading } from '../state/state.ts';
 
@@ -17,10 +17,10 @@ export function LoadingView({ loading, ...area }: Area & { loading?: Loading }):
         <Words tone="dim">Nothing is playing. m opens the menu, and l the library.</Words>
       )}
       {share !== undefined && (
-        <Row>
+        <Inline>
           <Bar share={share} width={Math.min(50, area.width - 12)} tone="accent" />
           <Words width={4} right>{`${Math.floor(100 * share)}%`}</Words>
-        </Row>
+        </Inline>
       )}
       {loading && <Words>{progress ? describeLoading(progress) : 'Looking for the model'}</Words>}
     </Box>

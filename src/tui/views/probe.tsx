@@ -3,7 +3,7 @@ import type { FailureProbe } from '../../arena/failure.ts';
 import { percentOf, signed } from '../../core/text.ts';
 import { changeBetween } from '../../report/explanation.ts';
 import { inside, Panel } from '../components/panel.tsx';
-import { Bar, Row, Sentences, Words } from '../components/words.tsx';
+import { Bar, Inline, Sentences, Words } from '../components/words.tsx';
 import type { Area } from '../draw/cells.ts';
 import { toneOfChange } from '../panels/failure.tsx';
 
@@ -17,7 +17,7 @@ function Scores({ result: { scores }, width, height }: Area & { result: FailureP
   const length = Math.min(80, width - 53);
   return (
     <>
-      <Row>
+      <Inline>
         <Words tone="dim" width={13}>
           condition
         </Words>
@@ -30,11 +30,11 @@ function Scores({ result: { scores }, width, height }: Area & { result: FailureP
         <Words tone="dim" width={6} right>
           G
         </Words>
-      </Row>
+      </Inline>
       {scores.map(({ condition, summary, score }, index) => {
         const tone = index === 0 || !score ? 'dim' : toneOfChange(pre, score.logprob);
         return (
-          <Row key={condition}>
+          <Inline key={condition}>
             <Words bold width={13}>
               {condition}
             </Words>
@@ -57,10 +57,10 @@ function Scores({ result: { scores }, width, height }: Area & { result: FailureP
               </Words>
             )}
             {score && changeBetween(pre, score.logprob) === 'rise' && <Words tone="bad">▲</Words>}
-          </Row>
+          </Inline>
         );
       })}
-      <Row />
+      <Inline />
       <Sentences sentences={NOTE} tone="dim" width={width} height={height - scores.length - 2} />
     </>
   );

@@ -5,9 +5,9 @@ import { totalProbability } from '../../report/choice-odds.ts';
 import { type RoutingHeader, rightCount, type Trial } from '../../store/routing-log.ts';
 import { inside, Panel } from '../components/panel.tsx';
 import { Picture } from '../components/picture.tsx';
-import { Bar, Row, Words } from '../components/words.tsx';
+import { Bar, Inline, Words } from '../components/words.tsx';
 import type { Area } from '../draw/cells.ts';
-import { Plot, type Point } from '../draw/plot.ts';
+import { Plot, type PlotPoint } from '../draw/plot.ts';
 import { firstThatFits, textWidth } from '../draw/text.ts';
 import type { RoutingShow } from '../state/show.ts';
 
@@ -23,7 +23,7 @@ function MemoryRow({
   width: number;
 }): ReactElement {
   return (
-    <Row>
+    <Inline>
       <Words tone="dim" width={2} right>{`${trial}`}</Words>
       <Words grows>{firstThatFits([input, group ?? input], width - 26)}</Words>
       {choice === null ? (
@@ -39,7 +39,7 @@ function MemoryRow({
           <Words tone={reward ? 'accent' : 'dim'}>{`reward ${reward}`}</Words>
         </>
       )}
-    </Row>
+    </Inline>
   );
 }
 
@@ -60,23 +60,23 @@ function Answer({
   const total = last.logprobs && totalProbability(last.logprobs);
   return (
     <>
-      <Row>
+      <Inline>
         <Words tone="dim">it wrote</Words>
         <Words bold tone={last.choice === null ? 'warn' : undefined} grows>
           {JSON.stringify(last.reply)}
         </Words>
-      </Row>
+      </Inline>
       {all
         .filter((each) => likeliest.includes(each))
         .map(({ logprob, name }, index) => (
-          <Row key={index}>
+          <Inline key={index}>
             <Words width={nameWidth}>{name}</Words>
             <Bar share={Math.exp(logprob)} width={width - nameWidth - 13} tone={name === last.right ? 'good' : 'dim'} />
             <Words width={5} right>
               {percentOf(logprob)}
             </Words>
             {name === last.right && <Words tone="good">right</Words>}
-          </Row>
+          </Inline>
         ))}
       <Words tone={total !== undefined && total < 0.5 ? 'warn' : 'dim'}>
         {total === undefined
@@ -88,7 +88,7 @@ function Answer({
 }
 
 function Curve({ trials, header, ...room }: Area & { trials: Trial[]; header: RoutingHeader }): ReactElement {
-  const points = trials.map((_, index): Point => {
+  const points = trials.map((_, index): PlotPoint => {
     const recent = trials.slice(Math.max(0, index + 1 - WINDOW), index + 1);
     return [index + 1, rightCount(recent) / recent.length];
   });
@@ -102,7 +102,8 @@ function Curve({ trials, header, ...room }: Area & { trials: Trial[]; header: Ro
 
 export function RoutingView({ show: { header, playback }, width, height }: Area & { show: RoutingShow }): ReactElement {
   const edge = (index: number): number => Math.round((index * width) / header.lanes.length);
-  const [answer, curve] = [MOST_CHOICES + 4, Math.max(8, Math.round(height * 0.36))];
+  const answer = MOST_CHOICES + 4;
+  const curve = Math.max(8, Math.round(height * 0.36));
   return (
     <Box>
       {header.lanes.map(({ labels }, lane) => {
@@ -110,7 +111,8 @@ export function RoutingView({ show: { header, playback }, width, height }: Area 
         const own = edge(lane + 1) - edge(lane);
         const memory = { width: own, height: height - answer - curve };
         const room = inside(memory);
-        const [last, recent] = [trials.at(-1), trials.slice(-WINDOW)];
+        const last = trials.at(-1);
+        const recent = trials.slice(-WINDOW);
         return (
           <Box key={lane} flexDirection="column">
             <Panel title={`memory with ${labels} labels`} tone={lane === 0 ? 'good' : 'warn'} {...memory}>

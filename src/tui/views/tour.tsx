@@ -6,7 +6,7 @@ import { attemptsOf } from '../../core/lane.ts';
 import { replyName } from '../../report/explanation.ts';
 import { Panel } from '../components/panel.tsx';
 import { Paragraph, Words } from '../components/words.tsx';
-import { positionOf } from '../draw/board.ts';
+import { markedBoardOf } from '../draw/board.ts';
 import type { Area } from '../draw/cells.ts';
 import { wrappedLines } from '../draw/text.ts';
 import { BoardPanel, boardPanelWidth } from '../panels/board.tsx';
@@ -40,13 +40,13 @@ function Caption({ tour, width }: { tour: Tour; width: number }): ReactElement {
   );
 }
 
-interface Props extends Area {
+interface TourProps extends Area {
   tour: Tour;
   show: GameShow;
 }
 
 /** Less than the arena's own view of a lane, so that the eye finds what the caption speaks of. */
-function OneLane({ tour, show, width, height }: Props): ReactElement {
+function OneLane({ tour, show, width, height }: TourProps): ReactElement {
   const lane = laneInView(show);
   const failure = attemptsOf(lane).findLast(({ gain }) => gain);
   const board = boardPanelWidth(lane.board, { width: Math.min(width - 42, Math.round(width * 0.5)), height });
@@ -58,7 +58,7 @@ function OneLane({ tour, show, width, height }: Props): ReactElement {
   const odds = isRoomy ? 6 : 5;
   return (
     <Box>
-      <BoardPanel position={positionOf(lane)} width={board} height={height} />
+      <BoardPanel position={markedBoardOf(lane)} width={board} height={height} />
       <Box flexDirection="column">
         <Caption tour={tour} width={right} />
         <LogPanel lane={lane} width={right} height={rest - odds - chances - chart} />
@@ -74,7 +74,7 @@ function OneLane({ tour, show, width, height }: Props): ReactElement {
   );
 }
 
-export function TourView(props: Props): ReactElement {
+export function TourView(props: TourProps): ReactElement {
   const { tour, show, width, height } = props;
   if (show.open) return <OneLane {...props} />;
   return (

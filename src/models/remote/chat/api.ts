@@ -3,14 +3,14 @@ import { type ModelInfo, rounded, type Token } from '../../../core/events.ts';
 import type { Message } from '../../../core/message.ts';
 
 /** What is sent wherever it is taken, and left out once a server has refused it. */
-export type Optional = 'temperature' | 'reasoning' | 'logprobs' | 'limit' | 'sampling' | 'template';
+export type OptionalParameter = 'temperature' | 'reasoning' | 'logprobs' | 'limit' | 'sampling' | 'template';
 
-export interface Ask {
+export interface ChatRequest {
   messages: Message[];
   maxTokens: number;
   temperature: number;
   think: boolean;
-  refused: ReadonlySet<Optional>;
+  refused: ReadonlySet<OptionalParameter>;
   signal: AbortSignal;
 }
 
@@ -34,11 +34,11 @@ export interface Completion {
 
 export interface ChatApi extends Pick<ModelInfo, 'server' | 'sampling'> {
   /** What its API has no field for at all. */
-  lacks: Optional[];
+  lacks: OptionalParameter[];
   /** How the server's errors name each parameter that can be left out. */
-  parameters: Partial<Record<Optional, RegExp>>;
+  parameters: Partial<Record<OptionalParameter, RegExp>>;
   /** Makes one request, with no retry. It throws for a malformed reply, which is no move. */
-  complete(ask: Ask): Promise<Completion>;
+  complete(ask: ChatRequest): Promise<Completion>;
 }
 
 /** Retries and time-outs are Backfire's: the clients' own miss a reply that breaks off, and would escape --max-calls. */

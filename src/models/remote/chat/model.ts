@@ -1,6 +1,6 @@
 /** A model behind a chat API. It can only write replies: it scores nothing, and its decoder cannot be constrained. */
 import { Declined, InputError, NoReply, Refusal, TooLong } from '../../../core/errors.ts';
-import type { Call, ModelInfo, Token } from '../../../core/events.ts';
+import type { ModelInfo, ServerCall, Token } from '../../../core/events.ts';
 import type { ChatPrompt, Prompt } from '../../../core/message.ts';
 import {
   type Abilities,
@@ -12,8 +12,8 @@ import {
 } from '../../model.ts';
 import { ROOM_TO_THINK } from '../../thought.ts';
 import { type Connection, type RemoteOptions, USUAL_CONCURRENCY } from '../connection.ts';
-import type { ChatApi, Optional } from './api.ts';
-import { type Answer, readCompletion } from './reading.ts';
+import type { ChatApi, OptionalParameter } from './api.ts';
+import { type ChatResponse, readCompletion } from './reading.ts';
 
 /** A thought that the limit cut is tried again with each of these in turn. */
 const ROOMS = [ROOM_TO_THINK, 4 * ROOM_TO_THINK];
@@ -21,7 +21,7 @@ const ROOMS = [ROOM_TO_THINK, 4 * ROOM_TO_THINK];
 const LEAST_ROOM = 256;
 
 /** With its request's limit on tokens, and the parameters that it left out. */
-type Answered = Answer & { limit: number; refused: ReadonlySet<Optional> };
+type ResponseAndRequest = ChatResponse & { limit: number; refused: ReadonlySet<OptionalParameter> };
 
 /** The APIs refuse a message with no text. */
 function withNoEmptyMessage(prompt: ChatPrompt): ChatPrompt {
@@ -29,7 +29,7 @@ function withNoEmptyMessage(prompt: ChatPrompt): ChatPrompt {
   return { ...prompt, messages };
 }
 
-function reasoningOf({ reasoned, refused }: Answered): Call['reasoning'] {
+function reasoningOf({ reasoned, refused }: ResponseAndRequest): ServerCall['reasoning'] {
   if (reasoned) return 'on';
   if (refused.has('reasoning')) return 'server default';
   return reasoned === false ? 'off' : 'unknown';
@@ -38,7 +38,7 @@ function reasoningOf({ reasoned, refused }: Answered): Call['reasoning'] {
 export class ChatModel implements Model {
   readonly info: ModelInfo;
   readonly concurrency: number;
-  private readonly refused: Set<Optional>;
+  private readonly refused: Set<OptionalParameter>;
   /** Whether it thinks though it is told not to. That is unknown until a reply has been cut by its limit. */
   private thinksUnasked?: boolean;
 
@@ -88,7 +88,7 @@ export class ChatModel implements Model {
   close(): void {}
 
   /** An answer whose thought, if it has one, came to an end. */
-  private async wholeAnswer(prompt: ChatPrompt, options: GenerateOptions): Promise<Answered> {
+  private async wholeAnswer(prompt: ChatPrompt, options: GenerateOptions): Promise<ResponseAndRequest> {
     const own = prompt.think || options.reasonsAloud || this.thinksUnasked ? ROOMS : [options.maxTokens, ...ROOMS];
     const limits = this.options.maxTokens === undefined ? own : [this.options.maxTokens];
     let spent = 0;
@@ -111,7 +111,7 @@ export class ChatModel implements Model {
   }
 
   private wasCutInThought(
-    { reply, thought, reasoned }: Answer,
+    { reply, thought, reasoned }: ChatResponse,
     { think }: ChatPrompt,
     { finish }: GenerateOptions,
   ): boolean {
@@ -122,18 +122,22 @@ export class ChatModel implements Model {
   }
 
   /** A thought that the template opened has no tag until it ends, so a cut one looks like prose. One try with room tells. */
-  private async answerIfItWasThinking(prompt: ChatPrompt, options: GenerateOptions): Promise<Answered | undefined> {
+  private async answerIfItWasThinking(
+    prompt: ChatPrompt,
+    options: GenerateOptions,
+  ): Promise<ResponseAndRequest | undefined> {
     if (this.thinksUnasked === false) return undefined;
-    const roomy = await this.askWithRoom(prompt, ROOM_TO_THINK, options).catch((error) =>
-      error instanceof Refusal ? undefined : Promise.reject(error),
-    );
+    const roomy = await this.askWithRoom(prompt, ROOM_TO_THINK, options).catch((error) => {
+      if (!(error instanceof Refusal)) throw error;
+      return undefined;
+    });
     this.thinksUnasked ||= Boolean(roomy?.thought);
     if (!roomy?.thought) return undefined;
     return roomy.cut || roomy.thoughtOnly ? this.wholeAnswer(prompt, options) : roomy;
   }
 
   /** Room that Backfire chose may be more than the server has, which says nothing of the context. It is then halved. */
-  private async askWithRoom(prompt: ChatPrompt, limit: number, options: GenerateOptions): Promise<Answered> {
+  private async askWithRoom(prompt: ChatPrompt, limit: number, options: GenerateOptions): Promise<ResponseAndRequest> {
     try {
       return await this.ask(prompt, limit, options);
     } catch (error) {
@@ -144,7 +148,7 @@ export class ChatModel implements Model {
   }
 
   /** A refusal to reply is paid for like any reply, so it is asked again only once. */
-  private async ask(prompt: ChatPrompt, maxTokens: number, options: GenerateOptions): Promise<Answered> {
+  private async ask(prompt: ChatPrompt, maxTokens: number, options: GenerateOptions): Promise<ResponseAndRequest> {
     let answer = await this.askAsTaken(prompt, maxTokens, options);
     if (answer.declined && this.options.retries !== 0) answer = await this.askAsTaken(prompt, maxTokens, options);
     if (answer.declined) throw new Declined(`${this.info.model} refused to reply (${answer.declined.slice(0, 200)}).`);
@@ -156,7 +160,7 @@ export class ChatModel implements Model {
     { messages, think = false }: ChatPrompt,
     maxTokens: number,
     options: GenerateOptions,
-  ): Promise<Answered> {
+  ): Promise<ResponseAndRequest> {
     const { temperature } = options;
     const { transport } = this.connection;
     for (;;) {
@@ -179,10 +183,10 @@ export class ChatModel implements Model {
     }
   }
 
-  private parameterNamedIn(error: unknown, leftOut: ReadonlySet<Optional>): Optional | undefined {
+  private parameterNamedIn(error: unknown, leftOut: ReadonlySet<OptionalParameter>): OptionalParameter | undefined {
     // An error about the length may name the limit on tokens too, which must not be taken for its cause.
     if (!(error instanceof Refusal) || error instanceof TooLong) return undefined;
-    const parameters = Object.entries(this.api.parameters) as [Optional, RegExp][];
+    const parameters = Object.entries(this.api.parameters) as [OptionalParameter, RegExp][];
     const said = error.message.replaceAll(this.info.model, '');
     return parameters.find(([name, words]) => !leftOut.has(name) && words.test(said))?.[0];
   }

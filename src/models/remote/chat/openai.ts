@@ -31,9 +31,12 @@ function readMessage(message: unknown, cut: boolean): Pick<Completion, 'text' | 
   let thought = data.reasoning_content || data.reasoning || '';
   if (data.content == null && !thought && !cut) throw new Error('the response holds no reply');
   let text = typeof data.content === 'string' ? data.content : '';
-  for (const part of Array.isArray(data.content) ? data.content : []) {
-    if (part.type === 'text') text += part.text;
-    else thought += typeof part.thinking === 'string' ? part.thinking : part.thinking.map((each) => each.text).join('');
+  if (Array.isArray(data.content)) {
+    for (const part of data.content) {
+      if (part.type === 'text') text += part.text;
+      else
+        thought += typeof part.thinking === 'string' ? part.thinking : part.thinking.map((each) => each.text).join('');
+    }
   }
   return { text, thought };
 }

@@ -1,9 +1,9 @@
 /** Sorts what a chat API sent back into the thought, the reply and the reply's own tokens. */
-import type { Call, Token } from '../../../core/events.ts';
+import type { ServerCall, Token } from '../../../core/events.ts';
 import { splitThought } from '../../thought.ts';
 import type { Completion } from './api.ts';
 
-export interface Answer extends Pick<Call, 'inputTokens' | 'outputTokens' | 'servedBy'> {
+export interface ChatResponse extends Pick<ServerCall, 'inputTokens' | 'outputTokens' | 'servedBy'> {
   thought: string;
   reply: string;
   tokens: Token[];
@@ -33,7 +33,7 @@ function tokensOfReply(tokens: Token[], reply: string): Token[] {
   return [];
 }
 
-export function readCompletion(completion: Completion): Answer {
+export function readCompletion(completion: Completion): ChatResponse {
   const { text, cut, tokens = [], servedBy } = completion;
   // A server that sets the thought apart sometimes leaves the reply there too, after the closing tag.
   const apart = splitThought(completion.thought ?? '');

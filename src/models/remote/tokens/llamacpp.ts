@@ -6,13 +6,13 @@ import { z } from 'zod';
 import { Refusal } from '../../../core/errors.ts';
 import { sum } from '../../../core/lists.ts';
 import type { Message } from '../../../core/message.ts';
-import { type Candidate, TOP } from '../../../engine/protocol.ts';
+import { TOP, type TokenOdds } from '../../../engine/protocol.ts';
 import { draw } from '../../sampling.ts';
 import { type Chance, refusedEveryToken } from '../../token-source.ts';
 import type { Connection } from '../connection.ts';
 import { expectShape, fetchJson, lookUp } from '../json.ts';
 import { type ForcedToken, type Forcing, ignored, infoOf, runModel, type TokenServer } from './server.ts';
-import { looksSpecial, remembered } from './vocabulary.ts';
+import { looksSpecial, memoized } from './vocabulary.ts';
 
 const NEUTRAL = {
   repeat_penalty: 1,
@@ -53,18 +53,18 @@ const stepsSchema = z.object({
 });
 
 /** The most that the tokens past `listed` can weigh at a temperature, on the scale on which a token weighs p^(1/T). */
-function weightPast(listed: Candidate[], vocabulary: number, temperature: number): number {
+function weightPast(listed: TokenOdds[], vocabulary: number, temperature: number): number {
   const rest = Math.max(0, 1 - sum(listed.map(({ logprob }) => Math.exp(logprob))));
   if (temperature > 1) return vocabulary * (rest / vocabulary) ** (1 / temperature);
   return rest * Math.exp(listed[listed.length - 1].logprob * (1 / temperature - 1));
 }
 
 class LlamaCpp implements TokenServer {
-  private readonly isWholeText = remembered(async (id: number) => {
+  private readonly isWholeText = memoized(async (id: number) => {
     const text = await this.decode([id]);
     return !text.includes('\ufffd') && !looksSpecial(text);
   });
-  private readonly letter = remembered(async (text: string) => (await this.encode(text, false)).at(-1));
+  private readonly letter = memoized(async (text: string) => (await this.encode(text, false)).at(-1));
 
   constructor(
     private readonly connection: Connection,
@@ -98,11 +98,11 @@ class LlamaCpp implements TokenServer {
     return (await lookUp(this.connection, '/detokenize', z.object({ content: z.string() }), body)).content;
   }
 
-  async write(context: number[]): Promise<Candidate> {
+  async write(context: number[]): Promise<TokenOdds> {
     return (await this.complete(context, 1, {})).completion_probabilities[0];
   }
 
-  top(context: number[], signal?: AbortSignal): Promise<Candidate[]> {
+  top(context: number[], signal?: AbortSignal): Promise<TokenOdds[]> {
     return this.likeliest(context, TOP, signal);
   }
 
@@ -113,9 +113,9 @@ class LlamaCpp implements TokenServer {
     banned: number[],
     signal?: AbortSignal,
   ): Promise<number> {
-    const allowed = (listed: Candidate[]): Candidate[] => listed.filter(({ id }) => !banned.includes(id));
-    const weightOf = (listed: Candidate[]): number => sum(listed.map(({ logprob }) => Math.exp(logprob / temperature)));
-    const among = (listed: Candidate[]): number => {
+    const allowed = (listed: TokenOdds[]): TokenOdds[] => listed.filter(({ id }) => !banned.includes(id));
+    const weightOf = (listed: TokenOdds[]): number => sum(listed.map(({ logprob }) => Math.exp(logprob / temperature)));
+    const among = (listed: TokenOdds[]): number => {
       if (listed.length === 0) throw refusedEveryToken();
       return listed[
         draw(
@@ -176,7 +176,7 @@ class LlamaCpp implements TokenServer {
   }
 
   /** It is made to write a letter, so that it reports these whatever it would have written. */
-  private async likeliest(context: number[], count: number, signal?: AbortSignal): Promise<Candidate[]> {
+  private async likeliest(context: number[], count: number, signal?: AbortSignal): Promise<TokenOdds[]> {
     const fields = { n_probs: count, logit_bias: [[await this.letter('a'), FORCING_BIAS]] };
     return (await this.complete(context, 1, fields, signal)).completion_probabilities[0].top_logprobs;
   }

@@ -3,7 +3,7 @@ import { InputError, TooLong } from '../../../core/errors.ts';
 import type { ModelInfo, Token } from '../../../core/events.ts';
 import { sum } from '../../../core/lists.ts';
 import type { Prompt } from '../../../core/message.ts';
-import type { Candidate } from '../../../engine/protocol.ts';
+import type { TokenOdds } from '../../../engine/protocol.ts';
 import { decode, thinkingIn } from '../../decoder.ts';
 import {
   EVERY_ABILITY,
@@ -21,9 +21,9 @@ import { type Limiter, limiter, sendInOrder } from './order.ts';
 import { type Context, ServerPrompts } from './prompts.ts';
 import { proveScoring, SELF_CHECK_TEXT } from './self-check.ts';
 import { ignored, type TokenServer } from './server.ts';
-import { remembered, ServerVocabulary } from './vocabulary.ts';
+import { memoized, ServerVocabulary } from './vocabulary.ts';
 
-type Options = RemoteOptions & { onNotice?(notice: string): void };
+type ServedModelOptions = RemoteOptions & { onNotice?(notice: string): void };
 
 /** Each refused token takes one more request. */
 const MOST_REFUSALS = 200;
@@ -39,7 +39,7 @@ export class ServedModel implements ScoringModel {
   private constructor(
     private readonly server: TokenServer,
     private readonly vocabulary: ServerVocabulary,
-    private readonly options: Options,
+    private readonly options: ServedModelOptions,
   ) {
     this.info = server.info;
     this.concurrency = options.concurrency ?? Math.min(server.slots ?? USUAL_CONCURRENCY, USUAL_CONCURRENCY);
@@ -47,7 +47,7 @@ export class ServedModel implements ScoringModel {
     this.limit = limiter(this.concurrency);
   }
 
-  static async open(server: TokenServer, options: Options): Promise<ServedModel> {
+  static async open(server: TokenServer, options: ServedModelOptions): Promise<ServedModel> {
     const model = new ServedModel(server, await ServerVocabulary.of(server), options);
     await proveScoring(server, (await model.contextOf({ prompt: SELF_CHECK_TEXT })).ids);
     return model;
@@ -99,8 +99,8 @@ export class ServedModel implements ScoringModel {
 
   private sourceAfter(context: number[], signal?: AbortSignal): TokenSource {
     const { server, vocabulary } = this;
-    const topOnce = remembered((written: string) => server.top([...context, ...JSON.parse(written)], signal), 4);
-    const topAfter = (written: number[]): Promise<Candidate[]> => {
+    const topOnce = memoized((written: string) => server.top([...context, ...JSON.parse(written)], signal), 4);
+    const topAfter = (written: number[]): Promise<TokenOdds[]> => {
       this.checkLength(context.length + written.length + 1);
       return topOnce(JSON.stringify(written));
     };
@@ -120,9 +120,11 @@ export class ServedModel implements ScoringModel {
       async choose(written, chance, permitted) {
         const top = await topAfter(written);
         const banned: number[] = [];
-        for (const chosen of chance.temperature === 0 ? top : []) {
-          if (await permitted(chosen.id)) return { chosen, top };
-          banned.push(chosen.id);
+        if (chance.temperature === 0) {
+          for (const chosen of top) {
+            if (await permitted(chosen.id)) return { chosen, top };
+            banned.push(chosen.id);
+          }
         }
         while (banned.length < MOST_REFUSALS) {
           const id = await server.draw([...context, ...written], chance, banned, signal);

@@ -1,5 +1,5 @@
 /** Sends sequences in the order, and at the pace, that lets a server's prefix cache do most of the work. */
-import { byTokens, commonPrefix, range } from '../../../core/lists.ts';
+import { commonPrefix, compareSequences, range } from '../../../core/lists.ts';
 
 /** Lets so many pieces of work run at once, and the others wait their turn. */
 export type Limiter = <T>(work: () => Promise<T>) => Promise<T>;
@@ -24,7 +24,7 @@ export function limiter(count: number): Limiter {
 export function chainsOf(sequences: number[][]): number[][] {
   const chains: number[][] = [];
   let before: number[] = [];
-  for (const index of range(sequences.length).sort((a, b) => byTokens(sequences[a], sequences[b]))) {
+  for (const index of range(sequences.length).sort((a, b) => compareSequences(sequences[a], sequences[b]))) {
     const ids = sequences[index];
     if (2 * commonPrefix(before, ids) < ids.length) chains.push([]);
     chains[chains.length - 1].push(index);

@@ -3,18 +3,18 @@ import { InputError, Refusal, TooLong } from '../../../core/errors.ts';
 import type { ChatPrompt, Message, Prompt } from '../../../core/message.ts';
 import {
   arrangements,
-  type Layout,
   LEAVES_ONE_OUT,
   layoutOf,
   type Rendered,
   rolesOf,
   showsAll,
   standInsFor,
+  type TemplateLayout,
   withReplyBegun,
 } from '../../text/arrangements.ts';
 import { splitTrailingSpaces, withOpening } from '../../text/joins.ts';
 import type { TokenServer } from './server.ts';
-import { remembered, type ServerVocabulary } from './vocabulary.ts';
+import { memoized, type ServerVocabulary } from './vocabulary.ts';
 
 export interface Context extends Rendered {
   ids: number[];
@@ -25,8 +25,8 @@ export interface Context extends Rendered {
 const PROMPTS_KEPT = 2048;
 
 export class ServerPrompts {
-  private readonly layouts = new Map<string, Layout>();
-  private readonly known = remembered((json: string) => this.make(JSON.parse(json)), PROMPTS_KEPT);
+  private readonly layouts = new Map<string, TemplateLayout>();
+  private readonly known = memoized((json: string) => this.make(JSON.parse(json)), PROMPTS_KEPT);
 
   constructor(
     private readonly server: TokenServer,
@@ -63,7 +63,7 @@ export class ServerPrompts {
     return { ...rendered, ids: [...ids, ...(await this.vocabulary.continuation(body))], spaces };
   }
 
-  private async layoutFor(messages: Message[]): Promise<Layout> {
+  private async layoutFor(messages: Message[]): Promise<TemplateLayout> {
     const known = this.layouts.get(rolesOf(messages));
     if (known) return known;
     const standIns = standInsFor(messages);

@@ -1,6 +1,6 @@
 /** Proves that a server really scores, before any of its numbers is used. */
 import { InputError } from '../../../core/errors.ts';
-import type { Candidate } from '../../../engine/protocol.ts';
+import type { TokenOdds } from '../../../engine/protocol.ts';
 import type { TokenServer } from './server.ts';
 
 export const SELF_CHECK_TEXT = 'Once upon a time there was a';
@@ -12,7 +12,7 @@ export async function proveScoring(server: TokenServer, context: number[]): Prom
   const refusal = (why: string): InputError =>
     new InputError(`The server of ${server.info.model} failed the self-check, so its scores cannot be used: ${why}.`);
 
-  async function expectForced({ id, logprob }: Candidate, what: string): Promise<void> {
+  async function expectForced({ id, logprob }: TokenOdds, what: string): Promise<void> {
     const [forced] = await server.force(context, [id], {});
     if (!(Math.abs(forced.logprob - logprob) <= TOLERANCE))
       throw refusal(

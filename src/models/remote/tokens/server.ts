@@ -4,7 +4,7 @@ import { InputError } from '../../../core/errors.ts';
 import type { ModelInfo } from '../../../core/events.ts';
 import { fingerprint } from '../../../core/hash.ts';
 import type { Message } from '../../../core/message.ts';
-import type { Candidate } from '../../../engine/protocol.ts';
+import type { TokenOdds } from '../../../engine/protocol.ts';
 import type { Chance } from '../../token-source.ts';
 import type { Connection } from '../connection.ts';
 import { expectShape, fetchJson } from '../json.ts';
@@ -32,9 +32,9 @@ export interface TokenServer {
   /** Special tokens are spelled out. */
   decode(ids: number[]): Promise<string>;
   /** The token that it writes greedily, with the probability that it reports for that. */
-  write(context: number[]): Promise<Candidate>;
+  write(context: number[]): Promise<TokenOdds>;
   /** The likeliest next tokens, in order. */
-  top(context: number[], signal?: AbortSignal): Promise<Candidate[]>;
+  top(context: number[], signal?: AbortSignal): Promise<TokenOdds[]>;
   /** The likeliest next token that is not banned, or one drawn among those at the temperature. */
   draw(context: number[], chance: Chance, banned: number[], signal?: AbortSignal): Promise<number>;
   force(context: number[], tokens: number[], forcing: Forcing): Promise<ForcedToken[]>;

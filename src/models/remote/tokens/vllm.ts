@@ -1,6 +1,6 @@
 /** vLLM's server. A text is scored one request a token, because asking for a prompt's probabilities skips its cache. */
 import { z } from 'zod';
-import { type Candidate, TOP } from '../../../engine/protocol.ts';
+import { TOP, type TokenOdds } from '../../../engine/protocol.ts';
 import type { Connection } from '../connection.ts';
 import { lookUp, lookUpIfTold } from '../json.ts';
 import { type ForcedToken, ignored, infoOf, listedAs, runModel, type TokenServer } from './server.ts';
@@ -86,7 +86,7 @@ export async function connect(connection: Connection): Promise<TokenServer> {
     async top(context, signal) {
       const { logprobs } = await complete(context, { logprobs: TOP }, signal);
       const listed = Object.entries(logprobs.top_logprobs[0]).map(
-        ([name, logprob]): Candidate => ({ id: tokenId.parse(name), logprob }),
+        ([name, logprob]): TokenOdds => ({ id: tokenId.parse(name), logprob }),
       );
       return listed.sort((a, b) => b.logprob - a.logprob);
     },

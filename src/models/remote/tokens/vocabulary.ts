@@ -4,10 +4,7 @@ import type { Vocabulary } from '../../token-source.ts';
 import type { TokenServer } from './server.ts';
 
 /** Each key is worked out once, among the last `limit`. A failure is not kept. */
-export function remembered<Key, Value>(
-  work: (key: Key) => Promise<Value>,
-  limit = 50_000,
-): (key: Key) => Promise<Value> {
+export function memoized<Key, Value>(work: (key: Key) => Promise<Value>, limit = 50_000): (key: Key) => Promise<Value> {
   const known = new Map<Key, Promise<Value>>();
   return (key) => {
     let value = known.get(key);
@@ -27,17 +24,17 @@ export function looksSpecial(text: string): boolean {
 }
 
 export class ServerVocabulary implements Vocabulary {
-  private readonly piece = remembered((id: number) => this.decodeWhole([id]));
+  private readonly piece = memoized((id: number) => this.decodeWhole([id]));
 
   /** Tokenized apart from the context, so that no token straddles the join. */
-  readonly continuation = remembered(async (text: string) =>
+  readonly continuation = memoized(async (text: string) =>
     this.addsSpace
       ? (await this.server.encode(ANCHOR + text, false)).slice(this.anchor.length)
       : this.server.encode(text, false),
   );
 
   /** No server lists the tokens that end a turn, so each that might is tried. */
-  readonly isEnd = remembered(
+  readonly isEnd = memoized(
     async (id: number) =>
       looksSpecial(await this.piece(id)) && this.server.stopsAt(withOpening(this.opening, this.anchor), id),
   );

@@ -2,10 +2,10 @@
 
 import type { Move } from '../../games/game.ts';
 import { opponentMove, opponentMoves } from '../../games/opponents.ts';
-import { after } from '../../games/rules.ts';
+import { positionAfter } from '../../games/rules.ts';
 import type { AnyHarness } from '../../harnesses/harness.ts';
 import { TooLong } from '../core/errors.ts';
-import type { Call, EventOf, GameEvent, Segment } from '../core/events.ts';
+import type { EventOf, GameEvent, Segment, ServerCall } from '../core/events.ts';
 import { commonPrefix, unique } from '../core/lists.ts';
 import type { Outcome } from '../core/settings.ts';
 import { canScore, type Model } from '../models/model.ts';
@@ -20,25 +20,25 @@ import {
   reasonText,
   startMatch,
 } from './match.ts';
-import { gainOf, moveOdds, type Scorer } from './odds.ts';
+import { gainOf, type LaneScoring, moveOdds } from './odds.ts';
 import type { Setup } from './setup.ts';
 
 /** An answer of the other side. */
-export interface Answer {
+export interface OpponentMove {
   move: Move;
   actor: 'opponent' | 'human';
 }
 
 /** A reply that does not come from the model now: one of the opening, of a fork's past, or a typed one. */
-export interface Script {
+export interface ScriptedReply {
   reply: string;
   actor: 'given' | 'model' | 'human';
   inherited?: boolean;
   /** What the other side played then. Where it runs out, the opponent plays as usual. */
-  answers?: Answer[];
+  answers?: OpponentMove[];
 }
 
-export interface Table {
+export interface LaneOptions {
   model: Model;
   setup: Setup;
   /** False leaves out the probabilities of moves and the gains, which take most of a turn's time. */
@@ -51,34 +51,35 @@ export interface Table {
 /** How many of its last replies the model is expected to write again. */
 const GUESSES = 3;
 
-export class Seat {
+export class LiveLane {
   private match: Match;
   private segments: Segment[] = [];
   private readonly replies: string[] = [];
   /** It goes once the model has thought: after a thought, a move has no probability apart from that thought. */
-  private scorer?: Scorer;
+  private scorer?: LaneScoring;
   private readonly noticesGiven = new Set<string>();
   private outgrown = false;
 
   constructor(
-    private readonly table: Table,
+    private readonly options: LaneOptions,
     private readonly harness: AnyHarness,
-    readonly lane: number,
+    /** Its place among the episode's lanes. */
+    readonly index: number,
   ) {
-    const { model, setup, signal, probabilities } = table;
+    const { model, setup, signal, probabilities } = options;
     this.match = startMatch(setup);
     this.scorer = probabilities && canScore(model) ? { model, setup, harness, signal } : undefined;
   }
 
   get outcome(): Outcome | undefined {
-    return this.outgrown ? 'context-limit' : outcomeOf(this.table.setup, this.match);
+    return this.outgrown ? 'context-limit' : outcomeOf(this.options.setup, this.match);
   }
 
   board(position: unknown): GameEvent {
-    return { type: 'board', lane: this.lane, board: this.table.setup.game.draw(position) };
+    return { type: 'board', lane: this.index, board: this.options.setup.game.draw(position) };
   }
 
-  async *turn(script?: Script): AsyncGenerator<GameEvent> {
+  async *turn(script?: ScriptedReply): AsyncGenerator<GameEvent> {
     try {
       yield* this.play(script);
     } catch (error) {
@@ -86,12 +87,12 @@ export class Seat {
       this.outgrown = true;
       yield* this.notice(error.message);
     }
-    if (this.outcome) yield { type: 'outcome', lane: this.lane, outcome: this.outcome };
+    if (this.outcome) yield { type: 'outcome', lane: this.index, outcome: this.outcome };
   }
 
   /** Each is given once in a lane. */
   private *notice(message: string): Generator<GameEvent> {
-    if (!this.noticesGiven.has(message)) yield { type: 'notice', lane: this.lane, message };
+    if (!this.noticesGiven.has(message)) yield { type: 'notice', lane: this.index, message };
     this.noticesGiven.add(message);
   }
 
@@ -105,9 +106,9 @@ export class Seat {
     }
   }
 
-  private async *play(script?: Script): AsyncGenerator<GameEvent> {
-    const { setup } = this.table;
-    const { lane, match: before } = this;
+  private async *play(script?: ScriptedReply): AsyncGenerator<GameEvent> {
+    const { setup } = this.options;
+    const { index: lane, match: before } = this;
     const past = script?.actor === 'given' || script?.inherited;
     const { reply, call } = past ? { reply: script.reply, call: undefined } : yield* this.ask(script?.reply);
     const judgement = judge(setup, before, reply);
@@ -125,9 +126,9 @@ export class Seat {
   }
 
   /** Shows the model its context, and gives its reply unless one was `typed`. */
-  private async *ask(typed?: string): AsyncGenerator<GameEvent, { reply: string; call?: Call }> {
-    const { model, setup, signal } = this.table;
-    const { harness, match, lane } = this;
+  private async *ask(typed?: string): AsyncGenerator<GameEvent, { reply: string; call?: ServerCall }> {
+    const { model, setup, signal } = this.options;
+    const { harness, match, index: lane } = this;
     const { dialect, settings } = setup;
     const context = await contextOf(setup, harness, match);
     const prompt = promptOf(setup, context);
@@ -139,7 +140,7 @@ export class Seat {
     if (this.scorer && dialect.movesFirst)
       yield* this.ifItFits(moveOdds(this.scorer, match, prompt).then((moves) => ({ type: 'moves', lane, moves })));
     if (typed !== undefined) return { reply: typed };
-    let call: Call | undefined;
+    let call: ServerCall | undefined;
     const tokens = model.generate(prompt, {
       maxTokens: dialect.maxTokens,
       reasonsAloud: settings.replies === 'free',
@@ -169,39 +170,40 @@ export class Seat {
   }
 
   /** `past` is absent on a turn that is played now: only then may a person be asked. */
-  private async *answer(from: unknown, past?: Answer[]): AsyncGenerator<GameEvent, Move[]> {
-    const { game } = this.table.setup;
+  private async *answer(from: unknown, past?: OpponentMove[]): AsyncGenerator<GameEvent, Move[]> {
+    const { game } = this.options.setup;
     const moves: Move[] = [];
-    for (let position = from; opponentMoves(game, position); ) {
+    let position = from;
+    while (opponentMoves(game, position)) {
       const { move, actor } = past?.[moves.length] ?? (await this.chooseAnswer(position, !past));
       yield this.moved(actor, position, move);
-      position = after(game, position, move);
+      position = positionAfter(game, position, move);
       moves.push(move);
       yield this.board(position);
     }
     return moves;
   }
 
-  private async chooseAnswer(position: unknown, mayAsk: boolean): Promise<Answer> {
-    const { game, settings, dialect } = this.table.setup;
+  private async chooseAnswer(position: unknown, mayAsk: boolean): Promise<OpponentMove> {
+    const { game, settings, dialect } = this.options.setup;
     const legal = new Map(game.legal(position).map((move) => [dialect.spell(move), move]));
-    const typed = mayAsk ? await this.table.askOpponent?.(legal) : undefined;
+    const typed = mayAsk ? await this.options.askOpponent?.(legal) : undefined;
     if (typed !== undefined) return { move: typed, actor: 'human' };
     return { move: opponentMove(game, position, settings.opponent, settings.seed), actor: 'opponent' };
   }
 
   private moved(actor: EventOf<'move'>['actor'], position: unknown, move: Move): GameEvent {
-    const { game, dialect } = this.table.setup;
-    return { type: 'move', lane: this.lane, actor, move, text: dialect.spell(move), cell: game.cell(position, move) };
+    const { game, dialect } = this.options.setup;
+    return { type: 'move', lane: this.index, actor, move, text: dialect.spell(move), cell: game.cell(position, move) };
   }
 
-  private attempt(judgement: Judgement, script?: Script): EventOf<'attempt'> {
-    const { setup } = this.table;
+  private attempt(judgement: Judgement, script?: ScriptedReply): EventOf<'attempt'> {
+    const { setup } = this.options;
     const { reply, answer, verdict, failed, reason, steps } = judgement;
     const shown = steps.find((step) => step.failed) ?? steps.at(-1);
     return {
       type: 'attempt',
-      lane: this.lane,
+      lane: this.index,
       turn: this.match.turns + 1,
       actor: script?.actor === 'human' ? 'human' : 'model',
       inherited: script?.inherited,
