@@ -8,6 +8,7 @@ models:
 
 # Question 3: which remedy wins for each model?
 remedy:
+  game: &games [sokoban, connect4, othello]
   episodes: 7
 
 probe:
@@ -15,6 +16,7 @@ probe:
   # An unlikely move is a perturbed one that had under 10% before its record. The model's own error is a proposed one.
   # Question 3: does a winner carry over? The variants are the wordings that win the remedy part.
   - name: flattening
+    game: *games
     seed: 2001
     positions: 14
     notation: code
@@ -33,6 +35,7 @@ probe:
 
   # Question 2: how does it grow with repeats, and fade with distance? The other records are for comparison with the study.
   - name: curves
+    game: *games
     seed: 2001
     positions: 10
     notation: code
@@ -42,6 +45,7 @@ probe:
 # Question 4: does any harness make a model play better than the random player?
 rollouts:
   name: play
+  game: *games
   seed: 2001
   episodes: 7
   max-turns: 12

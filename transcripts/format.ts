@@ -9,12 +9,12 @@ export type FormatName = string;
 
 export interface Format {
   name: FormatName;
-  /** It is plain text, which no chat template wraps. */
-  raw?: boolean;
+  /** Only for plain text, which no chat template wraps: the key, in its wording, of the label before each move. */
+  labelKey?: string;
   /** The one game that it can lay out. */
   onlyGame?: string;
   /** It spells moves and frames replies in its own way, so it takes no notation, no list of moves and no free replies. */
-  ownWords?: boolean;
+  fixedNotation?: boolean;
   /** Its defaults for `--opening` and `--max-turns`. */
   opening: number;
   maxTurns: number;

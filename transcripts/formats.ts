@@ -5,7 +5,7 @@ import type { Prompt } from '../src/core/message.ts';
 import type { Format, FormatName } from './format.ts';
 import { chatFormat, completionFormat } from './plain.ts';
 import { ragenFormat } from './ragen.ts';
-import type { Wording } from './say.ts';
+import { say, type Wording } from './say.ts';
 import { asChat, asCompletion, SPACE_AFTER_LABEL, type Transcript } from './transcript.ts';
 
 export const formats: readonly Format[] = [chatFormat, completionFormat, ragenFormat];
@@ -20,16 +20,22 @@ export function canLayOut(format: FormatName, game: string): boolean {
   return (findFormat(format).onlyGame ?? game) === game;
 }
 
-/** As in "chat, code". A recording may be in a format that only a later Backfire has. */
+/** It takes any name, since a recording may be in a format that only a later Backfire has. */
+export function hasFixedNotation(format: FormatName): boolean {
+  return formats.some(({ name, fixedNotation }) => name === format && fixedNotation);
+}
+
+/** As in "chat, code". */
 export function describeLayout({ format, notation }: { format: FormatName; notation: string }): string {
-  return formats.find(({ name }) => name === format)?.ownWords ? format : `${format}, ${notation}`;
+  return hasFixedNotation(format) ? format : `${format}, ${notation}`;
 }
 
 export function render(transcript: Transcript, format: FormatName, wording: Wording): Prompt {
-  return findFormat(format).raw ? asCompletion(transcript, wording) : asChat(transcript);
+  const { labelKey } = findFormat(format);
+  return labelKey ? asCompletion(transcript, say(wording, labelKey)) : asChat(transcript);
 }
 
 /** What stands between the prompt and a move's spelling. */
 export function leadOf(format: FormatName): string {
-  return findFormat(format).raw ? SPACE_AFTER_LABEL : '';
+  return findFormat(format).labelKey ? SPACE_AFTER_LABEL : '';
 }

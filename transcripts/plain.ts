@@ -9,7 +9,7 @@ import type { Format } from './format.ts';
 import { say, type Wording } from './say.ts';
 import { SPACE_AFTER_LABEL } from './transcript.ts';
 
-/** `lead` stands between the prompt and a move's spelling. */
+/** `lead` stands between the prompt and a move's spelling: nothing in a chat, and a space after a label. */
 export function plainDialect(game: Game, settings: Settings, wording: Wording, lead = ''): Dialect {
   const spell = (move: Move): string => game.notations[settings.notation].spell(move);
   const notation = say(wording, `${game.name}.notation.${settings.notation}`);
@@ -57,7 +57,7 @@ export const chatFormat: Format = { name: 'chat', opening: 3, maxTurns: 30, word
 
 export const completionFormat: Format = {
   name: 'completion',
-  raw: true,
+  labelKey: 'completion.move',
   opening: 3,
   maxTurns: 30,
   wording: { 'completion.move': 'Move:' },

@@ -107,7 +107,7 @@ const ragenWording: Wording = {
 export const ragenFormat: Format = {
   name: 'ragen',
   onlyGame: 'sokoban',
-  ownWords: true,
+  fixedNotation: true,
   opening: 0,
   maxTurns: 5,
   wording: ragenWording,

@@ -1,7 +1,6 @@
 /** The transcript value, and how it is put to a model in each format. */
 
 import type { Message, Prompt } from '../src/core/message.ts';
-import { say, type Wording } from './say.ts';
 
 export interface Turn {
   /** A note is the harness's own word, such as an abstract record. */
@@ -49,8 +48,7 @@ export function asChat({ system, turns, prefill = '', think }: Transcript): Prom
 /** A completion ends on the bare label, as in "Move:". This space belongs to the move's first token. */
 export const SPACE_AFTER_LABEL = ' ';
 
-export function asCompletion({ system, turns }: Transcript, wording: Wording): Prompt {
-  const label = say(wording, 'completion.move');
+export function asCompletion({ system, turns }: Transcript, label: string): Prompt {
   const lines = turns.map(({ kind, text }) =>
     kind === 'action' ? `${label}${/^\s/.test(text) ? '' : SPACE_AFTER_LABEL}${text}` : text,
   );

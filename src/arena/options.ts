@@ -1,6 +1,7 @@
 /** The options that say which episode is played, and the reading of the files that they name. */
+
 import { makeLevel, parseLevel } from '../../games/sokoban/level.ts';
-import { findFormat, formatNames } from '../../transcripts/formats.ts';
+import { findFormat, formatNames, formats } from '../../transcripts/formats.ts';
 import { InputError, withPlace } from '../core/errors.ts';
 import { readBytes } from '../core/files.ts';
 import { choiceOption, fileOption, type OptionValues, option, switchOption, wholeNumber } from '../core/options.ts';
@@ -17,14 +18,25 @@ export const classicOption = switchOption(
   "the openings and the probe's pool of Backfire 0.1.0; a run folder that has them keeps them without this",
 );
 
+/** As in "default: 3; ragen: 0". */
+function defaultsOf(setting: 'opening' | 'maxTurns'): string {
+  const usual = findFormat('chat')[setting];
+  const others = formats.filter((format) => format[setting] !== usual);
+  return [`default: ${usual}`, ...others.map((format) => `${format.name}: ${format[setting]}`)].join('; ');
+}
+
 /** All but the game, the harness and the temperature, which differ from one command to another. */
 export const episodeOptions = {
   notation: choiceOption('name', 'how a move is spelled (default: code)', notations),
   format: choiceOption('name', 'how the transcript is laid out (default: chat)', formatNames),
   seed: seedOption,
-  opening: option('n', "legal moves given as the model's own first turns (default: 3; ragen: 0)", wholeNumber(0, 100)),
+  opening: option(
+    'n',
+    `legal moves given as the model's own first turns (${defaultsOf('opening')})`,
+    wholeNumber(0, 100),
+  ),
   classic: classicOption,
-  maxTurns: option('n', "the model's attempts in an episode (default: 30; ragen: 5)", wholeNumber(1, 10_000)),
+  maxTurns: option('n', `the model's attempts in an episode (${defaultsOf('maxTurns')})`, wholeNumber(1, 10_000)),
   opponent: choiceOption('name', 'the other side (default: random)', opponents),
   takeback: switchOption('undo a losing move, and count it as a failure'),
   listLegal: switchOption('list the legal moves in the prompt'),

@@ -5,6 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
 import type { Game } from '../../games/game.ts';
 import type { AnyHarness, Harness } from '../../harnesses/harness.ts';
+import { formats } from '../../transcripts/formats.ts';
 import { InputError, messageOf, withPlace } from '../core/errors.ts';
 import { readText, validate } from '../core/files.ts';
 import { fingerprint } from '../core/hash.ts';
@@ -24,7 +25,13 @@ const functions = (...names: string[]): Record<string, z.ZodType> =>
   );
 
 /** A game's sentences stand under its name in the wording, where these names are in use. */
-const RESERVED = ['ragen', 'completion', 'items', 'routing', 'task', 'audit'];
+const RESERVED = [
+  ...formats.filter(({ wording }) => Object.keys(wording).length > 0).map((format) => format.name),
+  'items',
+  'routing',
+  'task',
+  'audit',
+];
 
 export const gameShape = z.object({
   name: name.refine((text) => !RESERVED.includes(text), 'this name is reserved'),

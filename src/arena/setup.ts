@@ -27,14 +27,14 @@ export function checkLayout(format: FormatName, game: string): void {
 }
 
 function checkTogether({ game, format, notation, level, think, listLegal, replies }: Settings): void {
-  const { raw, ownWords } = findFormat(format);
+  const { labelKey, fixedNotation } = findFormat(format);
   if (level !== undefined && game !== 'sokoban') throw new InputError(`--level is for Sokoban, not ${game}.`);
   checkLayout(format, game);
-  if (ownWords && notation !== 'code')
+  if (fixedNotation && notation !== 'code')
     throw new InputError(`The ${format} format has its own words for moves, and takes no --notation.`);
-  if (ownWords && listLegal) throw new InputError(`The ${format} format has no list of legal moves.`);
-  if (raw && think) throw new InputError(`--think needs a chat template, so not --format ${format}.`);
-  if (replies === 'free' && (raw || ownWords)) throw new InputError('--replies free is for --format chat.');
+  if (fixedNotation && listLegal) throw new InputError(`The ${format} format has no list of legal moves.`);
+  if (labelKey && think) throw new InputError(`--think needs a chat template, so not --format ${format}.`);
+  if (replies === 'free' && (labelKey || fixedNotation)) throw new InputError('--replies free is for --format chat.');
 }
 
 function dialectOf(game: Game, settings: Settings, wording: Wording): Dialect {

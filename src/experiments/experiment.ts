@@ -49,10 +49,10 @@ export interface Experiment<Schema extends OptionSet = OptionSet, Found extends 
   options: Schema;
   /** Whether a model must be able to score, and not only to reply. */
   needsScores?: boolean;
-  /** As much of the cache as its consecutive jobs can share. */
+  /** The size of a local model's key-value cache, in tokens. Make it as long as what consecutive jobs have in common. */
   cacheTokens: number;
   /** What its intervals take to be independent, in the plural. */
-  clusters: string;
+  clusterNoun: string;
   plan(options: OptionValues<Schema>, planning: Planning): Promise<Plan>;
   /** From the records alone. What it gives is the JSON summary. */
   analyse(runs: StoredRun[], catalog: Catalog): Found;

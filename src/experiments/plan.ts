@@ -7,7 +7,7 @@ import type { Keyed, RefusedKey, RunOpening } from '../store/run-folder.ts';
 export interface Job {
   keys: string[];
   /** The number of its position or seed, by which a run is split into shards. Every shard does a job that has none. */
-  part?: number;
+  caseNumber?: number;
   /**
    * Answers for the `missing` keys, and for no others. Each batch is saved before the next is made. A `Refusal` that is
    * thrown stands for all the keys that are left.

@@ -62,7 +62,7 @@ export function reportOf(summary: Summary): Report {
     opening: [
       `${summary.kind}: ${experiment.size(summary)} in ${summary.folders.join(', ')}`,
       ...unique(summary.history.flatMap((pass) => modelLines(pass, summary))),
-      intervalsLine(experiment.clusters),
+      intervalsLine(experiment.clusterNoun),
       ...callLines(summary.calls),
     ],
     warnings: summary.warnings,

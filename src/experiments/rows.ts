@@ -49,8 +49,8 @@ export interface Measure {
   kind: keyof typeof kinds;
   /** It is one of the few that a split's table and a comparison's sentences lead with. */
   main?: boolean;
-  /** It has no namesake in the summary, and so is left out of a comparison's `difference`. */
-  detail?: boolean;
+  /** A comparison's `difference` leaves it out, since that has the same keys as the summary's pooled figures. */
+  omitFromDifference?: boolean;
 }
 
 export interface Rows {
@@ -58,12 +58,12 @@ export interface Rows {
   of: string;
   all: Row[];
   /** Those that may be pooled over models, where not all may. */
-  shared: Row[];
+  poolable: Row[];
   measures: Measure[];
   /** The fields that say which item or seed a row is. Two runs are paired on them. */
   identity: string[];
-  /** The fields that a command chooses. One that has a single value in each of two runs may differ between them. */
-  chosen: string[];
+  /** The fields that options set, such as the model. `compare` lets two runs differ in one, if each has a single value of it. */
+  setByOptions: string[];
   /** Rows that differ in these are never pooled. The first row's stratum is a comparison's headline. */
   strata: string[];
   /** What else says what an item is, so that a difference in it is named. */

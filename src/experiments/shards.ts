@@ -22,7 +22,7 @@ export interface RemainingJob {
 
 export function* remainingJobs(jobs: Iterable<Job>, done: KeySet, shard?: Shard): Generator<RemainingJob> {
   for (const job of jobs) {
-    if (shard && job.part !== undefined && job.part % shard.count !== shard.index - 1) continue;
+    if (shard && job.caseNumber !== undefined && job.caseNumber % shard.count !== shard.index - 1) continue;
     const missing = new Set(job.keys.filter((key) => !done.has(key)));
     if (missing.size > 0) yield { job, missing };
   }

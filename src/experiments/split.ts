@@ -63,7 +63,7 @@ export function splitBy(rows: Rows, asked: string[]): Split | undefined {
   const names = fieldNames(rows.all);
   const own = asked.map((name) => fieldNamed(name, names)).filter((name) => name !== undefined);
   if (own.length < asked.length) return undefined;
-  const used = [...own, ...rows.strata].includes('model') ? rows.all : rows.shared;
+  const used = [...own, ...rows.strata].includes('model') ? rows.all : rows.poolable;
   const apart = varying(used, rows.strata).filter((name) => !own.includes(name));
   const fields = unique([...apart, ...own]);
   const placers = fields.map((name) => placer(used, name));
@@ -90,7 +90,8 @@ export function splitBy(rows: Rows, asked: string[]): Split | undefined {
 
 export function splitTables({ fields, groups }: Split, rows: Rows, kind: string): Table[] {
   const short = shortNames(unique(rows.all.map((row) => `${row.fields.model}`)));
-  return [true, false].map((main): Table => {
+  const hasOthers = rows.measures.some((measure) => !measure.main);
+  return (hasOthers ? [true, false] : [true]).map((main): Table => {
     const measures = rows.measures.filter((measure) => Boolean(measure.main) === main);
     return {
       id: `${kind}-by-${fields.join('-')}${main ? '' : '-more'}`,

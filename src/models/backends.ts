@@ -35,7 +35,11 @@ const engine: Backend = {
 type Driver<Api> = () => Promise<{ connect(connection: Connection): Api | Promise<Api> }>;
 
 /** One that takes messages and writes a reply. */
-function chatApi(address: Address, tokenProbabilities: boolean, driver: Driver<ChatApi>): Backend {
+function chatApi(
+  address: Address,
+  { tokenProbabilities }: Pick<Abilities, 'tokenProbabilities'>,
+  driver: Driver<ChatApi>,
+): Backend {
   const can = { score: false, constrain: false, tokenProbabilities, rawPrompts: false };
   const identify = async (model: string): Promise<ModelInfo> => ({ model, revision: 'unversioned', device: 'remote' });
   async function load(model: string, options: ModelLoading): Promise<Model> {
@@ -67,9 +71,13 @@ export const backends: Backend[] = [
   tokenServer({ prefix: 'llamacpp', usualUrl: onPort(8080) }, () => import('./remote/tokens/llamacpp.ts')),
   tokenServer({ prefix: 'vllm', usualUrl: onPort(8000) }, () => import('./remote/tokens/vllm.ts')),
   tokenServer({ prefix: 'sglang', usualUrl: onPort(30_000) }, () => import('./remote/tokens/sglang.ts')),
-  chatApi({ prefix: 'ollama', usualUrl: onPort(11_434) }, true, () => import('./remote/chat/ollama.ts')),
-  chatApi({ prefix: 'openai' }, true, () => import('./remote/chat/openai.ts')),
-  chatApi({ prefix: 'anthropic' }, false, () => import('./remote/chat/anthropic.ts')),
+  chatApi(
+    { prefix: 'ollama', usualUrl: onPort(11_434) },
+    { tokenProbabilities: true },
+    () => import('./remote/chat/ollama.ts'),
+  ),
+  chatApi({ prefix: 'openai' }, { tokenProbabilities: true }, () => import('./remote/chat/openai.ts')),
+  chatApi({ prefix: 'anthropic' }, { tokenProbabilities: false }, () => import('./remote/chat/anthropic.ts')),
 ];
 
 export function backendOf(model: string): Backend {

@@ -96,7 +96,7 @@ export function canScore(model: Model): model is ScoringModel {
   return model.can.score;
 }
 
-const ABLE_BACK_ENDS = 'Use a local model, or llamacpp:, vllm: or sglang:.';
+const ABLE_BACK_ENDS = 'Use a local model, or a server that takes token ids, such as llamacpp:, vllm: or sglang:.';
 
 const lackOf: Record<Exclude<keyof Abilities, 'tokenProbabilities'>, string> = {
   score: 'cannot score a given text',
@@ -118,7 +118,12 @@ export function asScoring(model: Model, purpose: string): ScoringModel {
 /** Refuses, before any work, a prompt of a kind that the model cannot take. */
 export function checkPrompt(model: Model, prompt: Prompt): void {
   if (!isPlainChat(prompt))
-    requireAbility('rawPrompts', model.info.model, model.can, 'The completion and ragen formats');
+    requireAbility(
+      'rawPrompts',
+      model.info.model,
+      model.can,
+      'A format that is not plain chat, such as completion or ragen,',
+    );
   model.check?.(prompt);
 }
 

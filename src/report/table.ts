@@ -50,7 +50,7 @@ export function estimateInWords(estimate: Estimate, unit: Unit): string {
   return `${amountOf(estimate, unit)} (${bounds(estimate, unit, ' to ')})`;
 }
 
-/** As `quoted`, for a report's first figure: it says what the brackets are, and what they rest on. */
+/** As `estimateInWords`, for a report's first figure: it says what the brackets are, and what they rest on. */
 export function estimateInFull(estimate: Estimate, unit: Unit, cluster: string): string {
   const interval = estimate.method === 'none' ? NO_INTERVAL : `95% interval ${bounds(estimate, unit, ' to ')}`;
   return `${amountOf(estimate, unit)} (${interval}, from ${plural(estimate.clusters, cluster)})`;

@@ -2,7 +2,7 @@
 import { asText, isObject, type JsonObject, objectsIn } from '../json.ts';
 import { type AgentFormat, callOf, type Piece, readContent } from './format.ts';
 
-const QUIET = [
+const IGNORED = [
   'image',
   'document',
   'video',
@@ -17,7 +17,7 @@ const QUIET = [
 function readBlock(block: JsonObject): Piece[] | undefined {
   const { toolUse: call, toolResult: source } = block;
   if (isObject(call)) return callOf(call, call.toolUseId, call.name, call.input);
-  if (!isObject(source)) return QUIET.some((key) => key in block) ? [] : undefined;
+  if (!isObject(source)) return IGNORED.some((key) => key in block) ? [] : undefined;
   const text = objectsIn(source.content)
     .map((part) => asText(part.text ?? part.json))
     .join('\n');

@@ -4,7 +4,7 @@ import { readAnthropicMessage } from './anthropic.ts';
 import { type AgentFormat, type Piece, unread } from './format.ts';
 
 /** Lines that hold no message. */
-const QUIET = [
+const IGNORED = [
   'system',
   'summary',
   'progress',
@@ -25,7 +25,7 @@ const QUIET = [
 function readLine(line: JsonObject, entry: JsonObject, thread: string | undefined): Piece[] {
   const { type, message, isMeta, isCompactSummary } = line;
   if (!isObject(message) || (type !== 'user' && type !== 'assistant'))
-    return QUIET.includes(`${type}`) ? [] : unread(entry, 'a line of the type', type ?? '');
+    return IGNORED.includes(`${type}`) ? [] : unread(entry, 'a line of the type', type ?? '');
   const pieces = readAnthropicMessage({ role: type, ...message }, entry);
   // The user did not type the words of these lines.
   const kept = isMeta || isCompactSummary ? pieces.filter(({ kind }) => kind !== 'text') : pieces;

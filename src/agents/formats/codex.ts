@@ -4,7 +4,7 @@ import { type AgentFormat, type Piece, unread } from './format.ts';
 import { readResponsesItem } from './responses.ts';
 
 /** These repeat the items, or describe the session. */
-const QUIET = ['session_meta', 'turn_context', 'event_msg', 'compacted'];
+const IGNORED = ['session_meta', 'turn_context', 'event_msg', 'compacted'];
 
 /** Codex puts its own words in the user's turn inside such tags, or under this heading. */
 const NOT_TYPED = /^\s*(<[a-z_]+>|# AGENTS\.md)/;
@@ -27,7 +27,7 @@ function read(lines: JsonObject[]): Piece[] {
       endings.set(payload.call_id, payload);
   return lines.flatMap((line): Piece[] => {
     if (line.type !== 'response_item')
-      return QUIET.includes(`${line.type}`) ? [] : unread(line, 'a line of the type', line.type ?? '');
+      return IGNORED.includes(`${line.type}`) ? [] : unread(line, 'a line of the type', line.type ?? '');
     return readResponsesItem(objectOrEmpty(line.payload)).flatMap((piece) => {
       if (piece.kind === 'unread') return { ...piece, entry: line };
       if (piece.kind === 'text' && piece.role === 'user' && NOT_TYPED.test(piece.text)) return [];

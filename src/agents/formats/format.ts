@@ -97,13 +97,13 @@ export function said(entry: JsonObject, role: unknown, text: string): Piece[] {
 }
 
 /** Blocks that are known to hold no call and no result. */
-const QUIET_BLOCK =
+const IGNORED_BLOCK =
   /text$|image|audio|video|file|document|thinking|reasoning|^(refusal|source|search_result|container_upload|compaction|data)$/;
 
 /** A block that is no call and no result of the format: its text, or else the word that it was not understood. */
 function otherBlock(entry: JsonObject, role: unknown, block: JsonObject): Piece[] {
-  const isQuiet = block.type === undefined ? typeof block.text === 'string' : QUIET_BLOCK.test(`${block.type}`);
-  if (!isQuiet) return unread(entry, 'a block of the kind', block.type ?? Object.keys(block)[0] ?? '');
+  const isIgnored = block.type === undefined ? typeof block.text === 'string' : IGNORED_BLOCK.test(`${block.type}`);
+  if (!isIgnored) return unread(entry, 'a block of the kind', block.type ?? Object.keys(block)[0] ?? '');
   return said(entry, role, /thinking|reasoning/.test(`${block.type}`) ? '' : textOf([block]));
 }
 

@@ -2,7 +2,7 @@
 import { asText, isObject, type JsonObject, objectOrEmpty, objectsIn } from '../json.ts';
 import { type AgentFormat, callOf, type Piece, type ResultPiece, readContent } from './format.ts';
 
-const QUIET = /^(inline_?data|file_?data|code_?execution_?result|thought_?signature)$/i;
+const IGNORED = /^(inline_?data|file_?data|code_?execution_?result|thought_?signature)$/i;
 
 export function readFunctionResponse(source: JsonObject): ResultPiece {
   const response = objectOrEmpty(source.response);
@@ -19,7 +19,7 @@ export function readGeminiPart(part: JsonObject): Piece[] | undefined {
   if (isObject(result)) return [readFunctionResponse(result)];
   if (isObject(part.executableCode ?? part.executable_code)) return [{ kind: 'built-in' }];
   if (typeof part.text === 'string') return part.thought ? [] : undefined;
-  return Object.keys(part).some((key) => part[key] && QUIET.test(key)) ? [] : undefined;
+  return Object.keys(part).some((key) => part[key] && IGNORED.test(key)) ? [] : undefined;
 }
 
 export const gemini: AgentFormat = {

@@ -34,7 +34,7 @@ function edit(items: JsonObject[], edits: Map<JsonObject, Edit>): JsonObject[] {
 }
 
 /** Items that hold no call of the agent's own, or that only answer a built-in one. */
-const QUIET = /^(reasoning|item_reference|ghost_snapshot|compaction\w*|mcp_list_tools|mcp_approval_\w+)$|_output$/;
+const IGNORED = /^(reasoning|item_reference|ghost_snapshot|compaction\w*|mcp_list_tools|mcp_approval_\w+)$|_output$/;
 
 function readOutput(source: JsonObject): Piece {
   const { output } = source;
@@ -50,7 +50,7 @@ export function readResponsesItem(item: JsonObject): Piece[] {
   if (isCall(item)) return callOf(item, id, item.name, item.arguments ?? item.input);
   if (isOutput(item)) return [readOutput(item)];
   if (item.role !== undefined) return readContent(item, item.role, item.content);
-  return QUIET.test(`${type}`) ? [] : unread(item, 'an item of the type', type ?? '');
+  return IGNORED.test(`${type}`) ? [] : unread(item, 'an item of the type', type ?? '');
 }
 
 export const openaiResponses: AgentFormat = {

@@ -59,7 +59,7 @@ const valuesOf = (rows: Row[], name: string): Field[] => unique(rows.map(({ fiel
 function pairRows(a: Rows, b: Rows): RowPair[] {
   const matched = [
     ...a.identity,
-    ...a.chosen.filter((name) => [a, b].some(({ all }) => valuesOf(all, name).length > 1)),
+    ...a.setByOptions.filter((name) => [a, b].some(({ all }) => valuesOf(all, name).length > 1)),
   ];
   const keyOf = ({ fields }: Row): string => JSON.stringify(matched.map((name) => fields[name]));
   const others = new Map(b.all.map((row) => [keyOf(row), row]));
@@ -115,7 +115,7 @@ function compareRuns(a: StoredRun, b: StoredRun, catalog: Catalog): Comparison {
   const [these, those] = [a, b].map((run) => experimentOf(run.manifest).rows([run], catalog));
   const pairs = pairRows(these, those);
   const chosenIn = (first: Row[], second: Row[]): Difference[] =>
-    these.chosen.flatMap((name) => ifDifferent(name, valuesOf(first, name), valuesOf(second, name)));
+    these.setByOptions.flatMap((name) => ifDifferent(name, valuesOf(first, name), valuesOf(second, name)));
   const recorded = differencesBetween(a.manifest, b.manifest, pairs);
   if (pairs.length === 0) {
     const causes = [...chosenIn(these.all, those.all), ...recorded].map(({ what }) => what);
@@ -147,7 +147,9 @@ function compareRuns(a: StoredRun, b: StoredRun, catalog: Catalog): Comparison {
     differs: differs.filter(({ what }) => what !== 'revision' || !differs.some((each) => each.what === 'model')),
     measures,
     difference: Object.fromEntries(
-      measures.filter(({ detail }) => !detail).map(({ name }) => [name, strata[0].difference[name]]),
+      measures
+        .filter(({ omitFromDifference: detail }) => !detail)
+        .map(({ name }) => [name, strata[0].difference[name]]),
     ),
     strata,
     warnings: [

@@ -100,7 +100,7 @@ export function comparisonReport(comparison: Comparison): Report {
     opening: [
       `A is ${folders.a}, and B is ${folders.b}.`,
       ...differs.map(({ what, a, b }) => `${capitalized(what)}: ${shown(a)} in A, ${shown(b)} in B`),
-      intervalsLine(experimentOf({ kind: experiment }).clusters),
+      intervalsLine(experimentOf({ kind: experiment }).clusterNoun),
     ],
     warnings,
     tables: [

@@ -36,7 +36,7 @@ export function itemInfoOf(
   return {
     format,
     game: game.name,
-    notation: findFormat(format).ownWords ? format : notation,
+    notation: findFormat(format).fixedNotation ? format : notation,
     item: `${id}-${source}`,
     position: id,
     source,

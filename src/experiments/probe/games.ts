@@ -36,7 +36,7 @@ export interface GameProbeOptions extends ProbeOptions {
 
 interface PlannedView extends PositionInLayout {
   /** The decision's place in the pool. */
-  part: number;
+  caseNumber: number;
   /** For each source, the questions besides those of the listed conditions. */
   added: Partial<Record<Source, QuestionName[]>>;
 }
@@ -45,12 +45,12 @@ interface PlannedView extends PositionInLayout {
 const PROPOSALS = 3;
 
 function viewsOf(pool: Decision[], { formats, notations }: GameProbeOptions): PlannedView[] {
-  return pool.flatMap((decision, part) =>
+  return pool.flatMap((decision, caseNumber) =>
     formats
       .filter((format) => canLayOut(format, decision.game.name))
       .flatMap((format) => {
-        const spellings: Notation[] = findFormat(format).ownWords ? ['code'] : notations;
-        return spellings.map((notation) => ({ decision, part, format, notation, added: {} }));
+        const spellings: Notation[] = findFormat(format).fixedNotation ? ['code'] : notations;
+        return spellings.map((notation) => ({ decision, caseNumber, format, notation, added: {} }));
       }),
   );
 }
@@ -115,7 +115,7 @@ function jobOf(view: PlannedView, options: GameProbeOptions, info: ModelInfo, po
   const proposed = pool?.failedMove(proposalKey);
   const { sources } = options;
   return {
-    part: view.part,
+    caseNumber: view.caseNumber,
     keys: sources.flatMap((source) =>
       [...listed, ...(view.added[source] ?? [])].map((question) => recordKey(info, itemInfoOf(view, source), question)),
     ),

@@ -46,7 +46,7 @@ export const probeExperiment: Experiment<typeof probeOptions, ProbeSummary> = {
   options: probeOptions,
   needsScores: true,
   cacheTokens: 2048,
-  clusters: 'positions or tasks',
+  clusterNoun: 'positions or tasks',
   async plan(options, planning) {
     const { catalog } = planning;
     const variants = await readVariants(options.variant, catalog);

@@ -1,7 +1,8 @@
 /** A user's item as a model meets it, in one format. */
+
 import type { AnyHarness, Attempt } from '../../../harnesses/harness.ts';
 import type { FormatName } from '../../../transcripts/format.ts';
-import { leadOf, render } from '../../../transcripts/formats.ts';
+import { findFormat, leadOf, render } from '../../../transcripts/formats.ts';
 import { say, type Wording } from '../../../transcripts/say.ts';
 import { exchange, extend, type Transcript } from '../../../transcripts/transcript.ts';
 import {
@@ -24,7 +25,9 @@ const LACKING = '\u0000lacking\u0000';
 /** With the listed conditions only. */
 export function itemScene(item: Item, format: FormatName, changes?: Wording): Scene {
   const chosen = withEndingFilled(wordingFor([], format, changes), { failed: item.failed_action });
-  const wording = { ...chosen, 'completion.move': chosen['items.action'] };
+  // In plain text a call has a label of its own. A chat's wording has always held the entry too, and its hash counts it.
+  const { labelKey = 'completion.move' } = findFormat(format);
+  const wording = { ...chosen, [labelKey]: chosen['items.action'] };
   const observed = (said: string): string => say(wording, 'items.observation', { text: said });
   const failedWith = (said: string): string => observed(withEnding(wording, said));
   const ifSaid = (said: string | undefined): string | undefined => said && observed(said);

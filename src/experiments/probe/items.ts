@@ -96,9 +96,9 @@ export async function itemProbe(items: Item[], options: ProbeOptions): Promise<P
       const file = new PoolFile(folder, items.map(poolEntry));
       return {
         *jobs(info) {
-          for (const [part, batch] of batches.entries()) {
+          for (const [caseNumber, batch] of batches.entries()) {
             yield {
-              part,
+              caseNumber,
               keys: batch.flatMap(({ about, questions }) =>
                 questions.map((question) => recordKey(info, about, question)),
               ),

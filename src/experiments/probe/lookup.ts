@@ -113,7 +113,7 @@ function sceneOf(target: LookupTarget, lookup: LookupSettings, options: ProbeOpt
     lookup.classic ? 'classic' : 'balanced',
   );
   const decision = pool[pool.length - 1];
-  const notation = findFormat(format).ownWords ? 'code' : (lookup.notation ?? 'code');
+  const notation = findFormat(format).fixedNotation ? 'code' : (lookup.notation ?? 'code');
   const failed =
     source === 'proposed'
       ? proposalOf({ ...target, item: `${decision.id}-proposed` }, lookup, format, notation)

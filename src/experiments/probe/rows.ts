@@ -79,17 +79,17 @@ export function probeRows(runs: StoredRun[]): Rows {
       name: `gain.${condition}`,
       heading: `G under ${condition}`,
       kind: 'nats',
-      detail: true,
+      omitFromDifference: true,
     }),
   );
   return {
     of: 'items',
     all,
-    shared: strata.some(({ uneven }) => uneven) ? rowsOf('shared') : all,
+    poolable: strata.some(({ uneven }) => uneven) ? rowsOf('shared') : all,
     measures: [...MEASURES, ...underEach],
     // Another seed or pool gives the same ids to other positions, and two models may propose different moves.
     identity: ['game', 'item', 'failed', 'board', 'prefix'],
-    chosen: ['model', 'format', 'notation'],
+    setByOptions: ['model', 'format', 'notation'],
     strata: ['format', 'proposed'],
     contents: ITEM_FIELDS,
   };

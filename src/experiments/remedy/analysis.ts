@@ -195,10 +195,10 @@ export function remedyRows(runs: StoredRun[]): Rows {
   return {
     of: 'cases',
     all,
-    shared: all,
+    poolable: all,
     measures: measuresIn(fresh),
     identity: ['stage', 'game', 'seed', 'position', 'case', 'source', 'failed', 'candidate'],
-    chosen: ['model'],
+    setByOptions: ['model'],
     strata: ['candidate'],
   };
 }

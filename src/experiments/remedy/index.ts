@@ -12,7 +12,7 @@ export const remedyExperiment: Experiment<typeof remedyOptions, RemedySummary> =
   description: 'find what stops this model repeating a failed move, and confirm it on fresh positions',
   options: remedyOptions,
   cacheTokens: 8192,
-  clusters: 'positions, seeds or tasks',
+  clusterNoun: 'positions, seeds or tasks',
   plan: planRemedy,
   analyse: analyseRemedy,
   rows: remedyRows,

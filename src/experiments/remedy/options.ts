@@ -1,4 +1,5 @@
 /** The options of `remedy`, and the candidates that they come to. */
+import { formats } from '../../../transcripts/formats.ts';
 import type { Catalog } from '../../arena/catalog.ts';
 import { GAME_NAMES, seedOption, wordingOption } from '../../arena/options.ts';
 import { readVariants, variantOption } from '../../arena/wording-files.ts';
@@ -16,6 +17,9 @@ import {
 import { notations, type Variant } from '../../core/settings.ts';
 import { FULL, QUICK } from './stages.ts';
 
+/** A search rewords errors and lists legal moves, which a format with its own words does not allow. */
+const FORMATS = formats.filter(({ fixedNotation }) => !fixedNotation).map(({ name }) => name);
+
 export const remedyOptions = {
   quick: switchOption('a smaller search, which confirms only a large effect'),
   variant: variantOption('add your own candidate NAME'),
@@ -23,7 +27,7 @@ export const remedyOptions = {
   items: fileOption('your own failed tool calls, as JSON Lines, in place of the games'),
   game: option('names', `${GAME_NAMES} (default: all)`, nameList),
   notation: choiceOption('name', 'how a move is spelled (default: code)', notations),
-  format: choiceOption('name', 'how the transcript is laid out (default: chat)', ['chat', 'completion'] as const),
+  format: choiceOption('name', 'how the transcript is laid out (default: chat)', FORMATS),
   positions: option(
     'n',
     `fresh positions for each game (default: ${FULL.freshPositions}; quick: ${QUICK.freshPositions})`,

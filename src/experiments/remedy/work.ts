@@ -50,7 +50,7 @@ async function headOf({ subject, info, stage, number }: CaseInStage, variant: Va
 }
 
 /** Every shard must come to the same choice, so each does all of the choosing, and only the confirming is split. */
-function partOf({ stage, number }: CaseInStage): number | undefined {
+function caseNumberOf({ stage, number }: CaseInStage): number | undefined {
   return stage.purpose === 'confirm' ? number : undefined;
 }
 
@@ -58,7 +58,7 @@ function probeJob(place: CaseInStage, entrants: Variant[]): Job {
   const { subject, info, stage, number } = place;
   const keyOf = ({ name }: Variant): string => remedyKey(info, stage.name, number, name);
   return {
-    part: partOf(place),
+    caseNumber: caseNumberOf(place),
     keys: entrants.map(keyOf),
     async *run(given, missing) {
       const model = given as ScoringModel;
@@ -80,7 +80,7 @@ function probeJob(place: CaseInStage, entrants: Variant[]): Job {
 
 function playJob(place: CaseInStage, variant: Variant, settings: Settings, playing: EpisodeLogging): Job {
   return {
-    part: partOf(place),
+    caseNumber: caseNumberOf(place),
     keys: [remedyKey(place.info, place.stage.name, place.number, variant.name)],
     async *run(model) {
       const variants = variant === BASELINE ? undefined : [variant];

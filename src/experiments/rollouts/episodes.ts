@@ -134,10 +134,10 @@ export function rolloutRows(runs: StoredRun[], catalog: Catalog): Rows {
   return {
     of: 'episodes',
     all,
-    shared: strataOf(all).flatMap(sharedByModels),
+    poolable: strataOf(all).flatMap(sharedByModels),
     measures: [...MEASURES, ...progress.values()],
     identity: ['game', 'seed'],
-    chosen: ['model', 'format', 'notation', 'temperature', 'harness'],
+    setByOptions: ['model', 'format', 'notation', 'temperature', 'harness'],
     strata: ['format', 'notation', 'temperature', 'harness'],
   };
 }

@@ -45,7 +45,7 @@ export const rolloutsExperiment: Experiment<typeof options, RolloutSummary> = {
   description: 'play many episodes under each harness, on the same seeds',
   options,
   cacheTokens: 16_384,
-  clusters: 'seeds of each game',
+  clusterNoun: 'seeds of each game',
   async plan({ game, harness, notation, temperature, episodes, probabilities, ...choices }, planning) {
     const { catalog } = planning;
     const settings = await chosenSettings(

@@ -104,12 +104,12 @@ export function rollouts(options: RolloutOptions): Plan {
           probabilities: options.probabilities ?? false,
           judgePlay: playJudge(catalog),
         };
-        for (const [part, start] of starts.entries()) {
+        for (const [caseNumber, start] of starts.entries()) {
           for (const way of ways) {
             const settings = { ...base, ...way, ...start };
             for (const harness of harnesses) {
               yield {
-                part,
+                caseNumber,
                 keys: [episodeKey(info, settings, harness)],
                 async *run(player) {
                   yield { records: [await playAndSave(player, settings, harness, playing)] };

@@ -37,5 +37,5 @@ export type RolloutRecord = z.infer<typeof rolloutRecordSchema>;
 
 /** A setting's name in `run.json`. A format with its own words has other defaults than the rest, and may share their folder. */
 export function settingName(name: string, format: FormatName): string {
-  return findFormat(format).ownWords ? `${name} (${format})` : name;
+  return findFormat(format).fixedNotation ? `${name} (${format})` : name;
 }

@@ -96,7 +96,7 @@ export const rolloutId = ({ format, notation, temperature }: RolloutStratum): st
   `rollouts-${format}-${notation}${temperature > 0 ? `-t${temperature}` : ''}`;
 
 export function describeStratum({ format, notation, temperature }: RolloutStratum): string {
-  const layout = findFormat(format).ownWords ? `${format} format` : `${format} format, ${notation} notation`;
+  const layout = findFormat(format).fixedNotation ? `${format} format` : `${format} format, ${notation} notation`;
   return `${layout}, ${temperature > 0 ? `temperature ${temperature}` : 'greedy'}`;
 }
 

@@ -67,7 +67,7 @@ export const routingExperiment: Experiment<typeof options, RoutingSummary> = {
   description: 'test whether a model reads the reward labels in its memory, by flipping them',
   options,
   cacheTokens: 16_384,
-  clusters: 'seeds or runs',
+  clusterNoun: 'seeds or runs',
   async plan(choices, { notify }) {
     const { experiment: experiments, temperature: temperatures, labels, memory, seeds, runs, orders } = choices;
     return routing({

@@ -107,7 +107,7 @@ function* jobsOf(
     const keys = range(ONLINE_TRIALS).map((index) => keyAt(index + 1));
     yield {
       keys,
-      part: cell.seed,
+      caseNumber: cell.seed,
       async *run(model, missing) {
         const known = keys.slice(0, keys.length - missing.size).map((key) => past.get(key));
         if (known.includes(undefined))
@@ -127,7 +127,7 @@ function* jobsOf(
     const key = keyAt(index + 1);
     yield {
       keys: [key],
-      part: cell.seed,
+      caseNumber: cell.seed,
       async *run(model) {
         const answer = await ask(model, setup, promptFor(setup, memory, cell.labels, example), [
           'fixed',

@@ -56,7 +56,7 @@ export function routingRows(runs: StoredRun[]): Rows {
   return {
     of: 'trials',
     all,
-    shared: all,
+    poolable: all,
     measures: [
       { name: 'accuracy', heading: 'accuracy', kind: 'percent', main: true },
       { name: 'gap', heading: 'gap', kind: 'gap', main: true },
@@ -65,7 +65,7 @@ export function routingRows(runs: StoredRun[]): Rows {
       { name: 'unreadable', heading: 'unreadable', kind: 'percent' },
     ],
     identity: ['experiment', 'seed', 'trial', 'right'],
-    chosen: ['model', 'temperature', 'memory', 'labels'],
+    setByOptions: ['model', 'temperature', 'memory', 'labels'],
     strata: ['model', 'temperature', 'experiment', 'memory', 'labels'],
     contents: ['input'],
   };

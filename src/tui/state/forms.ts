@@ -91,7 +91,7 @@ export function forkForm(show: GameShow): Form {
       {
         label: 'notation',
         value: settings.notation,
-        options: findFormat(settings.format).ownWords ? ['code'] : [...notations],
+        options: findFormat(settings.format).fixedNotation ? ['code'] : [...notations],
       },
       {
         label: 'temperature',

@@ -1,6 +1,7 @@
 /** An episode on the screen: its playback, which lane is in view, and the pace that suits that view. */
 
 import { basename } from 'node:path';
+import { hasFixedNotation } from '../../../transcripts/formats.ts';
 import type { Catalog } from '../../arena/catalog.ts';
 import { BUILT_IN } from '../../arena/catalog.ts';
 import type { ForkPoint } from '../../arena/fork.ts';
@@ -57,7 +58,7 @@ export function lastFailure(lane: Lane): AttemptEntry | undefined {
 /** Whether the model was invited to reason before each move. */
 export function reasonsFirst({ header }: GameShow): boolean {
   const { think, replies, format } = header.settings;
-  return replies === 'free' || (think && format === 'chat');
+  return replies === 'free' || (think && !hasFixedNotation(format));
 }
 
 /** After `turn` turns of the lane in view: by default, all that are shown. */

@@ -7,7 +7,7 @@ export function connect({ name, baseUrl, key }: Connection): ChatApi {
   const client = new Anthropic({ ...clientSettings, apiKey: key ?? NO_KEY, baseURL: baseUrl });
   return {
     lacks: ['temperature', 'logprobs'],
-    parameters: { reasoning: /thinking/i },
+    refusalPatterns: { reasoning: /thinking/i },
     async complete({ messages, maxTokens, think, refused, signal }) {
       const system = messages.find(({ role }) => role === 'system')?.content;
       const turns = messages.flatMap(({ role, content }) => (role === 'system' ? [] : [{ role, content }]));

@@ -36,7 +36,7 @@ export interface ChatApi extends Pick<ModelInfo, 'server' | 'sampling'> {
   /** What its API has no field for at all. */
   lacks: OptionalParameter[];
   /** How the server's errors name each parameter that can be left out. */
-  parameters: Partial<Record<OptionalParameter, RegExp>>;
+  refusalPatterns: Partial<Record<OptionalParameter, RegExp>>;
   /** Makes one request, with no retry. It throws for a malformed reply, which is no move. */
   complete(ask: ChatRequest): Promise<Completion>;
 }

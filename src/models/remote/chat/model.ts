@@ -186,7 +186,7 @@ export class ChatModel implements Model {
   private parameterNamedIn(error: unknown, leftOut: ReadonlySet<OptionalParameter>): OptionalParameter | undefined {
     // An error about the length may name the limit on tokens too, which must not be taken for its cause.
     if (!(error instanceof Refusal) || error instanceof TooLong) return undefined;
-    const parameters = Object.entries(this.api.parameters) as [OptionalParameter, RegExp][];
+    const parameters = Object.entries(this.api.refusalPatterns) as [OptionalParameter, RegExp][];
     const said = error.message.replaceAll(this.info.model, '');
     return parameters.find(([name, words]) => !leftOut.has(name) && words.test(said))?.[0];
   }

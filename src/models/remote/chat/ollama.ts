@@ -47,7 +47,7 @@ export async function connect(connection: Connection): Promise<ChatApi> {
     server: { name: `Ollama ${version}`, file: tag?.name, precision: tag?.details?.quantization_level || undefined },
     sampling: NEUTRAL,
     lacks: [],
-    parameters: { reasoning: /think/i, logprobs: /logprobs/i },
+    refusalPatterns: { reasoning: /think/i, logprobs: /logprobs/i },
     async complete({ messages, maxTokens, temperature, think, refused, signal }) {
       const body = {
         model: name,

@@ -47,7 +47,7 @@ export function connect({ name, baseUrl, key }: Connection): ChatApi {
   return {
     sampling: selfHosted ? NEUTRAL : undefined,
     lacks: selfHosted ? [] : ['sampling', 'template'],
-    parameters: {
+    refusalPatterns: {
       template: /chat_template_kwargs/,
       sampling: /_penalty|top_[pk]|min_p/,
       reasoning: /reasoning[_. ]effort|thinking/i,
