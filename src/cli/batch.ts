@@ -36,7 +36,10 @@ function parseShard(text: string): Shard {
 
 export function withBatchOptions(command: Command, models: string, usual?: string): Command {
   command
-    .option('--out <dir>', 'the run folder (required); the same command again does only what is missing')
+    .option(
+      '--out <dir>',
+      'the run folder, which only --dry-run can do without; the same command again does only what is missing',
+    )
     .option(
       '--shard <i/n>',
       'do only part i of n, split by position or seed; "backfire merge" joins the parts',
@@ -50,13 +53,21 @@ export function withBatchOptions(command: Command, models: string, usual?: strin
 
 const modelsOf = ({ model = DEFAULT_MODEL }: ModelFlags): string[] => nameList(model);
 
-function printPlan(plan: Plan, out: string, options: BatchOptions): void {
+/** How many records the folder holds. One that this plan could not go on with is refused. */
+function countStored(plan: Plan, out: string): number {
   joinedManifest(out, plan);
   plan.open(out).close?.();
   let stored = 0;
   for (const _ of readLog(recordsPath(out), keyedSchema)) stored++;
+  return stored;
+}
+
+function printPlan(plan: Plan, options: BatchOptions): void {
+  const { out } = options;
+  const stored = out ? countStored(plan, out) : 0;
   const models = modelsOf(options);
-  const lines = [...plan.describe(), `models: ${models.join(', ')}`, `${out} holds ${plural(stored, 'record')}`];
+  const lines = [...plan.describe(), `models: ${models.join(', ')}`];
+  if (out) lines.push(`${out} holds ${plural(stored, 'record')}`);
   if (options.json) printJson({ kind: plan.kind, models, settings: plan.settings, stored, plan: lines });
   else print(lines.join('\n'));
 }
@@ -72,7 +83,7 @@ async function planFor(experiment: Experiment, options: BatchOptions): Promise<P
   );
   if (plan.staged && models.length < 2)
     throw new InputError('--ladder needs two models or more, in order: --model A,B,C.');
-  if (!options.out) throw new InputError('Name the run folder: --out DIR.');
+  if (!options.out && !options.dryRun) throw new InputError('Name the run folder: --out DIR.');
   const stages: ModelInfo[] = [];
   if (plan.staged && !options.dryRun) {
     for (const name of models) stages.push(await identify(name, options));
@@ -82,8 +93,8 @@ async function planFor(experiment: Experiment, options: BatchOptions): Promise<P
 
 export async function runBatch(experiment: Experiment, options: BatchOptions): Promise<void> {
   const plan = await planFor(experiment, options);
+  if (options.dryRun) return printPlan(plan, options);
   const out = options.out as string;
-  if (options.dryRun) return printPlan(plan, out, options);
   // A back end that cannot sample is refused as it loads, if any of the temperatures is above 0.
   const temperature = Math.max(...[plan.settings.temperature ?? 0].flat().map(Number));
   const loading = {

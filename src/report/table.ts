@@ -41,8 +41,15 @@ const NO_INTERVAL = 'no interval';
 const UNCLEAR = 'no clear effect';
 const TOO_FEW = 'too few clusters to tell';
 
-function bounds({ low, high, method }: Estimate, unit: Unit, between: string): string {
-  return method !== 'none' ? `${formatNumber(low, unit)}${between}${formatNumber(high, unit)}` : NO_INTERVAL;
+function bounds({ low, high, method, clear }: Estimate, unit: Unit, between: string): string {
+  if (method === 'none') return NO_INTERVAL;
+  function boundText(value: number): string {
+    const text = formatNumber(value, unit);
+    // A clear effect's interval excludes zero, so a bound that only rounds to zero still shows which side it is on.
+    const hasLostItsSign = clear && isEffect(unit) && text.startsWith('0');
+    return hasLostItsSign ? `${value < 0 ? '−' : '+'}${text}` : text;
+  }
+  return `${boundText(low)}${between}${boundText(high)}`;
 }
 
 /** For a sentence, as in "−1.38 nats (−1.60 to −1.10)". */

@@ -121,6 +121,7 @@ it('plans without a model and without writing', async () => {
     `${whole.length} records for each model`,
   );
   expect(existsSync(folder)).toBe(false);
+  expect(await output(['rollouts', '--dry-run', '--episodes', 1])).toContain('24 episodes for each model');
 });
 
 it('runs a ladder in every format and source, and records how', async () => {
