@@ -96,7 +96,7 @@ function ownError(): Beat[] {
     },
     {
       ...scene,
-      caption: `${move} is still its likeliest move, so it repeats it. A first record flattens: over many positions it lifts unlikely moves, and lowers likely ones too little to stop them.`,
+      caption: `${move} is still its likeliest move, so it repeats it. In small models, a first record flattens: on average it lifts unlikely moves, and lowers likely ones too little to stop them.`,
       ...footage.stretch(footage.after('attempt', turn + 1)),
       hold: 7000,
     },
