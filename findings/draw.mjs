@@ -1,0 +1,26 @@
+// Redraws every table and figure of docs/results.md from the kept records, with no model.
+//   npm run findings
+//   npm run findings -- --from runs/findings    first keeps that study folder's records in place of the old ones
+//   npm run findings -- --to runs/findings      only writes the kept records out, as a study folder
+import { writeFileSync } from 'node:fs';
+import { relative } from 'node:path';
+import { parseArgs } from 'node:util';
+import { drawFindings } from './page.mjs';
+import { keepRecords, unpackRecords } from './records.mjs';
+
+try {
+  const { from, to } = parseArgs({ options: { from: { type: 'string' }, to: { type: 'string' } } }).values;
+  if (from) keepRecords(from);
+  if (to) {
+    unpackRecords(to);
+    console.log(`Wrote the records to ${to}`);
+  } else {
+    for (const [path, text] of await drawFindings()) {
+      writeFileSync(path, text);
+      console.log(`Wrote ${relative('.', path)}`);
+    }
+  }
+} catch (error) {
+  console.error(error.message);
+  process.exitCode = 1;
+}
