@@ -1,52 +1,36 @@
 // Question 4: does any harness make a model play better than the random player?
 import { BUILT_IN } from '../dist/src/arena/catalog.js';
-import { groupBy, unique } from '../dist/src/core/lists.js';
-import { MEASURES, progressMeasure, randomFields, readEpisodes } from '../dist/src/experiments/rollouts/episodes.js';
-import { differencesOf, estimatesOf } from '../dist/src/experiments/rows.js';
+import { stratumOf } from '../dist/src/experiments/rollouts/analysis.js';
+import { readEpisodes } from '../dist/src/experiments/rollouts/episodes.js';
 import { intervals } from '../dist/src/report/page/charts.js';
 import { byModel, inPanels, markdownTable } from './common.mjs';
 
-const randomRow = (episode) => ({ cluster: episode.cluster, fields: randomFields(episode) });
-
-const under = (name, episodes) => episodes.filter(({ harness }) => harness === name);
-
-function repeatsAgainstVerbatim(own, all) {
-  if (own[0].harness === 'verbatim') return undefined;
-  const verbatim = new Map(under('verbatim', all).map((episode) => [episode.cluster, episode]));
-  const pairs = own.map((episode) => ({ cluster: episode.cluster, a: verbatim.get(episode.cluster), b: episode }));
-  return differencesOf(pairs, MEASURES).exactRepeat;
-}
-
-function againstRandom(episodes, measures) {
-  const pairs = episodes.map((episode) => ({ cluster: episode.cluster, a: randomRow(episode), b: episode }));
-  return differencesOf(pairs, measures);
+function repeatsAgainstVerbatim({ contrasts }, name) {
+  return contrasts.find(({ harness, against }) => harness === name && against === 'verbatim')?.exactRepeat;
 }
 
 /** For each game, "better" or "worse" where the paired difference in its own measure of progress is clear. */
-function progressVerdicts(episodes) {
+function progressVerdicts({ progress }, harness) {
   const verdicts = [];
-  for (const [game, own] of groupBy(episodes, (episode) => episode.game)) {
-    const [measure] = progressMeasure(own[0]);
-    const { clear, mean } = againstRandom(own, [measure])[measure.name];
-    const isBetter = own[0].play.measure.lowerIsBetter ? mean < 0 : mean > 0;
+  for (const { game, lowerIsBetter, harnesses } of progress) {
+    const { clear, mean } = harnesses[harness].againstRandom;
+    const isBetter = lowerIsBetter ? mean < 0 : mean > 0;
     if (clear) verdicts.push(`${isBetter ? 'better' : 'worse'} in ${game}`);
   }
   return verdicts.join(', ') || 'no clear difference';
 }
 
-/** A row for each harness, and a column for each model. `cellOf` gets the cell's episodes, and all of its model's. */
+/** A row for each harness, and a column for each model. `cellOf` gets a model's analysis and a harness's name. */
 function harnessTable(models, unit, cellOf) {
-  const harnesses = unique(models[0][1].map(({ harness }) => harness));
-  const rows = harnesses.map((name) => [
-    `\`${name}\``,
-    ...models.map(([, episodes]) => cellOf(under(name, episodes), episodes)),
+  const [[, { harnesses }]] = models;
+  const rows = Object.keys(harnesses).map((harness) => [
+    `\`${harness}\``,
+    ...models.map(([, analysis]) => cellOf(analysis, harness)),
   ]);
   return markdownTable([['Harness', 'text'], ...models.map(([name]) => [name, unit])], rows);
 }
 
-function randomTable(episodes) {
-  const starts = [...groupBy(episodes, ({ cluster }) => cluster).values()].map(([first]) => randomRow(first));
-  const { legalMoves, won } = estimatesOf(starts, MEASURES);
+function randomTable({ legalMoves, won }) {
   const columns = [
     ['Player', 'text'],
     ['Seeds', 'count'],
@@ -66,11 +50,8 @@ function withoutLabels(chart) {
 }
 
 function rowOfPanels(models, measure, title, scale) {
-  const panels = models.map(([model, episodes], index) => {
-    const entries = [...groupBy(episodes, ({ harness }) => harness)].map(([label, own]) => ({
-      label,
-      estimate: againstRandom(own, MEASURES)[measure],
-    }));
+  const panels = models.map(([model, { againstRandom }], index) => {
+    const entries = Object.entries(againstRandom).map(([label, measures]) => ({ label, estimate: measures[measure] }));
     const chart = intervals(entries, title, { scale });
     return [model, index === 0 ? chart : withoutLabels(chart)];
   });
@@ -85,13 +66,15 @@ function figureOf(models) {
 
 export function play(runsOf) {
   const episodes = readEpisodes(runsOf('play'), BUILT_IN);
-  const models = byModel(episodes);
+  const models = byModel(episodes).map(([name, own]) => [name, stratumOf(own, own)]);
+  // Every model plays the same starts, so they share one random player.
+  const [[, { randomPlayer }]] = models;
   return {
     tables: {
-      'random-player': randomTable(episodes),
-      won: harnessTable(models, 'points', (own) => againstRandom(own, MEASURES).won),
+      'random-player': randomTable(randomPlayer),
+      won: harnessTable(models, 'points', ({ againstRandom }, harness) => againstRandom[harness].won),
       progress: harnessTable(models, 'text', progressVerdicts),
-      repeats: harnessTable(models, 'share', (own) => estimatesOf(own, MEASURES).exactRepeat),
+      repeats: harnessTable(models, 'share', ({ harnesses }, harness) => harnesses[harness].exactRepeat),
       'repeats-against-verbatim': harnessTable(models, 'points', repeatsAgainstVerbatim),
     },
     figures: { play: figureOf(models) },

@@ -129,7 +129,7 @@ function progressOf(rows: EpisodeRow[], baseline: string): GameProgress[] {
   });
 }
 
-function stratumOf(all: EpisodeRow[], shared: EpisodeRow[]): RolloutStratum {
+export function stratumOf(all: EpisodeRow[], shared: EpisodeRow[]): RolloutStratum {
   const [{ format, notation, temperature }] = all;
   const names = unique(shared.map(({ harness }) => harness)).sort(
     (a, b) => Number(b === DEFAULT_HARNESS) - Number(a === DEFAULT_HARNESS),
