@@ -1,10 +1,32 @@
+/** What a model is sent. Tools, calls and results are spelled as OpenAI's chat API spells them. */
+
+export interface Tool {
+  type: 'function';
+  /** `parameters` is a JSON Schema. */
+  function: { name: string; description?: string; parameters?: object; strict?: boolean | null };
+}
+
+export interface ToolCall {
+  id: string;
+  type: 'function';
+  /** `arguments` is JSON text, which keeps `1.0`, large integers and the order of keys as they were written. */
+  function: { name: string; arguments: string };
+}
+
 export interface Message {
-  role: 'system' | 'user' | 'assistant';
+  role: 'system' | 'user' | 'assistant' | 'tool';
+  /** Empty where an assistant's message holds only calls. */
   content: string;
+  /** Of an assistant's message. */
+  tool_calls?: ToolCall[];
+  /** Of a tool's message: the call whose result it is. */
+  tool_call_id?: string;
 }
 
 export interface ChatPrompt {
   messages: Message[];
+  /** What the model may call. */
+  tools?: Tool[];
   /** The start of the assistant's reply. */
   prefill?: string;
   /** Turns on the model's own thinking, which is otherwise off. */

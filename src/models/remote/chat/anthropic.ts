@@ -1,16 +1,31 @@
 /** Anthropic's Messages API. It takes no temperature, and gives no probabilities. */
 import Anthropic from '@anthropic-ai/sdk';
+import type { Message, Tool } from '../../../core/message.ts';
 import type { Connection } from '../connection.ts';
 import { type ChatApi, clientSettings, NO_KEY } from './api.ts';
+
+function toolOf({ function: { name, description, parameters } }: Tool): Anthropic.Tool {
+  return { name, description, input_schema: { type: 'object', ...parameters } };
+}
+
+/** The API joins turns of one role, so the results of parallel calls reach the model in one. */
+function turnOf({ role, content, tool_calls: calls, tool_call_id: id = '' }: Message): Anthropic.MessageParam {
+  if (role === 'tool') return { role: 'user', content: [{ type: 'tool_result', tool_use_id: id, content }] };
+  if (role !== 'assistant') return { role: 'user', content };
+  if (!calls?.length) return { role, content };
+  const uses = calls.map(({ id, function: call }): Anthropic.ToolUseBlockParam => {
+    return { type: 'tool_use', id, name: call.name, input: JSON.parse(call.arguments) };
+  });
+  return { role, content: content.trim() ? [{ type: 'text', text: content }, ...uses] : uses };
+}
 
 export function connect({ name, baseUrl, key }: Connection): ChatApi {
   const client = new Anthropic({ ...clientSettings, apiKey: key ?? NO_KEY, baseURL: baseUrl });
   return {
     lacks: ['temperature', 'logprobs'],
     refusalPatterns: { reasoning: /thinking/i },
-    async complete({ messages, maxTokens, think, refused, signal }) {
+    async complete({ messages, tools, maxTokens, think, refused, signal }) {
       const system = messages.find(({ role }) => role === 'system')?.content;
-      const turns = messages.flatMap(({ role, content }) => (role === 'system' ? [] : [{ role, content }]));
       const {
         content,
         stop_reason: stop,
@@ -20,7 +35,8 @@ export function connect({ name, baseUrl, key }: Connection): ChatApi {
         {
           model: name,
           system,
-          messages: turns,
+          messages: messages.filter(({ role }) => role !== 'system').map(turnOf),
+          tools: tools?.map(toolOf),
           max_tokens: maxTokens,
           ...(!refused.has('reasoning') && { thinking: { type: think ? 'adaptive' : 'disabled' } }),
         },

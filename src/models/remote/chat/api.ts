@@ -1,12 +1,13 @@
 /** What an API that takes messages must do to be a model here. */
 import { type ModelInfo, rounded, type Token } from '../../../core/events.ts';
-import type { Message } from '../../../core/message.ts';
+import type { Message, Tool } from '../../../core/message.ts';
 
 /** What is sent wherever it is taken, and left out once a server has refused it. */
 export type OptionalParameter = 'temperature' | 'reasoning' | 'logprobs' | 'limit' | 'sampling' | 'template';
 
 export interface ChatRequest {
   messages: Message[];
+  tools?: Tool[];
   maxTokens: number;
   temperature: number;
   think: boolean;

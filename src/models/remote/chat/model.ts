@@ -23,10 +23,12 @@ const LEAST_ROOM = 256;
 /** With its request's limit on tokens, and the parameters that it left out. */
 type ResponseAndRequest = ChatResponse & { limit: number; refused: ReadonlySet<OptionalParameter> };
 
-/** The APIs refuse a message with no text. */
+/** The APIs refuse a message that holds nothing, and an empty list of tools. */
 function withNoEmptyMessage(prompt: ChatPrompt): ChatPrompt {
-  const messages = prompt.messages.map((each) => (each.content.trim() ? each : { ...each, content: '(empty)' }));
-  return { ...prompt, messages };
+  const messages = prompt.messages.map((message) =>
+    message.content.trim() || message.tool_calls?.length ? message : { ...message, content: '(empty)' },
+  );
+  return { ...prompt, messages, tools: prompt.tools?.length ? prompt.tools : undefined };
 }
 
 function reasoningOf({ reasoned, refused }: ResponseAndRequest): ServerCall['reasoning'] {
@@ -157,7 +159,7 @@ export class ChatModel implements Model {
 
   /** Asks again without each parameter that the server refuses. */
   private async askAsTaken(
-    { messages, think = false }: ChatPrompt,
+    { messages, tools, think = false }: ChatPrompt,
     maxTokens: number,
     options: GenerateOptions,
   ): Promise<ResponseAndRequest> {
@@ -169,7 +171,7 @@ export class ChatModel implements Model {
       const refused = new Set(this.refused);
       try {
         const completion = await transport.send(
-          (signal) => this.api.complete({ messages, maxTokens, temperature, think, refused, signal }),
+          (signal) => this.api.complete({ messages, tools, maxTokens, temperature, think, refused, signal }),
           { signal: options.signal },
         );
         const answer = readCompletion(completion);

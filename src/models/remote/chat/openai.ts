@@ -55,11 +55,12 @@ export function connect({ name, baseUrl, key }: Connection): ChatApi {
       logprobs: /logprobs/i,
       limit: /max_completion_tokens/,
     },
-    async complete({ messages, maxTokens, temperature, think, refused, signal }) {
+    async complete({ messages, tools, maxTokens, temperature, think, refused, signal }) {
       const { choices, usage, model } = await client.chat.completions.create(
         {
           model: name,
-          messages,
+          messages: messages as OpenAI.ChatCompletionMessageParam[],
+          tools: tools as OpenAI.ChatCompletionTool[] | undefined,
           // Reasoning models take only the newer name, and some servers only the older.
           ...(refused.has('limit') ? { max_tokens: maxTokens } : { max_completion_tokens: maxTokens }),
           ...(!refused.has('temperature') && { temperature }),
