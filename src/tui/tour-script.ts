@@ -11,7 +11,7 @@ import { replyText } from '../report/explanation.ts';
 import { readEpisode } from '../store/episodes.ts';
 import { showUpTo } from './state/playback.ts';
 import { type GameShow, newShow, withPlayback } from './state/show.ts';
-import type { Beat } from './state/tour.ts';
+import type { Beat } from './state/state.ts';
 
 /** A shipped recording, with the means to speak of it. */
 class Footage {

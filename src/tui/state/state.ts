@@ -17,8 +17,7 @@ import type { LibraryEntry, LibraryOrder } from '../../store/library.ts';
 import type { AgentFile } from './agent.ts';
 import type { Form } from './form.ts';
 import type { PlaybackChange } from './playback.ts';
-import { type Show, withPlayback } from './show.ts';
-import type { Tour } from './tour.ts';
+import { type GameShow, type Show, withPlayback } from './show.ts';
 
 export interface Size {
   columns: number;
@@ -63,6 +62,28 @@ export type Overlay =
   /** `resumes` says that the episode was playing when the form opened. */
   | { kind: 'form'; form: Form; resumes: boolean }
   | Editor;
+
+/** One caption of a tour, over a stretch of a recording. */
+export interface Beat {
+  /** The scene's number, from 1, and its title. */
+  scene: number;
+  title: string;
+  caption: string;
+  /** Commands to try. */
+  commands?: string[];
+  /** At the beat's first event. */
+  show: GameShow;
+  /** It plays up to this many events, and then stays for so many milliseconds. */
+  until: number;
+  hold: number;
+  speed?: number;
+}
+
+export interface Tour {
+  beats: Beat[];
+  beat: number;
+  paused: boolean;
+}
 
 export interface Loading {
   name: string;

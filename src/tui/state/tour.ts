@@ -1,28 +1,7 @@
 /** A tour: captions over stretches of recordings, one after another. */
 import { pause, play, showUpTo } from './playback.ts';
-import { type GameShow, withPlayback } from './show.ts';
-import type { State } from './state.ts';
-
-export interface Beat {
-  /** The scene's number, from 1, and its title. */
-  scene: number;
-  title: string;
-  caption: string;
-  /** Commands to try. */
-  commands?: string[];
-  /** At the beat's first event. */
-  show: GameShow;
-  /** It plays up to this many events, and then stays for so many milliseconds. */
-  until: number;
-  hold: number;
-  speed?: number;
-}
-
-export interface Tour {
-  beats: Beat[];
-  beat: number;
-  paused: boolean;
-}
+import { withPlayback } from './show.ts';
+import type { Beat, State, Tour } from './state.ts';
 
 export function toBeat(state: State, wanted: number): State {
   if (!state.tour) return state;

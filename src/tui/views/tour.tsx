@@ -15,7 +15,7 @@ import { Chances } from '../panels/failure.tsx';
 import { LogPanel } from '../panels/log.tsx';
 import { OddsPanel } from '../panels/odds.tsx';
 import { type GameShow, harnessInView, laneInView } from '../state/show.ts';
-import type { Beat, Tour } from '../state/tour.ts';
+import type { Beat, Tour } from '../state/state.ts';
 import { LanesView } from './lanes.tsx';
 
 /** A caption keeps to a width that is easy to read. */
