@@ -1,9 +1,12 @@
 /** What `play`, `replay` and `demo` share: opening the arena, or narrating when there is no terminal. */
 
+import { basename } from 'node:path';
 import type { Command } from 'commander';
 import { withDefaults } from '../arena/defaults.ts';
+import { commandLine } from '../core/command.ts';
 import { TooLong } from '../core/errors.ts';
 import type { GameEvent } from '../core/events.ts';
+import { unique } from '../core/lists.ts';
 import { DEFAULT_HARNESS, DEFAULT_MODEL } from '../core/settings.ts';
 import { listInWords, plural } from '../core/text.ts';
 import { loadModel } from '../models/backends.ts';
@@ -14,7 +17,7 @@ import { describeRouting, routingNarrator } from '../report/routing-narration.ts
 import type { LiveEpisode, Recording } from '../store/episodes.ts';
 import type { ArenaOptions } from '../tui/app.tsx';
 import type { NextEpisode } from '../tui/state/state.ts';
-import { loadWithProgress, type ModelFlags, meterFor } from './model-options.ts';
+import { loadWithProgress, type ModelFlags, meterFor, modelFlagsIn } from './model-options.ts';
 import { hasReader, isInteractive, print, printJson, tell } from './output.ts';
 import type { PluginOptions } from './plugin-options.ts';
 
@@ -52,7 +55,7 @@ export async function openArena(
 ): Promise<never> {
   const { runArena } = await import('../tui/app.tsx');
   const meter = meterFor(options);
-  const { episodes, variants } = await runArena({
+  const { episodes, variants, variantModel } = await runArena({
     next,
     catalog: options.catalog,
     ascii: options.ascii,
@@ -60,14 +63,17 @@ export async function openArena(
       loadModel(name, { ...options, cacheTokens: ARENA_CACHE_TOKENS, meter, onProgress, signal }),
     begin,
   });
-  if (episodes.length > 0)
-    tell(
-      `Saved ${plural(episodes.length, 'episode')}. To watch the last again:\n  backfire replay "${episodes.at(-1)}"`,
-    );
-  if (variants.length > 0)
-    tell(
-      `Saved ${listInWords(variants)}. To test a wording on many positions:\n  backfire remedy --quick --variant mine=${variants.at(-1)} --out runs/mine`,
-    );
+  const flags = { ...modelFlagsIn(options), plugin: options.plugin };
+  if (episodes.length > 0) {
+    const command = commandLine(['replay', ...episodes.slice(-1)], flags);
+    tell(`Saved ${plural(episodes.length, 'episode')}. To watch the last again:\n  ${command}`);
+  }
+  const last = variants.at(-1);
+  if (last) {
+    const own = { variant: `mine=${last}`, out: `runs/${basename(last, '.yaml')}` };
+    const command = commandLine(['remedy', '--quick'], { model: variantModel, ...flags, ...own });
+    tell(`Saved ${listInWords(unique(variants))}. To test a wording on many positions:\n  ${command}`);
+  }
   // A download may still be under way. It resumes next time.
   process.exit(0);
 }

@@ -1,10 +1,10 @@
-import { extname } from 'node:path';
 import { InputError } from '../core/errors.ts';
-import { writeWhole } from '../core/files.ts';
 import { asMarkdown } from '../report/markdown.ts';
 import { caveatOf, type Recording } from '../store/episodes.ts';
+import { writeOutputFile } from '../store/outputs.ts';
 import { defaultEpisode } from './arena.ts';
 import { tell } from './output.ts';
+import { exportKind } from './output-options.ts';
 
 async function asCast(recording: Recording, size = '100x30', ascii = false): Promise<string> {
   const [columns, rows] = /^\d+[x×]\d+$/.test(size) ? size.split(/[x×]/).map(Number) : [0, 0];
@@ -25,9 +25,8 @@ export async function exportRecording(
   path: string,
   options: { size?: string; ascii?: boolean },
 ): Promise<void> {
-  const ending = extname(path).toLowerCase();
-  if (ending !== '.cast' && ending !== '.md')
-    throw new InputError(`Cannot export to ${path}: name a .cast or a .md file.`);
-  writeWhole(path, ending === '.md' ? asMarkdown(recording) : await asCast(recording, options.size, options.ascii));
+  const kind = exportKind(path);
+  const text = kind === 'markdown' ? asMarkdown(recording) : await asCast(recording, options.size, options.ascii);
+  writeOutputFile(path, kind, text);
   tell(`Wrote ${path}`);
 }

@@ -2,6 +2,7 @@
 
 import type { Command } from 'commander';
 import { describeEngine, isServed, type ModelInfo } from '../core/events.ts';
+import { dashed } from '../core/options.ts';
 import { DEFAULT_MODEL } from '../core/settings.ts';
 import { type Backend, backendOf, backends } from '../models/backends.ts';
 import type { LoadOptions, Progress } from '../models/load.ts';
@@ -10,6 +11,7 @@ import { deviceOptions, remoteOptions } from '../models/options.ts';
 import type { RemoteOptions } from '../models/remote/connection.ts';
 import { type Caps, Meter } from '../models/remote/meter.ts';
 import { describeLoading } from '../report/progress.ts';
+import type { Invocation } from '../store/invocation.ts';
 import { withOptions } from './flags.ts';
 import { ProgressLine, tell } from './output.ts';
 
@@ -38,6 +40,22 @@ export function withModelOptions(
 
 export function withRemoteOptions(command: Command): Command {
   return withOptions(command.optionsGroup('Hosted and served models:'), remoteOptions);
+}
+
+/** A query, or a key of the environment anywhere in it, must not reach a record or the screen. */
+function mayHoldKey(url: string): boolean {
+  const keys = Object.entries(process.env).flatMap(([name, key = '']) => (name.endsWith('_API_KEY') ? key.trim() : []));
+  return /[?#@]|\/[\w-]{32}/.test(url) || keys.some((key) => key.length >= 8 && url.includes(key));
+}
+
+/** The flags with which another command reaches the same model in the same way. */
+export function modelFlagsIn(options: ModelFlags): Invocation['flags'] {
+  const flags: Invocation['flags'] = {};
+  for (const [key, value] of Object.entries(options)) {
+    if (value !== undefined && (key in deviceOptions || key in remoteOptions)) flags[dashed(key)] = value;
+  }
+  if (options.baseUrl && mayHoldKey(options.baseUrl)) flags['base-url'] = null;
+  return flags;
 }
 
 /** One meter serves all of a command's models. What it counted is told as the command ends. */

@@ -5,6 +5,7 @@ import { repeated } from '../core/options.ts';
 /** What `--plugin` comes to, among a command's options. */
 export interface PluginOptions {
   catalog: Catalog;
+  plugin?: string[];
 }
 
 /** Adds `--plugin`, and loads its files just before the command's action runs. */

@@ -42,7 +42,8 @@ export async function buildProgram(args: string[] = ['help']): Promise<Command> 
     .configureOutput({
       writeOut: writeOutput,
       outputError: (text, write) => write(printableLines(text.replace(/^error:/, 'backfire:'))),
-    });
+    })
+    .hook('preAction', async (_, command) => (await import('./output-options.ts')).checkOutputs(command));
   const chosen = entriesFor(args);
   const registers = await Promise.all(chosen.map(({ load }) => load()));
   for (const [index, { takesPlugins }] of chosen.entries()) {

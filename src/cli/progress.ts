@@ -1,5 +1,7 @@
 /** How a batch command shows its progress: a live view on a terminal, and lines anywhere else. */
+import { relative } from 'node:path';
 import { InputError } from '../core/errors.ts';
+import { realPath } from '../core/paths.ts';
 import { plural } from '../core/text.ts';
 import type { Run } from '../experiments/runner.ts';
 import { runsIn } from '../experiments/runs.ts';
@@ -9,7 +11,9 @@ import type { LoadOptions } from '../models/load.ts';
 import type { Model, ScoringModel } from '../models/model.ts';
 import { duration } from '../report/progress.ts';
 import type { BatchScreen } from '../tui/batch/show.tsx';
+import { type ModelFlags, modelFlagsIn } from './model-options.ts';
 import { divertNotes, isInteractive, ProgressLine, tell } from './output.ts';
+import type { PluginOptions } from './plugin-options.ts';
 
 export interface ProgressOptions {
   json?: boolean;
@@ -67,7 +71,7 @@ interface RunToComplete {
 
 export async function completeWithProgress(
   { run, model, name, part }: RunToComplete,
-  options: LoadOptions,
+  options: LoadOptions & ModelFlags & PluginOptions,
   screen?: BatchScreen,
 ): Promise<void> {
   const line = new ProgressLine();
@@ -103,7 +107,9 @@ export async function completeWithProgress(
   try {
     const loadOnCpu = (): Promise<ScoringModel> =>
       loadScoringModel(name, { ...options, device: 'cpu', cacheTokens: 0, longRun: false });
-    await run.complete(model, { loadOnCpu, onNote: tell, onRound, onProgress });
+    const from = relative(realPath(run.path), process.cwd());
+    const invocation = { from, model: name, plugins: options.plugin ?? [], flags: modelFlagsIn(options) };
+    await run.complete(model, { invocation, loadOnCpu, onNote: tell, onRound, onProgress });
     screen?.dispatch({ type: 'ended', status: 'done' });
   } catch (error) {
     screen?.dispatch({ type: 'ended', status: 'stopped' });

@@ -16,6 +16,7 @@ import type { BatchOptions } from './batch.ts';
 import { mergeAndReport } from './commands/merge.ts';
 import { identify, loadWithProgress, meterFor } from './model-options.ts';
 import { print, printJson, tell } from './output.ts';
+import { pageOfStudy } from './output-options.ts';
 import { completeWithProgress, withLiveView } from './progress.ts';
 import { printResults } from './results.ts';
 
@@ -73,7 +74,7 @@ export async function runStudy(file: string, given: StudyOptions, taskFlags: str
   }
   const skips = new SkippedWork(tell);
   const { parts, found } = await fetchModels(planned, (name) => identify(name, options), skips);
-  const results = { ...options, out, html: options.html ?? (shard ? undefined : join(out, 'report.html')) };
+  const results = { ...options, out, html: pageOfStudy(options) };
   if (submission && parts.length > 0) {
     const finished = await submitStudy(submission, parts, found, { print, tell });
     if (finished) tell('Every shard is finished, so nothing was submitted.');

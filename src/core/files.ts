@@ -4,16 +4,18 @@ import {
   existsSync,
   mkdirSync,
   openSync,
+  readdirSync,
   readSync,
   renameSync,
   rmSync,
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { z } from 'zod';
 import { InputError, messageOf, RunError, withPlace } from './errors.ts';
 import { type InputKind, MB, NESTING_LIMIT, sizeLimits } from './limits.ts';
+import { isStream, realPath } from './paths.ts';
 
 const reasons: Record<string, string> = {
   ENOENT: 'there is no such file',
@@ -23,6 +25,24 @@ const reasons: Record<string, string> = {
 
 function tooLarge(path: string, kind: InputKind): InputError {
   return new InputError(`${path} is over the limit of ${sizeLimits[kind] / MB} MB for this kind of file.`);
+}
+
+function cannotRead(path: string, error: unknown): unknown {
+  const { code } = error as NodeJS.ErrnoException;
+  return code ? new InputError(`Cannot read ${path}: ${reasons[code] ?? messageOf(error)}.`) : error;
+}
+
+/** Enough of a file to tell what it is. */
+export function readStart(path: string, bytes: number): string {
+  try {
+    const file = openSync(path, 'r');
+    const start = Buffer.alloc(bytes);
+    const length = readSync(file, start);
+    closeSync(file);
+    return start.toString('utf8', 0, length);
+  } catch (error) {
+    throw cannotRead(path, error);
+  }
 }
 
 /** Reads in pieces, because a pipe has no size to check beforehand. */
@@ -42,8 +62,7 @@ export function readBytes(path: string, kind: InputKind): Buffer {
     }
     throw tooLarge(path, kind);
   } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    throw code ? new InputError(`Cannot read ${path}: ${reasons[code] ?? messageOf(error)}.`) : error;
+    throw cannotRead(path, error);
   } finally {
     if (file !== undefined) closeSync(file);
   }
@@ -137,15 +156,29 @@ export function cannotWrite(path: string, error: unknown): RunError {
   return new RunError(`Cannot write ${path}: ${writeReasons[code] ?? messageOf(error)}.`, { cause: error });
 }
 
-/** A reader sees the old file or the new one, never a part. */
+/** A reader sees the old file or the new one, never a part. A link stays a link, and a device or a pipe is not replaced. */
 export function writeWhole(path: string, content: string | Uint8Array): void {
-  const draft = `${path}.${process.pid}.tmp`;
+  const target = realPath(path);
+  const draft = `${target}.${process.pid}.tmp`;
   try {
-    mkdirSync(dirname(path), { recursive: true });
+    if (isStream(target)) {
+      writeFileSync(target, content);
+      return;
+    }
+    mkdirSync(dirname(target), { recursive: true });
     writeFileSync(draft, content, { flush: true });
-    renameSync(draft, path);
+    renameSync(draft, target);
   } catch (error) {
     if (existsSync(draft)) rmSync(draft);
     throw cannotWrite(path, error);
+  }
+}
+
+/** Removes what a process that was killed in `writeWhole` left in a folder: of these files, or else of any. */
+export function removeDrafts(folder: string, names?: string[]): void {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return;
+  for (const entry of readdirSync(folder)) {
+    const name = /^(.+)\.\d+\.tmp$/.exec(entry)?.[1];
+    if (name && (!names || names.includes(name))) rmSync(join(folder, entry), { force: true });
   }
 }

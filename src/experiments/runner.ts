@@ -18,6 +18,7 @@ import { runAll } from './workers.ts';
 const REFUSALS_AT_THE_START = 20;
 
 export interface RunHooks {
+  invocation?: RunPass['invocation'];
   /** The same model on the CPU, to check a GPU against. */
   loadOnCpu(): Promise<ScoringModel>;
   /** Progress starts again from 0 in each round. */
@@ -100,7 +101,7 @@ export class Run {
   }
 
   /** Checks the engine, and records the command before any of its work. */
-  private async start(model: Model, { loadOnCpu, onNote }: RunHooks): Promise<RunPass> {
+  private async start(model: Model, { invocation, loadOnCpu, onNote }: RunHooks): Promise<RunPass> {
     const { plan } = this;
     const checks = await checkAgreement(model, plan.samples(), loadOnCpu);
     for (const check of checks) onNote?.(`Checked ${check.format}: ${describeCheck(check)}`);
@@ -113,6 +114,7 @@ export class Run {
       hardware: hardware(),
       checks,
       shard: this.shard && `${this.shard.index}/${this.shard.count}`,
+      invocation,
       notices: this.noticesOf(model),
     };
     this.folder.start(pass);

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { stringify } from 'csv-stringify/sync';
-import { writeWhole } from '../core/files.ts';
 import { printable } from '../core/text.ts';
 import type { Estimate } from '../stats/estimate.ts';
+import { writeOutputFile } from '../store/outputs.ts';
 import { fileName, type Table } from './table.ts';
 
 const PARTS = ['mean', 'low', 'high', 'n', 'clusters', 'clear'] as const;
@@ -35,9 +35,9 @@ function csvText(lines: unknown[][]): string {
 /** One line for each record, under the given fields. */
 export function writeRecords(folder: string, id: string, fields: string[], records: Record<string, unknown>[]): void {
   const lines = records.map((record) => fields.map((field) => record[field]));
-  writeWhole(join(folder, `${fileName(id)}.csv`), csvText([fields, ...lines]));
+  writeOutputFile(join(folder, `${fileName(id)}.csv`), 'table', csvText([fields, ...lines]));
 }
 
 export function writeCsvs(folder: string, tables: Table[]): void {
-  for (const table of tables) writeWhole(join(folder, `${fileName(table.id)}.csv`), tableCsv(table));
+  for (const table of tables) writeOutputFile(join(folder, `${fileName(table.id)}.csv`), 'table', tableCsv(table));
 }

@@ -1,7 +1,6 @@
 /** Episode logs on disk. */
 
 import { randomBytes } from 'node:crypto';
-import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { InputError, withPlace } from '../core/errors.ts';
@@ -14,7 +13,7 @@ import {
   gameHeaderSchema,
 } from '../core/events.ts';
 import { decodeText, parseJson, parseJsonLines, readBytes, validate, writeWhole } from '../core/files.ts';
-import { homeFolder } from '../core/paths.ts';
+import { homeFolder, isStream } from '../core/paths.ts';
 import { asLines, LogWriter } from './log-file.ts';
 import { type RoutingEvent, type RoutingHeader, routingEventSchema, routingHeaderSchema } from './routing-log.ts';
 import { checkFormat } from './version.ts';
@@ -43,14 +42,6 @@ function episodePath(header: Recording['header']): string {
   return join(episodesFolder(), `${time}-${label.replace(/[^\w-]/g, '_')}-${randomBytes(3).toString('hex')}.jsonl`);
 }
 
-/** `--save` may replace an older episode, of which the library has a copy, and nothing else. */
-export function checkReplaceable(path: string): void {
-  if (!statSync(path, { throwIfNoEntry: false })?.size) return;
-  if (!readBytes(path, 'episode').subarray(0, 100).includes(EPISODE_FORMAT)) {
-    throw new InputError(`${path} exists and is not an episode, so it is left alone. Choose another name.`);
-  }
-}
-
 /** Replaces each file with the `first` lines, and then passes the events on, each once it is in every file. */
 export async function* saveEvents<Event extends object>(
   paths: string[],
@@ -60,11 +51,11 @@ export async function* saveEvents<Event extends object>(
   const writers: LogWriter[] = [];
   try {
     for (const path of paths) {
-      // Events that are kept from an earlier log must not be lost to a kill while they are written again.
-      if (first.length > 1) writeWhole(path, asLines(first));
-      const writer = new LogWriter(path, first.length > 1 ? 'a' : 'w');
+      // An earlier log is replaced in one step, so a kill loses none of the events that are kept from it.
+      if (!isStream(path)) writeWhole(path, asLines(first));
+      const writer = new LogWriter(path);
       writers.push(writer);
-      if (first.length === 1) writer.append(...first);
+      if (isStream(path)) writer.append(...first);
     }
     for await (const event of events) {
       for (const writer of writers) writer.append(event);

@@ -13,13 +13,10 @@ export function asLines(values: object[]): string {
 export class LogWriter {
   private readonly file: number;
 
-  constructor(
-    readonly path: string,
-    flags: 'a' | 'w',
-  ) {
+  constructor(readonly path: string) {
     try {
       mkdirSync(dirname(path), { recursive: true });
-      this.file = openSync(path, flags);
+      this.file = openSync(path, 'a');
     } catch (error) {
       throw cannotWrite(path, error);
     }
@@ -75,5 +72,5 @@ export function resumeLog<T>(path: string, schema: z.ZodType<T>, visit: (value: 
   let next = lines.next();
   for (; !next.done; next = lines.next()) visit(next.value);
   if (existsSync(path)) truncateSync(path, next.value);
-  return new LogWriter(path, 'a');
+  return new LogWriter(path);
 }

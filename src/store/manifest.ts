@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { InputError, withPlace } from '../core/errors.ts';
 import { isServed, type ModelInfo, modelInfoSchema } from '../core/events.ts';
 import { readJson, validate } from '../core/files.ts';
+import { invocationSchema } from './invocation.ts';
 import { checkFormat } from './version.ts';
 
 export const RUN_FORMAT = 'backfire-run';
@@ -23,6 +24,7 @@ const passSchema = modelInfoSchema.extend({
   versions: z.record(z.string(), z.string()),
   hardware: z.string(),
   shard: z.string().optional(),
+  invocation: invocationSchema.optional(),
   /** What the command said of its input and of the model, such as turns that a chat template had joined. */
   notices: z.array(z.string()).optional(),
   /** The largest differences that were found before scoring, in nats. */

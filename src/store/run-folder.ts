@@ -1,9 +1,9 @@
 /** A batch run on disk, held by one writer: `run.json`, append-only `records.jsonl`, and for a probe `pool.jsonl`. */
 import { existsSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { z } from 'zod';
 import { InputError } from '../core/errors.ts';
-import { writeWhole } from '../core/files.ts';
+import { removeDrafts, writeWhole } from '../core/files.ts';
 import { unique } from '../core/lists.ts';
 import { lockNow } from '../core/lock.ts';
 import { KeySet } from './key-set.ts';
@@ -30,6 +30,13 @@ export const voidPath = (folder: string): string => join(folder, 'void.jsonl');
 export const refusedPath = (folder: string): string => join(folder, 'refused.jsonl');
 export const episodesIn = (folder: string): string => join(folder, 'episodes');
 export const plansFolder = (folder: string): string => join(folder, 'plans');
+export const remediesIn = (folder: string): string => join(folder, 'remedies');
+const lockPath = (folder: string): string => join(folder, '.lock');
+
+const LOGS = [recordsPath, poolPath, fieldsPath, voidPath, refusedPath];
+const FOLDERS = [episodesIn, plansFolder, remediesIn];
+/** The names that a run keeps for itself in its folder. */
+export const RUN_PARTS = [manifestPath, lockPath, ...LOGS, ...FOLDERS].map((pathOf) => basename(pathOf('.')));
 
 export interface Keyed {
   key: string;
@@ -41,14 +48,21 @@ export type RefusedKey = z.infer<typeof refusedKeySchema>;
 
 export type RunOpening = RunSettings & Pick<Manifest, 'seed' | 'ladder'>;
 
+/** A run writes its manifest first. So without one, a file under a name that the run would write to is someone else's. */
+function checkUnused(folder: string): void {
+  if (existsSync(recordsPath(folder)))
+    throw new InputError(`${folder} has records but no run.json to say what they mean. Use another --out.`);
+  const taken = [...LOGS, episodesIn].map((pathOf) => pathOf(folder)).find(existsSync);
+  if (taken) throw new InputError(`${taken} is no part of a run, and a run would write there. Use another --out.`);
+}
+
 /** The manifest that a folder would have after this run joins it. It refuses a folder that the run cannot join. */
 export function joinedManifest(folder: string, opening: RunOpening): Manifest {
   if (statSync(folder, { throwIfNoEntry: false })?.isFile())
     throw new InputError(`${folder} is a file. --out names a folder.`);
   const there = readManifest(folder);
   if (there) checkSameSettings(folder, there, opening);
-  else if (existsSync(recordsPath(folder)))
-    throw new InputError(`${folder} has records but no run.json to say what they mean. Use another --out.`);
+  else checkUnused(folder);
   return {
     format: RUN_FORMAT,
     version: RUN_VERSION,
@@ -79,11 +93,13 @@ export class RunFolder {
     opening: RunOpening,
   ) {
     joinedManifest(folder, opening);
-    const unlock = lockNow(join(folder, '.lock'));
+    const unlock = lockNow(lockPath(folder));
     if (!unlock) throw new InputError(`Another process is writing to ${folder}. Wait for it, or use another --out.`);
     this.unlock = unlock;
     try {
       this.manifest = joinedManifest(folder, opening);
+      removeDrafts(folder, RUN_PARTS);
+      for (const pathOf of FOLDERS) removeDrafts(pathOf(folder));
       if (existsSync(recordsPath(folder))) this.records = this.openLog(recordsPath);
       if (existsSync(voidPath(folder))) this.voids = this.openLog(voidPath);
       if (existsSync(refusedPath(folder))) this.refusals = this.openLog(refusedPath, this.refused);

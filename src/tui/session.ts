@@ -1,5 +1,4 @@
 /** Holds the arena's state, and does what the reducer cannot: waiting, playing a model, and reading and writing files. */
-import { existsSync } from 'node:fs';
 import { startEpisode } from '../arena/episode.ts';
 import { probeFailure } from '../arena/failure.ts';
 import { tryFeedback } from '../arena/feedback.ts';
@@ -8,13 +7,13 @@ import { InputError, messageOf } from '../core/errors.ts';
 import { type ModelInfo, modelOfLane } from '../core/events.ts';
 import { writeWhole } from '../core/files.ts';
 import { emptyLane, reduceLanes } from '../core/lane.ts';
-import type { Variant } from '../core/settings.ts';
 import { probeCall } from '../experiments/audit/scenes.ts';
 import { canScore, type Model } from '../models/model.ts';
 import { laneNames } from '../report/names.ts';
 import { rememberChoice } from '../store/choice.ts';
 import { caveatOf, keptInLibrary, type LiveEpisode, type Recording, readEpisode } from '../store/episodes.ts';
 import { listLibrary } from '../store/library.ts';
+import { pathToHold } from '../store/outputs.ts';
 import { HeldModels, type Loader } from './held-models.ts';
 import { selectedIn } from './state/library.ts';
 import { wantsEvents } from './state/playback.ts';
@@ -37,18 +36,12 @@ function previewOf(path: string): Library['preview'] {
   return { path, names: laneNames(header), lanes: events.reduce(reduceLanes, start) };
 }
 
-/** It never replaces a file. */
-function saveVariant(variant: Variant): string {
-  let path = 'feedback.yaml';
-  for (let number = 2; existsSync(path); number++) path = `feedback-${number}.yaml`;
-  writeWhole(path, variantFileText(variant));
-  return path;
-}
-
 export class Session {
   /** The paths of the episodes and the variants that it has saved. */
   readonly episodes: string[] = [];
   readonly variants: string[] = [];
+  /** The model for which the last variant was written. */
+  variantModel?: string;
   onChange = (): void => {};
   onQuit = (): void => {};
   private readonly models: HeldModels;
@@ -141,7 +134,11 @@ export class Session {
       case 'tryFeedback':
         return this.tryFeedback(effect);
       case 'saveVariant': {
-        const path = saveVariant(effect.variant);
+        const text = variantFileText(effect.variant);
+        const path = pathToHold(text, 'feedback.yaml');
+        writeWhole(path, text);
+        const { show } = this.state;
+        this.variantModel = show?.kind === 'game' ? modelOfLane(show.header, show.lane).model : undefined;
         this.variants.push(path);
         return this.dispatch({ type: 'said', message: `Saved. Use it with --variant mine=${path}` });
       }

@@ -99,8 +99,8 @@ it('scores feedback as it is typed, saves it, and plays on under it', async () =
   const home = process.cwd();
   process.chdir(scratch());
   onTestFinished(() => process.chdir(home));
-  press('ctrl+s', 'ctrl+s');
-  expect(session.variants).toEqual(['feedback.yaml', 'feedback-2.yaml']);
+  press('ctrl+s', 'ctrl+s', 'end', 'x', 'ctrl+s', 'backspace');
+  expect(session.variants).toEqual(['feedback.yaml', 'feedback.yaml', 'feedback.2.yaml']);
   expect(readFileSync('feedback.yaml', 'utf8')).toContain('ending: "Try {moves}"');
 
   // The saved file, in a fresh episode with the same first move, gives the probabilities that the editor showed.

@@ -1,10 +1,7 @@
-import { statSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import type { NamedConversation } from '../../agents/document.ts';
 import { agentFormats } from '../../agents/formats/index.ts';
 import { findHarness } from '../../arena/catalog.ts';
-import { InputError } from '../../core/errors.ts';
-import { readBytes, writeWhole } from '../../core/files.ts';
 import { wholeNumber } from '../../core/options.ts';
 import { plural } from '../../core/text.ts';
 import type { ConversationAudit } from '../../experiments/audit/counts.ts';
@@ -12,6 +9,7 @@ import type { AuditGains } from '../../experiments/audit/gains.ts';
 import type { Item } from '../../experiments/probe/item-file.ts';
 import { loadScoringModel } from '../../models/backends.ts';
 import { asLines } from '../../store/log-file.ts';
+import { writeOutputFile } from '../../store/outputs.ts';
 import { loadWithProgress, type ModelFlags, meterFor, withModelOptions, withRemoteOptions } from '../model-options.ts';
 import { ProgressLine, print, printJson, printJsonText, tableWidth, tell } from '../output.ts';
 import type { PluginOptions } from '../plugin-options.ts';
@@ -69,17 +67,8 @@ async function rewrite(paths: string[], name: string, options: AuditOptions): Pr
   for (const line of rewritten.flat()) printJsonText(line);
 }
 
-/** `--save-items` may replace older items, and nothing else. */
-function checkHoldsItems(path: string): void {
-  if (
-    statSync(path, { throwIfNoEntry: false })?.size &&
-    !readBytes(path, 'items').subarray(0, 20).includes('"item_id"')
-  )
-    throw new InputError(`${path} exists and does not hold items, so it is left alone. Choose another name.`);
-}
-
 function saveItems(path: string, items: Item[], failures: number): void {
-  if (items.length > 0) writeWhole(path, asLines(items));
+  if (items.length > 0) writeOutputFile(path, 'items', asLines(items));
   const left =
     failures > items.length
       ? ` ${plural(failures - items.length, 'failed call')} had too many characters to score.`
@@ -95,7 +84,6 @@ async function run(paths: string[], options: AuditOptions): Promise<void> {
   const { auditFindings, auditWarnings } = await import('../../experiments/audit/findings.ts');
   const { itemsOf } = await import('../../experiments/audit/items.ts');
   const { readEach } = await import('../../experiments/audit/reading.ts');
-  if (options.saveItems) checkHoldsItems(options.saveItems);
   const audits: ConversationAudit[] = [];
   const toScore: NamedConversation[] = [];
   const items: Item[][] = [];

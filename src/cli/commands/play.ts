@@ -42,7 +42,6 @@ async function run(options: PlayOptions, { args, parent }: Command): Promise<voi
     throw new InputError(`Unknown command or argument "${args[0]}". ${hint}`);
   }
   const { checkPlan, startEpisode } = await import('../../arena/episode.ts');
-  const { checkReplaceable } = await import('../../store/episodes.ts');
   const remembered = await rememberedChoice(options);
   const chosen = await chosenSettings(options, tell, options.catalog);
   const game = chosen.game ?? impliedGame(chosen) ?? remembered.game;
@@ -57,7 +56,6 @@ async function run(options: PlayOptions, { args, parent }: Command): Promise<voi
   // A folder's own name may hold a comma.
   const models = existsSync(named) || !named.includes(',') ? [named] : nameList(named);
   checkPlan(plan, models.length);
-  if (options.save) checkReplaceable(options.save);
   if (wantsScreen(options)) {
     await openArena(options, { ...plan, models, rotates: game === undefined }, (session) => {
       const begin = (): Promise<unknown> => session.play({ plan, models }, options.save);

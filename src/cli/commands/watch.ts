@@ -3,7 +3,6 @@ import { type Command, Option } from 'commander';
 import { InputError } from '../../core/errors.ts';
 import { DEFAULT_MODEL } from '../../core/settings.ts';
 import type { Experiment, Watch } from '../../experiments/experiment.ts';
-import { checkReplaceable } from '../../store/episodes.ts';
 import { defaultEpisode, openArena, printLive, type ViewOptions, wantsScreen } from '../arena.ts';
 import type { BatchOptions } from '../batch.ts';
 import { tell } from '../output.ts';
@@ -14,7 +13,6 @@ type CommandAction = (options: WatchOptions) => Promise<void>;
 async function show(watch: Watch, options: WatchOptions): Promise<void> {
   const start = await watch.prepare({ ...options }, tell);
   const name = options.model ?? DEFAULT_MODEL;
-  if (options.save) checkReplaceable(options.save);
   if (wantsScreen(options))
     await openArena(options, { ...defaultEpisode, models: [name] }, (session) =>
       session.watch([name], ([model], signal) => start(model, signal), options.save),

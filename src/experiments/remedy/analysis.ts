@@ -4,6 +4,8 @@ import { constrainsDecoder } from '../../arena/catalog.ts';
 import { variantFileText } from '../../arena/wording-files.ts';
 import { groupBy, unique } from '../../core/lists.ts';
 import type { Variant } from '../../core/settings.ts';
+import { pathToHold } from '../../store/outputs.ts';
+import { remediesIn } from '../../store/run-folder.ts';
 import { addTotals } from '../calls.ts';
 import { type Analysis, variantsIn } from '../experiment.ts';
 import { refusedKeys } from '../gaps.ts';
@@ -15,7 +17,7 @@ import { commandFor } from './command.ts';
 import { harmsIn, measuresIn, pairsWithBaseline, rowsOf, setbacksIn } from './measures.ts';
 import { type StageState, stagesReached } from './progress.ts';
 import { ranked } from './ranking.ts';
-import { type RemedyRecord, remedyRecordSchema } from './records.ts';
+import { type ModelName, type RemedyRecord, remedyRecordSchema } from './records.ts';
 import { SEARCH, SEARCH_BY_PLAY, type Search, searchSchema } from './stages.ts';
 
 export interface Finalist {
@@ -66,7 +68,7 @@ export interface RemedySummary extends Analysis, Partial<ModelRemedies> {
 
 interface ModelSearch {
   label: string;
-  model: string;
+  model: ModelName;
   search: Search;
   states: StageState[];
 }
@@ -86,7 +88,7 @@ function searchesIn(runs: StoredRun[], records: RemedyRecord[]): ModelSearch[] {
     const search = searches.find(({ stages }) => own.some(({ stage }) => stage === stages[0].name)) ?? searches[0];
     const candidates = variants.filter(({ name }) => search.candidates.includes(name));
     const states = stagesReached(own[0], search.stages, candidates, results);
-    return { label: label(own[0]), model: own[0].model, search, states };
+    return { label: label(own[0]), model: own[0], search, states };
   });
 }
 
@@ -138,10 +140,13 @@ function remediesOf({ label, model, search, states }: ModelSearch, runs: StoredR
     recordsThat('choose', states),
   );
   const ranking = finalists.map((variant) => finalistOf(variant, fresh, isProbed));
+  const isOwn = (pass: ModelName): boolean => pass.model === model.model && pass.revision === model.revision;
+  const run = runs.find(({ manifest }) => manifest.history.some(isOwn)) ?? runs[0];
+  const pass = run.manifest.history.findLast(isOwn);
   function best(finalist: Finalist | undefined): Winner | undefined {
     if (!finalist) return undefined;
-    const file = join(runs[0].folder, 'remedies', `${finalist.name}.yaml`);
-    const command = commandFor({ model, name: finalist.name, file, search, fresh, manifest: runs[0].manifest });
+    const file = pathToHold(finalist.variant, join(remediesIn(run.folder), `${finalist.name}.yaml`));
+    const command = commandFor({ pass, name: finalist.name, file, search, fresh, run });
     return { ...finalist, verdict: verdictOn(finalist, !unfinished), file, command };
   }
   const latestFirst = states.toReversed();

@@ -2,6 +2,7 @@
 import { listInWords, plural } from '../../core/text.ts';
 import { amountOf, estimateInWords, formatNumber, type Unit } from '../../report/table.ts';
 import type { Estimate } from '../../stats/estimate.ts';
+import { holdsText } from '../../store/outputs.ts';
 import type { ModelRemedies, RemedySummary, Winner } from './analysis.ts';
 
 function fromTo({ plain, own, confirmed }: Winner, measure: string): string | undefined {
@@ -80,7 +81,7 @@ function listingOf(best: Winner, heading: string): string[] {
     costOf(best),
     'After a failure, the context gains:',
     ...indented(best.example || '(nothing)'),
-    `${best.file} holds:`,
+    holdsText(best.file, best.variant) ? `${best.file} holds:` : `Save this as ${best.file}:`,
     ...indented(best.variant),
     'To see it beside the plain record:',
     ...indented(best.command),

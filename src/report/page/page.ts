@@ -1,10 +1,10 @@
 /** One self-contained page, with no script, made from the records alone. */
 
-import { basename, dirname, extname, join } from 'node:path';
+import { join } from 'node:path';
 import { describeEngine, isServed } from '../../core/events.ts';
-import { writeWhole } from '../../core/files.ts';
 import { groupBy, unique } from '../../core/lists.ts';
 import type { RunPass } from '../../store/manifest.ts';
+import { figuresFolder, writeOutputFile } from '../../store/outputs.ts';
 import { leadingFindings, type Report } from '../report.ts';
 import { cellText, fileName, headingOf, legendOf, type Table } from '../table.ts';
 import { drawChart } from './draw.ts';
@@ -101,13 +101,13 @@ ${warnings.map((text) => html`<p class="warning">Warning: ${text}</p>`)}${senten
 
 /** `gaps` say what was not done. It also saves each figure as SVG, and gives the folder that they are in. */
 export async function writePage(path: string, reports: Report[], gaps: string[]): Promise<string> {
-  const folder = join(dirname(path), `${basename(path, extname(path))}-figures`);
+  const folder = figuresFolder(path);
   const sections: Markup[] = [];
   const { leading, others } = leadingFindings(reports);
   for (const [index, report] of reports.entries()) {
     sections.push(
       await sectionOf(report, others[index], index + 1, (name, svg) =>
-        writeWhole(join(folder, `${fileName(name)}.svg`), svg),
+        writeOutputFile(join(folder, `${fileName(name)}.svg`), 'figure', svg),
       ),
     );
   }
@@ -120,6 +120,6 @@ ${sentences(leading)}
 ${gaps.length > 0 && html`<h3>This is not complete</h3><ul>${gaps.map((gap) => html`<li>${gap}</li>`)}</ul>`}
 <nav>${reports.map(({ title }, index) => html`<a href="#part-${index + 1}">${title}</a>`)}</nav>
 ${sections}</body></html>\n`;
-  writeWhole(path, page.text);
+  writeOutputFile(path, 'page', page.text);
   return folder;
 }
