@@ -1,5 +1,6 @@
 /** Results go to standard output, and all else to standard error. */
-import { existsSync, fstatSync, realpathSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, fstatSync, realpathSync, writeFileSync } from 'node:fs';
+import { isatty } from 'node:tty';
 import { cannotWrite } from '../core/files.ts';
 import { printableLines } from '../core/text.ts';
 
@@ -15,10 +16,15 @@ function outputName(): string {
 /** A reader that leaves is no failure, and stops no work whose result goes to files. Nor does lost progress. */
 export function watchStreams(fail: (error: unknown) => void): void {
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code === 'EPIPE') readerLeft = true;
+    if (error.code === 'EPIPE' || (error.code === 'EIO' && process.stdout.isTTY)) readerLeft = true;
     else if (!readerLeft) fail(cannotWrite(outputName(), error));
   });
   process.stderr.on('error', () => {});
+  // As it exits, Node restores the mode of each terminal that is still open, and crashes if that one has hung up.
+  const terminals = [0, 1, 2].filter(isatty);
+  process.on('exit', () => {
+    for (const stream of terminals) if (!isatty(stream)) closeSync(stream);
+  });
 }
 
 export function writeOutput(text: string): void {

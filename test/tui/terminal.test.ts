@@ -2,9 +2,10 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { spawn } from '@lydell/node-pty';
 import xterm from '@xterm/headless';
 import { describe, expect, it } from 'vitest';
-import { output, until } from '../support/cli.ts';
+import { MAIN, output, until } from '../support/cli.ts';
 import { fileWith, fromLines, REAL_MODEL, readLines, scratch, TINY } from '../support/files.ts';
 import { inTerminal } from '../support/terminal.ts';
 
@@ -48,6 +49,18 @@ describe('gives the terminal back', () => {
     await terminal.sees('instruction');
     process.kill(childOf(terminal.pid), 'SIGTERM');
     await expectRestored(terminal, 143);
+  });
+
+  it.each(['demo', 'play'])('or is closed under %s, which is no crash', async (command) => {
+    const pty = spawn(process.execPath, [MAIN, command, ...(command === 'play' ? ['--model', TINY] : [])], {});
+    const ended = new Promise((settle) => pty.onExit(settle));
+    let drawn = '';
+    pty.onData((data) => {
+      drawn += data;
+    });
+    await until(() => drawn.includes('\x1b[?2026h'));
+    pty.destroy();
+    expect(await ended).toEqual({ exitCode: 129, signal: 0 });
   });
 
   it('on a crash, with the error in view', async () => {

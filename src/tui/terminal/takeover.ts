@@ -63,6 +63,9 @@ export function takeTerminal(look: Look, onResize: (size: Size) => void): { stre
 
   const exits = Object.entries(SIGNALS).map(([signal, status]) => [signal, () => process.exit(status)] as const);
   for (const [signal, exit] of exits) process.on(signal, exit);
+  // A closed terminal sends its signal only to some processes, and may fail a read before it does.
+  const hangUp = (): never => process.exit(SIGNALS.SIGHUP);
+  stdin.on('end', hangUp).on('error', hangUp);
   process.prependListener('exit', leave);
   const keyboard = keyboardFor(stdin, intercept);
   stdout.on('resize', redraw);
@@ -72,6 +75,7 @@ export function takeTerminal(look: Look, onResize: (size: Size) => void): { stre
     streams: { ...framesFor(stdout, look, draw), stdin: keyboard.stream },
     release() {
       for (const [signal, exit] of exits) process.off(signal, exit);
+      stdin.off('end', hangUp).off('error', hangUp);
       process.off('exit', leave);
       keyboard.release();
       stdout.off('resize', redraw);
