@@ -38,8 +38,10 @@ export function variantOption(help: string): Option<VariantFile[]> {
   };
 }
 
+const isSentence = (key: string): boolean => !['version', 'record', 'keep', 'decoder'].includes(key);
+
 async function readEntries(path: string, known: Wording): Promise<Wording> {
-  const { value } = (await import('../core/yaml.ts')).readYaml(path, 'wording');
+  const { value } = (await import('../core/yaml.ts')).readYaml(path, 'wording', isSentence);
   return withPlace(path, () => parseWording(value, known));
 }
 
