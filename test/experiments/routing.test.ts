@@ -27,6 +27,28 @@ it.each([
   expect(readChoice(reply, ROUTES)).toBe(choice);
 });
 
+it.each([
+  ['That is a billing question', 'A B C', null],
+  ['A billing question.', 'A B C', null],
+  ['Sorry, I need a', 'A B C', null],
+  ['That is a billing question, so B', 'A B C', 'B'],
+  ['That is a billing question', 'a b c', null],
+  ["I'd say I think it's C, e.g. here", 'C D E G I S', 'C'],
+  ...['A', 'a', '(a)', '**A**', 'A) Billing', 'Answer: a.', 'A is right', 'Option A fits', 'A\nIt fits'].map(
+    (reply) => [reply, 'A B C', 'A'],
+  ),
+  ['There is no way to tell', 'yes no', null],
+  ['No, it is not.', 'yes no', 'no'],
+  ['On the other hand, billing', 'billing other', 'billing'],
+  ["This isn't spam", 'spam ham', null],
+  ['Not spam, but ham', 'spam ham', 'ham'],
+  ['non-toxic', 'toxic safe', null],
+  ['About 2.5', '1 2 3', null],
+  ['4 stars', '3 4 5', '4'],
+])('reads %j among %s as %s', (reply, choices, choice) => {
+  expect(readChoice(reply, choices.split(' '))).toBe(choice);
+});
+
 it('reads choices that hold one another, or symbols', () => {
   expect(['Not spam.', 'spam', 'C++', 'c'].map((reply) => readChoice(reply, ['spam', 'not spam', 'C++', 'C']))).toEqual(
     ['not spam', 'spam', 'C++', 'C'],
@@ -209,7 +231,11 @@ describe("a user's task", () => {
     [CSV.replace('input', 'ticket'), '--columns INPUT,ANSWER'],
     [`${CSV}Broken, twice,Post\n`, 'line 5: it has more cells than the header'],
     [`${CSV}Broken,\n`, 'line 5: the answer is empty'],
-    [`${CSV}Lost parcel,Billing\n`, 'line 5: the same input has another answer at task line 4'],
+    [
+      'input,answer\nPost,a\nPost,b\nBilling,c\n',
+      'line 3: the same input has another answer at task line 2. So have most',
+    ],
+    ['ticket\tqueue\na\tPost\nb\tPost\nc\tBilling\nd\tBilling\ne\tPost\nf\tPost', 'needs a header row'],
     [CSV.replace('Billing', 'Post'), '1 distinct answers'],
     [`${CSV}"Broken,Post\n`, 'Quote Not Closed'],
     [`${CSV}"Broken,Post\nLate,Post\nMy 27" screen,Billing\n`, 'line 5: a double quote opens here'],
@@ -224,6 +250,24 @@ describe("a user's task", () => {
     const inputs = ['Late', '"I cannot log in', 'Lost', last];
     const text = `input\tanswer\n${inputs.map((input, index) => `${input}\t${'AB'[index % 2]}\n`).join('')}`;
     expect(parseTask(text, 'task').map(({ input }) => input)).toEqual(inputs);
+  });
+
+  it.each([
+    ['a label, a tab, a text', ({ input, right }) => `${right}\t${input}`, 'Column 2 is read as the input'],
+    ['a text, a comma, a label', ({ input, right }) => `"${input.replaceAll('"', '""')}",${right}`, 'Column 1 is read'],
+  ])('is read with no header, as %s', (_, row, notice) => {
+    const examples = [...EXAMPLES, { input: 'Why, oh why', right: 'Billing' }];
+    const notices = [];
+    expect(parseTask(examples.map(row).join('\n'), 'task', undefined, (each) => notices.push(each))).toEqual(examples);
+    expect(notices).toEqual([expect.stringContaining(notice)]);
+  });
+
+  it('leaves out an input that has two answers, and says where', () => {
+    const notices = [];
+    expect(parseTask(`${CSV}Hm,Post\nHm,Billing`, 'task', undefined, (each) => notices.push(each))).toEqual(EXAMPLES);
+    expect(notices).toEqual([
+      'task line 6: the same input has another answer at task line 5. Left out for this: 1 input.',
+    ]);
   });
 
   it('speaks of an answer that one row alone has', () => {
