@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { reportOf } from '../../src/experiments/report.ts';
+import { ask } from '../../src/experiments/routing/ask.ts';
 import { fixedMemory } from '../../src/experiments/routing/memory.ts';
 import { routingSetupOf } from '../../src/experiments/routing/plan.ts';
 import { parseTask } from '../../src/experiments/routing/task-file.ts';
@@ -268,6 +269,17 @@ describe("a user's task", () => {
     expect(notices).toEqual([
       'task line 6: the same input has another answer at task line 5. Left out for this: 1 input.',
     ]);
+  });
+
+  it('does not count a longer choice in the probability of the one that it begins with', async () => {
+    const chances = { C: 0.8, 'C++': 0.6, Go: 0.1, 'C then ++': 0.75 };
+    const score = async (requests) =>
+      requests.map(({ prompt: { prefill }, continuation }) => ({
+        logprob: Math.log(chances[prefill ? `${prefill} then ${continuation}` : continuation]),
+      }));
+    const setup = { task: { choices: ['C', 'C++', 'Go'] }, temperature: 0 };
+    const { logprobs } = await ask(scripted(['C++'], { score }), setup, { messages: [] }, []);
+    expect(logprobs.map(Math.exp)).toEqual([0.2, 0.6, 0.1].map((chance) => expect.closeTo(chance, 5)));
   });
 
   it('speaks of an answer that one row alone has', () => {

@@ -2,8 +2,9 @@
 import { type RoutingPromptParts, readChoice, routingPrompt } from '../../../transcripts/routing.ts';
 import type { Wording } from '../../../transcripts/say.ts';
 import { rounded, type ServerCall } from '../../core/events.ts';
+import { sum } from '../../core/lists.ts';
 import type { Prompt } from '../../core/message.ts';
-import { canScore, type Model } from '../../models/model.ts';
+import { canScore, type Model, type ScoringModel } from '../../models/model.ts';
 import type { Labels, RoutingAnswer, Trial } from '../../store/routing-log.ts';
 import { isLabelled, type Memory, remember } from './memory.ts';
 import type { Example, Task } from './task.ts';
@@ -27,6 +28,38 @@ export function promptFor(
   return routingPrompt(wording, task.subject, { choices: task.choices, memory, labelled: isLabelled(labels), input });
 }
 
+/** What makes a longer choice of this one, as "++" does of "C". An ending that begins with another is part of that one. */
+function endingsOf(choice: string, choices: string[]): string[] {
+  const endings = choices
+    .filter((other) => other !== choice && other.startsWith(choice))
+    .map((other) => other.slice(choice.length));
+  return endings.filter((ending) => !endings.some((other) => other !== ending && ending.startsWith(other)));
+}
+
+/** Below this, what is left of a probability is the scorer's rounding. */
+const LEAST_SHARE = 1e-6;
+
+/** For each choice, the log-probability that the reply opens with it, and does not go on into a longer choice. */
+async function choiceLogprobs(
+  model: ScoringModel,
+  prompt: Prompt,
+  choices: string[],
+  signal?: AbortSignal,
+): Promise<number[]> {
+  async function scored(context: Prompt, texts: string[]): Promise<number[]> {
+    const requests = texts.map((continuation) => ({ prompt: context, continuation }));
+    return (await model.score(requests, { signal })).map(({ logprob }) => logprob);
+  }
+  const logprobs = await scored(prompt, choices);
+  for (const [index, choice] of choices.entries()) {
+    const endings = endingsOf(choice, choices);
+    if (endings.length === 0) continue;
+    const goesOn = sum((await scored({ ...prompt, prefill: choice }, endings)).map(Math.exp));
+    logprobs[index] += Math.log(Math.max(1 - goesOn, LEAST_SHARE));
+  }
+  return logprobs;
+}
+
 /** `seed` leaves the labels out, so that conditions share their luck at a temperature. */
 export async function ask(
   model: Model,
@@ -34,12 +67,7 @@ export async function ask(
   prompt: Prompt,
   seed: (string | number)[],
 ): Promise<RoutingAnswer> {
-  const scores = canScore(model)
-    ? await model.score(
-        task.choices.map((continuation) => ({ prompt, continuation })),
-        { signal },
-      )
-    : undefined;
+  const logprobs = canScore(model) ? await choiceLogprobs(model, prompt, task.choices, signal) : undefined;
   let call: ServerCall | undefined;
   const onCall = (made: ServerCall): void => {
     call = made;
@@ -52,7 +80,7 @@ export async function ask(
     reply: next.value,
     thought: thought || undefined,
     choice: readChoice(next.value, task.choices),
-    logprobs: scores?.map(({ logprob }) => rounded(logprob)),
+    logprobs: logprobs?.map(rounded),
     call,
   };
 }
