@@ -6,6 +6,7 @@ import { AGREEMENT } from '../models/load.ts';
 import { canScore, type Model, refusalOf, type Score, type ScoreRequest, type ScoringModel } from '../models/model.ts';
 import type { RunPass } from '../store/manifest.ts';
 import type { Plan } from './plan.ts';
+import type { StoredRun } from './runs.ts';
 
 type Check = RunPass['checks'][number];
 
@@ -74,6 +75,16 @@ export async function checkAgreement(
   } finally {
     cpu?.close();
   }
+}
+
+/** How far each model's scores may be off: the limit that the engine is held to, or more where a check found more. */
+export function scoreErrors(runs: StoredRun[]): (model: { revision: string }) => number {
+  const errors = new Map<string, number>();
+  for (const { revision, checks } of runs.flatMap(({ manifest }) => manifest.history)) {
+    const found = checks.flatMap(({ cached, cpu = 0, repeated = 0 }) => [cached, cpu, repeated]);
+    errors.set(revision, Math.max(errors.get(revision) ?? AGREEMENT, ...found));
+  }
+  return ({ revision }) => errors.get(revision) ?? AGREEMENT;
 }
 
 export function describeCheck({ cached, cpu, repeated }: Check): string {

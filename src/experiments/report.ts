@@ -46,7 +46,7 @@ function modelLines(pass: Summary['history'][number], { served }: Summary): stri
 }
 
 export function intervalsLine(clusters: string): string {
-  return `Brackets are 95% intervals over whole ${clusters}: a bootstrap from ${BOOTSTRAP_CLUSTERS} of them, and Student's t or Wilson's with fewer.`;
+  return `Brackets are 95% intervals over whole ${clusters}: a bootstrap from ${BOOTSTRAP_CLUSTERS} of them, and Student's t or Wilson's with fewer, widened for skew.`;
 }
 
 export function titleOf({ kind, part }: { kind: string; part?: string }): string {

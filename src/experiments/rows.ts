@@ -1,4 +1,6 @@
 /** A run as one flat row for each item, episode or trial. The tidy CSV file, `--by` and `compare` all read these. */
+import { sum } from '../core/lists.ts';
+import { mostlyUnreadable } from '../core/measures.ts';
 import type { Unit } from '../report/table.ts';
 import {
   COUNT,
@@ -10,6 +12,7 @@ import {
   type Scale,
   SIGNED,
 } from '../stats/estimate.ts';
+import { luckOfOnePlayout } from '../stats/skew.ts';
 
 export type Field = string | number | boolean | undefined;
 
@@ -17,6 +20,10 @@ export interface Row {
   cluster: string;
   /** A measure that the row lacks is undefined or NaN. */
   fields: Record<string, Field>;
+  /** How far its model's log-probabilities may be off, in nats. */
+  scoreError?: number;
+  /** Its measures are means over this many playouts. */
+  playouts?: number;
 }
 
 interface ScaleAndUnit {
@@ -51,6 +58,10 @@ export interface Measure {
   main?: boolean;
   /** A comparison's `difference` leaves it out, since that has the same keys as the summary's pooled figures. */
   omitFromDifference?: boolean;
+  /** It is worked out from log-probabilities, as all in nats are, and so is no more exact than they. */
+  scored?: boolean;
+  /** It is read from replies. These fields say what share of those were unreadable. */
+  replies?: string[];
 }
 
 export interface Rows {
@@ -68,6 +79,8 @@ export interface Rows {
   strata: string[];
   /** What else says what an item is, so that a difference in it is named. */
   contents?: string[];
+  /** What a reader must know of them. */
+  warnings: string[];
 }
 
 export const unitOf = ({ kind }: Measure): Unit => kinds[kind].value.unit;
@@ -79,9 +92,37 @@ function valueIn({ fields }: Row, { name, kind }: Measure): number {
 
 export type Estimates = Record<string, Estimate | undefined>;
 
-export function estimatesOf(rows: Row[], measures: Measure[]): Estimates {
-  const estimate = (measure: Measure): Estimate | undefined =>
-    meanOver(rows, (row) => valueIn(row, measure), kinds[measure.kind].value.scale);
+export const MOSTLY_UNREADABLE = 'most replies are unreadable';
+
+/** A row stands for one reply, unless it counts its `attempts`. */
+export function repliesIn(rows: Row[], field = 'unreadable'): { attempts: number; unreadable: number } {
+  const attemptsOf = ({ fields }: Row): number => Number(fields.attempts ?? 1);
+  const unreadable = sum(rows.map((row) => attemptsOf(row) * (Number(row.fields[field]) || 0)));
+  return { attempts: sum(rows.map(attemptsOf)), unreadable: Math.round(unreadable) };
+}
+
+/** `sides` are the rows that it rests on: one list, or two for a difference. */
+function judged(estimate: Estimate | undefined, { replies = [] }: Measure, sides: Row[][]): Estimate | undefined {
+  const isUnreadable = sides.some((rows) => replies.some((field) => mostlyUnreadable(repliesIn(rows, field))));
+  return estimate && isUnreadable ? { ...estimate, clear: false, withheld: MOSTLY_UNREADABLE } : estimate;
+}
+
+export function scoreErrorOf(rows: Row[]): number {
+  return rows.reduce((most, { scoreError = 0 }) => Math.max(most, scoreError), 0);
+}
+
+/** A probability is off by less than its logarithm is. */
+function errorIn(rows: Row[], { kind, scored }: Measure): number {
+  return kind === 'nats' || scored ? kinds[kind].times * scoreErrorOf(rows) : 0;
+}
+
+export function estimatesOf(all: Row[], measures: Measure[]): Estimates {
+  function estimate(measure: Measure): Estimate | undefined {
+    const rows = all.filter((row) => !Number.isNaN(valueIn(row, measure)));
+    const { scale } = kinds[measure.kind].value;
+    const found = meanOver(rows, (row) => valueIn(row, measure), scale, { leastReach: errorIn(rows, measure) });
+    return judged(found, measure, [rows]);
+  }
   return Object.fromEntries(measures.map((measure) => [measure.name, estimate(measure)]));
 }
 
@@ -91,11 +132,29 @@ export interface RowPair {
   b: Row;
 }
 
-/** Each measure of `b` less that of `a`, on the pairs that have it on both sides. */
-export function differencesOf(pairs: RowPair[], measures: Measure[]): Estimates {
-  const estimate = (measure: Measure): Estimate | undefined =>
-    meanOver(pairs, ({ a, b }) => valueIn(b, measure) - valueIn(a, measure), kinds[measure.kind].difference.scale);
+/** Each measure of `b` less that of `a`, on the pairs that have it on both sides. A `rough` one makes no allowances. */
+export function differencesOf(all: RowPair[], measures: Measure[], rough = false): Estimates {
+  function estimate(measure: Measure): Estimate | undefined {
+    const pairs = all.filter(({ a, b }) => !Number.isNaN(valueIn(a, measure) + valueIn(b, measure)));
+    const change = ({ a, b }: RowPair): number => valueIn(b, measure) - valueIn(a, measure);
+    const { scale } = kinds[measure.kind].difference;
+    if (rough) return meanOver(pairs, change, scale, { rough });
+    const sides = [pairs.map(({ a }) => a), pairs.map(({ b }) => b)];
+    const leastReach = Math.max(errorIn(sides.flat(), measure), luckIn(pairs, measure));
+    return judged(meanOver(pairs, change, scale, { leastReach }), measure, sides);
+  }
   return Object.fromEntries(measures.map((measure) => [measure.name, estimate(measure)]));
+}
+
+function luckIn(pairs: RowPair[], measure: Measure): number {
+  const playouts = pairs[0]?.a.playouts;
+  if (!playouts) return 0;
+  const starts = pairs.map(({ cluster, a, b }) => ({
+    cluster,
+    single: valueIn(b, measure),
+    average: valueIn(a, measure),
+  }));
+  return luckOfOnePlayout(starts, playouts, measure.kind === 'rate');
 }
 
 /** One side's own means, on the same pairs as each difference. */

@@ -1,4 +1,5 @@
 /** A result as a value, which the terminal, CSV and any page each draw their own way. */
+import { unique } from '../core/lists.ts';
 import { capitalized, plural, signed } from '../core/text.ts';
 import type { Estimate } from '../stats/estimate.ts';
 
@@ -41,6 +42,8 @@ const NO_INTERVAL = 'no interval';
 const UNCLEAR = 'no clear effect';
 const TOO_FEW = 'too few clusters to tell';
 
+const noVerdict = (reason: string): string => `no verdict, as ${reason}`;
+
 function bounds({ low, high, method, clear }: Estimate, unit: Unit, between: string): string {
   if (method === 'none') return NO_INTERVAL;
   function boundText(value: number): string {
@@ -76,13 +79,14 @@ export function bySign(
   return {
     below: where(({ clear, mean }) => clear && mean < 0),
     above: where(({ clear, mean }) => clear && mean > 0),
-    unclear: where(({ clear }) => !clear),
+    unclear: where(({ clear, withheld }) => !clear && !withheld),
   };
 }
 
 /** The words for an effect's direction, or "no clear effect" where its interval holds zero. */
 export function direction(estimate: Estimate, below: string, above: string): string {
   if (estimate.clear) return estimate.mean < 0 ? below : above;
+  if (estimate.withheld) return noVerdict(estimate.withheld);
   return estimate.method === 'none' ? TOO_FEW : UNCLEAR;
 }
 
@@ -98,7 +102,10 @@ export function describeDirections(
       .map(([name]) => name);
     return names.length > 0 ? [`${words}: ${names.join(', ')}`] : [];
   };
-  const text = [below, above, UNCLEAR, TOO_FEW].flatMap(part).join('; ');
+  const reasons = entries.flatMap(([, estimate]) => estimate?.withheld ?? []).map(noVerdict);
+  const text = unique([below, above, UNCLEAR, TOO_FEW, ...reasons])
+    .flatMap(part)
+    .join('; ');
   return text && `${capitalized(text)}.`;
 }
 
@@ -114,7 +121,8 @@ export function withoutEmptyCells(table: Table): Table[] {
 
 export function cellText(cell: TableCell, unit: Unit): string {
   if (typeof cell !== 'object') return typeof cell === 'number' ? formatNumber(cell, unit) : (cell ?? '');
-  const mark = isEffect(unit) && !cell.clear && cell.method !== 'none' ? '~' : '';
+  const doubt = cell.withheld ? '?' : '~';
+  const mark = isEffect(unit) && !cell.clear && cell.method !== 'none' ? doubt : '';
   return `${formatNumber(cell.mean, unit)} [${bounds(cell, unit, ', ')}]${mark}`;
 }
 
@@ -127,7 +135,9 @@ export function legendOf({ columns, rows }: Table): string[] {
   const marks = rows
     .flatMap((row) => row.map((cell, column) => (typeof cell === 'object' ? cellText(cell, columns[column][1]) : '')))
     .join();
+  const reason = rows.flat().find((cell): cell is Estimate => typeof cell === 'object' && 'withheld' in cell)?.withheld;
   return [
+    ...(marks.includes('?') ? [`? ${noVerdict(`${reason}`)}`] : []),
     ...(marks.includes('~') ? ['~ no clear effect: the interval holds zero'] : []),
     ...(marks.includes(NO_INTERVAL) ? [`${NO_INTERVAL}: too few positions, seeds or conversations`] : []),
   ];

@@ -39,8 +39,11 @@ export function bootstrap(columns: Float64Array[], statistics: Statistics, resam
   const clusters = columns[0].length;
   const counts = multiplicities(clusters, resamples);
   const replicates: Float64Array[] = [];
+  // A column that is the same in every cluster, as the counts mostly are, has the same sum in every resample.
+  const constants = columns.map((column) => (column.every((sum) => sum === column[0]) ? clusters * column[0] : null));
   for (let resample = 0; resample < resamples; resample++) {
-    const values = statistics(columns.map((column) => weighted(column, counts, resample * clusters)));
+    const sums = columns.map((column, term) => constants[term] ?? weighted(column, counts, resample * clusters));
+    const values = statistics(sums);
     for (let index = 0; index < values.length; index++) {
       replicates[index] ??= new Float64Array(resamples);
       replicates[index][resample] = values[index];

@@ -1,5 +1,5 @@
 /** 95% intervals that hold with few clusters, where the bootstrap's are too narrow. */
-import { mean, range, sum } from '../core/lists.ts';
+import { mean, range } from '../core/lists.ts';
 import { type Interval, type Statistics, totalsOf } from './clusters.ts';
 
 /**
@@ -17,8 +17,14 @@ export function tQuantile(clusters: number): number {
   return T_QUANTILES[Math.min(clusters - 2, T_QUANTILES.length - 1)];
 }
 
-/** Each statistic's variance, from leaving out one cluster at a time. NaN where that can leave it undefined. */
-export function jackknifeVariances(columns: Float64Array[], statistics: Statistics): number[] {
+/** How a statistic varies from sample to sample, and how lopsided the clusters' pulls on it are. */
+export interface Spread {
+  variance: number;
+  skewness: number;
+}
+
+/** Each statistic's spread, from leaving out one cluster at a time. NaN where that can leave it undefined. */
+export function jackknife(columns: Float64Array[], statistics: Statistics): Spread[] {
   const clusters = columns[0].length;
   const totals = totalsOf(columns);
   const without = range(clusters).map((cluster) =>
@@ -27,7 +33,8 @@ export function jackknifeVariances(columns: Float64Array[], statistics: Statisti
   return without[0].map((_, index) => {
     const values = without.map((each) => each[index]);
     const centre = mean(values);
-    return ((clusters - 1) / clusters) * sum(values.map((value) => (value - centre) ** 2));
+    const moment = (power: number): number => mean(values.map((value) => (centre - value) ** power));
+    return { variance: (clusters - 1) * moment(2), skewness: moment(3) / moment(2) ** 1.5 };
   });
 }
 

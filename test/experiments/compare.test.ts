@@ -11,7 +11,7 @@ import { splitBy } from '../../src/experiments/split.ts';
 import { summarize } from '../../src/experiments/summary.ts';
 import { leadingFindings } from '../../src/report/report.ts';
 import { reportsText } from '../../src/report/terminal.ts';
-import { toLines } from '../support/files.ts';
+import { readJson, toLines } from '../support/files.ts';
 import { pair, runWith } from '../support/runs.ts';
 
 /** Positions differ widely, so only a paired comparison can see a small shift. */
@@ -49,6 +49,21 @@ describe('compare', () => {
       ],
     });
     expect(comparisonReport(found).findings[1]).toContain('G is clearly higher in B');
+  });
+
+  it("calls no difference clear that is within the scorer's own error", () => {
+    const gainAfter = (shift) => compare(probeRun(), probeRun({ shift })).comparisons[0].difference.gain;
+    expect([1.3e-5, 5e-4, 0.01].map((shift) => gainAfter(shift).clear)).toEqual([false, false, true]);
+  });
+
+  it("takes a server's error from its self-check", () => {
+    const served = probeRun({ shift: 0.01 });
+    const stored = readJson('test/fixtures/releases/a7476a5/probe/run.json').history[0];
+    const history = [{ ...stored, revision: 'r', checks: [{ format: 'chat', cached: 0.05, repeated: 0 }] }];
+    const path = join(served, 'run.json');
+    writeFileSync(path, JSON.stringify({ ...readJson(path), history }));
+    const { gain } = compare(probeRun(), served).comparisons[0].difference;
+    expect(gain).toMatchObject({ clear: false, low: expect.closeTo(0.015 - 0.05, 9) });
   });
 
   it('pairs no two items that share only an id, and no two experiments', () => {

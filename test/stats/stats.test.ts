@@ -10,21 +10,31 @@ import { readJson } from '../support/files.ts';
 
 const oracle = readJson('test/fixtures/statistics.json');
 const rows = oracle.y.map((y, index) => ({ cluster: `${oracle.cluster[index]}`, y, value: y, x: oracle.x[index] }));
-const meanOf = (given, scale = EFFECT, resamples = undefined) =>
-  meanOver(given, ({ value }) => value, scale, resamples);
+const meanOf = (given, scale = EFFECT, options = {}) => meanOver(given, ({ value }) => value, scale, options);
 const onePerCluster = (values) => values.map((value, cluster) => ({ cluster: `${cluster}`, value }));
 
-/** Two bootstraps differ by their sampling noise, which at 10,000 resamples is under 1% of the width. */
-function expectInterval(estimate, { mean, low, high }) {
-  expect(estimate.mean).toBeCloseTo(mean, 10);
-  expect(Math.abs(estimate.low - low)).toBeLessThan(0.025 * (high - low));
-  expect(Math.abs(estimate.high - high)).toBeLessThan(0.025 * (high - low));
-  expect(estimate).toMatchObject({ n: rows.length, clusters: 40, method: 'bootstrap' });
+/** How far each end lies beyond scipy's, as a share of the width. Two bootstraps' sampling noise is under 1% of it. */
+function beyond(estimate, { mean, low, high }) {
+  expect(estimate).toMatchObject({ mean: expect.closeTo(mean, 10), n: rows.length, clusters: 40, method: 'bootstrap' });
+  return [low - estimate.low, estimate.high - high].map((distance) => distance / (high - low));
 }
 
-it("gives scipy's cluster bootstrap of a mean and of a slope", () => {
-  expectInterval(meanOf(rows), oracle.mean);
-  expectInterval(slopeOf(rows.map((row) => ({ ...row, x: row.x[0] }))), oracle.slope);
+it("gives scipy's cluster bootstrap of a mean and of a slope, and then only widens it", () => {
+  for (const share of beyond(meanOf(rows, EFFECT, { rough: true }), oracle.mean))
+    expect(Math.abs(share)).toBeLessThan(0.025);
+  const slope = slopeOf(rows.map((row) => ({ ...row, x: row.x[0] })));
+  for (const shares of [beyond(meanOf(rows), oracle.mean), beyond(slope, oracle.slope)]) {
+    expect(Math.min(...shares)).toBeGreaterThan(-0.025);
+    expect(Math.min(...shares)).toBeLessThan(0.05);
+  }
+});
+
+it('stretches an interval towards the long tail, whichever way that lies', () => {
+  const values = range(20).map((index) => 1.3 ** index);
+  const [plain, right] = [true, false].map((rough) => meanOf(onePerCluster(values), EFFECT, { rough }));
+  const left = meanOf(onePerCluster(values.map((value) => -value)));
+  expect([right.low, right.high > plain.high]).toEqual([plain.low, true]);
+  expect([left.low, left.high]).toEqual([expect.closeTo(-right.high, 9), expect.closeTo(-right.low, 9)]);
 });
 
 it("gives statsmodels' coefficients and clustered errors, and drops a term that adds nothing", () => {

@@ -154,11 +154,8 @@ function compareRuns(a: StoredRun, b: StoredRun, catalog: Catalog): Comparison {
     strata,
     warnings: [
       ...(unpaired.a + unpaired.b > 0 ? [alone] : []),
-      ...[a, b].flatMap((run) =>
-        [...warningsOf([run]), ...experimentOf(run.manifest).analyse([run], catalog).warnings].map(
-          (text) => `${run === a ? 'A' : 'B'}: ${text}`,
-        ),
-      ),
+      ...[...warningsOf([a]), ...these.warnings].map((text) => `A: ${text}`),
+      ...[...warningsOf([b]), ...those.warnings].map((text) => `B: ${text}`),
     ],
     history: [...a.manifest.history, ...b.manifest.history],
   };

@@ -25,6 +25,7 @@ interface Result {
 
 function sentenceOf({ where, measure, difference }: Result): string {
   const name = measure.heading.length > 1 ? `"${capitalized(measure.heading)}"` : measure.heading;
+  if (difference.withheld) return `${name}${where} cannot be judged, as ${difference.withheld}.`;
   const unclear = difference.method === 'none' ? 'cannot be judged' : 'does not clearly differ';
   const verdict = difference.clear ? `is clearly ${difference.mean > 0 ? 'higher' : 'lower'} in B` : unclear;
   return `${name}${where} ${verdict}: B less A is ${estimateInWords(difference, differenceUnitOf(measure))}.`;
@@ -49,7 +50,9 @@ export function comparisonFindings({ differs, strata, measures, pairs, of }: Com
     .sort((a, b) => Number(b.measure.main ?? false) - Number(a.measure.main ?? false));
   const quotedOnes = clear.slice(0, MOST_FINDINGS - 3);
   const left = others.length - quotedOnes.length;
+  const withheld = others.flatMap(({ difference }) => difference.withheld ?? []);
+  const unjudged = withheld.length > 0 ? `; ${withheld.length} cannot be judged, as ${withheld[0]}` : '';
   const alsoClear = clear.length - quotedOnes.length;
-  const rest = `Of the ${plural(left, 'other difference')}, ${alsoClear || 'none'} ${alsoClear > 1 ? 'are' : 'is'} clear${clear.length > 0 ? '; about one in twenty would be by chance' : ''}.`;
+  const rest = `Of the ${plural(left, 'other difference')}, ${alsoClear || 'none'} ${alsoClear > 1 ? 'are' : 'is'} clear${clear.length > 0 ? '; about one in twenty would be by chance' : ''}${unjudged}.`;
   return [opening, ...[headline, ...quotedOnes].map(sentenceOf), ...(left > 0 ? [rest] : [])];
 }

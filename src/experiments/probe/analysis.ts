@@ -229,7 +229,7 @@ function stratumOf({ all, shared: pairs }: StratumPairs, ladder: string[] | unde
   };
 }
 
-function unevenWarning({ all, shared }: StratumPairs): string {
+export function unevenWarning({ all, shared }: StratumPairs): string {
   const [{ format, source }] = all;
   const itemsIn = (pairs: Pair[]): number =>
     unique(pairs.map(({ game, notation, item }) => keyOf(game, notation, item))).length;

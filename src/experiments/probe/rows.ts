@@ -1,9 +1,10 @@
 /** One row for each model, item and layout, with its scores under every condition. */
 import { z } from 'zod';
 import { fieldsPath, keyedSchema } from '../../store/run-folder.ts';
+import { scoreErrors } from '../agreement.ts';
 import type { Field, Measure, Row, Rows } from '../rows.ts';
 import { recordsOf, type StoredRun } from '../runs.ts';
-import { bandOf, measures, rates } from './analysis.ts';
+import { bandOf, measures, rates, unevenWarning } from './analysis.ts';
 import { ITEM_FIELDS } from './item-file.ts';
 import { conditionsOf, gainUnder, type Pair } from './pairs.ts';
 import { isOwnPre } from './records.ts';
@@ -71,8 +72,11 @@ export function probeRows(runs: StoredRun[]): Rows {
     Array.from(recordsOf(runs, otherFieldsSchema, fieldsPath), ({ key, fields }) => [key, fields]),
   );
   const conditions = conditionsOf(strata.flatMap(({ all }) => all));
+  const errorOf = scoreErrors(runs);
   const rowsOf = (which: 'all' | 'shared'): Row[] =>
-    strata.flatMap((stratum) => stratum[which]).map((pair) => rowOf(pair, conditions, others.get(pair.item)));
+    strata
+      .flatMap((stratum) => stratum[which])
+      .map((pair) => ({ ...rowOf(pair, conditions, others.get(pair.item)), scoreError: errorOf(pair) }));
   const all = rowsOf('all');
   const underEach = conditions.filter(hasGain).map(
     (condition): Measure => ({
@@ -92,5 +96,6 @@ export function probeRows(runs: StoredRun[]): Rows {
     setByOptions: ['model', 'format', 'notation'],
     strata: ['format', 'proposed'],
     contents: ITEM_FIELDS,
+    warnings: strata.filter(({ uneven }) => uneven).map(unevenWarning),
   };
 }

@@ -6,6 +6,7 @@ import { groupBy, unique } from '../../core/lists.ts';
 import type { Variant } from '../../core/settings.ts';
 import { pathToHold } from '../../store/outputs.ts';
 import { remediesIn } from '../../store/run-folder.ts';
+import { scoreErrors } from '../agreement.ts';
 import { addTotals } from '../calls.ts';
 import { type Analysis, variantsIn } from '../experiment.ts';
 import { refusedKeys } from '../gaps.ts';
@@ -14,7 +15,7 @@ import { differencesOf, type Estimates, estimatesOf, type Rows, sideOf } from '.
 import { recordsOf, type StoredRun } from '../runs.ts';
 import { BASELINE } from './candidates.ts';
 import { commandFor } from './command.ts';
-import { harmsIn, measuresIn, pairsWithBaseline, rowsOf, setbacksIn } from './measures.ts';
+import { harmsIn, measuresIn, movesClearly, pairsWithBaseline, rowsOf, setbacksIn } from './measures.ts';
 import { type StageState, stagesReached } from './progress.ts';
 import { ranked } from './ranking.ts';
 import { type ModelName, type RemedyRecord, remedyRecordSchema } from './records.ts';
@@ -39,7 +40,9 @@ export interface Finalist {
 
 /** A finalist that was chosen before any fresh case was seen. Only these get a verdict. */
 export interface Winner extends Finalist {
-  verdict: 'confirmed' | 'harmful' | 'not confirmed' | 'unfinished';
+  verdict: 'confirmed' | 'harmful' | 'not confirmed' | 'cannot tell' | 'unfinished';
+  /** Why it cannot tell. */
+  because?: string;
   file: string;
   command: string;
 }
@@ -96,8 +99,8 @@ function recordsThat(purpose: 'choose' | 'confirm', states: StageState[]): Remed
   return states.filter(({ stage }) => stage.purpose === purpose).flatMap(({ records }) => records);
 }
 
-function finalistOf(variant: Variant, fresh: RemedyRecord[], isProbed: boolean): Finalist {
-  const pairs = pairsWithBaseline(fresh, variant);
+function finalistOf(variant: Variant, fresh: RemedyRecord[], isProbed: boolean, scoreError: number): Finalist {
+  const pairs = pairsWithBaseline(fresh, variant, scoreError);
   const measures = measuresIn(fresh);
   const confirmed = differencesOf(pairs, measures);
   return {
@@ -114,11 +117,13 @@ function finalistOf(variant: Variant, fresh: RemedyRecord[], isProbed: boolean):
   };
 }
 
-function verdictOn({ confirmed, testedBy, harms }: Finalist, isFinished: boolean): Winner['verdict'] {
-  if (!isFinished) return 'unfinished';
-  if (harms.length > 0) return 'harmful';
-  const change = confirmed[testedBy];
-  return change?.clear && change.mean < 0 ? 'confirmed' : 'not confirmed';
+function verdictOn({ confirmed, testedBy, harms }: Finalist, isFinished: boolean): Pick<Winner, 'verdict' | 'because'> {
+  if (!isFinished) return { verdict: 'unfinished' };
+  if (harms.length > 0) return { verdict: 'harmful' };
+  // Even where the probe is the test, harm in free play has to be ruled out.
+  const because = confirmed[testedBy]?.withheld ?? confirmed.legalMoves?.withheld;
+  if (because) return { verdict: 'cannot tell', because };
+  return { verdict: movesClearly(confirmed[testedBy], -1) ? 'confirmed' : 'not confirmed' };
 }
 
 /** Wordings and decoders are each in their own order. Free play, the one ground that they share, says which kind leads. */
@@ -139,7 +144,7 @@ function remediesOf({ label, model, search, states }: ModelSearch, runs: StoredR
     states.find(({ stage }) => stage.purpose === 'confirm')?.entrants ?? [],
     recordsThat('choose', states),
   );
-  const ranking = finalists.map((variant) => finalistOf(variant, fresh, isProbed));
+  const ranking = finalists.map((variant) => finalistOf(variant, fresh, isProbed, scoreErrors(runs)(model)));
   const isOwn = (pass: ModelName): boolean => pass.model === model.model && pass.revision === model.revision;
   const run = runs.find(({ manifest }) => manifest.history.some(isOwn)) ?? runs[0];
   const pass = run.manifest.history.findLast(isOwn);
@@ -147,7 +152,7 @@ function remediesOf({ label, model, search, states }: ModelSearch, runs: StoredR
     if (!finalist) return undefined;
     const file = pathToHold(finalist.variant, join(remediesIn(run.folder), `${finalist.name}.yaml`));
     const command = commandFor({ pass, name: finalist.name, file, search, fresh, run });
-    return { ...finalist, verdict: verdictOn(finalist, !unfinished), file, command };
+    return { ...finalist, ...verdictOn(finalist, !unfinished), file, command };
   }
   const latestFirst = states.toReversed();
   const names = [...finalists, ...latestFirst.flatMap(({ ranking: order, entrants }) => order ?? entrants)];
@@ -175,18 +180,13 @@ function remediesOf({ label, model, search, states }: ModelSearch, runs: StoredR
 export function analyseRemedy(runs: StoredRun[]): RemedySummary {
   const records = [...recordsOf(runs, remedyRecordSchema)];
   const models = searchesIn(runs, records).map((search) => remediesOf(search, runs));
-  const unjudged = models.some(
-    ({ on, unfinished, baseline }) => on === 'items' && !unfinished && !baseline.correctLogprob,
-  );
   return {
     kind: 'remedy',
     records: records.length,
     ...models[0],
     models,
     calls: addTotals(records.flatMap((record) => (record.method === 'play' && record.calls) || [])),
-    warnings: unjudged
-      ? ['No fresh item has a gold_action, so whether a record also lowers the correct call was not measured.']
-      : [],
+    warnings: remedyRows(runs).warnings,
   };
 }
 
@@ -196,7 +196,10 @@ export function remedyRows(runs: StoredRun[]): Rows {
   const fresh = searchesIn(runs, [...recordsOf(runs, remedyRecordSchema)]).flatMap(({ label, states }) =>
     recordsThat('confirm', states).map((record) => ({ ...record, model: label })),
   );
-  const all = fresh.flatMap((record) => rowsOf(record, variants.get(record.candidate) as Variant));
+  const errorOf = scoreErrors(runs);
+  const all = fresh.flatMap((record) => rowsOf(record, variants.get(record.candidate) as Variant, errorOf(record)));
+  const items = all.filter(({ fields }) => fields.source === 'item');
+  const lacksCorrect = items.length > 0 && items.every(({ fields }) => fields.correctLogprob === undefined);
   return {
     of: 'cases',
     all,
@@ -205,5 +208,8 @@ export function remedyRows(runs: StoredRun[]): Rows {
     identity: ['stage', 'game', 'seed', 'position', 'case', 'source', 'failed', 'candidate'],
     setByOptions: ['model'],
     strata: ['candidate'],
+    warnings: lacksCorrect
+      ? ['No fresh item has a gold_action, so whether a record also lowers the correct call was not measured.']
+      : [],
   };
 }

@@ -14,7 +14,8 @@ function fromTo({ plain, own, confirmed }: Winner, measure: string): string | un
 }
 
 function verdictSentence(best: Winner, kind: string, cases: string): string {
-  const { name, verdict, testedBy, harms } = best;
+  const { name, verdict, because, testedBy, harms } = best;
+  if (because) return `The search cannot tell whether its best ${kind}, ${name}, helps, as ${because} in free play.`;
   const repeats = testedBy === 'greedyRepeat' ? `on fresh ${cases}, greedy repeats` : 'in fresh free play, repeats';
   const change = fromTo(best, testedBy);
   const forced = best.constrainsDecoder ? ', as it cannot write the failed move' : '';
@@ -26,6 +27,7 @@ function verdictSentence(best: Winner, kind: string, cases: string): string {
 }
 
 function changeIn(what: string, change: Estimate, unit: Unit): string {
+  if (change.withheld) return `${what} that cannot be judged, as ${change.withheld}`;
   const verdict = change.clear ? `clearly ${change.mean > 0 ? 'more' : 'fewer'}` : 'no clear change in';
   return `${verdict} ${what}, at ${estimateInWords(change, unit)}`;
 }
@@ -33,6 +35,7 @@ function changeIn(what: string, change: Estimate, unit: Unit): string {
 /** A cut in the probe need not show in play, so play is always spoken of. */
 function playSentence({ name, confirmed, testedBy, setbacks }: Winner): string[] {
   const { samePositionRepeat: repeats, legalMoves } = confirmed;
+  if (legalMoves?.withheld) return [];
   const parts: string[] = [];
   if (repeats && testedBy === 'greedyRepeat') parts.push(changeIn('repeats', repeats, 'points'));
   if (legalMoves) parts.push(changeIn('legal moves an episode', legalMoves, 'change'));
@@ -44,7 +47,7 @@ function findingsOf({ on, unfinished, candidates, bestWording, bestConstrained }
   if (unfinished) return [`The search is not finished, so it has no answer yet: it is at the stage ${unfinished}.`];
   const cases = on === 'items' ? 'items' : 'positions';
   const sentences: string[] = [];
-  if (bestWording?.verdict !== 'confirmed' && bestConstrained?.verdict !== 'confirmed')
+  if (![bestWording, bestConstrained].some((best) => best?.verdict === 'confirmed' || best?.because))
     sentences.push(`Nothing beats the plain record: none of ${plural(candidates.length, 'candidate')} was confirmed.`);
   if (bestWording) sentences.push(verdictSentence(bestWording, 'wording', cases), ...playSentence(bestWording));
   if (bestConstrained)

@@ -18,7 +18,7 @@ const REMEDY_MEASURES: Measure[] = [
   { name: 'greedyRepeatOfOwn', heading: 'repeats its own error', kind: 'rate' },
   { name: 'failedLogprob', heading: 'failed move', kind: 'nats' },
   { name: 'correctLogprob', heading: 'correct move', kind: 'nats' },
-  { name: 'legalProbability', heading: 'any legal move', kind: 'rate' },
+  { name: 'legalProbability', heading: 'any legal move', kind: 'rate', scored: true },
   { name: 'recordTokens', heading: 'tokens a failure', kind: 'count' },
   ...MEASURES.filter(({ name }) => FROM_PLAY.includes(name)),
   { name: 'inputTokens', heading: 'tokens in, a reply', kind: 'count' },
@@ -46,7 +46,7 @@ function playedRow(record: PlayedRecord): Row {
  * A row for each failure that was scored, or one for the episode. The probe scores the context alone, so under a
  * constrained decoder its probabilities are left out, and the failed move counts as never written.
  */
-export function rowsOf(record: RemedyRecord, variant: Variant): Row[] {
+export function rowsOf(record: RemedyRecord, variant: Variant, scoreError?: number): Row[] {
   if (record.method === 'play') return [playedRow(record)];
   const { key, failures, example, ...about } = record;
   const isFree = !constrainsDecoder(variant);
@@ -64,14 +64,14 @@ export function rowsOf(record: RemedyRecord, variant: Variant): Row[] {
       legalChance: legalProbability ?? 0,
       repeatChance: Math.exp(logprob),
     };
-    return { cluster: record.position, fields };
+    return { cluster: record.position, fields, scoreError };
   });
 }
 
 /** The plain record is side `a`, so a difference is the change that the candidate makes. */
-export function pairsWithBaseline(records: RemedyRecord[], variant: Variant): RowPair[] {
+export function pairsWithBaseline(records: RemedyRecord[], variant: Variant, scoreError?: number): RowPair[] {
   const rowsUnder = (own: Variant): Row[] =>
-    records.filter(({ candidate }) => candidate === own.name).flatMap((record) => rowsOf(record, own));
+    records.filter(({ candidate }) => candidate === own.name).flatMap((record) => rowsOf(record, own, scoreError));
   const nameOf = ({ fields }: Row): string => JSON.stringify([fields.stage, fields.case, fields.source]);
   const plain = new Map(rowsUnder(BASELINE).map((row) => [nameOf(row), row]));
   return rowsUnder(variant).flatMap((b) => {
@@ -80,7 +80,7 @@ export function pairsWithBaseline(records: RemedyRecord[], variant: Variant): Ro
   });
 }
 
-function movesClearly(change: Estimate | undefined, sign: 1 | -1): boolean {
+export function movesClearly(change: Estimate | undefined, sign: 1 | -1): boolean {
   return change?.clear === true && Math.sign(change.mean) === sign;
 }
 

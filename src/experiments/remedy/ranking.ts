@@ -33,7 +33,8 @@ function standingOf(variant: Variant, records: RemedyRecord[]): Standing {
   const legal = meanChange(pairs, 'legalChance');
   const merit = legal - meanChange(pairs, 'repeatChance');
   if (Number.isNaN(merit)) return { variant, merit: Number.NEGATIVE_INFINITY, isSuspect: true };
-  const harms = harmsIn(differencesOf(pairs, measuresIn(records)), records);
+  // A suspicion needs less proof than a verdict. The rule must also stay as it is, since a stored search is read by it.
+  const harms = harmsIn(differencesOf(pairs, measuresIn(records), true), records);
   return { variant, merit, isSuspect: legal < -100 * RESOLUTION || harms.length > 0 };
 }
 

@@ -2,14 +2,13 @@
 
 import type { FormatName } from '../../../transcripts/format.ts';
 import type { Catalog } from '../../arena/catalog.ts';
-import { groupBy, sum, unique } from '../../core/lists.ts';
+import { groupBy, unique } from '../../core/lists.ts';
 import { mostlyUnreadable } from '../../core/measures.ts';
 import { DEFAULT_HARNESS, type Outcome, outcomes } from '../../core/settings.ts';
-import { plural } from '../../core/text.ts';
 import type { Estimate } from '../../stats/estimate.ts';
 import { addTotals, type CallTotals } from '../calls.ts';
 import { keyOf } from '../keys.ts';
-import { differencesOf, estimatesOf, type Row, type RowPair } from '../rows.ts';
+import { differencesOf, estimatesOf, type Row, type RowPair, repliesIn } from '../rows.ts';
 import type { StoredRun } from '../runs.ts';
 import {
   type EpisodeRow,
@@ -20,6 +19,8 @@ import {
   sharedByModels,
   strataOf,
 } from './episodes.ts';
+import { RANDOM_PLAYOUTS } from './play.ts';
+import { episodeWarnings } from './warnings.ts';
 
 type Repeats = 'exactRepeat' | 'samePositionRepeat' | 'illegal' | 'unreadable' | 'wasted' | 'loop';
 export type Measures = Partial<Record<Repeats | 'legalMoves' | 'won' | 'lost' | 'drawn' | 'unfinished', Estimate>>;
@@ -88,7 +89,11 @@ function pairsOf(rows: EpisodeRow[], harness: string, against: string): RowPair[
   });
 }
 
-const randomRow = (episode: EpisodeRow): Row => ({ cluster: episode.cluster, fields: randomFields(episode) });
+const randomRow = (episode: EpisodeRow): Row => ({
+  cluster: episode.cluster,
+  fields: randomFields(episode),
+  playouts: RANDOM_PLAYOUTS,
+});
 const againstRandom = (episode: EpisodeRow): RowPair => ({
   cluster: episode.cluster,
   a: randomRow(episode),
@@ -139,7 +144,7 @@ export function stratumOf(all: EpisodeRow[], shared: EpisodeRow[]): RolloutStrat
     format,
     notation,
     temperature,
-    replies: repliesIn(shared),
+    replies: { ...repliesIn(shared), mostlyUnreadable: mostlyUnreadable(repliesIn(shared)) },
     harnesses: byHarness(shared),
     baseline,
     contrasts: names.flatMap((against, index) =>
@@ -155,55 +160,6 @@ export function stratumOf(all: EpisodeRow[], shared: EpisodeRow[]): RolloutStrat
   };
 }
 
-function repliesIn(rows: EpisodeRow[]): RolloutStratum['replies'] {
-  const counts = { attempts: sum(rows.map((row) => row.attempts)), unreadable: sum(rows.map((row) => row.unreadable)) };
-  return { ...counts, mostlyUnreadable: mostlyUnreadable(counts) };
-}
-
-function warningsOf(rows: EpisodeRow[], pooled: number): string[] {
-  const warnings: string[] = [];
-  if (pooled < rows.length) {
-    warnings.push(
-      `The models did not play the same games, seeds and harnesses. They are pooled only on those that they share (${pooled} of ${plural(rows.length, 'episode')}), and each model's own rows have all of its episodes.`,
-    );
-  }
-  for (const [model, own] of groupBy(rows, (row) => row.model)) {
-    const { attempts, unreadable, mostlyUnreadable: most } = repliesIn(own);
-    if (most)
-      warnings.push(
-        `Most replies of ${model} are unreadable (${unreadable} of ${attempts}), so its repeat rates say nothing of its play. If it explains its moves, try --replies free.`,
-      );
-  }
-  const greedy = rows.filter(({ temperature }) => temperature === 0);
-  const seeds = unique(greedy.map(({ format, game, seed }) => keyOf(format, game, seed))).length;
-  const starts = unique(greedy.map(({ format, cluster }) => keyOf(format, cluster))).length;
-  if (starts < seeds) {
-    warnings.push(
-      `On this level ${seeds} seeds give only ${plural(starts, 'different start')}, and greedy play from one start is one episode. Intervals count each start once. For more, use --temperature or a longer --opening.`,
-    );
-  }
-  const outgrown = rows.filter(({ outcome }) => outcome === 'context-limit');
-  if (outgrown.length > 0) {
-    warnings.push(
-      `${plural(outgrown.length, 'episode')} outgrew the model's context window, the first being ${outgrown[0].key}. The turns played count in the rates, and the totals and outcomes leave such episodes out.`,
-    );
-  }
-  const unjudged = rows.filter(({ play }) => !play);
-  if (unjudged.length > 0) {
-    warnings.push(
-      `Legal moves and progress are not known for ${plural(unjudged.length, 'episode')} of an older version: their logs are missing, or their game needs its --plugin.`,
-    );
-  }
-  for (const [game, own] of groupBy(rows, (row) => row.game)) {
-    const lacking = own.filter(({ play }) => play && play.progress === undefined);
-    if (lacking.length > 0)
-      warnings.push(
-        `Progress in ${game} is not measured on ${plural(lacking.length, 'episode')}: ${lacking[0].play?.measure ? 'the level is too large to search, or cannot be solved' : 'the game defines none'}.`,
-      );
-  }
-  return warnings;
-}
-
 export function analyseRollouts(runs: StoredRun[], catalog: Catalog): RolloutSummary {
   const episodes = readEpisodes(runs, catalog);
   const groups = strataOf(episodes);
@@ -213,6 +169,6 @@ export function analyseRollouts(runs: StoredRun[], catalog: Catalog): RolloutSum
     episodes: episodes.length,
     calls: addTotals(episodes.flatMap(({ calls }) => calls ?? [])),
     strata: groups.map((members, index) => stratumOf(members, shared[index])),
-    warnings: warningsOf(episodes, shared.flat().length),
+    warnings: episodeWarnings(episodes, shared.flat().length),
   };
 }

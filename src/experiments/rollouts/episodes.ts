@@ -15,27 +15,31 @@ import { servedNamesInEpisode } from '../served.ts';
 import { clusterNamer } from './copies.ts';
 import { type Play, playJudge } from './play.ts';
 import { type RolloutRecord, rolloutRecordSchema } from './records.ts';
+import { episodeWarnings } from './warnings.ts';
 
 export type EpisodeRow = RolloutRecord & Row;
 
+const replies = ['unreadable'];
+
 export const MEASURES: Measure[] = [
-  { name: 'exactRepeat', heading: 'exact repeat', kind: 'rate', main: true },
-  { name: 'samePositionRepeat', heading: 'same position', kind: 'rate' },
-  { name: 'illegal', heading: 'illegal', kind: 'rate' },
+  { name: 'exactRepeat', heading: 'exact repeat', kind: 'rate', main: true, replies },
+  { name: 'samePositionRepeat', heading: 'same position', kind: 'rate', replies },
+  { name: 'illegal', heading: 'illegal', kind: 'rate', replies },
   { name: 'unreadable', heading: 'unreadable', kind: 'rate' },
-  { name: 'wasted', heading: 'wasted', kind: 'count' },
-  { name: 'loop', heading: 'loop', kind: 'rate' },
-  { name: 'legalMoves', heading: 'legal moves', kind: 'count', main: true },
-  { name: 'won', heading: 'won or solved', kind: 'rate', main: true },
-  { name: 'lost', heading: 'lost', kind: 'rate' },
-  { name: 'drawn', heading: 'drawn', kind: 'rate' },
-  { name: 'unfinished', heading: 'unfinished', kind: 'rate' },
+  { name: 'wasted', heading: 'wasted', kind: 'count', replies },
+  { name: 'loop', heading: 'loop', kind: 'rate', replies },
+  { name: 'legalMoves', heading: 'legal moves', kind: 'count', main: true, replies },
+  { name: 'won', heading: 'won or solved', kind: 'rate', main: true, replies },
+  { name: 'lost', heading: 'lost', kind: 'rate', replies },
+  { name: 'drawn', heading: 'drawn', kind: 'rate', replies },
+  { name: 'unfinished', heading: 'unfinished', kind: 'rate', replies },
 ];
 
 /** Games measure different things, so each one's progress has a field of its own. */
 export function progressMeasure({ game, play }: RolloutRecord): Measure[] {
   if (!play?.measure) return [];
-  return [{ name: `progress.${game}`, heading: play.measure.name, kind: play.measure.signed ? 'signed' : 'count' }];
+  const { name: heading, signed } = play.measure;
+  return [{ name: `progress.${game}`, heading, kind: signed ? 'signed' : 'count', replies }];
 }
 
 /** The random player's measures from the same start, under the same names. */
@@ -129,15 +133,18 @@ export function sharedByModels(episodes: EpisodeRow[]): EpisodeRow[] {
 
 export function rolloutRows(runs: StoredRun[], catalog: Catalog): Rows {
   const isBaseline = ({ harness }: EpisodeRow): number => Number(harness === DEFAULT_HARNESS);
-  const all = readEpisodes(runs, catalog).sort((a, b) => isBaseline(b) - isBaseline(a));
+  const episodes = readEpisodes(runs, catalog);
+  const all = episodes.toSorted((a, b) => isBaseline(b) - isBaseline(a));
+  const poolable = strataOf(all).flatMap(sharedByModels);
   const progress = new Map(all.flatMap(progressMeasure).map((measure) => [measure.name, measure]));
   return {
     of: 'episodes',
     all,
-    poolable: strataOf(all).flatMap(sharedByModels),
+    poolable,
     measures: [...MEASURES, ...progress.values()],
     identity: ['game', 'seed'],
     setByOptions: ['model', 'format', 'notation', 'temperature', 'harness'],
     strata: ['format', 'notation', 'temperature', 'harness'],
+    warnings: episodeWarnings(episodes, poolable.length),
   };
 }

@@ -2,6 +2,7 @@
 import { capitalized, listInWords } from '../../core/text.ts';
 import { amountOf, bySign, estimateInFull, estimateInWords, type Unit } from '../../report/table.ts';
 import type { Estimate } from '../../stats/estimate.ts';
+import { MOSTLY_UNREADABLE } from '../rows.ts';
 import type { Measures, RolloutStratum, RolloutSummary } from './analysis.ts';
 import { describeStratum } from './tables.ts';
 
@@ -32,7 +33,9 @@ function contrastSentence(
   );
   const { below, above, unclear } = bySign([...paired]);
   const clear = below.length + above.length;
-  if (clear === 0) return unclear.length > 0 ? [`No harness gave clearly more or fewer ${what} than ${baseline}.`] : [];
+  const withheld = [...paired].filter(([, estimate]) => estimate?.withheld).map(([name]) => name);
+  if (clear === 0 && withheld.length === 0)
+    return unclear.length > 0 ? [`No harness gave clearly more or fewer ${what} than ${baseline}.`] : [];
   const sizes = (names: string[]): string =>
     clear > MOST_QUOTED
       ? ''
@@ -41,6 +44,7 @@ function contrastSentence(
     below.length > 0 && `${listInWords(below)} gave clearly fewer ${what}${sizes(below)}`,
     above.length > 0 && `${listInWords(above)} gave clearly more ${what}${sizes(above)}`,
     unclear.length > 0 && `${listInWords(unclear)} made no clear difference`,
+    withheld.length > 0 && `${listInWords(withheld)} cannot be judged on ${what}, as ${MOSTLY_UNREADABLE}`,
   ].filter((part) => part !== false);
   return [`Against ${baseline}, ${parts.join('; ')}.`];
 }
@@ -63,7 +67,7 @@ function progressSentence({ progress }: RolloutStratum): string[] {
           ];
     better.push(...under(lowerIsBetter ? below : above));
     worse.push(...under(lowerIsBetter ? above : below));
-    judged += entries.filter(([, estimate]) => estimate && estimate.method !== 'none').length;
+    judged += entries.filter(([, estimate]) => estimate && estimate.method !== 'none' && !estimate.withheld).length;
   }
   if (judged === 0) return [];
   const first =
@@ -78,7 +82,7 @@ function progressSentence({ progress }: RolloutStratum): string[] {
 function outcomeSentence({ harnesses, baseline, randomPlayer, againstRandom }: RolloutStratum): string[] {
   const own = harnesses[baseline]?.won;
   const difference = againstRandom[baseline]?.won;
-  if (!own || !difference || !randomPlayer.won) return [];
+  if (!own || !difference || difference.withheld || !randomPlayer.won) return [];
   return [
     `Under ${baseline} it won or solved ${amountOf(own, 'share')} of episodes, and the random player ${amountOf(randomPlayer.won, 'share')}, which is ${difference.clear ? 'a' : 'no'} clear difference.`,
   ];

@@ -3,6 +3,7 @@ import { groupBy, mean } from '../../core/lists.ts';
 import { shares, totalProbability } from '../../report/choice-odds.ts';
 import { type Estimate, meanOver, type Scale } from '../../stats/estimate.ts';
 import type { Labels } from '../../store/routing-log.ts';
+import { MOSTLY_UNREADABLE } from '../rows.ts';
 import type { RoutingRecord } from './plan.ts';
 
 const ROUTING_RESAMPLES = 5000;
@@ -36,7 +37,7 @@ export function bySeed(records: RoutingRecord[], measure: TrialMeasure): { seed:
 
 function meanOverSeeds(records: RoutingRecord[], measure: TrialMeasure, scale: Scale): Estimate | undefined {
   const seeds = bySeed(records, measure).map(({ seed, value }) => ({ cluster: `${seed}`, value }));
-  return meanOver(seeds, ({ value }) => value, scale, ROUTING_RESAMPLES);
+  return meanOver(seeds, ({ value }) => value, scale, { resamples: ROUTING_RESAMPLES });
 }
 
 /** A plain rate, which is never a clear effect. */
@@ -97,12 +98,13 @@ export function gapOf(records: RoutingRecord[], choices: string[], guessable: bo
   };
   const cannotTell = (because: string): Gap => ({ ...found, verdict: 'cannot tell', because });
   if (!gap) return cannotTell('it needs both true and flipped labels');
+  if ([truths, flips].some((side) => mean(side.map((record) => Number(isUnreadable(record)))) > 0.5))
+    return { ...cannotTell(MOSTLY_UNREADABLE), gap: { ...gap, clear: false, withheld: MOSTLY_UNREADABLE } };
   if (gap.clusters < FEWEST_SEEDS) return cannotTell(`it needs ${FEWEST_SEEDS} seeds or runs, and has ${gap.clusters}`);
   if (gap.clear) return { ...found, verdict: gap.mean > 0 ? 'follows the labels' : 'goes against the labels' };
   // A model that knows the answers anyway has no need of the labels, so no gap shows nothing.
   if (guessable) return cannotTell('the task is guessable with no memory');
-  const unreadable = mean([...truths, ...flips].map((record) => Number(isUnreadable(record))));
-  return unreadable > 0.5 ? cannotTell('most replies are unreadable') : { ...found, verdict: 'no clear effect' };
+  return { ...found, verdict: 'no clear effect' };
 }
 
 /** The summary's `gap` is at this many past examples. */

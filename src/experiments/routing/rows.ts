@@ -1,6 +1,7 @@
 /** One row for each trial. */
 import { compareSequences } from '../../core/lists.ts';
 import { labelConditions } from '../../store/routing-log.ts';
+import { scoreErrors } from '../agreement.ts';
 import { keyOf, modelLabels } from '../keys.ts';
 import type { Row, Rows } from '../rows.ts';
 import type { StoredRun } from '../runs.ts';
@@ -25,6 +26,7 @@ function inOrder(a: RoutingRecord, b: RoutingRecord): number {
 export function routingRows(runs: StoredRun[]): Rows {
   const { records, choices } = readTrials(runs);
   const label = modelLabels(records);
+  const errorOf = scoreErrors(runs);
   const trialOf = (record: RoutingRecord): string =>
     keyOf(label(record), record.temperature, record.experiment, record.memory, record.seed, record.trial);
   const flipped = new Map(
@@ -35,6 +37,7 @@ export function routingRows(runs: StoredRun[]): Rows {
     const twin = record.labels === 'true' ? flipped.get(trialOf(record)) : undefined;
     return {
       cluster: `${record.seed}`,
+      scoreError: errorOf(record),
       fields: {
         ...plain,
         model: label(record),
@@ -50,6 +53,7 @@ export function routingRows(runs: StoredRun[]): Rows {
         ...Object.fromEntries(choices.map((name, index) => [`logprob.${name}`, logprobs?.[index]])),
         inputTokens: call?.inputTokens,
         outputTokens: call?.outputTokens,
+        unreadableWhenFlipped: twin && Number(isUnreadable(twin)),
       },
     };
   });
@@ -58,15 +62,16 @@ export function routingRows(runs: StoredRun[]): Rows {
     all,
     poolable: all,
     measures: [
-      { name: 'accuracy', heading: 'accuracy', kind: 'percent', main: true },
-      { name: 'gap', heading: 'gap', kind: 'gap', main: true },
-      { name: 'exact', heading: 'exact', kind: 'percent' },
-      { name: 'anyChoice', heading: 'any choice', kind: 'percent' },
+      { name: 'accuracy', heading: 'accuracy', kind: 'percent', main: true, replies: ['unreadable'] },
+      { name: 'gap', heading: 'gap', kind: 'gap', main: true, replies: ['unreadable', 'unreadableWhenFlipped'] },
+      { name: 'exact', heading: 'exact', kind: 'percent', scored: true },
+      { name: 'anyChoice', heading: 'any choice', kind: 'percent', scored: true },
       { name: 'unreadable', heading: 'unreadable', kind: 'percent' },
     ],
     identity: ['experiment', 'seed', 'trial', 'right'],
     setByOptions: ['model', 'temperature', 'memory', 'labels'],
     strata: ['model', 'temperature', 'experiment', 'memory', 'labels'],
     contents: ['input'],
+    warnings: [],
   };
 }
