@@ -8,6 +8,8 @@ import { type CallOutcome, outcomeOf } from './outcome.ts';
 export interface ToolCall extends CallPiece {
   result?: ResultPiece;
   outcome: CallOutcome;
+  /** Counts the model's replies. Calls that share one were made in parallel, and are one decision. */
+  decision: number;
   /** A result that names no known call came after it, and may be its own. */
   mayBeAnswered?: boolean;
 }
@@ -35,6 +37,9 @@ export interface ReadOptions {
 }
 
 export const hasFailed = ({ outcome }: ToolCall): boolean => outcome === 'flagged' || outcome === 'inferred';
+
+/** A result in doubt is not held against the agent. */
+export const hasWorked = ({ outcome }: ToolCall): boolean => outcome === 'succeeded' || outcome === 'doubtful';
 
 export function formatOf(entries: JsonObject[]): AgentFormat | undefined {
   return agentFormats.find(({ recognizes }) => entries.some(recognizes));
@@ -99,14 +104,16 @@ function join(format: AgentFormat, pieces: Piece[], { errorPattern }: ReadOption
       conversation.steps.push(piece);
       opensTurn ||= piece.role !== 'assistant';
     } else if (piece.kind === 'call') {
-      const call: ToolCall = { ...piece, outcome: 'unknown' };
+      const before = conversation.calls.at(-1);
+      const isParallel = !opensTurn || (piece.reply !== undefined && piece.reply === before?.reply);
+      const call: ToolCall = { ...piece, outcome: 'unknown', decision: (before?.decision ?? 0) + Number(!isParallel) };
       waiting.add(call, opensTurn);
       conversation.steps.push(call);
       conversation.calls.push(call);
       opensTurn = false;
     } else {
       const call = waiting.take(piece);
-      if (call) Object.assign(call, { result: piece, outcome: outcomeOf(piece, errorPattern) });
+      if (call) Object.assign(call, { result: piece, outcome: outcomeOf(call, piece, errorPattern) });
       else {
         conversation.strays++;
         for (const each of waiting.latest) each.mayBeAnswered = true;

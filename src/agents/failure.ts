@@ -32,6 +32,11 @@ const KINDS: [pattern: RegExp, words: string, transient?: true][] = [
     'the service was unavailable',
     true,
   ],
+  [
+    /not (yet )?ready|still (starting|running|loading)|in progress|(try|ask) again (later|shortly|soon|in \d)/i,
+    'it was not ready',
+    true,
+  ],
   [/unknown (tool|function)|no such tool/i, 'there is no such tool'],
   [/too (large|long|big)|exceed/i, 'it went over a limit'],
   [

@@ -1,11 +1,12 @@
 /** The `ban` harness, for tools. */
 import { InputError } from '../core/errors.ts';
 import { describeFailure, isTransient } from './failure.ts';
-import { answerIdentity, callIdentity, type ToolInvocation } from './identity.ts';
-import { isObject } from './json.ts';
+import { type ToolInvocation, withNamespace } from './identity.ts';
+import { asText, isObject } from './json.ts';
 import { isRefusal, REFUSAL } from './outcome.ts';
+import { CallHistory, type RepeatOptions, type Streak } from './repeats.ts';
 
-type NamedCall = ToolInvocation & { input?: unknown; args?: unknown };
+type NamedCall = ToolInvocation & { input?: unknown; args?: unknown; namespace?: string };
 
 /** A name with its `arguments`, or a call just as OpenAI's, Anthropic's, LangChain's or the Vercel AI SDK gives it. */
 export type GuardedCall =
@@ -13,80 +14,75 @@ export type GuardedCall =
 
 const ARGUMENT_KEYS = ['arguments', 'input', 'args'];
 
-/** These say which call it is, and never what it asks. */
-const BOOKKEEPING = /^(name|toolName|type|index|status|dynamic|caller|cache_control|provider\w+|id|\w+(Id|_id))$/;
+/** All that a call with no arguments may hold. */
+const BOOKKEEPING = ['name', 'toolName', 'namespace', 'type', 'id', 'call_id', 'toolCallId'];
 
 function plain(given: GuardedCall): ToolInvocation {
   const outer: Record<string, unknown> = isObject(given) ? given : {};
   const call = [outer.function, outer.custom].find(isObject) ?? outer;
-  const name = call.name ?? call.toolName;
-  if (typeof name !== 'string') throw new InputError('The guard needs a call with a name: { name, arguments }.');
-  const unknown = Object.keys(call).find((key) => !BOOKKEEPING.test(key) && call[key] !== undefined);
+  const tool = call.name ?? call.toolName;
+  if (typeof tool !== 'string') throw new InputError('The guard needs a call with a name: { name, arguments }.');
+  const name = withNamespace(tool, call);
+  if (ARGUMENT_KEYS.some((key) => key in call)) return { name, arguments: call.arguments ?? call.input ?? call.args };
   // Otherwise every call to the tool would look the same, and one failure would ban them all.
-  if (unknown && !ARGUMENT_KEYS.some((key) => key in call))
+  const unknown = Object.keys(call).find((key) => !BOOKKEEPING.includes(key) && call[key] !== undefined);
+  if (unknown)
     throw new InputError(
       `The guard does not know the key "${unknown}" of a call to ${name}. Give { name, arguments }.`,
     );
-  return { name, arguments: call.arguments ?? call.input ?? call.args };
+  // These two may as well be its arguments.
+  return { name, arguments: { id: call.id, type: call.type } };
 }
 
-export interface GuardOptions {
-  /** How many more times a call may be made after a transient error. The default is 2. */
+/** What a tool gave or threw, with the status and the cause that an error keeps beside its message. */
+function inWords(given: unknown, depth = 0): string {
+  if (!isObject(given)) return `${given ?? ''}`;
+  const { message, cause, error, detail, response, status, statusCode, code } = given;
+  const statuses = [status, statusCode, code].filter(Boolean).map((each) => `status ${each}`);
+  const inner = depth < 2 ? [error, detail, cause, response].map((each) => inWords(each, depth + 1)) : [];
+  return [message, ...statuses, ...inner].filter(Boolean).join('\n');
+}
+
+/** An editor that wants a file read first is right to be called again. */
+const ASKS_FOR_A_READ = /not been read|modified since|\bread\b.{0,40}\b(first|before)\b/i;
+
+export interface GuardOptions extends RepeatOptions {
+  /** How many more times a call may be made while a transient error stays the same. The default is 2. */
   transientRetries?: number;
-  /** By default: a time-out, a rate limit, or a service that is unavailable. */
+  /** By default: a time-out, a rate limit, or a service that is unavailable or not ready. */
   isTransient?(error: string): boolean;
-  /** Tools that change nothing, so that their success lifts no other call's ban. */
-  readOnly?: string[];
-  /** Keys of the arguments that are only a label, such as `description`. */
-  ignoreKeys?: string[];
   /** Tools that are polled, each with how many more times it may be called while its error stays the same. */
   polls?: Record<string, number>;
-  /** After so many refusals with no progress between them, `shouldStop` is true. By default it never is. */
+  /** After so many refusals with nothing changed between them, `shouldStop` is true. The default is 3. */
   stopAfter?: number;
 }
 
 export interface Guard {
   /** Why the call must not be run, in words for the model that never hold its arguments; or nothing, if it may. */
   refusal(call: GuardedCall): string | undefined;
-  failed(call: GuardedCall, error: string): void;
-  /** A success may have changed the world, so it lifts the bans from before the call began. With no call, it lifts all. */
-  succeeded(call?: GuardedCall): void;
+  /** `error` is text, or whatever the tool threw. */
+  failed(call: GuardedCall, error: unknown): void;
+  /** It lifts every ban if the call may have changed something, if its `result` has changed, or if no call is given. */
+  succeeded(call?: GuardedCall, result?: unknown): void;
   /** The user may have changed the world, or may want the call again, so this lifts every ban. */
   userSpoke(): void;
   shouldStop(): boolean;
 }
 
-interface FailureHistory {
-  error: string;
-  count: number;
-  /** How many of the latest failures had this same error. */
-  unchanged: number;
-  time: number;
-}
-
-/** Refuses a call equal to one that has failed with no success since. The order of its keys does not matter. */
+/** Refuses a call that has failed, for as long as nothing has changed. */
 export function createGuard(options: GuardOptions = {}): Guard {
-  const {
-    transientRetries = 2,
-    isTransient: passes = isTransient,
-    readOnly = [],
-    ignoreKeys = [],
-    polls = {},
-  } = options;
-  const failures = new Map<string, FailureHistory>();
-  /** When each call that is under way was let through. Time is the number of failures so far. */
-  const startedAt = new Map<string, number>();
-  let time = 0;
-  let refusals = 0;
+  const { transientRetries = 2, isTransient: passes = isTransient, polls = {}, stopAfter = 3 } = options;
+  const history = new CallHistory(options);
+  let refusals = { state: 0, count: 0 };
+  /** A tool that was let through to write, and has not reported back. Another call of the same reply may count on it. */
+  let writing: string | undefined;
 
-  function mayRetry(name: string, { error, count, unchanged }: FailureHistory): boolean {
-    if (Object.hasOwn(polls, name)) return unchanged <= polls[name];
-    return passes(error) && count <= transientRetries;
+  function retriesOf(name: string, { error }: Streak): number {
+    if (Object.hasOwn(polls, name)) return polls[name];
+    return passes(error) ? transientRetries : Number(ASKS_FOR_A_READ.test(error));
   }
-  function liftAll(): void {
-    failures.clear();
-    refusals = 0;
-  }
+  const refusalsNow = (): number => (refusals.state === history.state ? refusals.count : 0);
+
   /** `succeeded` may be handed a tool's result, as in `.then(guard.succeeded)`. That names no call. */
   function callIn(given: GuardedCall | undefined): ToolInvocation | undefined {
     try {
@@ -99,41 +95,28 @@ export function createGuard(options: GuardOptions = {}): Guard {
   return {
     refusal(given) {
       const call = plain(given);
-      const identity = callIdentity(call, ignoreKeys);
-      const failure = failures.get(identity);
-      if (!failure || mayRetry(call.name, failure)) {
-        startedAt.set(identity, time);
+      const streak = history.repeatedBy(call);
+      const followsAWrite = writing !== undefined && writing !== call.name;
+      if (!streak || followsAWrite || streak.times <= retriesOf(call.name, streak)) {
+        if (!streak && history.effectOf(call) === 'writes') writing = call.name;
         return undefined;
       }
-      refusals++;
-      return `${REFUSAL} (${describeFailure(call.name, failure.error)}), and nothing has succeeded since. Make a different call.`;
+      refusals = { state: history.state, count: refusalsNow() + 1 };
+      return `${REFUSAL} (${describeFailure(call.name, streak.error)}), and nothing has changed since. Make a different call.`;
     },
-    failed(call, error) {
-      const identity = callIdentity(plain(call), ignoreKeys);
-      const last = failures.get(identity);
+    failed(given, error) {
+      const text = inWords(error);
+      writing = undefined;
       // A loop may report the guard's own refusal back to it, which says nothing new of the call.
-      if (last && isRefusal(`${error}`)) return;
-      const isSame = last && answerIdentity(`${last.error}`) === answerIdentity(`${error}`);
-      startedAt.delete(identity);
-      failures.set(identity, {
-        error,
-        count: (last?.count ?? 0) + 1,
-        unchanged: isSame ? last.unchanged + 1 : 1,
-        time: ++time,
-      });
+      if (!isRefusal(text)) history.failed(plain(given), text);
     },
-    succeeded(given) {
+    succeeded(given, result) {
       const call = callIn(given);
-      if (!call) return liftAll();
-      const identity = callIdentity(call, ignoreKeys);
-      const began = startedAt.get(identity) ?? time;
-      startedAt.delete(identity);
-      failures.delete(identity);
-      if (readOnly.includes(call.name)) return;
-      for (const [other, failure] of failures) if (failure.time <= began) failures.delete(other);
-      refusals = 0;
+      writing = undefined;
+      if (call) history.succeeded(call, asText(result));
+      else history.changed();
     },
-    userSpoke: liftAll,
-    shouldStop: () => refusals >= (options.stopAfter ?? Number.POSITIVE_INFINITY),
+    userSpoke: () => history.changed(),
+    shouldStop: () => refusalsNow() >= stopAfter,
   };
 }

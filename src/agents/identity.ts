@@ -1,6 +1,6 @@
 /** When two calls are the same call, and two answers the same answer. */
 import { stripVTControlCharacters } from 'node:util';
-import { asText, isObject, jsonIn } from './json.ts';
+import { asText, isObject, type JsonObject, jsonIn } from './json.ts';
 
 export interface ToolInvocation {
   name: string;
@@ -9,6 +9,12 @@ export interface ToolInvocation {
 }
 
 export const callText = (call: ToolInvocation): string => `${call.name}(${asText(call.arguments)})`;
+
+/** Two namespaces, or two servers, may each have a tool of one name. */
+export function withNamespace(name: string, call: JsonObject): string {
+  const namespace = call.namespace ?? call.server_label ?? call.server_name;
+  return typeof namespace === 'string' && namespace ? `${namespace}.${name}` : name;
+}
 
 function withSortedKeys(_: string, value: unknown): unknown {
   return isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
@@ -26,18 +32,34 @@ export function callIdentity(call: ToolInvocation, ignored: readonly string[] = 
   return JSON.stringify([call.name, kept.length > 0 ? Object.fromEntries(kept) : value], withSortedKeys);
 }
 
-/** What differs between two runs of one command, whatever it did: times, durations, addresses and ids. */
+/** What differs between two runs of one command, whatever it did: times, durations, addresses and requests' ids. */
 const INCIDENTAL = [
   /\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[\d.,:Z+-]{0,15}/g,
   /\b\d{1,9}\.\d{1,9} ?(s|ms|sec|seconds)\b|\b\d{1,9} ?ms\b/g,
-  /\b0x[\da-f]{6,16}\b|\b[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\b|\breq_\w{8,60}/g,
+  /\b0x[\da-f]{6,16}\b|\b[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\b|\breq_\w{6,60}/g,
   /\b(request|trace|correlation)[ _-]?id["']?[:=] ?["']?[\w-]{1,80}/gi,
   /^(Chunk ID|Wall time|Process Group PGID|Original token count):.*/gm,
 ];
 
-/** Equal for answers that say the same. */
-export function answerIdentity(text: string): string {
-  let plain = stripVTControlCharacters(text);
-  for (const pattern of INCIDENTAL) plain = plain.replace(pattern, '');
+/** In a success these may be what was asked for. In a failure they only tell one try from the next. */
+const INCIDENTAL_TO_FAILURE = [
+  // A field that is named as an id, a time or a duration.
+  /(\b([Ii][Dd]|pid|PID|[Rr]ef(erence)?|ts|took|nonce|[Aa]ttempts?)|[_-]([Ii][Dd]|ms|at)|[a-z](Id|ID|Ms|At)|([Dd]uration|[Ee]lapsed|[Ll]atency|[Tt]ime|[Rr]etry.?[Aa]fter)\w{0,10})\\?["']?( ?[:=#] ?\\?["']?[\w.:+-]{1,80}| #?\d[\w:.-]{0,80})/g,
+  /\b((Mon|Tue|Wed|Thu|Fri|Sat|Sun), \d\d \w{3} \d{4} )?\d\d?:\d\d:\d\d([.,]\d{1,9})?|\d{4}-\d\d-\d\dT[\d_]{8,12}Z/g,
+  /\b\d{1,9}(\.\d{1,9})? ?(h|m|s|[mnuµ]s|secs?|seconds?|minutes?)(\d{1,2}(\.\d{1,9})?s)?\b/g,
+  // An id with no name: a long number, or a word in which letters and digits are mixed.
+  /\b\d{9,40}(\.\d{1,9})?\b|\b(?=\w{0,60}\d[a-z]{1,20}\d)\w{7,64}\b|\b(?=[a-f]{0,20}\d)[\da-f]{8,64}\b/gi,
+  /\/tmp\/[\w.-]{1,80}|\bnode:\d+/g,
+];
+
+function without(patterns: RegExp[], text: string): string {
+  let plain = text;
+  for (const pattern of patterns) plain = plain.replace(pattern, '');
   return plain.trim();
 }
+
+/** Equal for answers that say the same. */
+export const answerIdentity = (text: string): string => without(INCIDENTAL, stripVTControlCharacters(text));
+
+/** Equal for failures that differ only in ids, times and durations. */
+export const failureIdentity = (text: string): string => without(INCIDENTAL_TO_FAILURE, answerIdentity(text));

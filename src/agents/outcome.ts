@@ -1,13 +1,15 @@
 /** Whether a tool's result is a failure, a success, or neither. */
-import { stripVTControlCharacters } from 'node:util';
-import type { ResultPiece } from './formats/format.ts';
-import { jsonIn, objectOrEmpty } from './json.ts';
+import { commandOf, effectOf, programsIn } from './effects.ts';
+import { linesAtEnds, objectIn, readingOf } from './error-text.ts';
+import type { CallPiece, ResultPiece } from './formats/format.ts';
+import { objectOrEmpty } from './json.ts';
 
 /**
- * A failure is `flagged` by the format, or `inferred` from an exit code or the result's text. A call that the user
- * `rejected`, or that was `cancelled`, never ran. One with no result is `unknown`.
+ * A failure is `flagged` by the format, or `inferred` from an exit code or the result's text. A `doubtful` result may be
+ * an error, or may only quote one. A call that the user `rejected`, or that was `cancelled`, never ran. One with no
+ * result is `unknown`.
  */
-export type CallOutcome = 'flagged' | 'inferred' | 'succeeded' | 'rejected' | 'cancelled' | 'unknown';
+export type CallOutcome = 'flagged' | 'inferred' | 'doubtful' | 'succeeded' | 'rejected' | 'cancelled' | 'unknown';
 
 /** How the guard's refusal begins. */
 export const REFUSAL = 'Not run: this call has already failed';
@@ -16,72 +18,68 @@ const REJECTED =
   /^(error: )?(the user (doesn.t|does not) want to|the user (has )?(declined|rejected|denied)|user (rejected|declined) |\[request interrupted by user|\[operation cancelled\]|(exec command |patch )?(rejected|aborted) by user)/i;
 const CANCELLED = /^(<tool_use_error>)?(sibling tool call errored|cancelled: parallel tool call)/i;
 
-const OPENINGS = [
-  /^[\w.]*(error|exception)\b(?![./-]\w| (count|handling|rate)|: (0|none)$)/i,
-  /^(fatal|failed)\b(?![./-]\w|: 0\b)/i,
-  /^(?!no |none )[a-z_]+( [a-z]+)? failed(:| to| with| for|\.?$)/i,
-  /^(traceback \(|<tool_use_error>|an error (has )?occurred|err: )/i,
-  /^(E[A-Z]{4,}: |File (does not exist|not found)|No replacement was performed|Your proposed edit has introduced|The path \S+ does not exist)/,
-  /^\{\s*["']error["']\s*:(?!\s*(null|none|false|0\b|""|''|\[\s*\]|\{\s*\}))/i,
-  /^\{\s*["'](success|ok)["']\s*:\s*false/i,
-  // A shell's complaint.
-  /^[\w./-]+: (.*: )?(command not found|no such file or directory|permission denied)/i,
-];
-
-/** Patterns are tried on the two ends of a result only, so a long one costs no more than a short one. */
-const END = 1000;
-const headOf = (text: string): string => stripVTControlCharacters(text.slice(0, END)).trim();
-const tailOf = (text: string): string => stripVTControlCharacters(text.slice(-END)).trim();
-
-function looksLikeError(text: string): boolean {
-  const opening = headOf(text).slice(0, 200);
-  if (OPENINGS.some((pattern) => pattern.test(opening))) return true;
-  // The second is an MCP tool's result, written out as JSON.
-  const value = opening.startsWith('{') ? objectOrEmpty(jsonIn(text)) : {};
-  if (value.status === 'error' || value.isError === true) return true;
-  // A program may print for a while before it dies.
-  return /\n[\w.]*(Error|Exception)\b.*$/.test(tailOf(text)) && text.includes('\nTraceback (most recent call last)');
-}
-
 /** A line that holds an exit code and nothing else, so that a file or a log which merely speaks of one is no failure. */
 const EXIT_LINE =
   /^\[?(?:<returncode>|exit[ _]?(?:code|status):? ?|return ?code:? ?|(?:the )?(?:process|command) (?:exited|finished|completed|failed) with (?:exit )?(?:code|status):? )(-?\d+)(?:<\/returncode>)?\.?\]?$/i;
 const LINES_AT_AN_END = 5;
 
 function exitCodeIn(text: string): number | undefined {
-  const head = headOf(text);
-  if (head.startsWith('{')) {
-    const value = objectOrEmpty(jsonIn(text));
+  const value = objectIn(text);
+  if (value) {
     const codes = [value, objectOrEmpty(value.metadata)].flatMap((each) => [
       each.exit_code,
       each.exitCode,
       each.returncode,
+      each.return_code,
     ]);
     return codes.find((code) => typeof code === 'number');
   }
-  const lines = [
-    ...head.split('\n').slice(0, LINES_AT_AN_END),
-    ...tailOf(text).split('\n').slice(-LINES_AT_AN_END).reverse(),
-  ];
+  const { head, tail } = linesAtEnds(text);
+  const lines = [...head.slice(0, LINES_AT_AN_END), ...tail.slice(-LINES_AT_AN_END).reverse()];
   const code = lines.map((line) => EXIT_LINE.exec(line.trim())?.[1]).find((found) => found !== undefined);
   return code === undefined ? undefined : Number(code);
+}
+
+/** These answer "no" with the exit code 1: nothing matched, or the files differ. */
+const ANSWERS_BY_EXIT_CODE = /^([ef]?grep|rg|ag|pgrep|which|diff|cmp|test|\[|git (grep|diff))$/;
+
+/** Where such a program ends a command, its 1 is an answer, unless it may be an earlier program's. */
+function outcomeOfOne(call: CallPiece, text: string): CallOutcome | undefined {
+  const command = commandOf(call) ?? '';
+  const programs = command ? programsIn(command) : [call.name.toLowerCase()];
+  if (!ANSWERS_BY_EXIT_CODE.test(programs.at(-1) ?? '')) return undefined;
+  if (/\b(cd|sh|cat): .{0,200}(no such file|permission denied|not found)/i.test(text.slice(0, 1000))) return undefined;
+  return programs.length === 1 || effectOf(call) === 'reads' ? 'succeeded' : 'doubtful';
 }
 
 export function isRefusal(text: string): boolean {
   return text.slice(0, 100).includes(REFUSAL);
 }
 
+const PATH = /[\w-]+([./][\w-]+)+/g;
+const OUTCOMES = { failure: 'inferred', doubt: 'doubtful', success: 'succeeded' } as const;
+
+function outcomeOfText(call: CallPiece, text: string): CallOutcome {
+  const showsContent = effectOf(call) === 'reads';
+  const reading = readingOf(text, showsContent ? (call.arguments.slice(0, 1000).match(PATH) ?? []) : undefined);
+  // A result that the call itself spelled out, as with `echo`, is no complaint.
+  if (reading === 'failure' && showsContent && call.arguments.includes(text.trim())) return 'doubtful';
+  return OUTCOMES[reading];
+}
+
 /** `pattern` replaces all that is otherwise inferred from the text. */
-export function outcomeOf({ text, isError, exitCode, notRun }: ResultPiece, pattern?: RegExp): CallOutcome {
-  const head = headOf(text);
+export function outcomeOf(call: CallPiece, result: ResultPiece, pattern?: RegExp): CallOutcome {
+  const { text, isError, notRun } = result;
+  const head = text.slice(0, 200).trim();
   if (notRun) return notRun;
   if (REJECTED.test(head)) return 'rejected';
   if (CANCELLED.test(head)) return 'cancelled';
+  const exitCode = result.exitCode ?? (pattern || isError === false ? undefined : exitCodeIn(text));
+  const answer = exitCode === 1 && outcomeOfOne(call, text);
+  if (answer) return answer;
   if (isError) return 'flagged';
   if (isRefusal(text) || exitCode) return 'inferred';
   // `search` has no memory, as `test` has on a global pattern.
   if (pattern) return text.search(pattern) >= 0 ? 'inferred' : 'succeeded';
-  if (isError === false || exitCode === 0) return 'succeeded';
-  const code = exitCodeIn(text);
-  return (code === undefined ? looksLikeError(text) : code !== 0) ? 'inferred' : 'succeeded';
+  return isError === false || exitCode === 0 ? 'succeeded' : outcomeOfText(call, text);
 }

@@ -3,18 +3,18 @@
 import type { ReadOptions } from '../agents/conversation.ts';
 import { conversationsIn } from '../agents/document.ts';
 import { readTranscript } from '../agents/files.ts';
+import type { RepeatOptions } from '../agents/repeats.ts';
 import { InputError } from '../core/errors.ts';
 import { printable } from '../core/text.ts';
 import { auditConversation, countAll } from '../experiments/audit/counts.ts';
 import { auditWarnings } from '../experiments/audit/findings.ts';
-import type { LoopOptions } from '../experiments/audit/loops.ts';
 import { momentAsJson, narrateMoment, timelineOf } from '../experiments/audit/timeline.ts';
 import { defaultEpisode, openArena, type ViewOptions, wantsScreen } from './arena.ts';
 import type { ModelFlags } from './model-options.ts';
 import { print, printJson, tell } from './output.ts';
 import type { PluginOptions } from './plugin-options.ts';
 
-type AgentReplayOptions = ViewOptions & PluginOptions & ModelFlags & ReadOptions & LoopOptions & { export?: string };
+type AgentReplayOptions = ViewOptions & PluginOptions & ModelFlags & ReadOptions & RepeatOptions & { export?: string };
 
 async function readAgentFile(path: string, options: AgentReplayOptions): Promise<ReturnType<typeof conversationsIn>> {
   try {

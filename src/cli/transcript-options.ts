@@ -18,6 +18,6 @@ export function withTranscriptOptions(command: Command): Command {
       'a result that matches has failed (default: an exit code, or text like an error)',
       pattern,
     )
-    .option('--read-only <tools>', 'tools that change nothing, so that a retry after them is still wasted', nameList)
-    .option('--ignore-keys <keys>', 'keys of the arguments that are only a label, as "description" is', nameList);
+    .option('--read-only <tools>', 'more tools that change nothing, where their names do not say so', nameList)
+    .option('--ignore-keys <keys>', 'more keys of the arguments that are only a label, as "thought" is', nameList);
 }

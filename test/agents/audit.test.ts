@@ -34,7 +34,7 @@ describe.each(Object.keys(writers))('%s', (api) => {
           unknown: 1,
           exactRepeats: 2,
           reorderedRepeats: 1,
-          wastedCalls: 2,
+          wastedCalls: 3,
           idleRepeats: 1,
         },
         loops: [{ first: 1, times: 4, callsBetween: 1, successesBetween: 1 }],

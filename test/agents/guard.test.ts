@@ -87,7 +87,7 @@ describe('what lifts a ban', () => {
   const isBanned = (guard, call = patch) => guard.refusal(call) !== undefined;
 
   it('is a success that may have changed something, or the user, and not a harmless read', () => {
-    const guard = createGuard({ readOnly: ['show'] });
+    const guard = createGuard();
     const after = (act) => {
       guard.failed(patch, 'no match');
       act();
@@ -100,16 +100,18 @@ describe('what lifts a ban', () => {
     ]);
   });
 
-  it('is not a success that was already under way', () => {
+  it('is an edit that is under way, or that ends after the failure', () => {
     const guard = createGuard();
-    expect([isBanned(guard, save), isBanned(guard)]).toEqual([false, false]);
-    guard.failed(patch, 'no match');
+    const test = { name: 'run_tests', arguments: {} };
+    guard.failed(test, '1 failed');
+    expect([isBanned(guard, save), isBanned(guard, test)]).toEqual([false, false]);
+    guard.failed(test, '1 failed');
     guard.succeeded(save);
-    expect(isBanned(guard)).toBe(true);
+    expect(isBanned(guard, test)).toBe(false);
   });
 
   it('is not another label', () => {
-    const guard = createGuard({ ignoreKeys: ['description'] });
+    const guard = createGuard();
     const labelled = (cmd, description) => ({ name: 'sh', arguments: { cmd, description } });
     guard.failed(labelled('make', 'Build'), 'no rule');
     expect([isBanned(guard, labelled('make', 'Try again')), isBanned(guard, labelled('ls', 'Build'))]).toEqual([
@@ -128,9 +130,73 @@ describe('what lifts a ban', () => {
   });
 });
 
+describe('with no options', () => {
+  const sh = (command) => ({ name: 'bash', arguments: { command } });
+  const edit = { name: 'edit_file', arguments: { path: 'a', old: 'x' } };
+
+  /** How often `call` is run in six rounds, in each of which it fails and `between` works. */
+  function runsOf(call, between, error = 'no match') {
+    const guard = createGuard();
+    let runs = 0;
+    for (let round = 0; round < 6; round++) {
+      if (!guard.refusal(call)) {
+        runs++;
+        guard.failed(call, error);
+      }
+      guard.succeeded(between(round));
+    }
+    return runs;
+  }
+
+  it.each([
+    [(offset) => ({ name: 'read_file', arguments: { offset } }), 1],
+    [(n) => ({ name: 'mcp__git__getCommit', arguments: { n } }), 1],
+    [(n) => ({ name: 'str_replace_editor', arguments: { command: 'view', path: `a${n}` } }), 1],
+    [(n) => sh(`cd src && sed -n ${n}p a 2>/dev/null | grep '>'`), 1],
+    [() => ({ name: 'frob', arguments: {} }), 2],
+    [(n) => ({ name: 'frob', arguments: { n: n % 2 } }), 6],
+    [() => ({ name: 'write_file', arguments: {} }), 6],
+    [() => ({ name: 'search_replace', arguments: {} }), 6],
+    [() => sh('sed -i s/x/y/ a'), 6],
+    [() => sh('cat > a <<EOF\nx\nEOF'), 6],
+  ])('lets a failed call run again only after a change (%#)', (between, runs) => {
+    expect(runsOf(edit, between)).toBe(runs);
+  });
+
+  it('allows one more try where the error asks for a read, and two where a thrown error is transient', () => {
+    const thrown = [
+      { status: 429 },
+      new Error('request', { cause: { code: 'ECONNRESET' } }),
+      { response: { status: 503 } },
+    ];
+    const errors = ['File has not been read yet.', ...thrown, { status: 400 }];
+    expect(errors.map((error) => runsOf(edit, () => sh('cat a'), error))).toEqual([2, 3, 3, 3, 1]);
+  });
+
+  it('runs a test again after a command that edited, and then failed', () => {
+    const guard = createGuard();
+    const both = sh('sed -i s/x/y/ a && pytest -x');
+    guard.failed(sh('pytest'), '1 failed');
+    guard.failed(both, '1 failed');
+    expect([sh('pytest'), both].map((call) => Boolean(guard.refusal(call)))).toEqual([false, true]);
+  });
+
+  it.each([
+    [(description) => ({ name: 'create_issue', arguments: { title: 'a', description } }), 'rejected'],
+    [(description) => ({ name: 'bash', arguments: { command: 'ls', description } }), 'The description is too long'],
+    [(namespace) => ({ type: 'function_call', name: 'get', namespace, arguments: '{}' }), 'no'],
+    [(id) => ({ name: 'get_user', id }), 'no'],
+  ])('never refuses a call that differs (%#)', (callOf, error) => {
+    const guard = createGuard();
+    guard.failed(callOf('a'), error);
+    expect(['b', 'a'].map((value) => Boolean(guard.refusal(callOf(value))))).toEqual([false, true]);
+  });
+});
+
 it('takes a name alone, and throws on arguments under a key that it does not know', () => {
   expect(createGuard().refusal({ name: 'list' })).toBeUndefined();
   expect(() => createGuard().refusal({ name: 'read', parameters: { path: 'a' } })).toThrow('"parameters"');
+  expect(() => createGuard().refusal({ name: 'read', user_id: 1 })).toThrow('"user_id"');
 });
 
 describe('wired as the manual says, against a model that never gives up', () => {

@@ -32,6 +32,7 @@ it("reads the Vercel AI SDK's UI messages, and refuses to rewrite them", () => {
   const parts = [
     { type: 'step-start' },
     part('a', 'output-error'),
+    { type: 'step-start' },
     part('b', 'output-error'),
     part('c', 'output-denied'),
   ];

@@ -1,7 +1,7 @@
 /** Claude Code's session log: JSON Lines, of which some wrap Anthropic's messages. */
 import { isObject, type JsonObject, objectOrEmpty } from '../json.ts';
 import { readAnthropicMessage } from './anthropic.ts';
-import { type AgentFormat, type Piece, unread } from './format.ts';
+import { type AgentFormat, inReply, type Piece, unread } from './format.ts';
 
 /** Lines that hold no message. */
 const IGNORED = [
@@ -26,7 +26,7 @@ function readLine(line: JsonObject, entry: JsonObject, thread: string | undefine
   const { type, message, isMeta, isCompactSummary } = line;
   if (!isObject(message) || (type !== 'user' && type !== 'assistant'))
     return IGNORED.includes(`${type}`) ? [] : unread(entry, 'a line of the type', type ?? '');
-  const pieces = readAnthropicMessage({ role: type, ...message }, entry);
+  const pieces = inReply(readAnthropicMessage({ role: type, ...message }, entry), message.id);
   // The user did not type the words of these lines.
   const kept = isMeta || isCompactSummary ? pieces.filter(({ kind }) => kind !== 'text') : pieces;
   return kept.map((piece) => ({ ...piece, thread }));
@@ -56,16 +56,4 @@ export const claudeCode: AgentFormat = {
   name: 'Claude Code',
   recognizes: ({ type, message }) => (type === 'user' || type === 'assistant') && 'content' in objectOrEmpty(message),
   read,
-  readOnly: [
-    'Read',
-    'Grep',
-    'Glob',
-    'LS',
-    'WebFetch',
-    'WebSearch',
-    'NotebookRead',
-    'TodoRead',
-    'TodoWrite',
-    'ToolSearch',
-  ],
 };

@@ -40,5 +40,4 @@ export const codex: AgentFormat = {
   name: 'Codex CLI',
   recognizes: ({ type, payload }) => isObject(payload) && (type === 'response_item' || type === 'session_meta'),
   read,
-  readOnly: ['update_plan', 'view_image', 'read_file', 'list_dir', 'grep_files'],
 };

@@ -1,5 +1,6 @@
 /** One way of writing down a conversation with tools, and what its readers share. */
 import { createHash } from 'node:crypto';
+import { withNamespace } from '../identity.ts';
 import { asText, isObject, type JsonObject, objectsIn } from '../json.ts';
 
 export type Role = 'system' | 'user' | 'assistant';
@@ -12,6 +13,8 @@ export interface CallPiece {
   id?: unknown;
   name: string;
   arguments: string;
+  /** Names the reply that made it, in a format that puts results between the calls of one reply. */
+  reply?: unknown;
 }
 
 export interface ResultPiece {
@@ -45,8 +48,6 @@ export interface AgentFormat {
   /** Whether this entry of a list could only be this format's. */
   recognizes(entry: JsonObject): boolean;
   read(entries: JsonObject[]): Piece[];
-  /** The agent's own tools that change nothing. */
-  readOnly?: string[];
   /**
    * Absent for a format that cannot be rewritten. It gives new messages, and changes none of the old. A note becomes a
    * user's turn after the results of its own turn.
@@ -121,5 +122,9 @@ export function readContent(
 
 export function callOf(source: JsonObject, id: unknown, name: unknown, given: unknown): Piece[] {
   if (typeof name !== 'string') return unread(source, 'a call with no name');
-  return [{ kind: 'call', source, id, name, arguments: asText(given) }];
+  return [{ kind: 'call', source, id, name: withNamespace(name, source), arguments: asText(given) }];
+}
+
+export function inReply(pieces: Piece[], reply: unknown): Piece[] {
+  return pieces.map((piece) => (piece.kind === 'call' ? { ...piece, reply } : piece));
 }

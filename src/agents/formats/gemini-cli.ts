@@ -1,6 +1,6 @@
 /** Gemini CLI's session log: one object, or JSON Lines in which a later line with the same id replaces a message. */
 import { isObject, type JsonObject, objectOrEmpty, objectsIn } from '../json.ts';
-import { type AgentFormat, callOf, type Piece, readContent, textOf, unread } from './format.ts';
+import { type AgentFormat, callOf, inReply, type Piece, readContent, textOf, unread } from './format.ts';
 import { readFunctionResponse, readGeminiPart } from './gemini.ts';
 
 /** A call and its result share one entry. */
@@ -26,7 +26,7 @@ function readMessage(message: JsonObject): Piece[] {
   // The content may hold the calls and the results again.
   const withoutCalls = (part: JsonObject): Piece[] | undefined => readGeminiPart(part) && [];
   const words = readContent(message, type === 'user' ? 'user' : 'assistant', content, withoutCalls);
-  return [...words, ...objectsIn(message.toolCalls).flatMap(readToolCall)];
+  return [...words, ...inReply(objectsIn(message.toolCalls).flatMap(readToolCall), message)];
 }
 
 /** Messages that were rewound were still sent, so they stay. */
@@ -47,15 +47,4 @@ export const geminiCli: AgentFormat = {
     typeof projectHash === 'string' ||
     (type === 'user' && id !== undefined && content !== undefined),
   read,
-  readOnly: [
-    'read_file',
-    'read_many_files',
-    'list_directory',
-    'glob',
-    'search_file_content',
-    'grep_search',
-    'web_fetch',
-    'google_web_search',
-    'write_todos',
-  ],
 };

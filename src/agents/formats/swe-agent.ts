@@ -26,5 +26,4 @@ export const sweAgent: AgentFormat = {
   recognizes: ({ role, agent, action, message_type: type, tool_call_ids: ids }) =>
     Array.isArray(ids) || (role === 'assistant' && typeof action === 'string' && (agent ?? type) !== undefined),
   read,
-  readOnly: ['open', 'goto', 'scroll_up', 'scroll_down', 'find_file', 'search_dir', 'search_file'],
 };

@@ -1,6 +1,6 @@
 /** The Vercel AI SDK's `UIMessage` list, as `useChat` saves it. One part holds a call and its result. */
 import { asText, type JsonObject, objectOrEmpty, objectsIn } from '../json.ts';
-import { type AgentFormat, callOf, type Piece, type ResultPiece, readContent } from './format.ts';
+import { type AgentFormat, callOf, inReply, type Piece, type ResultPiece, readContent } from './format.ts';
 
 const isToolPart = ({ type, toolCallId }: JsonObject): boolean =>
   toolCallId !== undefined && (type === 'dynamic-tool' || `${type}`.startsWith('tool-'));
@@ -21,8 +21,18 @@ function readPart(part: JsonObject): Piece[] | undefined {
   return [...callOf(part, part.toolCallId, name, part.input ?? part.rawInput), ...resultOf(part)];
 }
 
+/** One message holds many replies, each of which begins with a `step-start`. */
+function readMessage(message: JsonObject): Piece[] {
+  let reply: JsonObject | undefined;
+  return readContent(message, message.role, message.parts, (part) => {
+    if (part.type === 'step-start') reply = part;
+    const pieces = readPart(part);
+    return pieces && inReply(pieces, reply);
+  });
+}
+
 export const vercelUi: AgentFormat = {
   name: 'Vercel AI SDK UI messages',
   recognizes: ({ role, parts }) => role !== undefined && objectsIn(parts).some(isToolPart),
-  read: (messages) => messages.flatMap((message) => readContent(message, message.role, message.parts, readPart)),
+  read: (messages) => messages.flatMap(readMessage),
 };

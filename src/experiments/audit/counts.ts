@@ -1,12 +1,12 @@
 /** Repeated failed calls and loops in an agent's conversations. It needs no model. */
-import { hasFailed } from '../../agents/conversation.ts';
 import type { NamedConversation } from '../../agents/document.ts';
 import { describeFailure } from '../../agents/failure.ts';
 import { callIdentity, callText } from '../../agents/identity.ts';
 import { isRefusal } from '../../agents/outcome.ts';
-import { groupBy, sum } from '../../core/lists.ts';
+import type { RepeatOptions, Streak } from '../../agents/repeats.ts';
+import { groupBy, range, sum } from '../../core/lists.ts';
 import { type Estimate, meanOver, RATE } from '../../stats/estimate.ts';
-import { type Loop, type LoopOptions, loopsIn, type NumberedCall, numberedCalls } from './loops.ts';
+import { type Loop, loopsIn, type NumberedCall, numberedCalls } from './loops.ts';
 
 export interface FailedCall {
   conversation: string;
@@ -49,6 +49,8 @@ export interface AuditCounts {
   failedCalls: number;
   flagged: number;
   inferred: number;
+  /** Results that may be an error, or may only quote one. They count as no failure, and a rewrite leaves them alone. */
+  inDoubt: number;
   /** Calls that the user rejected, that were cancelled, and that have no result. */
   rejected: number;
   cancelled: number;
@@ -72,33 +74,35 @@ export interface AuditCounts {
   byConversation: Share[];
   rewards?: Record<'withLoop' | 'withoutLoop', RewardGroup>;
   failures: FailedCall[];
+  doubts: Pick<FailedCall, 'conversation' | 'call' | 'tool'>[];
 }
 
 function failuresIn(label: string, seen: NumberedCall[]): FailedCall[] {
-  const texts = new Set<string>();
-  const identities = new Set<string>();
-  const lastFailed = new Map<string, NumberedCall>();
+  // Each of these holds the first decision that failed so. Only a later decision can repeat it.
+  const [texts, identities, keys] = range(3).map(() => new Map<string, number>());
+  const streaks = new Map<Streak, number>();
   const failures: FailedCall[] = [];
-  for (const each of seen.filter(({ call }) => hasFailed(call))) {
-    const { call, unlabelled } = each;
-    const text = callText(call);
-    const identity = callIdentity(call);
-    const last = lastFailed.get(unlabelled);
-    let repeat: FailedCall['repeat'] = last && 'relabelled';
-    if (identities.has(identity)) repeat = texts.has(text) ? 'exact' : 'reordered';
+  for (const { call, number, key, streak } of seen) {
+    if (!streak) continue;
+    function failedBefore<Key>(firsts: Map<Key, number>, own: Key): boolean {
+      if (!firsts.has(own)) firsts.set(own, call.decision);
+      return firsts.get(own) !== call.decision;
+    }
+    const likenesses = [
+      failedBefore(texts, callText(call)),
+      failedBefore(identities, callIdentity(call)),
+      failedBefore(keys, key),
+    ];
     failures.push({
       conversation: label,
-      call: each.number,
+      call: number,
       tool: call.name,
       evidence: call.outcome as FailedCall['evidence'],
       kind: describeFailure(call.name, call.result?.text ?? ''),
-      repeat,
-      wasted: last?.answer === each.answer && last.changes === each.changes && last.userTurns === each.userTurns,
+      repeat: (['exact', 'reordered', 'relabelled'] as const)[likenesses.indexOf(true)],
+      wasted: failedBefore(streaks, streak),
       refused: isRefusal(call.result?.text ?? '') || undefined,
     });
-    texts.add(text);
-    identities.add(identity);
-    lastFailed.set(unlabelled, each);
   }
   return failures;
 }
@@ -111,15 +115,18 @@ export interface ConversationAudit extends Pick<NamedConversation, 'label' | 'ta
   loops: Loop[];
 }
 
-export function auditConversation(conversation: NamedConversation, options: LoopOptions = {}): ConversationAudit {
+export function auditConversation(conversation: NamedConversation, options: RepeatOptions = {}): ConversationAudit {
   const { label, task, reward, strays, builtIn, format } = conversation;
   const seen = numberedCalls(conversation, options);
   const loops = loopsIn(label, seen);
   const repeated = new Set(loops.flatMap((loop) => loop.repeated));
-  const calls = seen.map(({ call, identity, number }, index) => {
+  const calls = seen.map(({ call, key, number }, index) => {
     const before = seen[index - 1];
     const isIdle =
-      call.outcome === 'succeeded' && identity === before?.identity && call.result?.text === before.call.result?.text;
+      call.outcome === 'succeeded' &&
+      key === before?.key &&
+      call.decision !== before.call.decision &&
+      call.result?.text === before.call.result?.text;
     return { tool: call.name, outcome: call.outcome, isIdle, isInLoop: repeated.has(number) };
   });
   return { label, task, reward, strays, builtIn, format: format.name, calls, failures: failuresIn(label, seen), loops };
@@ -165,6 +172,7 @@ export function countAll(audits: ConversationAudit[]): AuditCounts {
     failedCalls: failures.length,
     flagged: withOutcome('flagged'),
     inferred: withOutcome('inferred'),
+    inDoubt: withOutcome('doubtful'),
     rejected: withOutcome('rejected'),
     cancelled: withOutcome('cancelled'),
     unknown: withOutcome('unknown'),
@@ -183,5 +191,10 @@ export function countAll(audits: ConversationAudit[]): AuditCounts {
     byConversation: audits.map((audit) => shareOf(audit.label, audit.calls, audit.loops.length)).sort(worstFirst),
     rewards: rewarded.length > 0 ? rewards : undefined,
     failures,
+    doubts: audits.flatMap(({ label, calls: own }) =>
+      own.flatMap(({ tool, outcome }, index) =>
+        outcome === 'doubtful' ? { conversation: label, call: index + 1, tool } : [],
+      ),
+    ),
   };
 }

@@ -38,8 +38,9 @@ export function unreadWarnings(unread: ReadSummary['unread']): string[] {
   return firstOf(parts, 'things were not understood');
 }
 
-function unjudged({ unknown, strayResults, builtInCalls }: AuditCounts): string[] {
+function unjudged({ inDoubt, unknown, strayResults, builtInCalls }: AuditCounts): string[] {
   const parts: string[] = [];
+  if (inDoubt > 0) parts.push(`${plural(inDoubt, 'result')} that may be an error or may only quote one`);
   if (unknown > 0) parts.push(`${plural(unknown, 'call')} with no result`);
   if (strayResults > 0) parts.push(`${plural(strayResults, 'result')} with no call`);
   if (builtInCalls > 0) parts.push(`${plural(builtInCalls, 'call')} that the vendor's server ran`);

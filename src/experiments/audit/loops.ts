@@ -1,68 +1,63 @@
 /** The ways in which an agent goes round in circles. Each is judged by calls and their answers alone. */
-import { hasFailed, type ToolCall } from '../../agents/conversation.ts';
-import type { NamedConversation } from '../../agents/document.ts';
+import { type Conversation, hasFailed, hasWorked, type ToolCall } from '../../agents/conversation.ts';
 import { withoutEchoes } from '../../agents/echoes.ts';
-import { answerIdentity, callIdentity, callText } from '../../agents/identity.ts';
-import { isRefusal } from '../../agents/outcome.ts';
-import { groupBy, unique } from '../../core/lists.ts';
-
-export interface LoopOptions {
-  /** More tools that change nothing, and more keys that are only a label. */
-  readOnly?: string[];
-  ignoreKeys?: string[];
-}
-
-/** Keys that agents fill with free text about the call. */
-const LABEL_KEYS = ['description', 'explanation', 'justification', 'reason', 'reasoning', 'thought'];
+import { answerIdentity, callText } from '../../agents/identity.ts';
+import { CallHistory, type RepeatOptions, type Streak } from '../../agents/repeats.ts';
+import { chunks, groupBy, unique } from '../../core/lists.ts';
 
 /** A call, as loops see it. */
 export interface NumberedCall {
   call: ToolCall;
   /** Its place among the conversation's calls, from 1. */
   number: number;
-  /** The call as it is, and with its labels left out. */
-  identity: string;
-  unlabelled: string;
+  /** Equal for the same call, for the same answer, and for calls with nothing changed between. */
+  key: string;
   answer: string;
-  /** These count what came before it: successes, those of them that may have changed something, and the user's turns. */
+  state: number;
+  streak?: Streak;
+  /** These count what came before it. */
   successes: number;
-  changes: number;
   userTurns: number;
 }
 
-/** A success changes nothing if its tool only reads, or if the same call has already given the same answer. */
-export function numberedCalls(
-  { steps, format }: NamedConversation,
-  { readOnly = [], ignoreKeys = [] }: LoopOptions,
-): NumberedCall[] {
-  const harmless = new Set([...(format.readOnly ?? []), ...readOnly]);
-  const answers = new Map<string, string>();
+/** What an agent's own program puts into the user's turn, beside a result. */
+const NOT_THE_USER = /^\s*<(system-reminder|environment_details)>/;
+
+export function numberedCalls({ steps }: Conversation, options: RepeatOptions): NumberedCall[] {
+  const history = new CallHistory(options);
   const seen: NumberedCall[] = [];
-  const counts = { successes: 0, changes: 0, userTurns: 0 };
+  const counts = { successes: 0, userTurns: 0 };
+  let lastSaid = '';
+  function userSpoke(): void {
+    counts.userTurns++;
+    history.changed();
+  }
   for (const step of steps) {
     if (step.kind === 'text') {
-      counts.userTurns += Number(step.role === 'user');
+      if (step.role !== 'user' || NOT_THE_USER.test(step.text)) continue;
+      // The same words again, such as "Continue.", bring nothing new.
+      if (step.text !== lastSaid) userSpoke();
+      lastSaid = step.text;
       continue;
     }
     const text = step.result?.text ?? '';
-    const identity = callIdentity(step, ignoreKeys);
-    const unlabelled = callIdentity(step, [...LABEL_KEYS, ...ignoreKeys]);
-    const last = answers.get(unlabelled);
-    // The guard's refusal stands for the answer that the call last had.
-    const answer = isRefusal(text) && last !== undefined ? last : answerIdentity(text);
-    seen.push({ call: step, number: seen.length + 1, identity, unlabelled, answer, ...counts });
-    if (step.outcome === 'rejected') counts.userTurns++;
-    if (step.outcome === 'succeeded') {
+    const streak = hasFailed(step) ? history.failed(step, text) : undefined;
+    const key = history.keyOf(step, streak?.error);
+    const answer = streak?.answer ?? answerIdentity(text);
+    seen.push({ call: step, number: seen.length + 1, key, answer, state: history.state, streak, ...counts });
+    if (step.outcome === 'rejected') userSpoke();
+    // With no result in the file, a call may still have run.
+    if (step.outcome === 'unknown' && history.effectOf(step) !== 'reads') history.changed();
+    if (hasWorked(step)) {
       counts.successes++;
-      counts.changes += Number(!harmless.has(step.name) && answer !== last);
+      history.succeeded(step, text);
     }
-    if (step.outcome === 'succeeded' || hasFailed(step)) answers.set(unlabelled, answer);
   }
   return seen;
 }
 
 export interface Loop {
-  /** One call fails in one way again and again; one error comes under changing arguments; or successes go round. */
+  /** One call fails in one way again and again; one error comes under changing arguments; or several calls go round. */
   kind: 'repeat' | 'same-error' | 'cycle';
   conversation: string;
   tool: string;
@@ -72,98 +67,81 @@ export interface Loop {
   times: number;
   /** The places of its calls after the first time round, which got nowhere. */
   repeated: number[];
-  /** Other calls between its first and its last. A success among them can be a good reason to try again. */
+  /** Other calls between its first and its last, and those of them that worked. */
   callsBetween: number;
   successesBetween: number;
 }
 
-function loopOf(kind: Loop['kind'], conversation: string, members: NumberedCall[], period = 1): Loop {
-  const first = members[0];
-  const last = members[members.length - 1];
-  return {
-    kind,
-    conversation,
-    tool: first.call.name,
-    call: callText(first.call),
-    first: first.number,
-    times: Math.floor(members.length / period),
-    repeated: members.slice(period).map(({ number }) => number),
-    callsBetween: last.number - first.number + 1 - members.length,
-    successesBetween: kind === 'cycle' ? 0 : last.successes - first.successes,
-  };
+/** A loop's calls, cut into its times round. */
+interface Rounds {
+  kind: Loop['kind'];
+  rounds: NumberedCall[][];
 }
 
-/** The stretches of failures that `continues` holds together, each with the call that ended it. */
-function failingStretches(
-  calls: NumberedCall[],
-  continues: (next: NumberedCall, last: NumberedCall) => boolean,
-): { members: NumberedCall[]; next?: NumberedCall }[] {
-  const stretches: { members: NumberedCall[]; next?: NumberedCall }[] = [];
-  let open: (typeof stretches)[number] | undefined;
-  for (const each of calls.filter(({ call }) => hasFailed(call) || call.outcome === 'succeeded')) {
-    const failed = hasFailed(each.call);
-    if (open && failed && continues(each, open.members[open.members.length - 1])) {
-      open.members.push(each);
-      continue;
-    }
-    if (open) open.next = each;
-    open = failed ? { members: [each] } : undefined;
-    if (open) stretches.push(open);
-  }
-  return stretches;
-}
+const byDecision = (calls: NumberedCall[]): NumberedCall[][] => [
+  ...groupBy(calls, ({ call }) => call.decision).values(),
+];
 
 /** Asking again and again until the call works, with nothing else done or said meanwhile, is waiting. */
-function isWaiting(members: NumberedCall[], next: NumberedCall | undefined): boolean {
-  const [first] = members;
-  return (
-    next?.call.outcome === 'succeeded' &&
-    next.number - first.number === members.length &&
-    next.userTurns === first.userTurns
-  );
+function isWaiting([first, ...others]: NumberedCall[], seen: NumberedCall[]): boolean {
+  const next = seen[first.number + others.length];
+  return next?.key === first.key && hasWorked(next.call) && next.userTurns === first.userTurns;
 }
 
-function repeats(label: string, seen: NumberedCall[]): Loop[] {
-  return [...groupBy(seen, ({ unlabelled }) => unlabelled).values()]
-    .flatMap((same) => failingStretches(same, (next, last) => next.answer === last.answer))
-    .filter(({ members, next }) => members.length > 1 && !isWaiting(members, next))
-    .map(({ members }) => loopOf('repeat', label, members));
+function repeats(seen: NumberedCall[]): Rounds[] {
+  const failed = seen.filter(({ streak }) => streak);
+  return [...groupBy(failed, ({ streak }) => streak).values()]
+    .filter((members) => !isWaiting(members, seen))
+    .map((members): Rounds => ({ kind: 'repeat', rounds: byDecision(members) }))
+    .filter(({ rounds }) => rounds.length > 1);
 }
 
 const FEWEST_TIMES = 3;
 
-function sameErrors(label: string, seen: NumberedCall[]): Loop[] {
-  const errors = new Map(
-    seen.filter(({ call }) => hasFailed(call)).map((each) => [each, withoutEchoes(each.answer, each.call.arguments)]),
-  );
-  const continues = (next: NumberedCall, last: NumberedCall): boolean =>
-    (next.answer === last.answer || errors.get(next) === errors.get(last)) && next.changes === last.changes;
+/** One tool's failures in a row that say the same, but for the arguments that they quote. */
+function stretchesOfOneError(calls: NumberedCall[]): NumberedCall[][] {
+  const wordsOf = ({ answer, call }: NumberedCall): string => withoutEchoes(answer, call.arguments);
+  const stretches: NumberedCall[][] = [];
+  let last: NumberedCall | undefined;
+  for (const each of calls) {
+    if (hasWorked(each.call)) last = undefined;
+    if (!each.streak) continue;
+    if (last?.state === each.state && (last.answer === each.answer || wordsOf(last) === wordsOf(each)))
+      stretches[stretches.length - 1].push(each);
+    else stretches.push([each]);
+    last = each;
+  }
+  return stretches;
+}
+
+function sameErrors(seen: NumberedCall[]): Rounds[] {
   return [...groupBy(seen, ({ call }) => call.name).values()]
-    .flatMap((same) => failingStretches(same, continues))
-    .filter(({ members }) => unique(members.map(({ unlabelled }) => unlabelled)).length >= FEWEST_TIMES)
-    .map(({ members }) => loopOf('same-error', label, members));
+    .flatMap(stretchesOfOneError)
+    .map((members): Rounds => ({ kind: 'same-error', rounds: byDecision(members) }))
+    .filter(({ rounds }) => unique(rounds.map((round) => round.map(({ key }) => key).join())).length >= FEWEST_TIMES);
 }
 
 const LONGEST_PERIOD = 5;
 
-/** Successful calls that go round with the same answers. A round that ends because an answer changed was a poll. */
-function cycles(label: string, seen: NumberedCall[]): Loop[] {
-  const isAgain = (index: number, period: number): boolean => {
-    const now = seen[index];
-    const then = seen[index - period];
-    const worked = now.call.outcome === 'succeeded' && then.call.outcome === 'succeeded';
-    return worked && now.identity === then.identity && now.answer === then.answer && now.userTurns === then.userTurns;
-  };
-  const found: Loop[] = [];
+/** Calls that go round with the same answers, and work at least in part. A round that ends as an answer changes was a poll. */
+function cycles(seen: NumberedCall[], taken: Set<NumberedCall>): Rounds[] {
+  const isAgain = (now: NumberedCall, then: NumberedCall): boolean =>
+    (hasWorked(now.call) || hasFailed(now.call)) &&
+    !taken.has(now) &&
+    now.key === then.key &&
+    now.answer === then.answer &&
+    now.userTurns === then.userTurns &&
+    now.call.decision !== then.call.decision;
+  const found: Rounds[] = [];
   for (let start = 0; start < seen.length; start++) {
     for (let period = 1; period <= LONGEST_PERIOD; period++) {
       let end = start + period;
-      while (end < seen.length && isAgain(end, period)) end++;
+      while (end < seen.length && isAgain(seen[end], seen[end - period])) end++;
       if (end - start < FEWEST_TIMES * period) continue;
-      const next = seen[end];
-      const then = seen[end - period];
-      const wasPoll = next?.call.result && next.identity === then.identity && next.answer !== then.answer;
-      if (!wasPoll) found.push(loopOf('cycle', label, seen.slice(start, end), period));
+      const [next, then] = [seen[end], seen[end - period]];
+      const wasPoll = next?.call.result && next.key === then.key && next.answer !== then.answer;
+      const rounds = chunks(seen.slice(start, end), period);
+      if (!wasPoll && rounds[0].some(({ call }) => hasWorked(call))) found.push({ kind: 'cycle', rounds });
       start = end - 1;
       break;
     }
@@ -171,6 +149,24 @@ function cycles(label: string, seen: NumberedCall[]): Loop[] {
   return found;
 }
 
+function loopOf(conversation: string, { kind, rounds }: Rounds): Loop {
+  const members = rounds.flat();
+  const [first, last] = [members[0], members[members.length - 1]];
+  return {
+    kind,
+    conversation,
+    tool: first.call.name,
+    call: callText(first.call),
+    first: first.number,
+    times: kind === 'cycle' ? Math.floor(members.length / rounds[0].length) : rounds.length,
+    repeated: members.slice(rounds[0].length).map(({ number }) => number),
+    callsBetween: last.number - first.number + 1 - members.length,
+    successesBetween: kind === 'cycle' ? 0 : last.successes - first.successes,
+  };
+}
+
 export function loopsIn(label: string, seen: NumberedCall[]): Loop[] {
-  return [...repeats(label, seen), ...sameErrors(label, seen), ...cycles(label, seen)];
+  const failing = [...repeats(seen), ...sameErrors(seen)];
+  const taken = new Set(failing.flatMap(({ rounds }) => rounds.flat()));
+  return [...failing, ...cycles(seen, taken)].map((each) => loopOf(label, each));
 }

@@ -19,22 +19,20 @@ function loopTable({ loops }: AuditCounts): Table {
   return {
     id: 'audit-loops',
     title: 'The longest loops',
-    says: 'The same failure: one call fails in one way again and again. The same error: it comes whatever the arguments. A cycle: calls that work, and get the same answers each time round. A success in between, such as an edit before a test, can be a good reason to retry.',
+    says: 'The same failure: one call fails in one way again and again, with nothing changed between. The same error: it comes whatever the arguments. A cycle: calls that get the same answers each time round.',
     columns: [
       ['loop', 'text'],
       ['first call', 'text'],
       ['where', 'text'],
       ['times', 'count'],
-      ['successes between', 'count'],
     ],
     rows: loops
       .slice(0, MOST_ROWS)
       .map((loop) => [
         KIND_NAMES[loop.kind],
-        short(loop.call, 30),
+        short(loop.call, 44),
         `${shortPath(loop.conversation, 18)}, call ${loop.first}`,
         loop.times,
-        loop.successesBetween,
       ]),
   };
 }
@@ -81,7 +79,7 @@ function countTable(counts: AuditCounts): Table {
   const repeats = counts.exactRepeats + counts.reorderedRepeats + counts.relabelledRepeats;
   const finding =
     failedCalls === 0
-      ? 'None was seen to fail. Most formats do not flag a failure: give --error-pattern if your tools word theirs another way.'
+      ? 'None was seen to fail.'
       : `${repeats} of the ${plural(failedCalls, 'failure')} repeat an earlier one, and ${wastedCalls} of those came with nothing changed since.`;
   return {
     id: 'audit-counts',
@@ -95,6 +93,7 @@ function countTable(counts: AuditCounts): Table {
       ['failed', failedCalls],
       ['  flagged by the format', counts.flagged],
       ["  inferred from an exit code or the result's text", counts.inferred],
+      ['in doubt: an error, or a quotation of one', counts.inDoubt],
       ['exact repeats of a failed call', counts.exactRepeats],
       ['repeats with the arguments reordered', counts.reorderedRepeats],
       ['repeats under another label', counts.relabelledRepeats],

@@ -2,9 +2,10 @@
 import { type ConversationStep, hasFailed, type ToolCall } from '../../agents/conversation.ts';
 import type { NamedConversation } from '../../agents/document.ts';
 import { callText } from '../../agents/identity.ts';
+import type { RepeatOptions } from '../../agents/repeats.ts';
 import { printable } from '../../core/text.ts';
 import { auditConversation, type FailedCall } from './counts.ts';
-import type { Loop, LoopOptions } from './loops.ts';
+import type { Loop } from './loops.ts';
 
 export interface CallMoment {
   kind: 'call';
@@ -18,7 +19,7 @@ export interface CallMoment {
 
 export type Moment = Extract<ConversationStep, { kind: 'text' }> | CallMoment;
 
-export function timelineOf(conversation: NamedConversation, options: LoopOptions): Moment[] {
+export function timelineOf(conversation: NamedConversation, options: RepeatOptions): Moment[] {
   const { failures, loops } = auditConversation(conversation, options);
   const failureAt = new Map(failures.map((failure) => [failure.call, failure]));
   const loopAt = new Map<number, Loop>();
@@ -31,13 +32,14 @@ export function timelineOf(conversation: NamedConversation, options: LoopOptions
   });
 }
 
-export type CallStatus = 'worked' | 'failed' | 'repeat' | 'loop' | 'rejected' | 'cancelled' | 'no result';
+export type CallStatus = 'worked' | 'failed' | 'repeat' | 'loop' | 'in doubt' | 'rejected' | 'cancelled' | 'no result';
 
 export function verdictOf({ call, failure, loop }: CallMoment): CallStatus {
   if (hasFailed(call)) return failure?.repeat ? 'repeat' : 'failed';
   if (call.outcome === 'rejected' || call.outcome === 'cancelled') return call.outcome;
   if (call.outcome === 'unknown') return 'no result';
-  return loop ? 'loop' : 'worked';
+  if (loop) return 'loop';
+  return call.outcome === 'doubtful' ? 'in doubt' : 'worked';
 }
 
 const OPENINGS: Record<CallStatus, string> = {
@@ -45,6 +47,7 @@ const OPENINGS: Record<CallStatus, string> = {
   failed: 'failed.',
   repeat: 'had failed before, and failed again.',
   loop: 'worked, and got the same answer as before.',
+  'in doubt': 'may have failed, or its result may only quote an error. It counts as no failure.',
   rejected: 'was rejected by the user, which is no failure.',
   cancelled: 'was cancelled, which is no failure.',
   'no result': 'has no result in the file, so it is not judged.',

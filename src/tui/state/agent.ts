@@ -1,12 +1,12 @@
 /** An agent's transcript on the screen: one conversation at a time, step by step. */
 import type { NamedConversation } from '../../agents/document.ts';
-import type { LoopOptions } from '../../experiments/audit/loops.ts';
+import type { RepeatOptions } from '../../agents/repeats.ts';
 import { type CallMoment, type Moment, timelineOf } from '../../experiments/audit/timeline.ts';
 import { newPlayback, type Pacing, type Playback } from './playback.ts';
 
 export interface AgentFile {
   conversations: NamedConversation[];
-  options: LoopOptions;
+  options: RepeatOptions;
   /** It scores a failure, and need not be the model that made the calls. */
   model?: string;
 }

@@ -22,6 +22,7 @@ const MARKS: Record<CallStatus, { sign: string; tone: Tone }> = {
   failed: { sign: '✗', tone: 'bad' },
   repeat: { sign: '↻', tone: 'bad' },
   loop: { sign: '↻', tone: 'warn' },
+  'in doubt': { sign: '?', tone: 'warn' },
   rejected: { sign: '-', tone: 'dim' },
   cancelled: { sign: '-', tone: 'dim' },
   'no result': { sign: '?', tone: 'warn' },

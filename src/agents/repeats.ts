@@ -1,0 +1,106 @@
+/**
+ * The one definition of a repeat, for the audit and the guard: a call that has failed is made again, and nothing has
+ * changed between. It is a loop once the repeat gets the same failure.
+ */
+import { commandOf, type Effect, effectOf, writesBeforeItsEnd } from './effects.ts';
+import { answerIdentity, callIdentity, failureIdentity, type ToolInvocation } from './identity.ts';
+import { asText, jsonIn, objectOrEmpty } from './json.ts';
+import { isRefusal } from './outcome.ts';
+
+export interface RepeatOptions {
+  /** More tools that change nothing. */
+  readOnly?: string[];
+  /** More keys of the arguments that are only a label. */
+  ignoreKeys?: string[];
+}
+
+/** Keys in which a model says why it makes a call. */
+const LABELS = ['thought', 'reasoning', 'explanation', 'task_progress', 'security_risk'];
+/** These cannot change what a command does. To any other tool they may be an argument like the rest. */
+const LABELS_OF_A_COMMAND = [...LABELS, 'description', 'justification', 'reason', 'summary'];
+
+const labelsOf = (call: ToolInvocation): string[] => (commandOf(call) === undefined ? LABELS : LABELS_OF_A_COMMAND);
+
+/** A label matters after all if the error names its key. */
+function namesALabel(error: string, call: ToolInvocation): boolean {
+  const given = objectOrEmpty(jsonIn(asText(call.arguments)));
+  const words = error.replace(/["']\w+["']\s?:/g, '');
+  return labelsOf(call).some(
+    (key) => key in given && new RegExp(`\\b${key}\\b(?!:| info)|(invalid|missing|bad) ${key}`, 'i').test(words),
+  );
+}
+
+/** One call's failures in one way, with nothing changed between. It is the same object for as long as that goes on. */
+export interface Streak {
+  error: string;
+  /** The error without its ids, times and durations. */
+  answer: string;
+  times: number;
+}
+
+export class CallHistory {
+  /** It goes up whenever the world may have changed. */
+  state = 0;
+  /** These two hold what has happened in this state. */
+  private readonly streaks = new Map<string, Streak>();
+  private readonly answers = new Map<string, string>();
+  private readonly everFailed = new Set<string>();
+
+  constructor(private readonly options: RepeatOptions = {}) {}
+
+  effectOf(call: ToolInvocation): Effect {
+    return this.options.readOnly?.includes(call.name) ? 'reads' : effectOf(call);
+  }
+
+  private labelled(call: ToolInvocation): string {
+    return callIdentity(call, this.options.ignoreKeys);
+  }
+
+  /** Equal for the same call. Its labels are left out, unless the `error` that it got shows that they matter. */
+  keyOf(call: ToolInvocation, error = ''): string {
+    if (error && namesALabel(error, call)) return this.labelled(call);
+    return callIdentity(call, [...labelsOf(call), ...(this.options.ignoreKeys ?? [])]);
+  }
+
+  /** The failure that this call would repeat. */
+  repeatedBy(call: ToolInvocation): Streak | undefined {
+    return this.streaks.get(this.labelled(call)) ?? this.streaks.get(this.keyOf(call));
+  }
+
+  changed(): void {
+    this.state++;
+    this.streaks.clear();
+    this.answers.clear();
+  }
+
+  failed(call: ToolInvocation, error: string): Streak {
+    const last = this.repeatedBy(call);
+    const answer = failureIdentity(error);
+    // The guard's refusal stands for the failure that the call last had.
+    if (last && (last.answer === answer || isRefusal(error))) {
+      last.times++;
+      return last;
+    }
+    const key = this.keyOf(call, error);
+    if (!this.everFailed.has(key) && writesBeforeItsEnd(call)) this.changed();
+    this.everFailed.add(key);
+    const streak = { error, answer, times: 1 };
+    this.streaks.set(key, streak);
+    return streak;
+  }
+
+  /**
+   * A call that writes is a change. So is a read whose answer differs from its last one. A call of unknown effect is a
+   * change, unless it has already given this answer in this state.
+   */
+  succeeded(call: ToolInvocation, result: string): void {
+    const key = this.keyOf(call);
+    const effect = this.effectOf(call);
+    const answer = answerIdentity(result);
+    const last = this.answers.get(key);
+    if (effect === 'writes' || (last === undefined ? effect === 'unknown' : last !== answer)) this.changed();
+    this.answers.set(key, answer);
+    this.streaks.delete(key);
+    this.streaks.delete(this.labelled(call));
+  }
+}
