@@ -2,7 +2,7 @@
 import { groupBy } from '../core/lists.ts';
 import type { AgentFormat, CallPiece, Piece, ResultPiece } from './formats/format.ts';
 import { agentFormats } from './formats/index.ts';
-import type { JsonObject } from './json.ts';
+import { isObject, type JsonObject } from './json.ts';
 import { type CallOutcome, outcomeOf } from './outcome.ts';
 
 export interface ToolCall extends CallPiece {
@@ -32,8 +32,6 @@ export interface Conversation {
 export interface ReadOptions {
   /** A result that matches has failed. It replaces the default, which looks at how a result begins and ends. */
   errorPattern?: RegExp;
-  /** Inspect's long texts, by the names that stand in for them. */
-  attachments?: Record<string, unknown>;
 }
 
 export const hasFailed = ({ outcome }: ToolCall): boolean => outcome === 'flagged' || outcome === 'inferred';
@@ -42,7 +40,7 @@ export const hasFailed = ({ outcome }: ToolCall): boolean => outcome === 'flagge
 export const hasWorked = ({ outcome }: ToolCall): boolean => outcome === 'succeeded' || outcome === 'doubtful';
 
 export function formatOf(entries: JsonObject[]): AgentFormat | undefined {
-  return agentFormats.find(({ recognizes }) => entries.some(recognizes));
+  return agentFormats.find(({ recognizes, fits }) => entries.some(recognizes) && (fits?.(entries) ?? true));
 }
 
 function withAttachments(piece: Piece, attachments: Record<string, unknown>): Piece {
@@ -124,15 +122,14 @@ function join(format: AgentFormat, pieces: Piece[], { errorPattern }: ReadOption
   return conversation;
 }
 
+/** `holder` is what holds the list. Inspect keeps its long texts there, under names that stand in for them. */
+export function piecesOf(entries: JsonObject[], format: AgentFormat, { attachments }: JsonObject = {}): Piece[] {
+  const pieces = entries.length > 0 ? format.read(entries) : [];
+  return isObject(attachments) ? pieces.map((piece) => withAttachments(piece, attachments)) : pieces;
+}
+
 /** One conversation, and one more for each sub-agent. */
-export function readConversations(
-  entries: JsonObject[],
-  format: AgentFormat,
-  options: ReadOptions = {},
-): Conversation[] {
-  const { attachments } = options;
-  const read = format.read(entries);
-  const pieces = attachments ? read.map((piece) => withAttachments(piece, attachments)) : read;
+export function conversationsOf(pieces: Piece[], format: AgentFormat, options: ReadOptions): Conversation[] {
   const threads = [...groupBy(pieces, ({ thread }) => thread).values()];
   return (threads.length > 0 ? threads : [[]]).map((own) => join(format, own, options));
 }

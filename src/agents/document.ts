@@ -1,16 +1,31 @@
 /** The conversations in a file, wherever it keeps them, and an account of all in it that no reader took. */
 
-import { isDeepStrictEqual } from 'node:util';
-import { InputError } from '../core/errors.ts';
+import { InputError, withPlace } from '../core/errors.ts';
 import { groupBy, sum } from '../core/lists.ts';
+import type { Tool } from '../core/message.ts';
 import { listInWords, plural } from '../core/text.ts';
-import { type Conversation, formatOf, type ReadOptions, readConversations } from './conversation.ts';
-import type { TranscriptFile } from './files.ts';
+import { type Conversation, conversationsOf, formatOf, piecesOf, type ReadOptions } from './conversation.ts';
+import type { TranscriptFile, TranscriptFormat } from './files.ts';
 import { type AgentFormat, textOf } from './formats/format.ts';
 import { asText, isObject, type JsonObject, objectOrEmpty, objectsIn } from './json.ts';
+import { joinRequests, type Request } from './requests.ts';
+import { spans } from './spans.ts';
+import { toolsIn } from './tools.ts';
 
 /** Where an object has several lists of messages, the first of these is the conversation. Letter case does not matter. */
-const LISTS = ['messages', 'history', 'traj', 'steps', 'contents', 'conversation', 'input', 'items', 'output', 'data'];
+const LISTS = [
+  'messages',
+  'history',
+  'traj',
+  'steps',
+  'contents',
+  'conversation',
+  'conversations',
+  'input',
+  'items',
+  'output',
+  'data',
+];
 
 /** Where a request keeps a system prompt that is not one of its messages. */
 export const SYSTEMS = ['system', 'instructions', 'systemInstruction', 'system_instruction'];
@@ -78,16 +93,13 @@ export function findConversations(file: TranscriptFile): Findings & { isOneMessa
   return { ...findings, isOneMessage };
 }
 
-export function optionsFor({ holder }: MessageList, options: ReadOptions): ReadOptions {
-  return { ...options, attachments: isObject(holder?.attachments) ? holder.attachments : undefined };
-}
-
 export interface NamedConversation extends Conversation {
   label: string;
   /** Runs of one task are not independent. */
   task: string;
   /** What the run scored, where the file says. */
   reward?: number;
+  tools: Tool[];
 }
 
 export interface Unread {
@@ -113,43 +125,86 @@ function rewardOf(holder: JsonObject): number | undefined {
   return typeof value === 'number' || typeof value === 'boolean' ? Number(value) : GRADES.get(value);
 }
 
-/** A request's reply, where the file keeps it beside the request, is the end of the same conversation. */
-function withReply({ entries, list, holder = {} }: MessageList): JsonObject[] {
-  const output = holder.output === list ? [] : objectsIn(holder.output);
+const taskOf = (holder: JsonObject): unknown =>
+  holder.task_id ?? holder.instance_id ?? ('epoch' in holder ? holder.id : undefined);
+
+type ReadList = Request & Pick<MessageList, 'format'> & { holder: JsonObject };
+
+/** A request's reply, where the file keeps it beside the request. */
+function replyIn({ list, holder = {} }: MessageList): JsonObject[] {
+  const output = holder.output === list ? [] : objectsIn([holder.output].flat());
   const choice = objectOrEmpty(objectsIn(holder.choices ?? objectOrEmpty(holder.response).choices)[0]).message;
-  return [...entries, ...(formatOf(output) ? output : []), ...objectsIn([choice])];
+  return [...(formatOf(output) ? output : []), ...objectsIn([choice])];
 }
 
-function labelledIn(found: MessageList, label: string, file: string, options: ReadOptions): NamedConversation[] {
-  const holder = found.holder ?? {};
-  const entries = withReply(found);
-  const system = SYSTEMS.map((field) => textOf(objectOrEmpty(holder[field]).parts ?? holder[field])).find(Boolean);
-  const id = holder.task_id ?? holder.instance_id ?? ('epoch' in holder ? holder.id : undefined);
-  return readConversations(entries, formatOf(entries) ?? found.format, optionsFor(found, options)).map(
-    (conversation) => ({
-      ...conversation,
-      steps: system ? [{ kind: 'text', role: 'system', text: system }, ...conversation.steps] : conversation.steps,
-      label: conversation.thread ? `${label} (${conversation.thread})` : label,
-      task: id === undefined ? label : `${file} ${asText(id)}`,
-      reward: rewardOf(holder),
-    }),
-  );
+const systemIn = (holder: JsonObject): string | undefined =>
+  SYSTEMS.map((field) => textOf(objectOrEmpty(holder[field]).parts ?? holder[field])).find(Boolean);
+
+function* readLists(lists: MessageList[]): Generator<ReadList> {
+  for (const each of lists) {
+    const { entries, holder = {} } = each;
+    const reply = replyIn(each);
+    const format = reply.length > 0 ? (formatOf([...entries, ...reply]) ?? each.format) : each.format;
+    const pieces = piecesOf(entries, format, holder);
+    const isRun = (rewardOf(holder) ?? taskOf(holder)) !== undefined;
+    const model = holder.model ?? holder.modelId;
+    const system = systemIn(holder) ?? (pieces[0]?.kind === 'text' ? pieces[0].text : '');
+    // A request ends before the model's reply.
+    const last = pieces.at(-1);
+    const isRequest = model !== undefined && !(last?.kind === 'text' && last.role === 'assistant');
+    const kind = isRun ? 'run' : isRequest ? 'request' : 'list';
+    yield {
+      pieces,
+      reply: piecesOf(reply, format, holder),
+      kind,
+      setting: `${asText(model)} ${system}`,
+      format,
+      holder,
+    };
+  }
 }
 
-/** A log of requests holds the same conversation again and again, a little longer each time. */
-function goesOnIn({ entries, holder = {} }: MessageList, next: MessageList | undefined): boolean {
-  if (!next || rewardOf(holder) !== undefined || next.entries.length <= entries.length) return false;
-  return isDeepStrictEqual(entries, next.entries.slice(0, entries.length));
+function labelledIn(list: ReadList, label: string, file: string, options: ReadOptions): NamedConversation[] {
+  const { pieces, reply, format, holder } = list;
+  const system = systemIn(holder);
+  const id = taskOf(holder);
+  return conversationsOf([...pieces, ...reply], format, options).map((conversation) => ({
+    ...conversation,
+    steps: system ? [{ kind: 'text', role: 'system', text: system }, ...conversation.steps] : conversation.steps,
+    label: conversation.thread ? `${label} (${conversation.thread})` : label,
+    task: id === undefined ? label : `${file} ${asText(id)}`,
+    reward: rewardOf(holder),
+    tools: toolsIn(holder),
+  }));
+}
+
+export interface FileOptions extends ReadOptions {
+  /** The plug-ins' formats, which are asked first. */
+  formats?: TranscriptFormat[];
+}
+
+/** The file as lists of messages, if it is of a format that keeps none. */
+export function converted(
+  file: TranscriptFile,
+  { formats = [] }: FileOptions,
+): { value: unknown; name: string } | undefined {
+  for (const format of [...formats, spans]) {
+    const value = withPlace(file.name, () => format.read(file.value));
+    if (value !== undefined) return { value, name: format.name };
+  }
+  return undefined;
 }
 
 /** It refuses a file of which it can judge nothing, so that such a file never counts as clean. */
 export function conversationsIn(
   file: TranscriptFile,
-  options: ReadOptions,
+  options: FileOptions,
 ): { conversations: NamedConversation[]; unread: Unread[] } {
   const { name, value, lineNumbers = [], brokenLines } = file;
-  const findings = findConversations(file);
-  const whole = findings.found.filter((found, index) => !goesOnIn(found, findings.found[index + 1]));
+  const other = converted(file, options);
+  const findings = findConversations(other ? { ...file, value: other.value } : file);
+  const whole = joinRequests(readLists(findings.found));
+  if (other) for (const list of whole) list.format = { ...list.format, name: other.name };
   const conversations = whole.flatMap((found, index) =>
     labelledIn(found, whole.length > 1 ? `${name} #${index + 1}` : name, name, options),
   );

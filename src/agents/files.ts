@@ -3,7 +3,7 @@ import { type Dirent, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { InputError, messageOf, withPlace } from '../core/errors.ts';
-import { decodeText, parseJson, readBytes, readInput } from '../core/files.ts';
+import { decodeText, parseJson, readBytes, readInput, readText } from '../core/files.ts';
 import { MB, sizeLimits } from '../core/limits.ts';
 import { isObject, jsonIn, markOddValues } from './json.ts';
 
@@ -18,10 +18,23 @@ export interface TranscriptFile {
   isArchive?: boolean;
 }
 
+/** A way of keeping conversations that has no lists of messages. A plug-in's `formats` are these. */
+export interface TranscriptFormat {
+  name: string;
+  /**
+   * It is given a file's JSON value, or the list of its lines. It gives what the file holds in any shape that the audit
+   * reads, such as a list of OpenAI's messages, or nothing if the file is not its own.
+   */
+  read(value: unknown): unknown;
+}
+
 export function parseTranscript(text: string, name: string): TranscriptFile {
   if (!text.trim()) throw new InputError(`${name} is empty.`);
   const whole = jsonIn(text);
   if (whole !== undefined) return { name, value: whole, brokenLines: [] };
+  // OpenTelemetry's console exporter, and `jq`, write indented objects one after another.
+  const several = /^\{\r?\n/.test(text) ? jsonIn(`[${text.replace(/^\}\s*^\{/gm, '},{')}]`) : undefined;
+  if (Array.isArray(several)) return { name, value: several, lineNumbers: [], brokenLines: [] };
   const values: unknown[] = [];
   const lineNumbers: number[] = [];
   const brokenLines: number[] = [];
@@ -66,8 +79,21 @@ async function readEvalLog(path: string): Promise<TranscriptFile> {
   return { name: path, value: { samples: [...samples.values()] }, brokenLines: [], isArchive: true };
 }
 
+/** The OpenHands SDK writes each event of a conversation to a file of its own. */
+const isEvent = (name: string): boolean => /^event-\d{5,}-.*\.json$/.test(name);
+
+function readEvents(folder: string): TranscriptFile {
+  const paths = readdirSync(folder)
+    .filter(isEvent)
+    .sort()
+    .map((name) => join(folder, name));
+  const value = paths.map((path) => parseTranscript(readText(path, 'transcript'), path).value);
+  return { name: folder, value, brokenLines: [] };
+}
+
 /** `-` is standard input. */
 export async function readTranscript(path: string): Promise<TranscriptFile> {
+  if (isFolder(path) && readdirSync(path).some(isEvent)) return readEvents(path);
   return /\.eval$/i.test(path) ? readEvalLog(path) : parseTranscript(await readInput(path, 'transcript'), path);
 }
 
@@ -86,6 +112,7 @@ export function transcriptsUnder(folder: string): string[] {
   } catch {
     return [folder];
   }
+  if (entries.some(({ name }) => isEvent(name))) return [folder];
   return entries
     .sort((a, b) => (a.name < b.name ? -1 : 1))
     .flatMap((entry) => {

@@ -41,10 +41,16 @@ const INCIDENTAL = [
   /^(Chunk ID|Wall time|Process Group PGID|Original token count):.*/gm,
 ];
 
+/** The value of a field that is named as an id, a time or a duration. */
+const INCIDENTAL_KEY =
+  /\b([Ii][Dd]|pid|PID|[Rr]ef(erence)?|ts|took|nonce|[Aa]ttempts?)|[_-]([Ii][Dd]|ms|at)|[a-z](Id|ID|Ms|At)|([Dd]uration|[Ee]lapsed|[Ll]atency|[Tt]ime|[Rr]etry.?[Aa]fter)\w{0,10}/;
+const INCIDENTAL_VALUE = new RegExp(
+  String.raw`((?:${INCIDENTAL_KEY.source})\\?["']?(?: ?[:=#] ?\\?["']?| #?(?=\d)))[\w.:+-]{1,80}`,
+  'g',
+);
+
 /** In a success these may be what was asked for. In a failure they only tell one try from the next. */
 const INCIDENTAL_TO_FAILURE = [
-  // A field that is named as an id, a time or a duration.
-  /(\b([Ii][Dd]|pid|PID|[Rr]ef(erence)?|ts|took|nonce|[Aa]ttempts?)|[_-]([Ii][Dd]|ms|at)|[a-z](Id|ID|Ms|At)|([Dd]uration|[Ee]lapsed|[Ll]atency|[Tt]ime|[Rr]etry.?[Aa]fter)\w{0,10})\\?["']?( ?[:=#] ?\\?["']?[\w.:+-]{1,80}| #?\d[\w:.-]{0,80})/g,
   /\b((Mon|Tue|Wed|Thu|Fri|Sat|Sun), \d\d \w{3} \d{4} )?\d\d?:\d\d:\d\d([.,]\d{1,9})?|\d{4}-\d\d-\d\dT[\d_]{8,12}Z/g,
   /\b\d{1,9}(\.\d{1,9})? ?(h|m|s|[mnuµ]s|secs?|seconds?|minutes?)(\d{1,2}(\.\d{1,9})?s)?\b/g,
   // An id with no name: a long number, or a word in which letters and digits are mixed.
@@ -62,4 +68,5 @@ function without(patterns: RegExp[], text: string): string {
 export const answerIdentity = (text: string): string => without(INCIDENTAL, stripVTControlCharacters(text));
 
 /** Equal for failures that differ only in ids, times and durations. */
-export const failureIdentity = (text: string): string => without(INCIDENTAL_TO_FAILURE, answerIdentity(text));
+export const failureIdentity = (text: string): string =>
+  without(INCIDENTAL_TO_FAILURE, answerIdentity(text).replace(INCIDENTAL_VALUE, '$1'));

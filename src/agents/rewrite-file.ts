@@ -1,17 +1,18 @@
 /** A transcript file as a harness would keep it, in the same shape. */
 import type { AnyHarness } from '../../harnesses/harness.ts';
 import { InputError, withPlace } from '../core/errors.ts';
-import type { ReadOptions } from './conversation.ts';
-import { findConversations, optionsFor, SYSTEMS } from './document.ts';
+import { converted, type FileOptions, findConversations, SYSTEMS } from './document.ts';
 import type { TranscriptFile } from './files.ts';
 import { restoreOddValues } from './json.ts';
 import { instructed, rewriteMessages } from './rewrite.ts';
 
 /** The JSON texts to print: one for each line of JSON Lines, or else the one. It changes the file's value. */
-export async function rewriteFile(file: TranscriptFile, harness: AnyHarness, options: ReadOptions): Promise<string[]> {
+export async function rewriteFile(file: TranscriptFile, harness: AnyHarness, options: FileOptions): Promise<string[]> {
   const { name, brokenLines } = file;
   if (file.isArchive)
     throw new InputError(`${name} cannot be rewritten. Make JSON of it: inspect log dump ${name} > log.json`);
+  const other = converted(file, options);
+  if (other) throw new InputError(`${name}: the ${other.name} format cannot be rewritten.`);
   if (brokenLines.length > 0)
     throw new InputError(`${name} line ${brokenLines[0]} is not valid JSON, so a rewrite would lose it.`);
   const { found, isOneMessage } = findConversations(file);
@@ -22,7 +23,7 @@ export async function rewriteFile(file: TranscriptFile, harness: AnyHarness, opt
     const system = harness.instructs ? SYSTEMS.find((field) => holder?.[field]) : undefined;
     const prompt = system && holder?.[system];
     if (holder && system) holder[system] = instructed(prompt);
-    const changes = { ...optionsFor(each, options), hasNewSystem: system !== undefined && holder?.[system] !== prompt };
+    const changes = { ...options, holder, hasNewSystem: system !== undefined && holder?.[system] !== prompt };
     const messages = await withPlace(name, () =>
       rewriteMessages(entries, system ? { ...harness, instructs: false } : harness, changes),
     );

@@ -9,10 +9,11 @@ import { type MaybeAsync, whenReady } from '../core/maybe-async.ts';
 import { listInWords } from '../core/text.ts';
 import {
   type Conversation,
+  conversationsOf,
   formatOf,
   hasFailed,
+  piecesOf,
   type ReadOptions,
-  readConversations,
   type ToolCall,
 } from './conversation.ts';
 import { withoutEchoes } from './echoes.ts';
@@ -117,11 +118,11 @@ function editorOf({ name, edit }: AgentFormat): NonNullable<AgentFormat['edit']>
 export function rewriteMessages(
   messages: JsonObject[],
   harness: AnyHarness,
-  options: ReadOptions & { hasNewSystem?: boolean } = {},
+  options: ReadOptions & { hasNewSystem?: boolean; holder?: JsonObject } = {},
 ): MaybeAsync<JsonObject[]> {
   const format = formatOf(messages) ?? openaiChat;
   editorOf(format);
-  const [conversation] = readConversations(messages, format, options);
+  const [conversation] = conversationsOf(piecesOf(messages, format, options.holder), format, options);
   const { calls, unread } = conversation;
   if (calls.length === 0 && conversation.strays > 0 && unread.length > 0)
     throw new InputError(

@@ -41,11 +41,6 @@ it("reads the Vercel AI SDK's UI messages, and refuses to rewrite them", () => {
   expect(() => rewriteTranscript(messages, 'abstract')).toThrow('cannot be rewritten');
 });
 
-it('takes a log of requests, each longer than the last, as one conversation', () => {
-  const requests = [1, 3, 5, 7, 9].map((length) => ({ messages: LOOP.slice(0, length) }));
-  expect(audit(toLines(requests))).toMatchObject({ conversations: 1, calls: 4, callsInLoops: 2 });
-});
-
 it('keeps what an error suggests', () => {
   const messages = writers.chat([[['read', { path: 'a.json' }, 'Error: no a.json. Did you mean src/a.json?']]]);
   expect(rewriteTranscript(messages, 'abstract')[1].content).toContain('no …. Did you mean src/a.json?');

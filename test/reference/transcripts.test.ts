@@ -36,3 +36,17 @@ it.each([
 ])('finds in %s %i loops', (name, count) => {
   expect(auditOf(`loops/${name}.json`).loops).toHaveLength(count);
 });
+
+it.each([
+  ['ordinary-errors.json', { failedCalls: 10 }],
+  ['successes-like-errors.json', { failedCalls: 0 }],
+  ['changing-ids.json', { loops: [{ kind: 'repeat', times: 4 }] }],
+  ['parallel-batch.json', { failedCalls: 4, loops: [] }],
+  ['edit-then-test.json', { failedCalls: 3, loops: [] }],
+  ['reason-matters.json', { failedCalls: 2, exactRepeats: 0, relabelledRepeats: 0, loops: [] }],
+  ['requests-with-cache-marks.jsonl', { conversations: 1, calls: 4, failedCalls: 1 }],
+  ['requests-interleaved.jsonl', { conversations: 2, calls: 6, failedCalls: 2 }],
+  ['calls-in-text.jsonl', { calls: 3, failedCalls: 3, exactRepeats: 2 }],
+])('is right about %s with no options', (name, counts) => {
+  expect(auditOf(`agents/${name}`)).toMatchObject(counts);
+});

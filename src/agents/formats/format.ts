@@ -47,6 +47,8 @@ export interface AgentFormat {
   name: string;
   /** Whether this entry of a list could only be this format's. */
   recognizes(entry: JsonObject): boolean;
+  /** For a format that no one entry proves: whether the whole list bears it out. */
+  fits?(entries: JsonObject[]): boolean;
   read(entries: JsonObject[]): Piece[];
   /**
    * Absent for a format that cannot be rewritten. It gives new messages, and changes none of the old. A note becomes a

@@ -50,7 +50,7 @@ function unjudged({ inDoubt, unknown, strayResults, builtInCalls }: AuditCounts)
 /** None of this counts as clean. */
 export function auditWarnings(counts: AuditCounts, { refusedFiles, unread }: ReadSummary): string[] {
   const { calls, withoutCalls } = counts;
-  const silent = `No tool call was found in ${plural(withoutCalls, 'conversation')}. Calls that an agent writes as plain text are not read.`;
+  const silent = `No tool call was found in ${plural(withoutCalls, 'conversation')}. A plug-in can read calls that are written in a form of their own.`;
   return [
     ...firstOf(
       refusedFiles.map(({ reason }) => `Not read: ${reason}`),

@@ -1,7 +1,6 @@
 /** Goes through files and folders one file at a time, so that one bad file does not stop the others. */
 import { existsSync, realpathSync } from 'node:fs';
-import type { ReadOptions } from '../../agents/conversation.ts';
-import { conversationsIn, type NamedConversation, type Unread } from '../../agents/document.ts';
+import { conversationsIn, type FileOptions, type NamedConversation, type Unread } from '../../agents/document.ts';
 import { isFolder, readTranscript, transcriptsUnder } from '../../agents/files.ts';
 import { InputError } from '../../core/errors.ts';
 
@@ -35,7 +34,7 @@ export function filesIn(paths: string[]): { file: string; named: boolean }[] {
 /** It throws only if no file can be read. */
 export async function readEach(
   paths: string[],
-  options: ReadOptions,
+  options: FileOptions,
   take: (conversation: NamedConversation) => void,
 ): Promise<ReadSummary> {
   const reading: ReadSummary = { files: 0, refusedFiles: [], unread: [] };
