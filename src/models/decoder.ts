@@ -8,25 +8,37 @@ import { seeded } from '../core/random.ts';
 import { TOP } from '../engine/protocol.ts';
 import type { GenerateOptions, Thought } from './model.ts';
 import { draw } from './sampling.ts';
-import { endsInThought } from './text/arrangements.ts';
-import { CLOSE_THOUGHT, OPEN_THOUGHT, ROOM_TO_THINK } from './thought.ts';
+import { closesReply, closingOf, mayOpenThought, openedAtEnd, openedAtStart, ROOM_TO_THINK } from './thought.ts';
 import type { Chance, TokenChoice, TokenSource } from './token-source.ts';
 
 export interface Thinking {
   /** It was turned on, and so is allowed even where the reply must be one of a list. */
   asked: boolean;
-  /** The template has opened the thought. */
-  open: boolean;
+  /** The mark with which the template has opened the thought, if it has. */
+  opening?: string;
   room: number;
 }
 
 /** `shown` is the prompt's exact text. A reply that is plain text, or already begun, cannot open with a thought. */
 export function thinkingIn(prompt: Prompt, shown: string, room: number = ROOM_TO_THINK): Thinking | undefined {
-  return isPlainChat(prompt) ? { asked: prompt.think === true, open: endsInThought(shown), room } : undefined;
+  return isPlainChat(prompt) ? { asked: prompt.think === true, opening: openedAtEnd(shown)?.open, room } : undefined;
 }
 
 /** After a thought, up to this many tokens of white space are passed over. */
 const BLANK_TOKENS = 4;
+
+/** No opening of a thought takes more tokens than this. */
+const OPENING_TOKENS = 32;
+
+const BYTES_IN_A_CHARACTER = 4;
+
+/** How many characters at the end of `text` may be the start of one of these. */
+function begunLength(text: string, marks: string[]): number {
+  for (let length = Math.min(text.length, Math.max(...marks.map((mark) => mark.length))); length > 0; length--) {
+    if (marks.some((mark) => mark.startsWith(text.slice(-length)))) return length;
+  }
+  return 0;
+}
 
 /** The same stream for a thought and a reply, so that both draw the same first token. */
 function chanceOf({ temperature, seed }: GenerateOptions): Chance {
@@ -36,7 +48,7 @@ function chanceOf({ temperature, seed }: GenerateOptions): Chance {
 /** Gives the thought's tokens, with the white space after it: none, if the model does not begin with a thought. */
 async function* writeThought(
   source: TokenSource,
-  { open, room }: Thinking,
+  { opening = '', room }: Thinking,
   chance: Chance,
 ): AsyncGenerator<Thought, number[]> {
   const { vocabulary } = source;
@@ -44,28 +56,33 @@ async function* writeThought(
   const next = async (): Promise<number> =>
     (await source.choose(written, chance, async (id) => vocabulary.has(id))).chosen.id;
 
-  let text = open ? OPEN_THOUGHT : '';
-  while (!text.trimStart().startsWith(OPEN_THOUGHT)) {
-    if (!OPEN_THOUGHT.startsWith(text.trimStart()) || written.length > OPEN_THOUGHT.length) return [];
+  let start = opening;
+  while (openedAtStart(start).length === 0) {
+    if (!mayOpenThought(start) || written.length >= OPENING_TOKENS) return [];
     written.push(await next());
-    text = await vocabulary.decode(written);
+    start = await vocabulary.decode(written);
   }
 
-  // Tokens are decoded in short runs, and a run is held back while it ends in the middle of a character or a tag.
+  // Tokens are held back while they end in the middle of a character, and text while it may be the closing's start.
+  const closings = openedAtStart(start).map((spelling) => closingOf(spelling).trim());
   let held: number[] = [];
-  let piece = '';
-  while (!piece.includes(CLOSE_THOUGHT)) {
+  let unshown = '';
+  for (let closed = false; !closed; ) {
     if (written.length >= room)
       throw new NoReply(`The model's thought did not end within ${room} tokens. Raise --max-tokens.`);
     const id = await next();
     if (await vocabulary.isEnd(id)) throw new NoReply('The model ended its turn in the middle of a thought.');
     written.push(id);
     held.push(id);
-    piece = await vocabulary.decode(held);
-    if (held.length < CLOSE_THOUGHT.length && /(\ufffd|<\/?[a-z]*)$/.test(piece)) continue;
-    const thought = piece.split(CLOSE_THOUGHT)[0];
-    if (thought) yield { thought };
+    const piece = await vocabulary.decode(held);
+    if (piece.endsWith('\ufffd') && held.length < BYTES_IN_A_CHARACTER) continue;
     held = [];
+    unshown += piece;
+    const closing = closings.find((each) => unshown.includes(each));
+    closed = closing !== undefined;
+    const end = closing ? unshown.indexOf(closing) : unshown.length - begunLength(unshown, closings);
+    if (end > 0) yield { thought: unshown.slice(0, end) };
+    unshown = unshown.slice(end);
   }
 
   for (let blanks = 0; blanks < BLANK_TOKENS; blanks++) {
@@ -88,10 +105,12 @@ async function* writeReply(
   const listed = replies && (await Promise.all(replies.map((reply) => vocabulary.continuation(reply))));
   const written: number[] = [];
   const soFar = (): number[] => [...(thought ?? []), ...written];
+  const endsReply = async (id: number): Promise<boolean> =>
+    (await vocabulary.isEnd(id)) || closesReply(await vocabulary.decode([id]));
 
   /** The text if this token came next, and whether the reply would end there. */
   async function afterToken(id: number): Promise<{ text: string; whole: boolean }> {
-    const ends = await vocabulary.isEnd(id);
+    const ends = await endsReply(id);
     const text = await vocabulary.decode(ends ? written : [...written, id]);
     const finished = finish?.(text);
     return { text: finished ?? text, whole: ends || finished !== undefined || written.length + 1 >= maxTokens };
@@ -102,7 +121,7 @@ async function* writeReply(
     if (constraint?.kind !== 'refuse') return true;
     const { text, whole } = await afterToken(id);
     // The time to think has passed, so a ban must not push the model into a thought that would be read as its move.
-    if (thought && text.trimStart().startsWith(OPEN_THOUGHT)) return false;
+    if (thought && openedAtStart(text).length > 0) return false;
     return !constraint.refuses(text, whole);
   }
 
@@ -124,7 +143,7 @@ async function* writeReply(
       text: await vocabulary.decode([chosen.id]),
       logprob: rounded(chosen.logprob),
       alternatives: await Promise.all(alternatives),
-      end: (await vocabulary.isEnd(chosen.id)) || undefined,
+      end: (await endsReply(chosen.id)) || undefined,
     };
   }
 

@@ -42,7 +42,7 @@ async function reply(likes, harness, settings, failed, options = {}) {
       constraint,
       ...options,
     },
-    { asked: false, open: false, room: 50, ...options.thinking },
+    { asked: false, room: 50, ...options.thinking },
   );
   for (;;) {
     const { done, value } = await tokens.next();
@@ -119,7 +119,16 @@ describe('a thought', () => {
   it.each([
     ['in tags of one token', ['<think>', 'U', ' is a wall', '</think>', '\n\n'], {}],
     ['in tags of several', ['\n', '<', 'think', '>', 'U', ' is a wall', '</', 'think', '>', '\n'], {}],
-    ['that the template opened', ['U', ' is a wall', '</think>'], { open: true }],
+    ['that the template opened', ['U', ' is a wall', '</think>'], { opening: '<think>' }],
+    ['as Gemma 4 spells it', ['<|channel>', 'thought', '\n', 'U', ' is a wall', '<channel|>'], {}],
+    ['as Mistral spells it', ['[THINK]', 'U', ' is a wall', '[/', 'THINK', ']'], {}],
+    [
+      'as gpt-oss spells it',
+      '<|channel|>,analysis,<|message|>,U, is a wall,<|end|>,<|start|>,assistant,<|channel|>,final,<|message|>'.split(
+        ',',
+      ),
+      {},
+    ],
   ])('%s is no part of the move, and a ban acts only after it', async (_, tokens, more) => {
     let thought = '';
     const options = {
@@ -128,7 +137,10 @@ describe('a thought', () => {
         thought += text;
       },
     };
-    expect([await reply(thinking(...tokens), 'verbatim', IN_ROOM, [], options), thought]).toEqual(['U', 'U is a wall']);
+    expect([await reply(thinking(...tokens), 'verbatim', IN_ROOM, [], options), thought.trim()]).toEqual([
+      'U',
+      'U is a wall',
+    ]);
     expect(await reply(thinking(...tokens), 'ban', IN_ROOM, ['U'], options)).toBe('D');
   });
 

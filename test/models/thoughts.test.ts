@@ -21,6 +21,21 @@ async function play(behave, settings = {}, options = {}) {
 /** Each shape whole, and as the limit on tokens cuts it. */
 const SHAPES = {
   'in tags': [{ content: `<think>\n${THOUGHT}\n</think>\n\nD` }, { content: '<think>\nU is' }],
+  'as gpt-oss spells it': [
+    {
+      content: `<|channel|>analysis<|message|>${THOUGHT}<|end|><|start|>assistant<|channel|>final<|message|>D<|return|>`,
+    },
+    { content: '<|channel|>analysis<|message|>U' },
+  ],
+  'as Gemma 4 spells it': [
+    { content: `<|channel>thought\n${THOUGHT}<channel|>D` },
+    { content: '<|channel>thought\nU' },
+  ],
+  'as Mistral spells it': [{ content: `[THINK]${THOUGHT}[/THINK]D` }, { content: '[THINK]U' }],
+  'as Cohere spells it': [
+    { content: `<|START_THINKING|>${THOUGHT}<|END_THINKING|><|START_TEXT|>D<|END_TEXT|>` },
+    { content: '<|START_THINKING|>U' },
+  ],
   'with a closing tag only': [{ content: `${THOUGHT}</think>D` }, { content: 'U\nis' }],
   'in "reasoning"': [
     { content: 'D', reasoning: THOUGHT },

@@ -1,6 +1,8 @@
 /** How messages are fitted to a chat template, whoever renders it. No text is lost, and any change is said. */
 import type { ChatPrompt, Message } from '../../core/message.ts';
-import { CLOSE_THOUGHT, OPEN_THOUGHT } from '../thought.ts';
+
+const OPEN_THOUGHT = '<think>';
+const CLOSE_THOUGHT = '</think>';
 
 export interface Rendered {
   text: string;
