@@ -70,7 +70,7 @@ const scoreAll = (batches) =>
 
 async function probe(name, batches) {
   const ours = await scoreAll(batches);
-  const requests = batches.flat().map((request) => ours.model.tokenize(request));
+  const requests = await Promise.all(batches.flat().map((request) => ours.model.tokenize(request)));
   const reused = await peer?.ask({ do: 'score', requests, reuse: true });
   agree(ours.result, reused?.scores);
   compare(`${name}, ${requests.length} requests: with prefix reuse`, ours.seconds, reused?.seconds);

@@ -133,12 +133,12 @@ export interface Line<T> {
 }
 
 /** Blank lines are passed over. */
-export function parseJsonLines<T>(text: string, name: string, schema: z.ZodType<T>): Line<T>[] {
+export function parseJsonLines<T>(text: string, name: string, schema: z.ZodType<T>): (Line<T> & { text: string })[] {
   if (/^\s*\[[ \t]*[\r\n]/.test(text))
     throw new InputError(`${name} is one JSON array. Give JSON Lines: one object on each line.`);
   return text.split(/\r\n|\r|\n/).flatMap((line, index) => {
     const place = `${name} line ${index + 1}`;
-    return line.trim() ? [{ place, value: withPlace(place, () => validate(schema, parseJson(line))) }] : [];
+    return line.trim() ? [{ place, text: line, value: withPlace(place, () => validate(schema, parseJson(line))) }] : [];
   });
 }
 

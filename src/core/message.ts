@@ -21,6 +21,8 @@ export interface Message {
   tool_calls?: ToolCall[];
   /** Of a tool's message: the call whose result it is. */
   tool_call_id?: string;
+  /** Of a tool's message: the tool, for the templates that write it. */
+  name?: string;
 }
 
 export interface ChatPrompt {

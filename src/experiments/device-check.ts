@@ -39,7 +39,7 @@ export async function timeDevice(name: string, device: DeviceChoice, options: Lo
     const [prompt, ...tokens] = steps.map(({ seconds }) => seconds);
     return {
       loadSeconds,
-      promptTokens: model.tokenize(requests[0]).context.length,
+      promptTokens: (await model.tokenize(requests[0])).context.length,
       promptSeconds: prompt,
       tokenSeconds: tokens.toSorted((a, b) => a - b)[STEPS >> 1],
       peakBytes: (await model.usage()).peakBytes,

@@ -4,7 +4,7 @@ import { parseLevel } from '../../games/sokoban/level.ts';
 import { isServed } from '../core/events.ts';
 import { groupBy, unique } from '../core/lists.ts';
 import { plural } from '../core/text.ts';
-import { THOUGHT_NOTICE } from '../models/text/arrangements.ts';
+import { THOUGHT_NOTICE } from '../models/text/reply-start.ts';
 import type { RunPass } from '../store/manifest.ts';
 import type { RefusedKey } from '../store/run-folder.ts';
 import type { StoredRun } from './runs.ts';

@@ -52,7 +52,7 @@ async function loadOn(device: Device, onTrial: boolean, name: string, options: L
     const [, tokenizer] = await Promise.all([
       engine.load({ folder, adapter, device, threads, widen, widenLater, cacheBytes, onTrial }, { onProgress, signal }),
       import('./text/tokenizer.ts').then(
-        ({ ModelTokenizer }) => new ModelTokenizer(name, adapter ? [adapter, folder] : [folder]),
+        ({ ModelTokenizer }) => new ModelTokenizer(adapter ? [adapter, folder] : [folder]),
       ),
     ]);
     const info = { model: checkpoint.name, revision, device };

@@ -18,18 +18,17 @@ import {
   type Thought,
   type Tokenized,
 } from './model.ts';
-import type { Rendered } from './text/arrangements.ts';
+import { Prompts, type TextReader } from './text/prompts.ts';
+import type { ChatTemplate } from './text/template.ts';
 import type { ModelTokenizer } from './text/tokenizer.ts';
 import { type NextDistribution, sourceOfDistributions } from './token-source.ts';
 
 export class LocalModel implements ScoringModel {
   readonly can = EVERY_ABILITY;
-  readonly notices = new Set<string>();
+  readonly notices: ReadonlySet<string>;
   private readonly standingNotices: string[] = [];
   private readonly run: ReturnType<typeof batcher>;
-  /** The moves of a position are scored after one prompt value, which is then rendered and tokenized once. */
-  private readonly renderings = new WeakMap<Prompt, Rendered>();
-  private readonly contexts = new WeakMap<Prompt, ReturnType<ModelTokenizer['context']>>();
+  private readonly prompts: Prompts;
 
   constructor(
     readonly info: ModelInfo,
@@ -39,45 +38,52 @@ export class LocalModel implements ScoringModel {
     private readonly options: { onNotice?(notice: string): void; maxTokens?: number },
   ) {
     this.run = batcher(engine);
+    const reader: TextReader = {
+      opening: tokenizer.opening,
+      applyTemplate: (chat, think) => ({ text: this.template().apply(chat, think) }),
+      encode: (text) => tokenizer.encode(this.ifNotFarTooLong(text)),
+      continuation: (text) => tokenizer.continuation(this.ifNotFarTooLong(text)),
+      isEnd: (id) => tokenizer.isEnd(id),
+    };
+    this.prompts = new Prompts(info.model, reader, options.onNotice);
+    this.notices = this.prompts.notices;
   }
 
   check(prompt: Prompt): void {
-    this.render(prompt);
+    if ('messages' in prompt) this.template();
   }
 
-  show(prompt: Prompt): string {
-    return this.render(prompt).text;
+  async show(prompt: Prompt): Promise<string> {
+    return (await this.prompts.render(prompt)).text;
   }
 
-  noticesOn(prompt: Prompt): string[] {
-    return [...this.standingNotices, ...this.render(prompt).notices];
+  async noticesOn(prompt: Prompt): Promise<string[]> {
+    return [...this.standingNotices, ...(await this.prompts.render(prompt)).notices];
   }
 
   /** One that holds whatever the prompt. */
   addNotice(notice: string): void {
     this.standingNotices.push(notice);
-    this.tell(notice);
+    this.prompts.tell(notice);
   }
 
-  tokenize({ prompt, continuation }: ScoreRequest): Tokenized {
-    const { ids, spaces } = this.context(prompt);
-    this.checkLength(continuation);
-    const tail = continuation ? this.tokenizer.continuation(spaces + continuation) : [];
-    if (tail.length === 0) throw new InputError('The continuation is empty, so there is nothing to score.');
-    this.checkIds([...ids, ...tail]);
-    return { context: ids, continuation: tail };
+  async tokenize(request: ScoreRequest): Promise<Tokenized> {
+    const tokenized = await this.prompts.tokenize(request);
+    this.checkIds([...tokenized.context, ...tokenized.continuation]);
+    return tokenized;
   }
 
   async score(requests: ScoreRequest[], { cache = true, signal, onProgress }: ScoreOptions = {}): Promise<Score[]> {
     const tails: number[][] = [];
-    const sequences = requests.map((request): Request => {
-      const { context, continuation } = this.tokenize(request);
+    const sequences: Request[] = [];
+    for (const request of requests) {
+      const { context, continuation } = await this.tokenize(request);
       tails.push(continuation);
-      return {
+      sequences.push({
         ids: Int32Array.from([...context, ...continuation.slice(0, -1)]),
         wants: continuation.map((id, step) => ({ at: context.length - 1 + step, ids: [id] })),
-      };
-    });
+      });
+    }
     const answers = await (cache && !onProgress
       ? this.run(sequences, signal)
       : this.engine.run(sequences, { plain: !cache, signal, onProgress: ({ done }) => onProgress?.(done) }));
@@ -88,8 +94,8 @@ export class LocalModel implements ScoringModel {
     }));
   }
 
-  generate(prompt: Prompt, options: GenerateOptions): AsyncGenerator<Token | Thought, string> {
-    const { ids: context } = this.context(prompt);
+  async *generate(prompt: Prompt, options: GenerateOptions): AsyncGenerator<Token | Thought, string> {
+    const { ids: context, text } = await this.prompts.contextOf(prompt);
     // With a want at every position of a guess, a reply that follows it needs no more passes.
     const guesses = (options.temperature === 0 ? (options.guesses ?? []) : [])
       .map((guess) => this.tokenizer.continuation(guess))
@@ -107,10 +113,10 @@ export class LocalModel implements ScoringModel {
       const [[row]] = await this.run([request, ...(written.length === 0 ? guesses : [])], options.signal);
       return row;
     };
-    return decode(
+    return yield* decode(
       sourceOfDistributions(this.tokenizer, nextRow),
       options,
-      thinkingIn(prompt, this.show(prompt), this.options.maxTokens),
+      thinkingIn(prompt, text, this.options.maxTokens),
     );
   }
 
@@ -122,27 +128,11 @@ export class LocalModel implements ScoringModel {
     this.engine.close();
   }
 
-  private render(prompt: Prompt): Rendered {
-    const rendered = this.renderings.get(prompt) ?? this.tokenizer.render(prompt);
-    this.renderings.set(prompt, rendered);
-    for (const notice of rendered.notices) this.tell(notice);
-    return rendered;
-  }
-
-  private tell(notice: string): void {
-    if (!this.notices.has(notice)) this.options.onNotice?.(notice);
-    this.notices.add(notice);
-  }
-
-  private context(prompt: Prompt): ReturnType<ModelTokenizer['context']> {
-    let context = this.contexts.get(prompt);
-    if (!context) {
-      const { text } = this.render(prompt);
-      this.checkLength(text);
-      context = this.tokenizer.context(text, 'prompt' in prompt);
-      this.contexts.set(prompt, context);
-    }
-    return context;
+  private template(): ChatTemplate {
+    if (this.tokenizer.template) return this.tokenizer.template;
+    throw new InputError(
+      `${this.info.model} has no chat template. Use --format completion, or an instruction-tuned model.`,
+    );
   }
 
   private tooLong(tokens: number | string): TooLong {
@@ -150,9 +140,10 @@ export class LocalModel implements ScoringModel {
     return new TooLong(`The context is ${tokens} tokens long, and the window of ${this.info.model} is ${window}.`);
   }
 
-  private checkLength(text: string): void {
+  private ifNotFarTooLong(text: string): string {
     const { window } = this.architecture;
     if (this.tokenizer.isFarLongerThan(window, text)) throw this.tooLong(`far over ${window}`);
+    return text;
   }
 
   private checkIds(ids: number[]): void {

@@ -1,11 +1,14 @@
 import type { Constraint } from '../core/constraint.ts';
 import { InputError } from '../core/errors.ts';
 import type { ModelInfo, ServerCall, Token } from '../core/events.ts';
-import { isPlainChat, type Prompt } from '../core/message.ts';
+import type { MaybeAsync } from '../core/maybe-async.ts';
+import { isPlainChat, type Prompt, type ToolCall } from '../core/message.ts';
+import { callsInText, toolsInText } from './text/tools.ts';
 
 export interface ScoreRequest {
   prompt: Prompt;
-  continuation: string;
+  /** A call is scored as the model's next reply, spelled as its template spells it. */
+  continuation: string | ToolCall;
 }
 
 export interface Score {
@@ -69,7 +72,7 @@ export interface Tokenized {
 export interface Scoring {
   score(requests: ScoreRequest[], options?: ScoreOptions): Promise<Score[]>;
   /** The ids that `score` would use. It throws for a request that cannot be scored. */
-  tokenize(request: ScoreRequest): Tokenized | Promise<Tokenized>;
+  tokenize(request: ScoreRequest): MaybeAsync<Tokenized>;
 }
 
 export interface Model extends Partial<Scoring> {
@@ -80,9 +83,9 @@ export interface Model extends Partial<Scoring> {
   /** Throws for a prompt of a kind that this one model cannot take, though its back end can. */
   check?(prompt: Prompt): void;
   /** The exact text that the model reads. */
-  show(prompt: Prompt): string | Promise<string>;
+  show(prompt: Prompt): MaybeAsync<string>;
   /** How the model's template departs from the prompt as given, in sentences. */
-  noticesOn?(prompt: Prompt): string[] | Promise<string[]>;
+  noticesOn?(prompt: Prompt): MaybeAsync<string[]>;
   /** What there is to say of how the model was loaded, and of every prompt so far. */
   notices?: ReadonlySet<string>;
   /** Yields any thought and then each token, and returns the reply. */
@@ -130,7 +133,8 @@ export function checkPrompt(model: Model, prompt: Prompt): void {
 /** For a model whose own template is not known. */
 export function showPlainly(prompt: Prompt): string {
   if ('prompt' in prompt) return prompt.prompt;
-  return prompt.messages.map(({ role, content }) => `[${role}]\n${content}\n`).join('') + (prompt.prefill ?? '');
+  const { messages } = callsInText(toolsInText(prompt));
+  return messages.map(({ role, content }) => `[${role}]\n${content}\n`).join('') + (prompt.prefill ?? '');
 }
 
 /** Why the model cannot score this request, if it cannot. */

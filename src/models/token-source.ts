@@ -1,16 +1,15 @@
 /** What the decoder asks of a model after one context, and how the engine's rows answer it. */
 import { RunError } from '../core/errors.ts';
+import type { MaybeAsync } from '../core/maybe-async.ts';
 import type { Random } from '../core/random.ts';
 import type { Distribution, TokenOdds, Want } from '../engine/protocol.ts';
 import { draw } from './sampling.ts';
 
-type Eventually<T> = T | Promise<T>;
-
 export interface Vocabulary {
-  isEnd(id: number): Eventually<boolean>;
+  isEnd(id: number): MaybeAsync<boolean>;
   has(id: number): boolean;
-  continuation(text: string): Eventually<number[]>;
-  decode(ids: number[]): Eventually<string>;
+  continuation(text: string): MaybeAsync<number[]>;
+  decode(ids: number[]): MaybeAsync<string>;
 }
 
 export interface Chance {

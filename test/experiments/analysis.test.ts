@@ -4,7 +4,7 @@ import { checkAgreement } from '../../src/experiments/agreement.ts';
 import { reportOf } from '../../src/experiments/report.ts';
 import { summarize } from '../../src/experiments/summary.ts';
 import { firstReleaseWarnings } from '../../src/experiments/warnings.ts';
-import { THOUGHT_NOTICE } from '../../src/models/text/arrangements.ts';
+import { THOUGHT_NOTICE } from '../../src/models/text/reply-start.ts';
 import { tableCsv } from '../../src/report/csv.ts';
 import { tableText } from '../../src/report/terminal.ts';
 import { pair, runWith } from '../support/runs.ts';

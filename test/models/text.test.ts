@@ -7,20 +7,15 @@ import { chunks } from '../../src/core/lists.ts';
 import { resolveCheckpoint } from '../../src/engine/checkpoint/resolve.ts';
 import { ModelTokenizer } from '../../src/models/text/tokenizer.ts';
 import { backfire } from '../support/cli.ts';
-import { altered, checkpoint, fromLines, REAL_MODEL, readJson, scratch, toLines } from '../support/files.ts';
+import { checkpoint, fromLines, REAL_MODEL, readJson, scratch, toLines } from '../support/files.ts';
 import { withModel } from '../support/oracle.ts';
+import { promptsOf, withTemplate } from '../support/templates.ts';
 
 const oracle = readJson('test/fixtures/text.json');
 const digest = (text) => createHash('sha256').update(text).digest('hex').slice(0, 8);
 const user = (content) => ({ role: 'user', content });
 
-function withTemplate(source) {
-  const folder = altered('llama');
-  writeFileSync(join(folder, 'chat_template.jinja'), source);
-  return folder;
-}
-const render = (source, messages, prefill = '') =>
-  new ModelTokenizer('it', [withTemplate(source)]).render({ messages, prefill });
+const render = (source, messages, more) => promptsOf(withTemplate(source)).render({ messages, ...more });
 
 function expectIds(tokenizer, ids) {
   const expected = ids.split(' ');
@@ -36,52 +31,94 @@ it.each(oracle.real)('splits text from all of Unicode as Rust does: $name', asyn
     join(own, 'tokenizer.json'),
     JSON.stringify({ ...readJson(join(folder, 'tokenizer.json')), ...changes }),
   );
-  expectIds(new ModelTokenizer('it', [own, folder]), ids);
+  expectIds(new ModelTokenizer([own, folder]), ids);
 });
 
 it.each(oracle.tiny)('splits it as Rust does with byte fallback: $name', ({ name, ids }) => {
-  expectIds(new ModelTokenizer(name, [checkpoint(name)]), ids);
+  expectIds(new ModelTokenizer([checkpoint(name)]), ids);
 });
 
 it('scores a fraction as PyTorch does', () =>
   withModel(REAL_MODEL, async (model) => {
     const request = { prompt: { prompt: 'Add' }, continuation: ' ½ cup' };
-    expect(model.tokenize(request).continuation).toEqual([216, 16738, 7118]);
+    expect((await model.tokenize(request)).continuation).toEqual([216, 16738, 7118]);
     expect((await model.score([request]))[0].logprob).toBeCloseTo(-17.943, 2);
   }));
 
-it.each(oracle.templates)('renders $source as jinja2 does', ({ source, texts }) => {
-  const tokenizer = new ModelTokenizer('it', [withTemplate(source)]);
+it.each(oracle.templates)('renders $source as jinja2 does', async ({ source, texts }) => {
+  const prompts = promptsOf(withTemplate(source));
   const roles = ['system', 'user', 'assistant', 'user'];
-  const rendered = chunks(oracle.texts.slice(0, 400), 4).map((contents) =>
-    tokenizer.render({ messages: contents.map((content, index) => ({ role: roles[index], content })) }),
+  const rendered = await Promise.all(
+    chunks(oracle.texts.slice(0, 400), 4).map((contents) =>
+      prompts.render({ messages: contents.map((content, index) => ({ role: roles[index], content })) }),
+    ),
   );
   expect(rendered.map(({ text }) => digest(text))).toEqual(texts.split(' '));
   expect(rendered.flatMap(({ notices }) => notices)).toEqual([]);
 });
 
-it('writes the same date under any clock, and turns thinking off', () => {
+it('writes the same date under any clock, and turns thinking off', async () => {
   const source =
     "{% if strftime_now is defined and not enable_thinking %}{{ strftime_now('%d %b %Y') }}{% endif %}{{ messages[0].content }}";
   for (const now of ['2025-01-02', '2031-11-30']) {
     vi.setSystemTime(now);
-    expect(render(source, [user('!')]).text).toBe('26 Jul 2024!');
+    expect((await render(source, [user('!')])).text).toBe('26 Jul 2024!');
   }
 });
 
-it('opens the thought when thinking is asked for, where the template has a switch for it', () => {
-  const ending = (name) =>
-    new ModelTokenizer(name, [checkpoint(name)]).render({ messages: [user('a')], think: true }).text;
-  expect(['qwen3', 'llama'].map((name) => ending(name).split('assistant')[1])).toEqual(['\n<think>\n', '\n']);
+it('opens the thought when thinking is asked for, where the template has a switch for it', async () => {
+  const ending = async (name) =>
+    (await promptsOf(checkpoint(name)).render({ messages: [user('a')], think: true })).text.split('assistant')[1];
+  expect([await ending('qwen3'), await ending('llama')]).toEqual(['\n<think>\n', '\n']);
+});
+
+describe('the reply begins', () => {
+  /** `asking` ends the prompt, and `showing` stands before an earlier reply. */
+  async function ending(asking, showing, more) {
+    const source = `{% for m in messages %}<{{ m.role }}>{{ '${showing}' if m.role == 'assistant' }}{{ m.content }}{% endfor %}<assistant>{{ '${asking}' }}`;
+    const { text, notices } = await render(source, [user('a')], more);
+    return [text.slice('<user>a<assistant>'.length), notices.length];
+  }
+  const [ANALYSIS, FINAL] = ['analysis', 'final'].map((name) => `<|channel|>${name}<|message|>`);
+
+  it.each([
+    ['[THINK]', '', '[THINK][/THINK]'],
+    ['<|channel>thought\n', '', '<|channel>thought\n<channel|>'],
+    ['<seed:think>', '', '<seed:think>\n</seed:think>\n\n'],
+    [ANALYSIS, FINAL, `${ANALYSIS}<|end|><|start|>assistant${FINAL}`],
+    ['', FINAL, FINAL],
+    ['', '<|unheard_of|>', '<|unheard_of|>'],
+  ])('where the template leaves %j short of it, with a notice', async (asking, showing, expected) => {
+    expect(await ending(asking, showing)).toEqual([expected, 1]);
+  });
+
+  it.each([
+    ['<|channel>thought\n<channel|>', ''],
+    ['<ponder></ponder>', ''],
+    ['', ' '],
+  ])("at the prompt's end after %j", async (asking, showing) => {
+    expect(await ending(asking, showing)).toEqual([asking, 0]);
+  });
+
+  it("after a thought in the maker's spelling, when one is asked for", async () => {
+    expect(await ending('', FINAL, { think: true })).toEqual([ANALYSIS, 0]);
+  });
+
+  it.each(['<ponder>\n', 'My reasoning:\n'])(
+    'nowhere that is known after %j, so the prompt is refused',
+    async (asking) => {
+      await expect(ending(asking, '')).rejects.toThrow('where a reply begins cannot be found');
+    },
+  );
 });
 
 describe('a template that does not take the messages as they are', () => {
   const messages = [{ role: 'system', content: 'rules' }, user('board'), user('[attempt 1 failed]')];
-  const listing = '{% for m in messages %}<{{ m.role }}>{{ m.content }}{% endfor %}';
-  const thinking = `${listing}<assistant><think>\n\n`;
+  const listing = '{% for m in messages %}<{{ m.role }}>{{ m.content }}{% endfor %}<assistant>';
+  const thinking = `${listing}<think>\n\n`;
 
-  it('gets two user turns joined, and says so', () => {
-    expect(new ModelTokenizer('it', [checkpoint('gemma3')]).render({ messages })).toEqual({
+  it('gets two user turns joined, and says so', async () => {
+    expect(await promptsOf(checkpoint('gemma3')).render({ messages })).toEqual({
       text: expect.stringContaining('system\nrules<|end|>\n<|turn|>user\nboard\n\n[attempt 1 failed]<|end|>'),
       notices: [expect.stringContaining('joined')],
     });
@@ -90,9 +127,9 @@ describe('a template that does not take the messages as they are', () => {
   it.each([
     ['raises', `{% if messages[0].role == 'system' %}{{ raise_exception('no system') }}{% endif %}${listing}`],
     ['drops it', listing.replace('in messages', "in messages if m.role != 'system'")],
-  ])('gets the system prompt in the user turn when it %s, and says so', (_, source) => {
-    expect(render(source, messages)).toEqual({
-      text: '<user>rules\n\nboard\n\n[attempt 1 failed]',
+  ])('gets the system prompt in the user turn when it %s, and says so', async (_, source) => {
+    expect(await render(source, messages)).toEqual({
+      text: '<user>rules\n\nboard\n\n[attempt 1 failed]<assistant>',
       notices: [expect.stringContaining('system turn')],
     });
   });
@@ -102,17 +139,17 @@ describe('a template that does not take the messages as they are', () => {
     ['{{ messages[-1].content }}', 'leaves one of them out'],
     ['{{ messages | batch(2) }}', 'cannot be rendered faithfully'],
     ['{% if %}', 'cannot be rendered faithfully'],
-  ])('is refused by its cause: %s', (source, cause) => {
-    expect(() => render(source, [user('a'), { role: 'assistant', content: 'b' }, user('c')])).toThrow(cause);
+  ])('is refused by its cause: %s', async (source, cause) => {
+    await expect(render(source, [user('a'), { role: 'assistant', content: 'b' }, user('c')])).rejects.toThrow(cause);
   });
 
-  it("has its open thought closed, unless the prefill is the caller's own thought", () => {
-    expect(render(thinking, [user('a')]).text).toBe('<user>a<assistant><think>\n\n</think>\n\n');
-    expect(render(thinking, [user('a')], 'Hm.</think>')).toEqual({
+  it("has its open thought closed, unless the prefill is the caller's own thought", async () => {
+    expect((await render(thinking, [user('a')])).text).toBe('<user>a<assistant><think>\n\n</think>\n\n');
+    expect(await render(thinking, [user('a')], { prefill: 'Hm.</think>' })).toEqual({
       text: '<user>a<assistant><think>\nHm.</think>',
       notices: [],
     });
-    expect(render(listing, [user('<think>')]).text).toBe('<user><think>');
+    expect((await render('{{ messages[0].content }}', [user('<think>')])).text).toBe('<think>');
   });
 
   it('is spoken of by score, in an episode and in a report', async () => {

@@ -50,7 +50,7 @@ describe.each(['vllm', 'sglang'])('%s', (kind) => {
     const model = await served(kind);
     const prompt = { prompt: 'Move:' };
     const { value } = await model.generate(prompt, { maxTokens: 1, temperature: 3, seed: [1] }).next();
-    const { context } = engine.tokenize({ prompt, continuation: 'a' });
+    const { context } = await engine.tokenize({ prompt, continuation: 'a' });
     const [[{ full }]] = await engine.run([
       { ids: Int32Array.from(context), wants: [{ at: context.length - 1, full: true }] },
     ]);

@@ -6,16 +6,17 @@ import { ModelTokenizer } from '../../src/models/text/tokenizer.ts';
 import { altered, checkpoint, REAL_MODEL, TINY } from '../support/files.ts';
 import { expectClose, withModel } from '../support/oracle.ts';
 import { collect } from '../support/scripted.ts';
+import { promptsOf } from '../support/templates.ts';
 
-const tokenizerOf = (name) => new ModelTokenizer(name, [checkpoint(name)]);
+const tokenizerOf = (name) => new ModelTokenizer([checkpoint(name)]);
 const user = (content) => ({ role: 'user', content });
 const GREEDY = { maxTokens: 8, temperature: 0, seed: [] };
 
 it('scores exactly the continuation, whatever stands at the join', () =>
   withModel(REAL_MODEL, async (model) => {
-    const spelled = (request) => model.tokenizer.decode(model.tokenize(request).continuation);
-    expect(spelled({ prompt: { prompt: 'Ans' }, continuation: 'wer' })).toBe('wer');
-    expect(spelled({ prompt: { messages: [user('Move?')] }, continuation: 'Up' })).toBe('Up');
+    const spelled = async (request) => model.tokenizer.decode((await model.tokenize(request)).continuation);
+    expect(await spelled({ prompt: { prompt: 'Ans' }, continuation: 'wer' })).toBe('wer');
+    expect(await spelled({ prompt: { messages: [user('Move?')] }, continuation: 'Up' })).toBe('Up');
     const [trailing, leading] = await model.score([
       { prompt: { prompt: 'Move: ' }, continuation: 'Up' },
       { prompt: { prompt: 'Move:' }, continuation: ' Up' },
@@ -32,19 +33,17 @@ describe.each(['llama', 'llama2', 'gemma3'])('the tokenizer of %s', (name) => {
   });
 });
 
-it('has exactly one BOS token', () => {
-  const tokenizer = tokenizerOf('llama3');
-  const prompts = [{ messages: [user('a')] }, { prompt: 'a' }, { prompt: '<s>a' }, { prompt: '' }];
-  for (const prompt of prompts)
-    expect(tokenizer.context(tokenizer.render(prompt).text, 'prompt' in prompt).ids.filter((id) => id === 0)).toEqual([
-      0,
-    ]);
+it('has exactly one BOS token', async () => {
+  const prompts = promptsOf(checkpoint('llama3'));
+  for (const prompt of [{ messages: [user('a')] }, { prompt: 'a' }, { prompt: '<s>a' }, { prompt: '' }])
+    expect((await prompts.spell({ prompt, continuation: 'a' }))[0].match(/<s>/g)).toEqual(['<s>']);
 });
 
-it('prefers chat_template.jinja to the older place, and says when there is none', () => {
+it('prefers chat_template.jinja to the older place, and says when there is none', async () => {
+  const prompt = { messages: [user('a')] };
   const folder = altered('llama', { 'tokenizer_config.json': { chat_template: 'old' } });
-  expect(new ModelTokenizer('it', [folder]).render({ messages: [user('a')] }).text).toContain('<|turn|>user');
-  expect(() => tokenizerOf('gpt2').render({ messages: [user('a')] })).toThrow('--format completion');
+  expect((await promptsOf(folder).render(prompt)).text).toContain('<|turn|>user');
+  await withModel(checkpoint('gpt2'), (model) => expect(model.show(prompt)).rejects.toThrow('--format completion'));
 });
 
 it("is right when one turn's prompt is no prefix of the next", () =>
@@ -52,7 +51,7 @@ it("is right when one turn's prompt is no prefix of the next", () =>
     const first = [user('Your move.')];
     for (const messages of [first, [...first, { role: 'assistant', content: 'U' }, user('No.')]]) {
       const requests = [{ prompt: { messages }, continuation: 'U up' }];
-      expect(model.show({ messages })).toMatch(/<\/think>\n\n$/);
+      expect(await model.show({ messages })).toMatch(/<\/think>\n\n$/);
       expectClose(await model.score(requests), await model.score(requests, { cache: false }));
     }
   }));

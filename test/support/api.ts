@@ -1,5 +1,5 @@
 import { createServer } from 'node:http';
-import { json } from 'node:stream/consumers';
+import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 
 const bodies = {
@@ -22,8 +22,10 @@ export async function mockApi(vendor, behave) {
   const api = { requests: [], mostAtOnce: 0, behave };
   let open = 0;
   const server = createServer(async (request, response) => {
-    const body = await json(request);
-    const index = api.requests.push({ body, headers: request.headers, at: Date.now() }) - 1;
+    const sent = await text(request);
+    const body = JSON.parse(sent);
+    const index =
+      api.requests.push({ body, text: sent, path: request.url, headers: request.headers, at: Date.now() }) - 1;
     api.mostAtOnce = Math.max(api.mostAtOnce, ++open);
     response.on('close', () => open--);
     const send = (status, value, headers) =>
@@ -52,10 +54,11 @@ export async function mockApi(vendor, behave) {
 export async function mockServer(routes) {
   const requests = [];
   const server = createServer(async (request, response) => {
-    const body = request.method === 'POST' ? await json(request) : undefined;
+    const sent = await text(request);
+    const body = sent ? JSON.parse(sent) : undefined;
     const path = request.url.split('?')[0];
     requests.push({ path, body });
-    const answer = routes[path] ? await routes[path](body) : [404, { error: 'no such route' }];
+    const answer = routes[path] ? await routes[path](body, sent) : [404, { error: 'no such route' }];
     const [status, value] = Array.isArray(answer) ? answer : [200, answer];
     response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(value));
   });

@@ -25,7 +25,7 @@ export function expectPyTorchScores(name, cases, options = {}) {
   return withModel(
     name,
     async (model) => {
-      expect(requests.map((request) => model.tokenize(request))).toEqual(
+      expect(await Promise.all(requests.map((request) => model.tokenize(request)))).toEqual(
         cases.map(({ context, tail }) => ({ context, continuation: tail })),
       );
       for (const cache of [true, false]) {

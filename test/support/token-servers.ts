@@ -1,6 +1,7 @@
 /** Mocks of vLLM 0.35 and SGLang 1.0, written from their source, over a model on the engine. */
 import { seeded } from '../../src/core/random.ts';
 import { draw } from '../../src/models/sampling.ts';
+import { readExactly } from '../../src/models/text/python-json.ts';
 import { mockServer } from './api.ts';
 
 /** As if the model's generation_config.json had it. */
@@ -16,9 +17,9 @@ function coreOf(model, window) {
     row,
     ranked: (logprobs, count) => [...logprobs.keys()].sort((a, b) => logprobs[b] - logprobs[a]).slice(0, count),
     decode: (tokens) => tokenizer.core.decode(tokens, { clean_up_tokenization_spaces: false }),
-    tokenize({ messages, prompt, add_special_tokens: special = true, chat_template_kwargs: variables }) {
+    tokenize({ messages, prompt, add_special_tokens: special = true, chat_template_kwargs: variables }, sent) {
       try {
-        const text = prompt ?? tokenizer.template.apply(messages, variables?.enable_thinking ?? true);
+        const text = prompt ?? tokenizer.template.apply(readExactly(sent), variables?.enable_thinking ?? true);
         return {
           tokens: tokenizer.core.encode(text, { add_special_tokens: special && !messages }),
           max_model_len: window,

@@ -2,6 +2,7 @@
 import type { z } from 'zod';
 import { InputError, messageOf } from '../../core/errors.ts';
 import { validate } from '../../core/files.ts';
+import { pythonJson } from '../text/python-json.ts';
 import type { Connection } from './connection.ts';
 
 /** `--base-url` is given as for OpenAI's API, and these paths start above its `/v1`. */
@@ -21,7 +22,7 @@ export async function fetchJson(
   const response = await fetch(url, {
     method: body ? 'POST' : 'GET',
     headers: { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) },
-    body: body && JSON.stringify(body),
+    body: body && pythonJson(body),
     signal,
   }).catch((error) => {
     throw new Error(`${url} could not be reached (${messageOf(error.cause ?? error)})`);

@@ -1,94 +1,113 @@
 /** How messages are fitted to a chat template, whoever renders it. No text is lost, and any change is said. */
-import type { ChatPrompt, Message } from '../../core/message.ts';
+import { InputError } from '../../core/errors.ts';
+import type { Message, Tool, ToolCall } from '../../core/message.ts';
+import { argumentsOf, type Chat, callsInText, oneCallATurn, resultsInText, toolsInText } from './tools.ts';
 
-const OPEN_THOUGHT = '<think>';
-const CLOSE_THOUGHT = '</think>';
-
-export interface Rendered {
-  text: string;
-  /** How the text departs from what Python's `apply_chat_template` makes of the same messages. */
-  notices: string[];
+/** The template will not take these messages, and is not at fault. */
+export class TemplateRefusal extends InputError {
+  constructor(reason: string) {
+    super(`The model's chat template refuses these messages: ${reason}`);
+  }
 }
 
-export interface Arrangement {
-  arrange(messages: Message[]): Message[];
-  notice?: string;
+export interface Change {
+  make(chat: Chat): Chat;
+  notice: string;
 }
 
-function mergeRuns(messages: Message[]): Message[] {
+function mergeRuns({ messages, tools }: Chat): Chat {
   const merged: Message[] = [];
   for (const message of messages) {
     const last = merged.at(-1);
-    if (last?.role === message.role) last.content += `\n\n${message.content}`;
-    else merged.push({ ...message });
+    if (last?.role !== message.role || last.role === 'tool' || last.tool_calls?.length) merged.push(message);
+    else merged[merged.length - 1] = { ...message, content: `${last.content}\n\n${message.content}` };
   }
-  return merged;
+  return { messages: merged, tools };
 }
 
-function systemAsUser(messages: Message[]): Message[] {
-  return mergeRuns(messages.map((message) => (message.role === 'system' ? { ...message, role: 'user' } : message)));
+function systemAsUser({ messages, tools }: Chat): Chat {
+  const asUser = messages.map((each): Message => (each.role === 'system' ? { ...each, role: 'user' } : each));
+  return mergeRuns({ messages: asUser, tools });
 }
+
+const MERGE: Change = {
+  make: mergeRuns,
+  notice: 'The chat template does not take two turns of one role in a row, so such turns are joined by a blank line.',
+};
+const SYSTEM_AS_USER: Change = {
+  make: systemAsUser,
+  notice: "The chat template refuses or drops a system turn, so its text is put into the user's turn.",
+};
+const ONE_CALL: Change = {
+  make: oneCallATurn,
+  notice: 'The chat template takes a tool call only alone in its turn, so each call is given a turn of its own.',
+};
+const TOOLS: Change = {
+  make: toolsInText,
+  notice: 'The chat template refuses or drops the list of tools, so it is written as plain text in the system turn.',
+};
+export const CALLS: Change = {
+  make: callsInText,
+  notice: 'The chat template refuses or drops tool calls, so they are written as plain text.',
+};
+const RESULTS: Change = {
+  make: resultsInText,
+  notice: "The chat template refuses or drops the role tool, so results are written as plain text in the user's turn.",
+};
+
+const FOR_TOOLS = [[], [ONE_CALL], [TOOLS], [CALLS], [TOOLS, CALLS], [CALLS, RESULTS], [TOOLS, CALLS, RESULTS]];
 
 /** The first that the template takes whole is used. */
-export const arrangements: Arrangement[] = [
-  { arrange: (messages) => messages },
-  {
-    arrange: mergeRuns,
-    notice: 'The chat template does not take two turns of one role in a row, so such turns are joined by a blank line.',
-  },
-  {
-    arrange: systemAsUser,
-    notice: "The chat template refuses or drops a system turn, so its text is put into the user's turn.",
-  },
-];
+const ARRANGEMENTS = FOR_TOOLS.flatMap((changes) => [changes, [...changes, MERGE], [...changes, SYSTEM_AS_USER]]);
 
-export const THOUGHT_NOTICE =
-  'The chat template opens a thought that cannot be turned off, so the thought is closed, empty, before each reply.';
-
-export const LEAVES_ONE_OUT = 'it leaves one of them out';
-
-/** Messages with the same roles in the same order take the same arrangement. */
-export function rolesOf(messages: Message[]): string {
-  return messages.map(({ role }) => role[0]).join('');
+export function arrange(chat: Chat, changes: Change[]): Chat {
+  let arranged = chat;
+  for (const { make } of changes) arranged = make(arranged);
+  return arranged;
 }
+
+const MARK = /mark\d+_/g;
 
 /** An arrangement is tried on these, because a template may rightly edit a real text, as SmolLM3's takes out "/no_think". */
-export function standInsFor(messages: Message[]): Message[] {
-  return messages.map(({ role }, index) => ({ role, content: `(${index})` }));
-}
-
-export function showsAll(standIns: Message[], text: string): boolean {
-  const shown = new Set(text.match(/\(\d+\)/g));
-  return standIns.every(({ content }) => shown.has(content));
-}
-
-export function endsInThought(text: string): boolean {
-  return text.trimEnd().endsWith(OPEN_THOUGHT);
-}
-
-export interface TemplateLayout extends Arrangement {
-  /** With thinking off, it still opens a thought; or it writes an empty one, which shows that the model can think. */
-  opensThought: boolean;
-  skipsThought: boolean;
-}
-
-/** `text` is what the template made of the stand-ins, with thinking off. */
-export function layoutOf(arrangement: Arrangement, text: string): TemplateLayout {
-  return { ...arrangement, opensThought: endsInThought(text), skipsThought: text.trimEnd().endsWith(CLOSE_THOUGHT) };
-}
-
-/** `text` is what the template made of the arranged messages. */
-export function withReplyBegun(
-  text: string,
-  { notice, opensThought, skipsThought }: TemplateLayout,
-  { prefill = '', think }: ChatPrompt,
-): Rendered {
-  // A prefill that closes the thought itself is the caller's own thought.
-  const closes = opensThought && !think && !prefill.split(OPEN_THOUGHT)[0].includes(CLOSE_THOUGHT);
-  // Left to itself, a model skips the thought once it sees earlier turns that have none.
-  const opens = think && skipsThought && !prefill && !endsInThought(text);
-  return {
-    text: text + (opens ? `${OPEN_THOUGHT}\n` : '') + (closes ? `\n${CLOSE_THOUGHT}\n\n` : '') + prefill,
-    notices: [...(notice ? [notice] : []), ...(closes ? [THOUGHT_NOTICE] : [])],
+export function standInsFor({ messages, tools }: Chat): Chat {
+  let marks = 0;
+  const mark = (): string => `mark${marks++}_`;
+  const forCall = (call: ToolCall): ToolCall => {
+    const written = typeof argumentsOf(call) === 'string' ? mark() : JSON.stringify({ text: mark() });
+    return { id: call.id, type: 'function', function: { name: mark(), arguments: written } };
   };
+  const forMessage = ({ role, content, tool_calls: calls, tool_call_id }: Message): Message => {
+    if (!calls?.length) return { role, content: mark(), tool_call_id };
+    return { role, content: content && mark(), tool_calls: calls.map(forCall) };
+  };
+  const parameters = { type: 'object', properties: { text: { type: 'string', description: 'A text.' } } };
+  const tool: Tool = { type: 'function', function: { name: mark(), description: 'A tool.', parameters } };
+  return { messages: messages.map(forMessage), tools: tools?.length ? [tool] : undefined };
+}
+
+export interface Fit {
+  changes: Change[];
+  /** What the template made of the stand-ins. */
+  text: string;
+}
+
+export async function fit(standIns: Chat, render: (chat: Chat) => Promise<string>): Promise<Fit> {
+  const marks = JSON.stringify(standIns).match(MARK) ?? [];
+  const tried = new Set<string>();
+  let refusal = new TemplateRefusal('it leaves one of them out');
+  for (const changes of ARRANGEMENTS) {
+    const arranged = arrange(standIns, changes);
+    // A change that has nothing to act on repeats an earlier arrangement.
+    if (tried.has(JSON.stringify(arranged))) continue;
+    tried.add(JSON.stringify(arranged));
+    try {
+      const text = await render(arranged);
+      const shown = new Set(text.match(MARK));
+      if (marks.every((mark) => shown.has(mark))) return { changes, text };
+    } catch (error) {
+      if (!(error instanceof TemplateRefusal)) throw error;
+      refusal = error;
+    }
+  }
+  throw refusal;
 }

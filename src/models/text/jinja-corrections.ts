@@ -3,6 +3,8 @@
  * node in the parsed template, mostly into a call of one of `templateFunctions`.
  */
 import { Template } from '@huggingface/jinja';
+import { templateFunctions } from './jinja-functions.ts';
+import { Float, membersOf } from './python-json.ts';
 
 /** The fields of the library's syntax nodes that are read or written here. */
 interface Node {
@@ -17,13 +19,29 @@ interface Node {
   [field: string]: unknown;
 }
 
-/** The template's own `raise_exception`: it refuses these messages, and is not at fault. */
-export class TemplateRefusal extends Error {}
-
 const identifier = (value: string): Node => ({ type: 'Identifier', value });
 
 function call(name: keyof typeof templateFunctions, args: Node[]): Node {
   return { type: 'CallExpression', callee: identifier(name), args };
+}
+
+/** The library hands a function its arguments without their types. The members of a list keep theirs. */
+function typed(node: unknown): Node {
+  return { type: 'ArrayLiteral', value: [node] };
+}
+
+/** Given as variables, 1.0 would become 1, and keys such as "2" would move. Written into the template, they stay. */
+function literal(value: unknown): Node {
+  if (value === null) return identifier('none');
+  if (typeof value === 'boolean') return identifier(`${value}`);
+  if (typeof value === 'string') return { type: 'StringLiteral', value };
+  if (value instanceof Float) return { type: 'FloatLiteral', value: value.value };
+  if (Array.isArray(value)) return { type: 'ArrayLiteral', value: value.map(literal) };
+  if (typeof value === 'object') {
+    const members = membersOf(value).map(([key, member]): [Node, Node] => [literal(key), literal(member)]);
+    return { type: 'ObjectLiteral', value: new Map(members) };
+  }
+  return { type: typeof value === 'number' && value % 1 !== 0 ? 'FloatLiteral' : 'IntegerLiteral', value };
 }
 
 function filterName({ type, filter }: Node): unknown {
@@ -54,6 +72,34 @@ function filterNothing(node: Node): Node {
   };
 }
 
+/** The library's `tojson` writes 1.0 as 1, and sorts keys by the locale. */
+function jsonAsPython(node: Node): Node {
+  return filterName(node) === 'tojson'
+    ? call('python_json', [typed(node.operand), ...(node.filter?.args ?? [])])
+    : node;
+}
+
+/** To the library a mapping is a sequence, but not iterable. */
+function iterableAsPython(node: Node): Node {
+  const asked = node.type === 'TestExpression' && (node.test as Node).value === 'iterable';
+  return asked ? { ...node, test: identifier('sequence') } : node;
+}
+
+const STATEMENTS = /^(If|For|Set|Macro|Comment|Break|Continue|StringLiteral|\w+Statement)$/;
+
+/** Wherever a value becomes text, the library writes JSON, and Python writes True, None and {'a': 1.0}. */
+function textAsPython(node: Node): Node {
+  const asText = (value: unknown): Node => call('python_text', [typed(value)]);
+  if (filterName(node) === 'string') return asText(node.operand);
+  if (node.type === 'BinaryExpression' && (node.operator as Node).value === '~')
+    return { ...node, left: asText(node.left), right: asText(node.right) };
+  for (const block of ['body', 'alternate', 'defaultBlock']) {
+    const parts = node[block] as Node[] | undefined;
+    if (parts) node[block] = parts.map((part) => (STATEMENTS.test(part.type) ? part : asText(part)));
+  }
+  return node;
+}
+
 /** The library's two functions cannot be replaced under their own names. */
 function ownFunctions(node: Node): Node {
   if (node.type !== 'Identifier') return node;
@@ -61,88 +107,37 @@ function ownFunctions(node: Node): Node {
   return node.value === 'raise_exception' ? identifier('refuse_messages') : node;
 }
 
+const CORRECTIONS = [
+  stripAsPython,
+  lengthAsPython,
+  filterNothing,
+  jsonAsPython,
+  iterableAsPython,
+  textAsPython,
+  ownFunctions,
+];
+
 function correct(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(correct);
   if (value instanceof Map) return new Map([...value].map(([key, member]) => [correct(key), correct(member)]));
   if (typeof value !== 'object' || value === null) return value;
   let node = value as Node;
   for (const field of Object.keys(node)) node[field] = correct(node[field]);
-  for (const correction of [stripAsPython, lengthAsPython, filterNothing, ownFunctions]) node = correction(node);
+  for (const correction of CORRECTIONS) node = correction(node);
   return node;
 }
 
-/** It must be rendered with `templateFunctions` among its variables. */
-export function correctedTemplate(source: string): Template {
+export type Renderer = (variables: Record<string, unknown>) => string;
+
+export function compile(source: string): Renderer {
   // jinja2 reads every line end of a template as a line feed.
   const template = new Template(source.replace(/\r\n?/g, '\n'));
-  correct(template.parsed);
-  return template;
+  const { body } = correct(template.parsed) as Template['parsed'];
+  return (variables) => {
+    const settings = Object.entries(variables).map(
+      ([name, value]): Node => ({ type: 'Set', assignee: identifier(name), value: literal(value) }),
+    );
+    template.parsed.body = [...settings, ...body];
+    return template.render(templateFunctions);
+  };
 }
-
-/** What Python's `str.isspace` is true of. */
-const PYTHON_SPACES =
-  '\t\n\v\f\r\x1c\x1d\x1e\x1f \x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a' +
-  '\u2028\u2029\u202f\u205f\u3000';
-
-function stripStart(text: string, characters?: string | null): string {
-  const stripped = [...(characters ?? PYTHON_SPACES)];
-  let start = 0;
-  while (true) {
-    const found = stripped.find((character) => text.startsWith(character, start));
-    if (!found) return text.slice(start);
-    start += found.length;
-  }
-}
-
-function stripEnd(text: string, characters?: string | null): string {
-  const stripped = [...(characters ?? PYTHON_SPACES)];
-  let end = text.length;
-  while (true) {
-    const found = stripped.find((character) => text.endsWith(character, end));
-    if (!found) return text.slice(0, end);
-    end -= found.length;
-  }
-}
-
-function lengthOf(value: string | unknown[] | Map<string, unknown> = []): number {
-  let count = 0;
-  for (const _ of value) count++;
-  return count;
-}
-
-/** Templates that print today's date get Friday, 26 July 2024, which is the default in Llama 3's. */
-const DATE: Record<string, string | undefined> = {
-  d: '26',
-  b: 'Jul',
-  B: 'July',
-  m: '07',
-  '-m': '7',
-  '-d': '26',
-  Y: '2024',
-  y: '24',
-  H: '00',
-  M: '00',
-  S: '00',
-  A: 'Friday',
-  a: 'Fri',
-  '%': '%',
-};
-
-function fixedDate(format: string): string {
-  return format.replace(/%(-?.)/g, (whole, field) => {
-    const text = DATE[field];
-    if (text === undefined) throw new Error(`the date field ${whole} is not known`);
-    return text;
-  });
-}
-
-export const templateFunctions = {
-  python_strip: (text = '', characters?: string): string => stripEnd(stripStart(text, characters), characters),
-  python_lstrip: stripStart,
-  python_rstrip: stripEnd,
-  python_length: lengthOf,
-  fixed_date: fixedDate,
-  refuse_messages(reason: string): never {
-    throw new TemplateRefusal(reason);
-  },
-};

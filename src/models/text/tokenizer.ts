@@ -5,9 +5,7 @@ import { PreTrainedTokenizer } from '@huggingface/transformers';
 import { z } from 'zod';
 import { InputError, messageOf } from '../../core/errors.ts';
 import { readJson, readText } from '../../core/files.ts';
-import type { Prompt } from '../../core/message.ts';
-import type { Rendered } from './arrangements.ts';
-import { ANCHOR, splitTrailingSpaces, withOpening } from './joins.ts';
+import { ANCHOR } from './joins.ts';
 import { ChatTemplate } from './template.ts';
 import { correctTokenizer } from './tokenizer-corrections.ts';
 
@@ -15,9 +13,8 @@ import { correctTokenizer } from './tokenizer-corrections.ts';
 const tokenName = z
   .union([z.string(), z.object({ content: z.string() }).transform(({ content }) => content)])
   .nullish();
-const settingsSchema = z.looseObject(
-  Object.fromEntries(['bos', 'eos', 'unk', 'sep', 'pad', 'cls', 'mask'].map((name) => [`${name}_token`, tokenName])),
-);
+const SPECIAL_TOKENS = ['bos', 'eos', 'unk', 'sep', 'pad', 'cls', 'mask'].map((name) => `${name}_token`);
+const settingsSchema = z.looseObject(Object.fromEntries(SPECIAL_TOKENS.map((name) => [name, tokenName])));
 const endsSchema = z.object({ eos_token_id: z.union([z.int(), z.array(z.int())]).nullish() });
 
 /** A text longer than this many characters is measured in pieces before it is tokenized whole. */
@@ -27,17 +24,15 @@ export class ModelTokenizer {
   /** The tokens that end a turn. */
   private readonly ends: Set<number>;
   private readonly core: PreTrainedTokenizer;
-  private readonly template: ChatTemplate;
+  /** A base model has none. */
+  readonly template?: ChatTemplate;
   /** What the tokenizer itself puts before a text: its BOS token, or nothing. */
-  private readonly opening: number[];
+  readonly opening: number[];
   private readonly anchor: number[];
   private readonly addsSpace: boolean;
 
   /** Each file is taken from the first folder that has it: an adapter's, then its base's. */
-  constructor(
-    private readonly name: string,
-    folders: string[],
-  ) {
+  constructor(folders: string[]) {
     const find = (file: string): string | undefined => folders.map((folder) => join(folder, file)).find(existsSync);
     const read = <T>(file: string, schema: z.ZodType<T>): T | undefined => {
       const path = find(file);
@@ -45,12 +40,14 @@ export class ModelTokenizer {
     };
     // The library's own `from_pretrained` reads neither special_tokens_map.json nor chat_template.jinja.
     const jinja = find('chat_template.jinja');
-    this.core = openTokenizer(find('tokenizer.json') as string, {
+    const settings: Record<string, unknown> = {
       ...read('special_tokens_map.json', settingsSchema),
       ...read('tokenizer_config.json', settingsSchema),
       ...(jinja && { chat_template: readText(jinja, 'config') }),
-    });
-    this.template = new ChatTemplate(this.core);
+    };
+    this.core = openTokenizer(find('tokenizer.json') as string, settings);
+    const named = SPECIAL_TOKENS.filter((name) => settings[name]).map((name) => [name, settings[name]]);
+    if (this.core.chat_template) this.template = new ChatTemplate(this.core, Object.fromEntries(named));
 
     const declared = ['generation_config.json', 'config.json'].flatMap(
       (file) => read(file, endsSchema)?.eos_token_id ?? [],
@@ -62,25 +59,6 @@ export class ModelTokenizer {
     this.opening = dressed.slice(0, dressed.indexOf(letter[0]));
     this.anchor = this.encode(ANCHOR);
     this.addsSpace = this.decode(letter) !== 'a';
-  }
-
-  render(prompt: Prompt): Rendered {
-    if ('prompt' in prompt) return { text: prompt.prompt, notices: [] };
-    if (!this.core.chat_template) {
-      throw new InputError(
-        `${this.name} has no chat template. Use --format completion, or an instruction-tuned model.`,
-      );
-    }
-    return this.template.render(prompt);
-  }
-
-  /** A template writes its own BOS token, and `plain` text gets the tokenizer's. */
-  context(text: string, plain: boolean): { ids: number[]; spaces: string } {
-    const { body, spaces } = splitTrailingSpaces(text);
-    const ids = withOpening(plain ? this.opening : [], this.encode(body));
-    if (ids.length === 0)
-      throw new InputError(`The prompt is empty, and ${this.name} has no BOS token to condition on.`);
-    return { ids, spaces };
   }
 
   /** Tokenized apart from the context, so that no token straddles the join. */

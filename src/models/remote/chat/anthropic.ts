@@ -1,6 +1,8 @@
 /** Anthropic's Messages API. It takes no temperature, and gives no probabilities. */
 import Anthropic from '@anthropic-ai/sdk';
 import type { Message, Tool } from '../../../core/message.ts';
+import { pythonJson } from '../../text/python-json.ts';
+import { argumentsOf } from '../../text/tools.ts';
 import type { Connection } from '../connection.ts';
 import { type ChatApi, clientSettings, NO_KEY } from './api.ts';
 
@@ -13,9 +15,14 @@ function turnOf({ role, content, tool_calls: calls, tool_call_id: id = '' }: Mes
   if (role === 'tool') return { role: 'user', content: [{ type: 'tool_result', tool_use_id: id, content }] };
   if (role !== 'assistant') return { role: 'user', content };
   if (!calls?.length) return { role, content };
-  const uses = calls.map(({ id, function: call }): Anthropic.ToolUseBlockParam => {
-    return { type: 'tool_use', id, name: call.name, input: JSON.parse(call.arguments) };
-  });
+  const uses = calls.map(
+    (call): Anthropic.ToolUseBlockParam => ({
+      type: 'tool_use',
+      id: call.id,
+      name: call.function.name,
+      input: argumentsOf(call),
+    }),
+  );
   return { role, content: content.trim() ? [{ type: 'text', text: content }, ...uses] : uses };
 }
 
@@ -25,23 +32,23 @@ export function connect({ name, baseUrl, key }: Connection): ChatApi {
     lacks: ['temperature', 'logprobs'],
     refusalPatterns: { reasoning: /thinking/i },
     async complete({ messages, tools, maxTokens, think, refused, signal }) {
-      const system = messages.find(({ role }) => role === 'system')?.content;
+      const system = messages.filter(({ role }) => role === 'system').map(({ content }) => content);
+      const request: Anthropic.MessageCreateParamsNonStreaming = {
+        model: name,
+        system: system.join('\n\n') || undefined,
+        messages: messages.filter(({ role }) => role !== 'system').map(turnOf),
+        tools: tools?.map(toolOf),
+        max_tokens: maxTokens,
+        ...(!refused.has('reasoning') && { thinking: { type: think ? 'adaptive' : 'disabled' } }),
+      };
+      // The client's own writer would round a call's large integers.
+      const exactly = { body: pythonJson(request), headers: { 'content-type': 'application/json' } };
       const {
         content,
         stop_reason: stop,
         usage,
         model,
-      } = await client.messages.create(
-        {
-          model: name,
-          system,
-          messages: messages.filter(({ role }) => role !== 'system').map(turnOf),
-          tools: tools?.map(toolOf),
-          max_tokens: maxTokens,
-          ...(!refused.has('reasoning') && { thinking: { type: think ? 'adaptive' : 'disabled' } }),
-        },
-        { signal },
-      );
+      } = await client.messages.create(request, { ...exactly, signal });
       if (!Array.isArray(content)) throw new Error('the response holds no reply');
       return {
         declined: stop === 'refusal' ? stop : undefined,

@@ -1,6 +1,8 @@
 /** Ollama's own chat API. Its OpenAI one can neither turn the samplers off nor forbid cutting the context. */
 import { z } from 'zod';
 import { InputError } from '../../../core/errors.ts';
+import type { Message } from '../../../core/message.ts';
+import { withParsedArguments } from '../../text/tools.ts';
 import type { Connection } from '../connection.ts';
 import { fetchJson, lookUp, lookUpIfTold } from '../json.ts';
 import { ALTERNATIVES, type ChatApi, tokenOf } from './api.ts';
@@ -33,6 +35,15 @@ const tagsSchema = z.object({
   ),
 });
 
+/** It takes arguments as an object, and its templates know a result by its tool's name. */
+function messagesOf(messages: Message[]): object[] {
+  const names = new Map<string | undefined, string>();
+  return messages.map((message) => {
+    for (const call of message.tool_calls ?? []) names.set(call.id, call.function.name);
+    return { ...withParsedArguments(message), tool_name: names.get(message.tool_call_id) };
+  });
+}
+
 export async function connect(connection: Connection): Promise<ChatApi> {
   const { name } = connection;
   const { version } = await lookUp(connection, '/api/version', z.object({ version: z.string() }));
@@ -48,10 +59,11 @@ export async function connect(connection: Connection): Promise<ChatApi> {
     sampling: NEUTRAL,
     lacks: [],
     refusalPatterns: { reasoning: /think/i, logprobs: /logprobs/i },
-    async complete({ messages, maxTokens, temperature, think, refused, signal }) {
+    async complete({ messages, tools, maxTokens, temperature, think, refused, signal }) {
       const body = {
         model: name,
-        messages,
+        messages: messagesOf(messages),
+        tools,
         stream: false,
         truncate: false,
         shift: false,

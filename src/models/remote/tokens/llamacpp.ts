@@ -5,14 +5,16 @@
 import { z } from 'zod';
 import { Refusal } from '../../../core/errors.ts';
 import { sum } from '../../../core/lists.ts';
-import type { Message } from '../../../core/message.ts';
 import { TOP, type TokenOdds } from '../../../engine/protocol.ts';
 import { draw } from '../../sampling.ts';
+import { memoized } from '../../text/memoized.ts';
+import type { Templated } from '../../text/prompts.ts';
+import type { Chat } from '../../text/tools.ts';
 import { type Chance, refusedEveryToken } from '../../token-source.ts';
 import type { Connection } from '../connection.ts';
 import { expectShape, fetchJson, lookUp } from '../json.ts';
 import { type ForcedToken, type Forcing, ignored, infoOf, runModel, type TokenServer } from './server.ts';
-import { looksSpecial, memoized } from './vocabulary.ts';
+import { looksSpecial } from './vocabulary.ts';
 
 const NEUTRAL = {
   repeat_penalty: 1,
@@ -74,18 +76,19 @@ class LlamaCpp implements TokenServer {
     private readonly vocabulary: number,
   ) {}
 
-  async applyTemplate(messages: Message[], think: boolean): Promise<{ text: string }> {
+  async applyTemplate(chat: Chat, think: boolean): Promise<Templated> {
     const { connection } = this;
-    if (messages.at(-1)?.role === 'assistant')
+    if (chat.messages.at(-1)?.role === 'assistant')
       throw new Refusal("llama.cpp takes a last message of the assistant's as the start of the reply.");
-    const body = { model: connection.name, messages, chat_template_kwargs: { enable_thinking: think } };
+    const body = { model: connection.name, ...chat, chat_template_kwargs: { enable_thinking: think } };
     const request = (signal: AbortSignal): Promise<unknown> =>
       fetchJson(connection, '/apply-template', body, signal).catch((error) => {
         // This is how it answers when the template itself refuses the messages.
         throw error.status === 500 ? Object.assign(error, { status: 400 }) : error;
       });
     const answer = await connection.transport.send(request, { free: true });
-    return { text: expectShape(connection, '/apply-template', z.object({ prompt: z.string() }), answer).prompt };
+    const { prompt } = expectShape(connection, '/apply-template', z.object({ prompt: z.string() }), answer);
+    return { text: prompt, lacksOpening: true };
   }
 
   async encode(content: string, addSpecialTokens: boolean): Promise<number[]> {

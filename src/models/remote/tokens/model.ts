@@ -1,5 +1,5 @@
 /** A model behind a server that takes token ids. Backfire's own decoder chooses each token, as it does for the engine. */
-import { InputError, TooLong } from '../../../core/errors.ts';
+import { Refusal, TooLong } from '../../../core/errors.ts';
 import type { ModelInfo, Token } from '../../../core/events.ts';
 import { sum } from '../../../core/lists.ts';
 import type { Prompt } from '../../../core/message.ts';
@@ -15,25 +15,48 @@ import {
   type Thought,
   type Tokenized,
 } from '../../model.ts';
+import { TemplateRefusal } from '../../text/arrangements.ts';
+import { memoized } from '../../text/memoized.ts';
+import { Prompts, type Templated, type TextReader } from '../../text/prompts.ts';
+import { pythonJson, readExactly } from '../../text/python-json.ts';
+import type { Chat } from '../../text/tools.ts';
 import { refusedEveryToken, type TokenSource } from '../../token-source.ts';
 import { type RemoteOptions, USUAL_CONCURRENCY } from '../connection.ts';
 import { type Limiter, limiter, sendInOrder } from './order.ts';
-import { type Context, ServerPrompts } from './prompts.ts';
 import { proveScoring, SELF_CHECK_TEXT } from './self-check.ts';
 import { ignored, type TokenServer } from './server.ts';
-import { memoized, ServerVocabulary } from './vocabulary.ts';
+import { ServerVocabulary } from './vocabulary.ts';
 
 type ServedModelOptions = RemoteOptions & { onNotice?(notice: string): void };
 
 /** Each refused token takes one more request. */
 const MOST_REFUSALS = 200;
 
+/** Enough for every prompt of a batch that is under way. */
+const PROMPTS_KEPT = 2048;
+
+function readerOf(server: TokenServer, { opening, continuation, isEnd }: ServerVocabulary): TextReader {
+  const templated = memoized(async (request: string): Promise<Templated> => {
+    const [chat, think] = readExactly(request) as [Chat, boolean];
+    return server.applyTemplate(chat, think).catch((error) => {
+      throw error instanceof Refusal && !(error instanceof TooLong) ? new TemplateRefusal(error.message) : error;
+    });
+  }, PROMPTS_KEPT);
+  return {
+    opening,
+    continuation,
+    isEnd,
+    applyTemplate: (chat, think) => templated(pythonJson([chat, think])),
+    encode: memoized((text: string) => server.encode(text, false), PROMPTS_KEPT),
+  };
+}
+
 export class ServedModel implements ScoringModel {
   readonly can = EVERY_ABILITY;
   readonly info: ModelInfo;
   readonly concurrency: number;
-  readonly notices = new Set<string>();
-  private readonly prompts: ServerPrompts;
+  readonly notices: ReadonlySet<string>;
+  private readonly prompts: Prompts;
   private readonly limit: Limiter;
 
   private constructor(
@@ -43,30 +66,29 @@ export class ServedModel implements ScoringModel {
   ) {
     this.info = server.info;
     this.concurrency = options.concurrency ?? Math.min(server.slots ?? USUAL_CONCURRENCY, USUAL_CONCURRENCY);
-    this.prompts = new ServerPrompts(server, vocabulary);
+    this.prompts = new Prompts(server.info.model, readerOf(server, vocabulary), options.onNotice);
+    this.notices = this.prompts.notices;
     this.limit = limiter(this.concurrency);
   }
 
   static async open(server: TokenServer, options: ServedModelOptions): Promise<ServedModel> {
     const model = new ServedModel(server, await ServerVocabulary.of(server), options);
-    await proveScoring(server, (await model.contextOf({ prompt: SELF_CHECK_TEXT })).ids);
+    await proveScoring(server, (await model.prompts.contextOf({ prompt: SELF_CHECK_TEXT })).ids);
     return model;
   }
 
   async show(prompt: Prompt): Promise<string> {
-    return (await this.contextOf(prompt)).text;
+    return (await this.prompts.render(prompt)).text;
   }
 
   async noticesOn(prompt: Prompt): Promise<string[]> {
-    return (await this.contextOf(prompt)).notices;
+    return (await this.prompts.render(prompt)).notices;
   }
 
-  async tokenize({ prompt, continuation }: ScoreRequest): Promise<Tokenized> {
-    const { ids, spaces } = await this.contextOf(prompt);
-    const tail = continuation ? await this.vocabulary.continuation(spaces + continuation) : [];
-    if (tail.length === 0) throw new InputError('The continuation is empty, so there is nothing to score.');
-    this.checkLength(ids.length + tail.length);
-    return { context: ids, continuation: tail };
+  async tokenize(request: ScoreRequest): Promise<Tokenized> {
+    const tokenized = await this.prompts.tokenize(request);
+    this.checkLength(tokenized.context.length + tokenized.continuation.length);
+    return tokenized;
   }
 
   async score(requests: ScoreRequest[], { cache, signal, onProgress }: ScoreOptions = {}): Promise<Score[]> {
@@ -87,7 +109,7 @@ export class ServedModel implements ScoringModel {
   }
 
   async *generate(prompt: Prompt, options: GenerateOptions): AsyncGenerator<Token | Thought, string> {
-    const { ids, text } = await this.contextOf(prompt);
+    const { ids, text } = await this.prompts.contextOf(prompt);
     return yield* decode(
       this.sourceAfter(ids, options.signal),
       options,
@@ -135,15 +157,6 @@ export class ServedModel implements ScoringModel {
         throw refusedEveryToken();
       },
     };
-  }
-
-  private async contextOf(prompt: Prompt): Promise<Context> {
-    const context = await this.prompts.contextOf(prompt);
-    for (const notice of context.notices) {
-      if (!this.notices.has(notice)) this.options.onNotice?.(notice);
-      this.notices.add(notice);
-    }
-    return context;
   }
 
   /** A server keeps the last place of its window for the token that it writes. */

@@ -3,8 +3,9 @@ import type { z } from 'zod';
 import { InputError } from '../../../core/errors.ts';
 import type { ModelInfo } from '../../../core/events.ts';
 import { fingerprint } from '../../../core/hash.ts';
-import type { Message } from '../../../core/message.ts';
 import type { TokenOdds } from '../../../engine/protocol.ts';
+import type { Templated } from '../../text/prompts.ts';
+import type { Chat } from '../../text/tools.ts';
 import type { Chance } from '../../token-source.ts';
 import type { Connection } from '../connection.ts';
 import { expectShape, fetchJson } from '../json.ts';
@@ -26,8 +27,7 @@ export interface TokenServer {
   window: number;
   /** Where each slot has a prefix cache of its own: how many there are. Otherwise all requests share one cache. */
   slots?: number;
-  /** Its template's text for the messages, with the ids where the server makes them itself. */
-  applyTemplate(messages: Message[], think: boolean): Promise<{ text: string; ids?: number[] }>;
+  applyTemplate(chat: Chat, think: boolean): Promise<Templated>;
   encode(text: string, addSpecialTokens: boolean): Promise<number[]>;
   /** Special tokens are spelled out. */
   decode(ids: number[]): Promise<string>;

@@ -67,8 +67,8 @@ export async function connect(connection: Connection): Promise<TokenServer> {
     window: card.max_model_len ?? Number.POSITIVE_INFINITY,
     decode,
 
-    async applyTemplate(messages, think) {
-      const body = { model, messages, add_generation_prompt: true, chat_template_kwargs: { enable_thinking: think } };
+    async applyTemplate(chat, think) {
+      const body = { model, ...chat, add_generation_prompt: true, chat_template_kwargs: { enable_thinking: think } };
       const { tokens } = await lookUp(connection, '/tokenize', tokensSchema, body);
       return { text: await decode(tokens), ids: tokens };
     },

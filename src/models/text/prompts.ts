@@ -1,0 +1,186 @@
+/** From a prompt to its exact text and ids, through a model's own template and tokenizer, here or on a server. */
+import { InputError, Refusal } from '../../core/errors.ts';
+import type { MaybeAsync } from '../../core/maybe-async.ts';
+import type { Message, Prompt, ToolCall } from '../../core/message.ts';
+import type { ScoreRequest, Tokenized } from '../model.ts';
+import { openedAtEnd } from '../thought.ts';
+import type { Vocabulary } from '../token-source.ts';
+import { arrange, CALLS, type Fit, fit, standInsFor, TemplateRefusal } from './arrangements.ts';
+import { splitTrailingSpaces, withOpening } from './joins.ts';
+import { memoized } from './memoized.ts';
+import { type Leads, replyStart } from './reply-start.ts';
+import { type Chat, callInText } from './tools.ts';
+
+export interface Templated {
+  text: string;
+  /** Where a server makes them itself. */
+  ids?: number[];
+  /** It needs the tokenizer's BOS token: it is plain text, or llama.cpp has taken out the template's. */
+  lacksOpening?: boolean;
+}
+
+export interface TextReader extends Pick<Vocabulary, 'continuation' | 'isEnd'> {
+  /** What the tokenizer itself puts before a text: its BOS token, or nothing. */
+  opening: number[];
+  /** It ends by asking for a reply, and throws a `TemplateRefusal` where the template refuses. */
+  applyTemplate(chat: Chat, think: boolean): MaybeAsync<Templated>;
+  /** With no special token added. */
+  encode(text: string): MaybeAsync<number[]>;
+}
+
+interface Rendered {
+  text: string;
+  /** The first part of the text. What follows it begins the reply. */
+  templated: Templated;
+  /** How the text departs from what Python's `apply_chat_template` makes of the same messages. */
+  notices: string[];
+}
+
+interface Context {
+  text: string;
+  ids: number[];
+  /** Those at the text's end, which the ids leave to the next token. */
+  spaces: string;
+}
+
+const QUESTION: Message = { role: 'user', content: 'question_' };
+const ANSWER: Message = { role: 'assistant', content: 'answer_' };
+
+function afterQuestion(text: string): string {
+  return text.slice(text.indexOf(QUESTION.content) + QUESTION.content.length);
+}
+
+export class Prompts {
+  readonly notices = new Set<string>();
+  /** The moves of a position are scored after one prompt value, which is then rendered and tokenized once. */
+  private readonly renderings = new WeakMap<Prompt, Rendered>();
+  private readonly contexts = new WeakMap<Rendered, Context>();
+  private readonly fits = memoized((standIns: string) => fit(JSON.parse(standIns), (chat) => this.textOf(chat)), 256);
+  private leads?: Leads;
+
+  constructor(
+    private readonly name: string,
+    private readonly reader: TextReader,
+    private readonly onNotice?: (notice: string) => void,
+  ) {}
+
+  tell(notice: string): void {
+    if (!this.notices.has(notice)) this.onNotice?.(notice);
+    this.notices.add(notice);
+  }
+
+  async render(prompt: Prompt): Promise<Rendered> {
+    const rendered = this.renderings.get(prompt) ?? (await this.renderAnew(prompt, 'text'));
+    this.renderings.set(prompt, rendered);
+    return rendered;
+  }
+
+  async contextOf(prompt: Prompt): Promise<Context> {
+    const rendered = await this.render(prompt);
+    const context = this.contexts.get(rendered) ?? (await this.encode(rendered));
+    this.contexts.set(rendered, context);
+    return context;
+  }
+
+  async tokenize({ prompt, continuation }: ScoreRequest): Promise<Tokenized> {
+    if (typeof continuation !== 'string') return this.tokenizeCall(prompt, continuation);
+    const { ids, spaces } = await this.contextOf(prompt);
+    const tail = continuation ? await this.reader.continuation(spaces + continuation) : [];
+    if (tail.length === 0) throw new InputError('The continuation is empty, so there is nothing to score.');
+    return { context: ids, continuation: tail };
+  }
+
+  /** A call is spelled as the prompt's own calls are. It stops before the token that ends the turn, as a text does. */
+  private async tokenizeCall(prompt: Prompt, call: ToolCall): Promise<Tokenized> {
+    if ('prompt' in prompt || prompt.prefill)
+      throw new InputError('A tool call can be scored only after whole messages, with no prefill.');
+    const fits = [await this.fitOf(prompt), await this.fitOf(exchangeOf(call))];
+    if (fits.some(({ changes }) => changes.includes(CALLS))) {
+      this.tell(CALLS.notice);
+      return this.tokenize({ prompt, continuation: callInText(call) });
+    }
+    const { ids, spaces } = await this.encode(await this.renderAnew(prompt, 'call'));
+    const whole = await this.tokensFrom(call, spaces);
+    // Real arguments may hold the end token's own text, so what follows a call is learned from one that has none.
+    const bare = await this.tokensFrom({ ...call, function: { name: call.function.name, arguments: '{}' } }, spaces);
+    for (const [at, id] of bare.entries()) {
+      if (await this.reader.isEnd(id)) return { context: ids, continuation: whole.slice(0, at - bare.length) };
+    }
+    throw new Refusal("The place where a tool call ends cannot be found in the chat template's text.");
+  }
+
+  /** The template's tokens from the start of this call on, through its result. */
+  private async tokensFrom(call: ToolCall, spaces: string): Promise<number[]> {
+    const text = afterQuestion(await this.textOf(exchangeOf(call)));
+    const { asking, showing } = await this.learnLeads();
+    const lead = text.startsWith(asking) && !openedAtEnd(asking) ? asking : showing;
+    if (lead === undefined || !text.startsWith(lead))
+      throw new Refusal("The place where a tool call begins cannot be found in the chat template's text.");
+    return this.reader.continuation(spaces + text.slice(lead.length));
+  }
+
+  private async renderAnew(prompt: Prompt, next: 'text' | 'call'): Promise<Rendered> {
+    if ('prompt' in prompt)
+      return { text: prompt.prompt, templated: { text: prompt.prompt, lacksOpening: true }, notices: [] };
+    const { changes, text: unthinking } = await this.fitOf(prompt);
+    const chat = arrange(
+      { messages: prompt.messages, tools: prompt.tools?.length ? prompt.tools : undefined },
+      changes,
+    );
+    const templated = await this.reader.applyTemplate(chat, prompt.think === true);
+    const leads = await this.learnLeads();
+    const { added, notice } = replyStart(prompt, { text: templated.text, unthinking, leads }, next);
+    const notices = [...changes.map((change) => change.notice), ...(notice ? [notice] : [])];
+    for (const each of notices) this.tell(each);
+    return { text: templated.text + added + (prompt.prefill ?? ''), templated, notices };
+  }
+
+  private async encode({ text, templated }: Rendered): Promise<Context> {
+    const { reader } = this;
+    if (templated.ids && text === templated.text) return { text, ids: templated.ids, spaces: '' };
+    // A server's text was decoded from its ids. It is tokenized whole with what follows it, unless that would change them.
+    if (templated.ids && `${await reader.encode(templated.text)}` !== `${templated.ids}`) {
+      const { body, spaces } = splitTrailingSpaces(text.slice(templated.text.length));
+      return { text, ids: [...templated.ids, ...(await reader.continuation(body))], spaces };
+    }
+    const { body, spaces } = splitTrailingSpaces(text);
+    const ids = withOpening(templated.lacksOpening ? reader.opening : [], body ? await reader.encode(body) : []);
+    if (ids.length === 0)
+      throw new InputError(`The prompt is empty, and ${this.name} has no BOS token to condition on.`);
+    return { text, ids, spaces };
+  }
+
+  private fitOf(chat: Chat): Promise<Fit> {
+    return this.fits(JSON.stringify(standInsFor(chat)));
+  }
+
+  private async textOf(chat: Chat): Promise<string> {
+    return (await this.reader.applyTemplate(chat, false)).text;
+  }
+
+  private async learnLeads(): Promise<Leads> {
+    if (this.leads) return this.leads;
+    const afterQuestionIn = async (messages: Message[]): Promise<string> => {
+      try {
+        return afterQuestion(await this.textOf({ messages }));
+      } catch (error) {
+        if (error instanceof TemplateRefusal) return '';
+        throw error;
+      }
+    };
+    const asking = await afterQuestionIn([QUESTION]);
+    const shown = await afterQuestionIn([QUESTION, ANSWER, { role: 'user', content: 'more' }]);
+    this.leads = { asking, showing: shown.includes(ANSWER.content) ? shown.split(ANSWER.content)[0] : undefined };
+    return this.leads;
+  }
+}
+
+function exchangeOf(call: ToolCall): Chat {
+  return {
+    messages: [
+      QUESTION,
+      { role: 'assistant', content: '', tool_calls: [call] },
+      { role: 'tool', content: 'result', tool_call_id: call.id },
+    ],
+  };
+}
