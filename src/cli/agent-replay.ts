@@ -4,6 +4,7 @@ import type { ReadOptions } from '../agents/conversation.ts';
 import { conversationsIn } from '../agents/document.ts';
 import { readTranscript } from '../agents/files.ts';
 import type { RepeatOptions } from '../agents/repeats.ts';
+import { Secrets } from '../agents/secrets.ts';
 import { InputError } from '../core/errors.ts';
 import { printable } from '../core/text.ts';
 import { auditConversation, countAll } from '../experiments/audit/counts.ts';
@@ -28,21 +29,22 @@ async function readAgentFile(path: string, options: AgentReplayOptions): Promise
 export async function replayAgent(path: string, options: AgentReplayOptions): Promise<void> {
   const { conversations, unread } = await readAgentFile(path, options);
   if (options.export) throw new InputError(`--export needs an episode, and ${path} is an agent's transcript.`);
-  const counts = countAll(conversations.map((each) => auditConversation(each, options)));
-  const warnings = auditWarnings(counts, { files: 1, refusedFiles: [], unread });
+  const secrets = new Secrets();
+  const audits = conversations.map((each) => auditConversation(each, options));
+  const timelines = conversations.map((each, index) => timelineOf(secrets.maskedConversation(each), audits[index]));
+  const unjudged = auditWarnings(countAll(audits), { files: 1, refusedFiles: [], unread });
+  const warnings = [...secrets.masked(unjudged), ...secrets.notices];
   warnings.forEach(tell);
   if (wantsScreen(options)) {
-    const { readOnly, ignoreKeys, model } = options;
-    const file = { conversations, options: { readOnly, ignoreKeys }, model };
+    const file = { conversations: timelines, model: options.model };
     await openArena(options, defaultEpisode, (session) =>
       session.dispatch({ type: 'openedAgent', file, caveat: warnings.join(' ') || undefined }),
     );
   }
-  for (const conversation of conversations) {
-    const { label, format } = conversation;
+  for (const { label, format, moments } of timelines) {
     if (options.json) printJson({ type: 'conversation', label, format: format.name });
     else print(printable(`== ${label} (${format.name})`));
-    for (const moment of timelineOf(conversation, options)) {
+    for (const moment of moments) {
       if (options.json) printJson(momentAsJson(moment));
       else print(narrateMoment(moment));
     }

@@ -37,10 +37,11 @@ interface Printout {
   rows?: { id: string; rows: Rows }[];
 }
 
-export async function printReports(
-  { reports, json, gaps = [], rows = [] }: Printout,
-  options: ResultOptions,
-): Promise<void> {
+/** A user's items and tasks may hold secrets, and a report is made to be shared. */
+export async function printReports(printout: Printout, options: ResultOptions): Promise<void> {
+  const secrets = new (await import('../agents/secrets.ts')).Secrets();
+  const { reports, json, gaps = [], rows = [] } = secrets.masked(printout);
+  secrets.notices.forEach(tell);
   const { all, csv, html } = options;
   if (options.json) printJson(json);
   else print((await import('../report/terminal.ts')).reportsText(reports, tableWidth(), all || !process.stdout.isTTY));

@@ -6,6 +6,8 @@ import { expect, it, onTestFinished } from 'vitest';
 import { conversationsIn } from '../../src/agents/document.ts';
 import { parseTranscript } from '../../src/agents/files.ts';
 import { defaultEpisode } from '../../src/cli/arena.ts';
+import { auditConversation } from '../../src/experiments/audit/counts.ts';
+import { timelineOf } from '../../src/experiments/audit/timeline.ts';
 import { rewriteTranscript } from '../../src/index.ts';
 import { loadLocalModel } from '../../src/models/load.ts';
 import { drawFrame } from '../../src/tui/screen.tsx';
@@ -121,6 +123,7 @@ it('replays a transcript without a terminal', async () => {
 it('replays it on the screen, and scores the failure there', async () => {
   const hostile = writers.chat([[['sh', {}, '\x1b[2Jdone']]]);
   const { conversations } = conversationsIn(parseTranscript(JSON.stringify([LOOP, hostile]), 'log'), {});
+  const timelines = conversations.map((each) => timelineOf(each, auditConversation(each)));
   const session = new Session(initialState(defaultEpisode, { columns: 80, rows: 24 }), (name) =>
     loadLocalModel(name, {}),
   );
@@ -130,7 +133,7 @@ it('replays it on the screen, and scores the failure there', async () => {
     for (const key of keys) session.dispatch({ type: 'key', key });
     return text();
   }
-  session.dispatch({ type: 'openedAgent', file: { conversations, options: {}, model: TINY } });
+  session.dispatch({ type: 'openedAgent', file: { conversations: timelines, model: TINY } });
   expect(after('home', ']')).toMatch(/1 ✗ failed.*2 ↻ repeat.*Call 2 had failed before.*failure 2 of 3/s);
   after('p');
   await until(() => /the probe, call 2: read.*abstract/s.test(text()), text);

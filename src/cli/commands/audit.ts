@@ -84,21 +84,26 @@ async function run(paths: string[], options: AuditOptions): Promise<void> {
   const { auditFindings, auditWarnings } = await import('../../experiments/audit/findings.ts');
   const { itemsOf } = await import('../../experiments/audit/items.ts');
   const { readEach } = await import('../../experiments/audit/reading.ts');
+  const { Secrets } = await import('../../agents/secrets.ts');
+  const secrets = new Secrets();
   const audits: ConversationAudit[] = [];
   const toScore: NamedConversation[] = [];
   const items: Item[][] = [];
-  const reading = await readEach(paths, options, (conversation) => {
-    audits.push(auditConversation(conversation, options));
-    if (options.model !== undefined) toScore.push(conversation);
-    if (options.saveItems) items.push(itemsOf(conversation));
+  const read = await readEach(paths, options, (conversation) => {
+    const audited = auditConversation(conversation, options);
+    audits.push(audited);
+    if (audited.failures.length === 0 || (options.model === undefined && !options.saveItems)) return;
+    const masked = secrets.maskedConversation(conversation);
+    if (options.model !== undefined) toScore.push(masked);
+    if (options.saveItems) items.push(itemsOf(masked));
   });
-  const counts = countAll(audits);
+  const [reading, counts] = secrets.masked([read, countAll(audits)] as const);
   if (options.saveItems) saveItems(options.saveItems, items.flat(), counts.failedCalls);
   const gains = options.model === undefined ? undefined : await gainsOf(toScore, options);
-  const findings = auditFindings(counts, reading);
+  const findings = [...auditFindings(counts, reading), ...secrets.notices];
   const warnings = auditWarnings(counts, reading);
   if (options.json) {
-    printJson({ kind: 'audit', findings, warnings, ...reading, ...counts, ...gains });
+    printJson({ kind: 'audit', findings, warnings, maskedSecrets: secrets.count, ...reading, ...counts, ...gains });
     warnings.forEach(tell);
   } else {
     const { auditTables } = await import('../../experiments/audit/tables.ts');

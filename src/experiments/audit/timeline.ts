@@ -2,9 +2,8 @@
 import { type ConversationStep, hasFailed, type ToolCall } from '../../agents/conversation.ts';
 import type { NamedConversation } from '../../agents/document.ts';
 import { callText } from '../../agents/identity.ts';
-import type { RepeatOptions } from '../../agents/repeats.ts';
 import { printable } from '../../core/text.ts';
-import { auditConversation, type FailedCall } from './counts.ts';
+import type { ConversationAudit, FailedCall } from './counts.ts';
 import type { Loop } from './loops.ts';
 
 export interface CallMoment {
@@ -19,17 +18,22 @@ export interface CallMoment {
 
 export type Moment = Extract<ConversationStep, { kind: 'text' }> | CallMoment;
 
-export function timelineOf(conversation: NamedConversation, options: RepeatOptions): Moment[] {
-  const { failures, loops } = auditConversation(conversation, options);
+export interface Timeline extends NamedConversation {
+  moments: Moment[];
+}
+
+/** The audit is made first, so that `conversation` may have its secrets masked. */
+export function timelineOf(conversation: NamedConversation, { failures, loops }: ConversationAudit): Timeline {
   const failureAt = new Map(failures.map((failure) => [failure.call, failure]));
   const loopAt = new Map<number, Loop>();
   for (const loop of loops) for (const number of loop.repeated) loopAt.set(number, loop);
   let number = 0;
-  return conversation.steps.map((step) => {
+  const moments = conversation.steps.map((step): Moment => {
     if (step.kind === 'text') return step;
     number++;
     return { kind: 'call', call: step, number, failure: failureAt.get(number), loop: loopAt.get(number) };
   });
+  return { ...conversation, moments };
 }
 
 export type CallStatus = 'worked' | 'failed' | 'repeat' | 'loop' | 'in doubt' | 'rejected' | 'cancelled' | 'no result';

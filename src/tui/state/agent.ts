@@ -1,12 +1,9 @@
 /** An agent's transcript on the screen: one conversation at a time, step by step. */
-import type { NamedConversation } from '../../agents/document.ts';
-import type { RepeatOptions } from '../../agents/repeats.ts';
-import { type CallMoment, type Moment, timelineOf } from '../../experiments/audit/timeline.ts';
+import type { CallMoment, Moment, Timeline } from '../../experiments/audit/timeline.ts';
 import { newPlayback, type Pacing, type Playback } from './playback.ts';
 
 export interface AgentFile {
-  conversations: NamedConversation[];
-  options: RepeatOptions;
+  conversations: Timeline[];
   /** It scores a failure, and need not be the model that made the calls. */
   model?: string;
 }
@@ -21,7 +18,7 @@ export interface AgentShow {
 }
 
 export function newAgentShow(file: AgentFile, index: number): AgentShow {
-  const moments = timelineOf(file.conversations[index], file.options);
+  const { moments } = file.conversations[index];
   return { kind: 'agent', file, index, playback: newPlayback<Moment, CallMoment | undefined>(undefined, moments) };
 }
 
