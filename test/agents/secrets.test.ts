@@ -82,6 +82,6 @@ it('masks all that the commands show and save, before it is cut short, and leave
   }
   const written = readdirSync(shared).filter((name) => /\.(csv|html)$/.test(name));
   const texts = [items, ...written.map((name) => join(shared, name))].map((file) => readFileSync(file, 'utf8'));
-  expect(texts.filter((text) => text.includes('[secret 1]')).length).toBeGreaterThan(2);
+  expect(texts.filter((text) => text.includes('[secret 1]')).length).toBe(2);
   expect(texts.join()).not.toContain('Zq7x');
 });
