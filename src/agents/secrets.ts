@@ -83,7 +83,8 @@ function mapTexts<Value>(value: Value, change: (text: string) => string): Value 
 }
 
 /** Shorter ones, and plain words, may stand in other places with another meaning. */
-const isUnmistakable = (secret: string): boolean => secret.length >= 8 && secret.length <= 1000 && /[^a-z]/.test(secret);
+const isUnmistakable = (secret: string): boolean =>
+  secret.length >= 8 && secret.length <= 1000 && /[^a-z]/.test(secret);
 
 /** Each secret gets a number of its own, so that calls which differ only in one still differ. */
 export class Secrets {
