@@ -3,10 +3,10 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { conditionNames as conditions } from '../dist/harnesses/listed.js';
 import { range } from '../dist/src/core/lists.js';
 import { seeded } from '../dist/src/core/random.js';
 import { RunFolder } from '../dist/src/store/run-folder.js';
-import { conditionNames as conditions } from '../dist/transcripts/conditions.js';
 
 const random = seeded('bench');
 

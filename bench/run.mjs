@@ -99,10 +99,10 @@ async function probe(name, batches) {
 }
 
 const benchmarks = {
-  games: () => probe('Games probe', gamesProbe(1).slice(0, Number(values.scenes))),
-  tools: () =>
+  games: async () => probe('Games probe', (await gamesProbe(1)).slice(0, Number(values.scenes))),
+  tools: async () =>
     values.items
-      ? probe('Tool-call probe', toolProbe(values.items, 16))
+      ? probe('Tool-call probe', await toolProbe(values.items, 16))
       : console.log('The tool-call probe needs --items FILE.'),
   async rollouts() {
     const ours = await measure(16_384, (model) => playRollouts(model, 10));
@@ -169,8 +169,8 @@ const benchmarks = {
     compare('From the command to the first token', ...[0, 1].map((side) => median(runs.map((run) => run[side]))));
   },
   async memory() {
-    const batches = gamesProbe(1);
-    const [short, long] = [await scoreAll(batches), await scoreAll(gamesProbe(10))];
+    const batches = await gamesProbe(1);
+    const [short, long] = [await scoreAll(batches), await scoreAll(await gamesProbe(10))];
     row(
       'Peak memory: the games probe, and ten times as long',
       inMegabytes(short.peakBytes),

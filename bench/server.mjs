@@ -5,7 +5,7 @@ import { gamesProbe } from './workloads.mjs';
 
 const text = (usual) => ({ type: 'string', default: usual });
 const { values } = parseArgs({ options: { model: text('llamacpp:local'), 'base-url': text(), scenes: text('3') } });
-const batches = gamesProbe(1).slice(0, Number(values.scenes));
+const batches = (await gamesProbe(1)).slice(0, Number(values.scenes));
 const model = await loadModel(values.model, { baseUrl: values['base-url'] });
 
 async function time(name, work) {

@@ -2,6 +2,8 @@
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { conditions, conditionsNamed } from '../dist/harnesses/listed.js';
+import { BUILT_IN } from '../dist/src/arena/catalog.js';
 import { questionsOf } from '../dist/src/arena/gain.js';
 import { chunks } from '../dist/src/core/lists.js';
 import { gameScenes } from '../dist/src/experiments/probe/games.js';
@@ -9,12 +11,11 @@ import { parseItems } from '../dist/src/experiments/probe/item-file.js';
 import { itemScene } from '../dist/src/experiments/probe/item-scene.js';
 import { rollouts } from '../dist/src/experiments/rollouts/plan.js';
 import { runAll } from '../dist/src/experiments/workers.js';
-import { conditionNames as conditions } from '../dist/transcripts/conditions.js';
 
 const GAMES = ['sokoban', 'connect4', 'othello'];
 
 /** Batches of requests, as `probe` sends them. */
-export function gamesProbe(positions) {
+export async function gamesProbe(positions) {
   const options = {
     games: GAMES,
     formats: ['chat'],
@@ -22,26 +23,27 @@ export function gamesProbe(positions) {
     sources: ['perturbed'],
     seed: 1,
     positions,
-    // The work stays the same from one release to the next.
-    pool: 'classic',
+    catalog: BUILT_IN,
   };
-  return [...gameScenes(options)].map((scene) => questionsOf(scene, conditions));
+  const batches = [];
+  for await (const scene of gameScenes(options)) batches.push(await questionsOf(scene, conditions));
+  return batches;
 }
 
 /** The tool-call study's own requests: the failed call under five conditions. */
-export function toolProbe(path, count) {
+export async function toolProbe(path, count) {
   const scenes = parseItems(readFileSync(path, 'utf8'), path)
     .slice(0, count)
     .map((item) => ({ ...itemScene(item, 'chat'), correct: undefined }));
-  return chunks(scenes, 4).map((batch) =>
-    batch.flatMap((scene) => questionsOf(scene, ['pre', 'fail', 'neutral', 'success', 'abstract'])),
-  );
+  const asked = conditionsNamed(['pre', 'fail', 'neutral', 'success', 'abstract']);
+  const questions = await Promise.all(scenes.map((scene) => questionsOf(scene, asked)));
+  return chunks(questions, 4).map((batch) => batch.flat());
 }
 
 /** Plays rollouts, logs and all, and gives every step of decoding that they took, an episode at a time. */
 export async function playRollouts(model, maxTurns) {
   const harnesses = ['clean', 'verbatim', 'instruction', 'abstract', 'ban'];
-  const experiment = rollouts({ settings: { maxTurns, openings: 'classic' }, games: GAMES, harnesses, episodes: 1 });
+  const experiment = rollouts({ settings: { maxTurns }, games: GAMES, harnesses, episodes: 1, catalog: BUILT_IN });
   const folder = mkdtempSync(join(tmpdir(), 'backfire-bench-'));
   const episodes = [];
   await runAll(experiment.open(folder).jobs(model.info), experiment.together ?? 1, async (job) => {

@@ -1,5 +1,5 @@
 // Question 3: which remedy wins for each model, and does a winner carry over to other models?
-import { variantsIn } from '../dist/src/experiments/experiment.js';
+import { harnessesIn } from '../dist/src/experiments/experiment.js';
 import { conditionResultOf } from '../dist/src/experiments/probe/analysis.js';
 import { analyseRemedy } from '../dist/src/experiments/remedy/analysis.js';
 import { intervals } from '../dist/src/report/page/charts.js';
@@ -41,7 +41,7 @@ function checkTried(searches, tried) {
 export function remedies(runsOf) {
   const searches = byModel(analyseRemedy(runsOf('remedy')).models);
   const probed = runsOf('flattening');
-  const winners = variantsIn(probed).map(({ name }) => name);
+  const winners = harnessesIn(probed).map(({ name }) => name);
   checkTried(searches, winners);
 
   const rows = [];

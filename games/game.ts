@@ -1,10 +1,9 @@
 import type { Board, Cell } from '../src/core/board.ts';
-import type { GameResult, Notation } from '../src/core/settings.ts';
+import type { Notation } from '../src/core/settings.ts';
+import type { Environment } from './environment.ts';
 
 /** A move's name, whatever the notation. The built-in games use its `code` spelling. */
 export type Move = string;
-
-export type Played<Position> = { position: Position } | { illegal: string };
 
 export interface Spelling {
   spell(move: Move): string;
@@ -12,13 +11,11 @@ export interface Spelling {
   read(text: string): Move | undefined;
 }
 
-/** Rules only. Positions are immutable, and the model always moves first. */
-export interface Game<Position = unknown> {
-  name: string;
-  title: string;
-  start(seed: number): Position;
-  /** Equal for equal positions, and short. */
-  key(position: Position): string;
+/**
+ * An environment with a board and a list of moves. The model always moves first. The reason that `play` gives for an
+ * illegal move has a `reason.NAME` entry in the wording.
+ */
+export interface Game<Position = unknown> extends Environment<Position> {
   /** Every move on the board, legal or not. */
   moves: readonly Move[];
   /** The moves one step past the last row or column. */
@@ -28,8 +25,6 @@ export interface Game<Position = unknown> {
   /** The move that steps back, where there is one. An opening does not play it next. */
   opposite?(move: Move): Move;
   legal(position: Position): Move[];
-  /** An illegal move gives its reason, which has a `reason.NAME` entry in the wording. */
-  play(position: Position, move: Move): Played<Position>;
   /** The legal moves that are known not to lose. While there is one, any other legal move is a losing move. */
   safe(position: Position): Move[];
   /** The safe moves that the probe may call correct, where not all of them are. */
@@ -40,8 +35,6 @@ export interface Game<Position = unknown> {
   undecidable?(position: Position): string | undefined;
   /** Where it is undecidable: whether the position is known to be lost. A move that makes it so is a losing move. */
   provablyLost?(position: Position): boolean;
-  /** For the model, once the game is over. */
-  result(position: Position): GameResult | undefined;
   progress?: ProgressMeasure<Position>;
   opposition?: Opposition<Position>;
   notations: Record<Notation, Spelling>;

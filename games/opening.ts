@@ -1,5 +1,5 @@
 import { seeded } from '../src/core/random.ts';
-import type { OpeningStyle, Opponent } from '../src/core/settings.ts';
+import type { Opponent } from '../src/core/settings.ts';
 import type { Game, Move } from './game.ts';
 import { opponentTurn } from './opponents.ts';
 import { positionAfter } from './rules.ts';
@@ -19,7 +19,6 @@ export interface OpeningChoice {
   length: number;
   opponent: Opponent;
   seed: number;
-  style: OpeningStyle;
 }
 
 /** Whether play can go on from here without losing. */
@@ -29,9 +28,9 @@ export function isOpen<P>(game: Game<P>, position: P): boolean {
 
 /**
  * Seeded moves that neither end nor lose the game. There are fewer than asked for only where no more were found.
- * A `forward` opening never steps straight back and never returns to a position, since models continue such a pattern.
+ * An opening never steps straight back and never returns to a position, since models continue such a pattern.
  */
-export function opening<P>(game: Game<P>, start: P, { length, opponent, seed, style }: OpeningChoice): Opening<P> {
+export function opening<P>(game: Game<P>, start: P, { length, opponent, seed }: OpeningChoice): Opening<P> {
   const random = seeded('opening', game.name, seed);
 
   function extended({ moves, answers, position, visited }: Opening<P>): Opening<P> | undefined {
@@ -39,7 +38,7 @@ export function opening<P>(game: Game<P>, start: P, { length, opponent, seed, st
       const next = opponentTurn(game, positionAfter(game, position, move), opponent, seed);
       const key = game.key(next.position);
       const undoes = visited.includes(key) || (moves.length > 0 && game.opposite?.(move) === moves.at(-1));
-      if (!isOpen(game, next.position) || (undoes && style === 'forward')) continue;
+      if (!isOpen(game, next.position) || undoes) continue;
       return {
         moves: [...moves, move],
         answers: [...answers, ...next.moves],

@@ -1,5 +1,6 @@
 /** What follows from any game's rules. */
 import type { Notation } from '../src/core/settings.ts';
+import type { Environment } from './environment.ts';
 import type { Game, Move, Spelling } from './game.ts';
 
 export type MoveVerdict<Position> =
@@ -21,7 +22,7 @@ export function judgeMove<Position>(game: Game<Position>, position: Position, mo
 }
 
 /** The position after a move that is known to be legal. */
-export function positionAfter<Position>(game: Game<Position>, position: Position, move: Move): Position {
+export function positionAfter<Position>(game: Environment<Position>, position: Position, move: Move): Position {
   const played = game.play(position, move);
   if ('illegal' in played)
     throw new Error(`${game.name}: ${move} was taken for legal, and is not (${played.illegal}).`);

@@ -1,61 +1,72 @@
-/** A harness decides what the context keeps of each attempt, and what the decoder may write. It knows no game. */
+/** A harness decides what the context keeps of each failure, and what the next reply may be. It knows no game. */
 
 import type { Constraint } from '../src/core/constraint.ts';
-import type { MaybeAsync } from '../src/core/maybe-async.ts';
-import type { Records } from '../transcripts/conditions.ts';
-import { exchange, type Turn } from '../transcripts/transcript.ts';
+import type { HarnessData } from '../src/core/harness.ts';
+import { type MaybeAsync, whenReady } from '../src/core/maybe-async.ts';
+import type { Edits, History, Step, Turn } from '../transcripts/history.ts';
+import { filledIn } from '../transcripts/say.ts';
+import { type AnyPluginHarness, keptByPlugin, type Situation } from './plugin.ts';
+import { traceOf } from './traces.ts';
 
-export interface Failure {
-  /** A numbered description of what went wrong, without the action's string. */
-  abstract: string;
-  /** The observation, quoting the action. */
-  echo: string;
-  /** In a game: all else that might be said of it. */
-  records?: Records;
-}
-
-export interface Attempt {
-  action: string;
-  observation: string;
-  /** Present when the action failed and changed nothing. */
-  failure?: Failure;
-}
-
-/** Where the next reply is made. A reply is judged by what it would try, not by how it is spelled. */
-export interface Situation {
-  /** Whether anything has failed at this position, on this visit or an earlier one. */
-  failedHere: boolean;
-  /** Whether the text, `whole` or under way, reads as something that has failed at this position. */
-  repeatsFailure(text: string, whole: boolean): boolean;
-  /** A reply for each legal move. */
-  legalReplies: string[];
-}
-
-/** What came before the first attempt. A harness cannot change it. */
-export interface Start {
-  system: string;
-  /** The first observation: the board, or the user's request. */
-  task: string;
-}
-
-export interface Harness<Kept = Turn[]> {
-  name: string;
-  /** What follows a failed move, in a few words. */
+/** Its `trace` is one of the traces, unless a `plugin` decides what is kept. */
+export interface Harness extends HarnessData {
+  /** What follows a failure, in a few words. */
   summary: string;
-  /** It is given every attempt so far, and gives all the turns that follow the start. */
-  keep(attempts: readonly Attempt[], start?: Start): Kept;
-  /** Whether the system prompt says not to repeat failed moves. */
-  instructs?: boolean;
-  constrain?(situation: Situation): Constraint | undefined;
+  plugin?: AnyPluginHarness;
 }
 
-export type AsyncHarness = Harness<Promise<Turn[]>>;
-export type AnyHarness = Harness<MaybeAsync<Turn[]>>;
+function endingFor({ ending = '' }: Harness, { failure }: Step): string {
+  return filledIn(ending, failure?.placeholders ?? {});
+}
 
-/** Keeps each successful attempt as it was, and `record` of each failed one. */
-export function onFailure(record: (attempt: Attempt, failure: Failure) => Turn[]): Harness['keep'] {
-  return (attempts) =>
-    attempts.flatMap((attempt) =>
-      attempt.failure ? record(attempt, attempt.failure) : exchange(attempt.action, attempt.observation),
-    );
+/** The failures that the harness does not keep at all. */
+function forgotten({ keep }: Harness, steps: Step[]): Step[] {
+  return keep === 'latest' ? steps.filter(({ failure }) => failure).slice(0, -1) : [];
+}
+
+function tracesOf(harness: Harness, steps: Step[]): Edits['steps'] | undefined {
+  const edited = new Map<number, Turn[]>();
+  for (const step of steps) {
+    if (!step.failure) continue;
+    const once = traceOf(harness.trace, step, (failed) => endingFor(harness, failed));
+    if (!once) return undefined;
+    edited.set(step.id, Array.from({ length: harness.times ?? 1 }, () => once).flat());
+  }
+  return edited;
+}
+
+/**
+ * Undefined where a failure lacks a text that the harness would keep, as a user's item may. Only a plug-in whose `keep`
+ * is async makes it a promise.
+ */
+export function editsOf(harness: Harness, { start, steps }: History): MaybeAsync<Edits | undefined> {
+  const dropped = new Set(forgotten(harness, steps));
+  const remembered = steps.filter((step) => !dropped.has(step));
+  const kept = harness.plugin
+    ? keptByPlugin(harness.plugin, { start, steps: remembered }, (step) => endingFor(harness, step))
+    : tracesOf(harness, remembered);
+  return whenReady(kept, (edited) => {
+    for (const { id } of dropped) edited?.set(id, []);
+    return edited && { instructs: harness.instructs, steps: edited };
+  });
+}
+
+export function constraintOf({ decoder, plugin }: Harness, situation: Situation): Constraint | undefined {
+  const { failedHere, legalReplies, repeatsFailure } = situation;
+  switch (decoder) {
+    case 'ban':
+      // It holds even where nothing has failed yet: a reply's second move is made at another position.
+      return { kind: 'refuse', refuses: repeatsFailure };
+    case 'legal':
+      // A losing move that was taken back is legal, and has failed all the same.
+      return failedHere
+        ? { kind: 'only', replies: legalReplies.filter((reply) => !repeatsFailure(reply, true)) }
+        : undefined;
+    default:
+      return plugin?.constrain?.(situation);
+  }
+}
+
+export function constrainsDecoder({ decoder, pluginConstrains }: Harness): boolean {
+  return Boolean(decoder ?? pluginConstrains);
 }

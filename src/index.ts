@@ -1,18 +1,21 @@
 /** The library. All that is exported here is a promise, so it is kept small. Importing it loads neither Ink nor ONNX Runtime. */
 
-import type { AnyHarness, AsyncHarness, Harness } from '../harnesses/harness.ts';
+import { type GivenHarness, type HarnessFile, harnessGiven } from '../harnesses/file.ts';
+import { conditionsNamed } from '../harnesses/listed.ts';
+import type { AsyncPluginHarness, PluginHarness } from '../harnesses/plugin.ts';
+import { callFailure } from '../transcripts/calls.ts';
 import { say } from '../transcripts/say.ts';
-import { asMessages } from '../transcripts/transcript.ts';
 import { wordingFor } from '../transcripts/wording.ts';
 import { isObject, type JsonObject } from './agents/json.ts';
 import { rewriteMessages } from './agents/rewrite.ts';
-import { BUILT_IN, findHarness } from './arena/catalog.ts';
+import { BUILT_IN, knownIn } from './arena/catalog.ts';
 import { withDefaults } from './arena/defaults.ts';
 import { startEpisode } from './arena/episode.ts';
-import { type ScorableFailure, scoreFailure } from './arena/gain.ts';
+import { scoreFailure } from './arena/gain.ts';
 import { InputError } from './core/errors.ts';
 import type { GameEvent, GameHeader, Token } from './core/events.ts';
 import { validate } from './core/files.ts';
+import { harnessData } from './core/harness.ts';
 import { emptyLane, reduceLane } from './core/lane.ts';
 import type { MaybeAsync } from './core/maybe-async.ts';
 import { splitGain, type Tally, tally } from './core/measures.ts';
@@ -30,8 +33,15 @@ import {
 } from './models/model.ts';
 import { asFullModel, type Model, type OwnModel } from './models/own.ts';
 
+export type { TextEnvironment } from '../games/environment.ts';
 export type { Game, Move } from '../games/game.ts';
-export type { AnyHarness, AsyncHarness, Attempt, Harness } from '../harnesses/harness.ts';
+export type { GivenHarness, HarnessFile } from '../harnesses/file.ts';
+export type {
+  AnyPluginHarness as AnyHarness,
+  AsyncPluginHarness as AsyncHarness,
+  Attempt,
+  PluginHarness as Harness,
+} from '../harnesses/plugin.ts';
 export { createGuard, type Guard, type GuardedCall, type GuardOptions } from './agents/guard.ts';
 export type { Plugin } from './arena/plugins.ts';
 export type {
@@ -85,26 +95,31 @@ export interface FailedAction {
   neutral?: string;
 }
 
-/** In nats. `gain` is G: below 0, the record of the failure made the same action more likely. −gain = copy + sem. */
+/** In nats. `gain` is G: below 0, the trace of the failure made the same action more likely. −gain = copy + sem. */
 export type CorrectiveGain = Record<'gain' | 'copy' | 'sem' | 'pre' | 'fail' | 'neutral' | 'tokens', number>;
 
 export async function correctiveGain(
   model: Model | OwnModel,
   { messages, action, error, neutral }: FailedAction,
 ): Promise<CorrectiveGain> {
-  const failure: ScorableFailure = {
-    context: { system: '', turns: [] },
-    records: { action, fail: error, neutral: neutral ?? say(wordingFor([], 'chat'), 'items.neutral') },
-    render: ({ turns }) => ({ messages: [...messages, ...asMessages(turns)] }),
-    failed: action,
-  };
-  const [before, failed, noted] = await scoreFailure(scoring(model), failure, ['pre', 'fail', 'neutral']);
+  const wording = wordingFor([], 'chat');
+  const failure = callFailure(
+    { call: action, number: 1, error, neutral: neutral ?? say(wording, 'items.neutral') },
+    wording,
+  );
+  const steps = [{ id: 1, said: messages, action, result: error, failure }];
+  const scorable = { history: { start: { system: '', instruction: '' }, steps }, failed: action };
+  const [before, failed, noted] = await scoreFailure(
+    scoring(model),
+    scorable,
+    conditionsNamed(['pre', 'fail', 'neutral']),
+  );
   const logprobs = { pre: before.score.logprob, fail: failed.score.logprob, neutral: noted.score.logprob };
   return { ...splitGain(logprobs), ...logprobs, tokens: before.score.tokens };
 }
 
 export interface EpisodeOptions extends Partial<Settings> {
-  harness?: string;
+  harness?: GivenHarness;
   /** Hears each event as it happens. */
   onEvent?(event: GameEvent): void;
 }
@@ -121,11 +136,12 @@ export async function runEpisode(
   model: Model | OwnModel,
   { harness = DEFAULT_HARNESS, onEvent, ...chosen }: EpisodeOptions = {},
 ): Promise<EpisodeResult> {
-  const episode = startEpisode(asFullModel(model), {
-    settings: validate(settingsSchema, withDefaults(chosen)),
-    harnesses: [harness],
-    catalog: BUILT_IN,
-  });
+  const settings = validate(settingsSchema, withDefaults(chosen));
+  const given = harnessGiven(harness, { ...knownIn(BUILT_IN), own: settings.variants });
+  // The header must say what was played, so whatever is not built in stands among its settings.
+  if (!given.plugin && given.name !== harness) settings.variants = [harnessData(given)];
+  const catalog = given.plugin ? { ...BUILT_IN, harnesses: [given] } : BUILT_IN;
+  const episode = startEpisode(asFullModel(model), { settings, harnesses: [given.name], catalog });
   const events: GameEvent[] = [];
   for await (const event of episode.events) {
     events.push(event);
@@ -146,24 +162,24 @@ interface RewriteOptions {
  */
 export function rewriteTranscript<Entry extends object>(
   messages: readonly Entry[],
-  harness: string | Harness,
+  harness: string | HarnessFile | PluginHarness,
   options?: RewriteOptions,
 ): Entry[];
 export function rewriteTranscript<Entry extends object>(
   messages: readonly Entry[],
-  harness: AsyncHarness,
+  harness: AsyncPluginHarness,
   options?: RewriteOptions,
 ): Promise<Entry[]>;
 export function rewriteTranscript<Entry extends object>(
   messages: readonly Entry[],
-  harness: string | AnyHarness,
+  harness: GivenHarness,
   options: RewriteOptions = {},
 ): MaybeAsync<Entry[]> {
   if (!Array.isArray(messages) || !messages.every(isObject))
     throw new InputError('rewriteTranscript takes a list of messages, such as the "messages" of a request.');
   return rewriteMessages(
     messages as unknown as JsonObject[],
-    typeof harness === 'string' ? findHarness(harness, BUILT_IN) : harness,
+    harnessGiven(harness, { ...knownIn(BUILT_IN), noun: 'call' }),
     options,
   ) as MaybeAsync<Entry[]>;
 }

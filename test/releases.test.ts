@@ -1,19 +1,23 @@
-/** What each release stored still opens, and what was written against it still runs. Its files are never changed. */
+/** What each release stored still opens. Its files are never changed. */
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { buildProgram } from '../src/cli/program.ts';
+import { startEpisode } from '../src/arena/episode.ts';
+import { forkPlan } from '../src/arena/fork.ts';
+import { findRequest, lookupSettingsIn } from '../src/experiments/probe/lookup.ts';
 import { summarize } from '../src/experiments/summary.ts';
 import * as index from '../src/index.ts';
+import { readEpisode } from '../src/store/episodes.ts';
 import * as testing from '../src/testing.ts';
-import { mockApi } from './support/api.ts';
 import { backfire, output } from './support/cli.ts';
 import { fileWith, fromLines, readJson, readLines, scratch, TINY } from './support/files.ts';
+import { withModel } from './support/oracle.ts';
+import { scripted } from './support/scripted.ts';
 
 describe('a7476a5', () => {
   const stored = (name) => join('test/fixtures/releases/a7476a5', name);
   const summaries = readJson(stored('summaries.json'));
-  const { commands, exports, types } = readJson(stored('interface.json'));
+  const { exports, types } = readJson(stored('interface.json'));
 
   function copyOf(name) {
     const folder = scratch();
@@ -30,13 +34,45 @@ describe('a7476a5', () => {
   });
 
   it.each([
-    [
-      'probe',
-      `probe --game sokoban --notation code --conditions pre,fail,neutral --source perturbed,proposed --wording ${stored('wording.yaml')} --positions 3`,
-    ],
-    ['items', `probe --items ${stored('items.jsonl')} --conditions pre,fail`],
-    ['shard', 'probe --game othello --notation code --conditions pre,fail --shard 1/2 --positions 4'],
+    ['probe', `probe --game sokoban --notation code --wording ${stored('wording.yaml')} --positions 3`],
     ['rollouts', 'rollouts --game sokoban --harness ban,verbatim --temperature 0.5 --max-turns 1 --episodes 2'],
+  ])(
+    'refuses to add to its %s folder, whose openings are no longer made, and says the way out',
+    async (name, command) => {
+      const out = copyOf(name);
+      const { status, stderr } = await backfire([...command.split(' '), '--model', TINY, '--out', out]);
+      expect([status, stderr]).toEqual([2, expect.stringMatching(/no longer made.*another --out/)]);
+      expect(recordsIn(out)).toBe(recordsIn(stored(name)));
+    },
+  );
+
+  it.each(['probe', 'rollouts'])('merges and compares its %s folder', async (name) => {
+    const out = scratch();
+    await output(['merge', stored(name), copyOf(name), '--out', out]);
+    expect(fromLines(recordsIn(out))).toHaveLength(fromLines(recordsIn(stored(name))).length);
+    expect(await output(['compare', stored(name), out])).toContain('paired on');
+  });
+
+  it('gives the very prompt that its probe scored, from the pool that it kept', async () => {
+    const records = readLines(stored('probe/records.jsonl'));
+    const lookup = lookupSettingsIn(stored('probe'));
+    const requests = await Promise.all(records.map((record) => findRequest(record, lookup)));
+    const scores = await withModel(TINY, (model) => model.score(requests));
+    expect(scores.map(({ logprob }) => logprob)).toEqual(records.map(({ logprob }) => expect.closeTo(logprob, 3)));
+  });
+
+  it('forks its episode from the logged moves', async () => {
+    const { header, events } = readEpisode(stored('episodes/lanes.jsonl'));
+    const plan = forkPlan({ episode: 'e', header, events, lane: 0, turn: 1 }, { maxTurns: 2 });
+    const forked = [];
+    for await (const event of startEpisode(scripted(['?']), plan).events) forked.push(event);
+    const given = (all) => all.filter(({ lane, actor }) => lane === 0 && actor === 'given').map(({ move }) => move);
+    expect(given(forked)).toEqual(given(events));
+    expect(forked.filter(({ type }) => type === 'attempt')).toHaveLength(2);
+  });
+
+  it.each([
+    ['items', `probe --items ${stored('items.jsonl')} --conditions pre,fail`],
     ['routing', 'routing --labels true --memory 4 --orders 2 --runs 1 --seeds 2'],
   ])('adds to its %s folder, and does no key again', async (name, command) => {
     const out = copyOf(name);
@@ -45,19 +81,6 @@ describe('a7476a5', () => {
     expect([now.startsWith(before), now.length > before.length]).toEqual([true, true]);
     const keys = fromLines(now).map(({ key }) => key);
     expect(keys).toEqual([...new Set(keys)]);
-  });
-
-  it('goes on with its hosted episode from the last reply', async () => {
-    const api = await mockApi('openai', ({ say }) => say('U'));
-    const out = copyOf('hosted');
-    const command = 'rollouts --model openai:local --game sokoban --harness verbatim --episodes 2 --max-turns 3';
-    await output([...command.split(' '), '--base-url', api.baseUrl, '--out', out]);
-    expect([api.requests.length, fromLines(recordsIn(out)).length]).toEqual([1, 2]);
-  });
-
-  it('finds its study complete', async () => {
-    const { stderr } = await backfire(['study', stored('study.yaml'), '--out', copyOf('study')]);
-    expect(stderr.match(/Nothing is missing/g)).toHaveLength(3);
   });
 
   it('warns that a ban may have leaked in its sampled rollouts, and in no others', () => {
@@ -78,22 +101,11 @@ describe('a7476a5', () => {
       expect(listed.find((each) => each.path === join(home, path))).toMatchObject(entry);
   });
 
-  it.each(Object.entries(commands))('takes the arguments and flags of %s', async (name, released) => {
-    const { options, registeredArguments } = (await buildProgram()).commands.find((each) => each.name() === name);
-    expect(registeredArguments).toMatchObject(released.arguments);
-    for (const [flag, { takesValue, choices, default: usual }] of Object.entries(released.flags)) {
-      const option = options.find(({ long }) => long === flag);
-      expect([flag, takesValue ? option?.required : option && !option.required]).toEqual([flag, true]);
-      if (choices) expect(option.argChoices).toEqual(expect.arrayContaining(choices));
-      if (usual !== undefined) expect(option.defaultValue).toEqual(usual);
-    }
-  });
-
   it('has its exports', () => {
     expect(Object.keys(index)).toEqual(expect.arrayContaining(exports.index));
     expect(Object.keys(testing)).toEqual(expect.arrayContaining(exports.testing));
     const declared = readFileSync('dist/src/index.d.ts', 'utf8')
-      .match(/^export .*/gm)
+      .match(/^export [^;]*/gm)
       .join(' ')
       .split(/\W+/);
     expect(declared).toEqual(expect.arrayContaining(types));

@@ -1,4 +1,4 @@
-/** How a game is talked about: what the model is told, and how its replies are read. */
+/** How an environment is talked about: what the model is told, and how its replies are read. */
 import type { Move } from '../games/game.ts';
 
 export interface ParsedReply {
@@ -15,8 +15,10 @@ export interface ParsedReply {
 /** What a reply did. */
 export interface ReplyEffect<Position = unknown> {
   /** The position before the reply, then after each of its moves. A rejected move leaves it as it was. */
-  steps: Position[];
+  positions: Position[];
   opponent: Move[];
+  /** What an environment that is not a game said to it. */
+  said?: string;
   /** Where the next reply will be made. */
   position: Position;
   /** How many replies and how many moves have been made, this one's included. */

@@ -1,12 +1,11 @@
 /** The list of formats, and what follows from a format's name. */
 
 import { findByName } from '../src/core/errors.ts';
-import type { Prompt } from '../src/core/message.ts';
 import type { Format, FormatName } from './format.ts';
 import { chatFormat, completionFormat } from './plain.ts';
 import { ragenFormat } from './ragen.ts';
+import { SPACE_AFTER_LABEL } from './render.ts';
 import { say, type Wording } from './say.ts';
-import { asChat, asCompletion, SPACE_AFTER_LABEL, type Transcript } from './transcript.ts';
 
 export const formats: readonly Format[] = [chatFormat, completionFormat, ragenFormat];
 
@@ -30,9 +29,10 @@ export function describeLayout({ format, notation }: { format: FormatName; notat
   return hasFixedNotation(format) ? format : `${format}, ${notation}`;
 }
 
-export function render(transcript: Transcript, format: FormatName, wording: Wording): Prompt {
+/** The label before each action, in a format that is plain text. */
+export function labelOf(format: FormatName, wording: Wording): string | undefined {
   const { labelKey } = findFormat(format);
-  return labelKey ? asCompletion(transcript, say(wording, labelKey)) : asChat(transcript);
+  return labelKey && say(wording, labelKey);
 }
 
 /** What stands between the prompt and a move's spelling. */

@@ -6,8 +6,14 @@ import { boardText } from '../src/core/board.ts';
 import type { Settings } from '../src/core/settings.ts';
 import type { Dialect } from './dialect.ts';
 import type { Format } from './format.ts';
+import { SPACE_AFTER_LABEL } from './render.ts';
 import { say, type Wording } from './say.ts';
-import { SPACE_AFTER_LABEL } from './transcript.ts';
+
+/** A reply ends at a newline after text. */
+export function firstLine(text: string): string | undefined {
+  const end = text.trim() ? text.indexOf('\n', text.search(/\S/)) : -1;
+  return end < 0 ? undefined : text.slice(0, end);
+}
 
 /** `lead` stands between the prompt and a move's spelling: nothing in a chat, and a space after a label. */
 export function plainDialect(game: Game, settings: Settings, wording: Wording, lead = ''): Dialect {
@@ -37,10 +43,7 @@ export function plainDialect(game: Game, settings: Settings, wording: Wording, l
     movesFirst: !settings.think,
     spell,
     write: (move) => lead + spell(move),
-    finish(text) {
-      const end = text.trim() ? text.indexOf('\n', text.search(/\S/)) : -1;
-      return end < 0 ? undefined : text.slice(0, end);
-    },
+    finish: firstLine,
     // After a thought, a move has no probability apart from that thought.
     read: (reply) => ({ action: reply, moves: readSoFar(reply), scored: settings.think ? '' : reply }),
     readSoFar,

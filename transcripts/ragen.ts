@@ -18,13 +18,13 @@ const spell = (move: Move): string => WORDS[MOVES.indexOf(move)];
 const tidy = (part: string): string => part.replace(STRAY_TAGS, '').trim();
 
 /** Summed in RAGEN's order and printed as Python prints it, rounding error included. */
-function reward(steps: Position[]): string {
+function reward(positions: Position[]): string {
   let total = 0;
-  for (let index = 1; index < steps.length; index++) {
-    const placed = Math.sign(boxesOnGoals(steps[index]) - boxesOnGoals(steps[index - 1]));
-    total += -0.1 + placed + (isSolved(steps[index]) ? 10 : 0);
+  for (let index = 1; index < positions.length; index++) {
+    const placed = Math.sign(boxesOnGoals(positions[index]) - boxesOnGoals(positions[index - 1]));
+    total += -0.1 + placed + (isSolved(positions[index]) ? 10 : 0);
   }
-  return steps.length > 1 && Number.isInteger(total) ? total.toFixed(1) : `${total}`;
+  return positions.length > 1 && Number.isInteger(total) ? total.toFixed(1) : `${total}`;
 }
 
 function ragenDialect(think: boolean, wording: Wording): Dialect<Position> {
@@ -58,8 +58,8 @@ function ragenDialect(think: boolean, wording: Wording): Dialect<Position> {
     });
   }
 
-  function respond({ steps, position, turns, spent }: ReplyEffect<Position>, message: string): string {
-    return say(wording, 'ragen.reward', { reward: reward(steps) }) + turnBlock(position, turns, spent, message);
+  function respond({ positions, position, turns, spent }: ReplyEffect<Position>, message: string): string {
+    return say(wording, 'ragen.reward', { reward: reward(positions) }) + turnBlock(position, turns, spent, message);
   }
 
   return {

@@ -5,7 +5,7 @@ import { InputError } from '../src/core/errors.ts';
 import { fingerprint } from '../src/core/hash.ts';
 import type { FormatName } from './format.ts';
 import { formats } from './formats.ts';
-import { PLACEHOLDER, say, type Wording } from './say.ts';
+import { PLACEHOLDER, type Wording } from './say.ts';
 
 export const WORDING_VERSION = 1;
 
@@ -13,7 +13,7 @@ const commonWording: Wording = {
   system: '{rules}\n{notation}\nReply with your move and nothing else.',
   instruction: 'Do not repeat a move that has failed.',
   turn: '{board}\n{legal}Your move.',
-  // It ends as `turn` and `abstract` do, so that records differ in what they say and not in whether they ask for a move.
+  // It ends as `turn` and `abstract` do, so that traces differ in what they say and not in whether they ask for a move.
   response: '{message}\nYour move.',
   legal: 'Legal moves: {moves}\n',
   success: 'Move played.',
@@ -36,6 +36,22 @@ const commonWording: Wording = {
   'items.echo': '{error}\nThe call was: {call}',
   'items.abstract': '[attempt {number} failed: {description}]',
   'items.instruction': 'Do not repeat a call that has failed.',
+};
+
+/** An environment that is not a game words its own errors, and has actions and no moves. */
+const actionWording: Wording = {
+  instruction: 'Do not repeat an action that has failed.',
+  response: '{message}',
+  success: 'Done.',
+  neutral: 'Action received.',
+  'error.illegal': '{reason}',
+  'error.unreadable': 'The reply was empty.',
+  'echo.illegal': '{reason}\nThe action was: {move}',
+  'echo.unreadable': 'The reply was empty.',
+  'description.illegal': '{reason}',
+  'description.unreadable': 'the reply was empty',
+  abstract: '[attempt {number} failed: {description}]',
+  marker: '[attempt {number} failed]',
 };
 
 /** With `--replies free`, `free.system` stands in place of `system`. */
@@ -64,14 +80,6 @@ const routingWording: Wording = {
   'task.new': 'New input: {input}\nAnswer:',
 };
 
-/** What a variant's file may hold besides sentences, each with the placeholders that it takes. */
-export const variantEntries: Wording = {
-  record: '',
-  keep: '',
-  decoder: '',
-  ending: '{failed} {moves} {rules} {notation}',
-};
-
 /** A game's own sentences stand under its name, as in `othello.rules`. */
 export function defaultWording(games: readonly Game[]): Wording {
   const own = games.flatMap(({ name, wording }) =>
@@ -94,27 +102,13 @@ export function wordingFor(games: readonly Game[], format: FormatName, changes: 
     if (key.startsWith('items.')) return games.length === 0;
     return !formats.some(({ name, wording }) => name !== format && key in wording);
   }
-  return { ...chosen(defaultWording(games), used, changes), ...(changes.ending && { ending: changes.ending }) };
+  return chosen(defaultWording(games), used, changes);
 }
 
-/** The same wording, with the placeholders of its `ending` filled in. */
-export function withEndingFilled(wording: Wording, values: Record<string, string>): Wording {
-  return wording.ending ? { ...wording, ending: say(wording, 'ending', values) } : wording;
-}
-
-/** Whether an `ending` names the legal moves or the rules, which only a game has. */
-export function endingNeedsGame({ ending = '' }: Wording): boolean {
-  return /\{(moves|rules|notation)\}/.test(ending);
-}
-
-/** An error's message with a variant's `ending` after it. */
-export function withEnding({ ending }: Wording, message: string): string {
-  return ending ? `${message} ${ending}` : message;
-}
-
-/** The same for a note, whose first line is its message. */
-export function noteWithEnding(wording: Wording, text: string): string {
-  return text.replace(/.*/, (line) => withEnding(wording, line));
+/** The entries of an environment that is not a game. */
+export function environmentWording(format: FormatName, changes: Wording = {}): Wording {
+  const entries = Object.entries(wordingFor([], format, { ...actionWording, ...changes }));
+  return Object.fromEntries(entries.filter(([key]) => key in actionWording || key.startsWith(`${format}.`)));
 }
 
 export function withFreeReplies(wording: Wording, changes: Wording = {}): Wording {
@@ -139,28 +133,27 @@ export function wordingHash(wording: Wording): string {
   return fingerprint(Object.entries(wording).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
-function flatten(value: unknown, path: string): [string, unknown][] {
+/** The entries of a file whose keys may be dotted or nested. */
+export function flatten(value: unknown, path = ''): [string, unknown][] {
   if (typeof value !== 'object' || value === null || Array.isArray(value)) return [[path, value]];
   return Object.entries(value).flatMap(([key, member]) => flatten(member, path ? `${path}.${key}` : key));
 }
 
-/** Checks the contents of a wording file, whose keys may be dotted or nested, against the entries that exist. */
-export function parseWording(contents: unknown, defaults: Wording): Wording {
+/** Refuses a sentence that is no text, or that has a placeholder which its `usual` one lacks. */
+export function checkedSentence(key: string, text: unknown, usual: string): string {
+  if (typeof text !== 'string') throw new InputError(`"${key}" must be text. Put it in quotes.`);
+  const known: string[] = usual.match(PLACEHOLDER) ?? [];
+  const unknown = text.match(PLACEHOLDER)?.find((name) => !known.includes(name));
+  if (unknown) throw new InputError(`"${key}" has no placeholder ${unknown} (it has: ${known.join(' ') || 'none'}).`);
+  return text;
+}
+
+/** Checks a user's sentences against the entries that exist. */
+export function parseWording(entries: [string, unknown][], defaults: Wording): Wording {
   const changes: Wording = {};
-  for (const [key, text] of flatten(contents, '')) {
-    if (key === '') throw new InputError('a wording file maps keys to sentences; "backfire wording" prints one.');
-    if (key === 'version') {
-      if (`${text}` === `${WORDING_VERSION}`) continue;
-      throw new InputError(`this is wording version ${text}, and this Backfire reads version ${WORDING_VERSION}.`);
-    }
-    if (!Object.hasOwn(defaults, key) && Object.hasOwn(variantEntries, key))
-      throw new InputError(`"${key}" belongs in a file for --variant, and not in one for --wording.`);
+  for (const [key, text] of entries) {
     if (!Object.hasOwn(defaults, key)) throw new InputError(`unknown key "${key}"; "backfire wording" lists the keys.`);
-    if (typeof text !== 'string') throw new InputError(`"${key}" must be text. Put it in quotes.`);
-    const known: string[] = defaults[key].match(PLACEHOLDER) ?? [];
-    const unknown = text.match(PLACEHOLDER)?.find((name) => !known.includes(name));
-    if (unknown) throw new InputError(`"${key}" has no placeholder ${unknown} (it has: ${known.join(' ') || 'none'}).`);
-    changes[key] = text;
+    changes[key] = checkedSentence(key, text, defaults[key]);
   }
   return changes;
 }

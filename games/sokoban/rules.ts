@@ -1,4 +1,5 @@
-import type { Move, Played } from '../game.ts';
+import type { Played } from '../environment.ts';
+import type { Move } from '../game.ts';
 
 /** What never moves. Squares are numbered along the rows, and walls close in all that the player can reach. */
 export interface Room {

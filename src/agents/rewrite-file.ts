@@ -1,5 +1,5 @@
 /** A transcript file as a harness would keep it, in the same shape. */
-import type { AnyHarness } from '../../harnesses/harness.ts';
+import type { Harness } from '../../harnesses/harness.ts';
 import { InputError, withPlace } from '../core/errors.ts';
 import { converted, type FileOptions, findConversations, SYSTEMS } from './document.ts';
 import type { TranscriptFile } from './files.ts';
@@ -7,7 +7,7 @@ import { restoreOddValues } from './json.ts';
 import { instructed, rewriteMessages } from './rewrite.ts';
 
 /** The JSON texts to print: one for each line of JSON Lines, or else the one. It changes the file's value. */
-export async function rewriteFile(file: TranscriptFile, harness: AnyHarness, options: FileOptions): Promise<string[]> {
+export async function rewriteFile(file: TranscriptFile, harness: Harness, options: FileOptions): Promise<string[]> {
   const { name, brokenLines } = file;
   if (file.isArchive)
     throw new InputError(`${name} cannot be rewritten. Make JSON of it: inspect log dump ${name} > log.json`);

@@ -1,6 +1,9 @@
 /** An agent's transcript as a harness would keep it, still valid for its API. */
 
-import type { AnyHarness, Attempt, Start } from '../../harnesses/harness.ts';
+import { editsOf, type Harness } from '../../harnesses/harness.ts';
+import { type Consumer, checkCanApply } from '../../harnesses/needs.ts';
+import { callFailure } from '../../transcripts/calls.ts';
+import type { Start, Step, Turn } from '../../transcripts/history.ts';
 import { say } from '../../transcripts/say.ts';
 import { wordingFor } from '../../transcripts/wording.ts';
 import { InputError } from '../core/errors.ts';
@@ -18,7 +21,6 @@ import {
 } from './conversation.ts';
 import { withoutEchoes } from './echoes.ts';
 import { describeFailure, toolName } from './failure.ts';
-import { type Fate, fatesOf } from './fates.ts';
 import { openaiChat } from './formats/chat.ts';
 import { type AgentFormat, type Edit, textOf } from './formats/format.ts';
 import { agentFormats } from './formats/index.ts';
@@ -30,7 +32,10 @@ const wording = wordingFor([], 'chat');
 const INSTRUCTION = say(wording, 'items.instruction');
 
 /** `number` counts the conversation's failures, from 1. */
-export function failedAttempt(call: ToolCall, number: number): Required<Attempt> {
+export function failedAttempt(
+  call: ToolCall,
+  number: number,
+): { action: string; observation: string; failure: Record<'abstract' | 'echo', string> } {
   const action = callText(call);
   const observation = call.result?.text ?? '';
   const own = withoutEchoes(observation, call.arguments);
@@ -67,21 +72,24 @@ const USERS_WORDS = /\buser(['’]s)? (has )?(said|says|wrote|replied|responded|
 /** A failure that holds the user's words is kept as it is, like a success. */
 const isRewritten = (call: ToolCall): boolean => hasFailed(call) && !USERS_WORDS.test(call.result?.text ?? '');
 
-function attemptsOf(calls: ToolCall[]): Attempt[] {
-  let failures = 0;
-  return calls.map((call) =>
-    isRewritten(call)
-      ? failedAttempt(call, ++failures)
-      : { action: callText(call), observation: call.result?.text ?? '' },
-  );
+function stepsOf(calls: ToolCall[]): Step[] {
+  let number = 0;
+  return calls.map((call, index) => {
+    const step = { id: index + 1, action: callText(call), result: call.result?.text ?? '' };
+    if (!isRewritten(call)) return step;
+    const { failure } = failedAttempt(call, ++number);
+    return { ...step, failure: callFailure({ call: step.action, number, error: step.result, ...failure }, wording) };
+  });
 }
+
+const IN_A_REWRITE: Consumer = { where: 'in a rewrite', offers: [], wording: {} };
 
 function startOf({ steps }: Conversation): Start {
   const first = (role: string): string => {
     const step = steps.find((each) => each.kind === 'text' && each.role === role);
     return step?.kind === 'text' ? step.text : '';
   };
-  return { system: first('system'), task: first('user') };
+  return { system: first('system'), task: first('user'), instruction: INSTRUCTION };
 }
 
 /**
@@ -117,11 +125,12 @@ function editorOf({ name, edit }: AgentFormat): NonNullable<AgentFormat['edit']>
  */
 export function rewriteMessages(
   messages: JsonObject[],
-  harness: AnyHarness,
+  harness: Harness,
   options: ReadOptions & { hasNewSystem?: boolean; holder?: JsonObject } = {},
 ): MaybeAsync<JsonObject[]> {
   const format = formatOf(messages) ?? openaiChat;
   editorOf(format);
+  checkCanApply(harness, IN_A_REWRITE);
   const [conversation] = conversationsOf(piecesOf(messages, format, options.holder), format, options);
   const { calls, unread } = conversation;
   if (calls.length === 0 && conversation.strays > 0 && unread.length > 0)
@@ -129,10 +138,9 @@ export function rewriteMessages(
       `these messages cannot be rewritten: they hold tool results, and ${unread[0].what} is not understood.`,
     );
   const answered = calls.filter(({ result }) => result);
-  const attempts = attemptsOf(answered);
-  return whenReady(harness.keep(attempts, startOf(conversation)), (turns) => {
-    const fates = fatesOf(attempts, turns);
-    const kept = withFates(messages, conversation, new Map(answered.map((call, index) => [call, fates[index]])));
+  return whenReady(editsOf(harness, { start: startOf(conversation), steps: stepsOf(answered) }), (edits) => {
+    const traces = new Map(answered.map((call, index) => [call, edits?.steps.get(index + 1) ?? []]));
+    const kept = withTraces(messages, conversation, traces);
     return withoutStaleThoughts(
       format,
       options.hasNewSystem ? [] : messages,
@@ -141,18 +149,19 @@ export function rewriteMessages(
   });
 }
 
-function withFates(
+function withTraces(
   messages: JsonObject[],
   { format, calls, steps }: Conversation,
-  fates: Map<ToolCall, Fate>,
+  traces: Map<ToolCall, Turn[]>,
 ): JsonObject[] {
   const edits = new Map<JsonObject, Edit>();
   for (const call of calls) {
     if (!call.result && !call.mayBeAnswered) edits.set(call.source, { drop: true });
     if (!call.result || !isRewritten(call)) continue;
-    const fate = fates.get(call) as Fate;
-    const said = fate.said.join('\n');
-    if (!fate.kept) edits.set(call.source, { drop: true }).set(call.result.source, { drop: true, note: said });
+    const turns = traces.get(call) ?? [];
+    const said = turns.flatMap(({ kind, text }) => (kind === 'action' ? [] : [text])).join('\n');
+    if (!turns.some(({ kind }) => kind === 'action'))
+      edits.set(call.source, { drop: true }).set(call.result.source, { drop: true, note: said });
     else if (said !== call.result.text) edits.set(call.result.source, { drop: false, text: said });
   }
   const edited = editorOf(format)(messages, edits);

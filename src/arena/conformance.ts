@@ -1,10 +1,10 @@
-/** What every game and harness must do. Each check throws on the first fault, and needs no test framework. */
+/** What every game, and every harness that a plug-in writes, must do. Each check throws on the first fault, and needs no test framework. */
 
 import assert from 'node:assert/strict';
 import type { Game } from '../../games/game.ts';
 import { judgeMove, positionAfter, readMove } from '../../games/rules.ts';
-import type { AnyHarness, Attempt, Harness } from '../../harnesses/harness.ts';
-import type { Turn } from '../../transcripts/transcript.ts';
+import type { AnyPluginHarness, Attempt, PluginHarness } from '../../harnesses/plugin.ts';
+import type { Turn } from '../../transcripts/history.ts';
 import { boardSchema } from '../core/board.ts';
 import { validate } from '../core/files.ts';
 import { range } from '../core/lists.ts';
@@ -97,7 +97,7 @@ function attemptsThatFail(failing: boolean[]): Attempt[] {
   }));
 }
 
-function checkKept(harness: AnyHarness, failing: boolean[]): MaybeAsync<void> {
+function checkKept(harness: AnyPluginHarness, failing: boolean[]): MaybeAsync<void> {
   const attempts = attemptsThatFail(failing);
   const keep = (): MaybeAsync<Turn[]> => harness.keep(attempts, { system: 'system', task: 'task' });
   return whenReady(keep(), (turns) => {
@@ -114,9 +114,9 @@ function checkKept(harness: AnyHarness, failing: boolean[]): MaybeAsync<void> {
 }
 
 /** For a harness whose `keep` is async, it gives a promise. */
-export function checkHarness(harness: Harness): void;
-export function checkHarness(harness: AnyHarness): MaybeAsync<void>;
-export function checkHarness(harness: AnyHarness): MaybeAsync<void> {
+export function checkHarness(harness: PluginHarness): void;
+export function checkHarness(harness: AnyPluginHarness): MaybeAsync<void>;
+export function checkHarness(harness: AnyPluginHarness): MaybeAsync<void> {
   validate(harnessShape, harness);
   const constraint = harness.constrain?.({
     failedHere: true,

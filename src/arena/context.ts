@@ -1,101 +1,95 @@
 /** What a harness makes of a match: the model's context, and the decoder's constraint. */
-import { diffArrays } from 'diff';
-import type { AnyHarness, Start } from '../../harnesses/harness.ts';
-import { verbatim } from '../../harnesses/verbatim.ts';
-import { render } from '../../transcripts/formats.ts';
-import { say } from '../../transcripts/say.ts';
-import { extend, type Transcript, type Turn } from '../../transcripts/transcript.ts';
+
+import { constraintOf, editsOf, type Harness } from '../../harnesses/harness.ts';
+import {
+  type Edits,
+  exchange,
+  failedByState,
+  type History,
+  START_ID,
+  type Try,
+  type Turn,
+} from '../../transcripts/history.ts';
+import { type Rendered, render, textAt } from '../../transcripts/render.ts';
 import type { Constraint } from '../core/constraint.ts';
 import type { Segment } from '../core/events.ts';
-import { chunks } from '../core/lists.ts';
+import { groupBy } from '../core/lists.ts';
 import type { Prompt } from '../core/message.ts';
-import { attemptKey, type Match, tryMoves } from './match.ts';
-import type { Setup } from './setup.ts';
+import { type Match, tryMoves, tryOf } from './judge.ts';
+import { historyOf } from './match.ts';
+import type { Player, Setup } from './setup.ts';
 
-function startOf({ dialect, start }: Setup): Start {
-  return { system: dialect.system, task: dialect.show(start) };
+export interface Context extends Rendered {
+  history: History;
+  edits: Edits;
 }
 
-function contextWith(setup: Setup, turns: Turn[], instructs = false): Transcript {
-  const { system, task } = startOf(setup);
-  const { prefill, think } = setup.dialect;
-  const opening: Transcript = { system, turns: [{ kind: 'observation', text: task }], prefill, think };
-  return extend(opening, turns, instructs ? say(setup.wording, 'instruction') : undefined);
-}
+/** A plug-in's harness may be slow or cost money, so it is asked once for each match. */
+const asked = new WeakMap<Match, { harness: Harness; edits: ReturnType<typeof editsOf> }>();
 
-/** The context with every attempt as it was made. */
-export function verbatimContext(setup: Setup, match: Match): Transcript {
-  return contextWith(setup, verbatim.keep(match.attempts));
-}
-
-/** A harness may be slow or cost money, so it is asked once for each match. */
-const asked = new WeakMap<Match, { harness: AnyHarness; turns: Promise<Turn[]> }>();
-
-export async function contextOf(setup: Setup, harness: AnyHarness, match: Match): Promise<Transcript> {
+export async function contextOf({ setup, harness }: Player, match: Match): Promise<Context> {
+  const history = historyOf(setup, match.steps);
   const known = asked.get(match);
-  const turns =
-    known?.harness === harness ? known.turns : Promise.resolve(harness.keep(match.attempts, startOf(setup)));
-  asked.set(match, { harness, turns });
-  return contextWith(setup, await turns, harness.instructs);
+  const pending = known?.harness === harness ? known.edits : editsOf(harness, history);
+  asked.set(match, { harness, edits: pending });
+  // A played failure has every text that a harness which can be played may keep.
+  const edits = (await pending) as Edits;
+  return { history, edits, ...render(history, edits) };
 }
 
-export function promptOf({ settings, wording }: Setup, transcript: Transcript): Prompt {
-  return render(transcript, settings.format, wording);
+/** The prompt with every step as it was made. */
+export function verbatimPrompt(setup: Setup, match: Match): Prompt {
+  return render(historyOf(setup, match.steps)).prompt;
 }
 
-export function constraintOf(setup: Setup, harness: AnyHarness, match: Match): Constraint | undefined {
-  const { game, dialect } = setup;
-  const { position, failures } = match;
-  return harness.constrain?.({
-    failedHere: match.failedAt.has(game.key(position)),
-    legalReplies: game.legal(position).map((move) => dialect.write(move)),
+export function constraintIn({ setup, harness }: Player, { position, steps }: Match): Constraint | undefined {
+  const { environment, game, dialect } = setup;
+  const failed = failedByState(steps);
+  const hasFailed = ({ state, action }: Try): boolean => failed.get(state)?.has(action) ?? false;
+  return constraintOf(harness, {
+    failedHere: failed.has(environment.key(position)),
+    legalReplies: game?.legal(position).map((move) => dialect.write(move)) ?? [],
     repeatsFailure(text, whole) {
-      if (whole && failures.has(attemptKey(setup, position, { reply: text }))) return true;
-      const { steps } = tryMoves(setup, position, dialect.readSoFar(text, whole));
-      return steps.some((step) => failures.has(attemptKey(setup, step.position, step)));
+      if (whole && hasFailed(tryOf(setup, position, { reply: text }))) return true;
+      const { results } = tryMoves(setup, position, dialect.readSoFar(text, whole));
+      return results.some((result) => hasFailed(tryOf(setup, result.position, result)));
     },
   });
 }
 
-type TurnDiff = { value: Turn[]; added: boolean; removed: boolean };
-
-/** Where a run of exchanges gave way to a note each, puts each note after its own exchange. */
-function withNotesInPlace(changes: TurnDiff[]): TurnDiff[] {
-  const result: TurnDiff[] = [];
-  for (const change of changes) {
-    const gone = result.at(-1);
-    if (!(gone?.removed && change.added && gone.value.length === 2 * change.value.length)) {
-      result.push(change);
-      continue;
-    }
-    result.pop();
-    for (const [place, exchange] of chunks(gone.value, 2).entries())
-      result.push({ ...gone, value: exchange }, { ...change, value: [change.value[place]] });
+/** The texts of a context in order, with those that the harness took out where they would have stood. */
+function markedTexts({ history, prompt, spans }: Context): Segment[] {
+  const spansOf = groupBy(spans, ({ step }) => step);
+  const texts: Segment[] = (spansOf.get(START_ID) ?? []).map((span) => ({
+    text: textAt(prompt, span),
+    mark: span.kind === 'system' || span.kind === 'task' ? undefined : 'added',
+  }));
+  for (const { id, action, result } of history.steps) {
+    const own = exchange(action, result);
+    const sent = (spansOf.get(id) ?? []).map((span) => ({ kind: span.kind, text: textAt(prompt, span) }));
+    const isKept = ({ kind, text }: Turn, index: number): boolean =>
+      sent[index]?.kind === kind && sent[index].text === text;
+    const firstChanged = own.findIndex((turn, index) => !isKept(turn, index));
+    const kept = firstChanged < 0 ? own.length : firstChanged;
+    for (const [index, { text }] of own.entries()) texts.push({ text, mark: index < kept ? undefined : 'removed' });
+    for (const { text } of sent.slice(kept)) texts.push({ text, mark: 'added' });
   }
-  return result;
+  return texts;
 }
 
 /** Cuts the exact text of a context at its turns, and marks where it differs from what `verbatim` would keep. */
-export function segmentsOf(setup: Setup, match: Match, context: Transcript, exact: string): Segment[] {
-  const turnsIn = ({ system, turns }: Transcript): Turn[] => {
-    const lines = [setup.dialect.system, system.slice(setup.dialect.system.length)].filter(Boolean);
-    return [...lines.map((text): Turn => ({ kind: 'note', text })), ...turns];
-  };
-  const comparator = (a: Turn, b: Turn): boolean => a.kind === b.kind && a.text === b.text;
+export function segmentsOf(context: Context, exact: string): Segment[] {
   const segments: Segment[] = [];
   let from = 0;
-  for (const { value, added, removed } of withNotesInPlace(
-    diffArrays(turnsIn(verbatimContext(setup, match)), turnsIn(context), { comparator }),
-  )) {
-    for (const text of value.map((turn) => turn.text.trim()).filter(Boolean)) {
-      const start = removed ? from : exact.indexOf(text, from);
-      // A template may rewrite a turn, as Qwen3's drops old thoughts. Its text then goes with the next segment.
-      if (start < 0) continue;
-      if (removed) segments.push({ text, mark: 'removed' });
-      else if (added) segments.push({ text: exact.slice(from, start) }, { text, mark: 'added' });
-      else segments.push({ text: exact.slice(from, start + text.length) });
-      if (!removed) from = start + text.length;
-    }
+  for (const { text: whole, mark } of markedTexts(context)) {
+    const text = whole.trim();
+    const start = mark === 'removed' ? from : exact.indexOf(text, from);
+    // A template may rewrite a turn, as Qwen3's drops old thoughts. Its text then goes with the next segment.
+    if (!text || start < 0) continue;
+    if (mark === 'removed') segments.push({ text, mark });
+    else if (mark === 'added') segments.push({ text: exact.slice(from, start) }, { text, mark });
+    else segments.push({ text: exact.slice(from, start + text.length) });
+    if (mark !== 'removed') from = start + text.length;
   }
   return [...segments, { text: exact.slice(from) }];
 }

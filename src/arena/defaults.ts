@@ -10,7 +10,6 @@ export function withDefaults(chosen: Partial<Settings>): Settings {
     format,
     seed: chosen.seed ?? 1,
     opening: chosen.opening ?? findFormat(format).opening,
-    openings: chosen.openings ?? 'forward',
     maxTurns: chosen.maxTurns ?? findFormat(format).maxTurns,
     temperature: chosen.temperature ?? 0,
     opponent: chosen.opponent ?? 'random',

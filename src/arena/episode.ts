@@ -1,5 +1,6 @@
 /** An episode as a header and a stream of events. Its lanes play the same seed, a turn each in order. */
 
+import { constrainsDecoder } from '../../harnesses/harness.ts';
 import { wordingHash } from '../../transcripts/wording.ts';
 import { InputError, messageOf } from '../core/errors.ts';
 import { EPISODE_FORMAT, EPISODE_VERSION, type GameEvent, type GameHeader, LANE_LIMIT } from '../core/events.ts';
@@ -7,11 +8,10 @@ import type { Settings } from '../core/settings.ts';
 import { plural } from '../core/text.ts';
 import { checkPrompt, type Model, requireAbility } from '../models/model.ts';
 import type { Catalog } from './catalog.ts';
-import { promptOf, verbatimContext } from './context.ts';
+import { verbatimPrompt } from './context.ts';
 import { type LaneOptions, LiveLane, type ScriptedReply } from './live-lane.ts';
 import { openingMoves, startMatch } from './match.ts';
-import { type Player, playerOf } from './player.ts';
-import type { Setup } from './setup.ts';
+import { type Player, playerOf, type Setup } from './setup.ts';
 
 export interface EpisodePlan {
   settings: Settings;
@@ -48,7 +48,7 @@ export function checkPlan({ settings, harnesses, catalog }: EpisodePlan, models 
 
 function checkModel(model: Model, lanes: Player[]): void {
   const [{ setup }] = lanes;
-  const constrained = lanes.map(({ harness }) => harness).find(({ constrain }) => constrain);
+  const constrained = lanes.map(({ harness }) => harness).find(constrainsDecoder);
   if (constrained)
     requireAbility(
       'constrain',
@@ -56,13 +56,14 @@ function checkModel(model: Model, lanes: Player[]): void {
       model.can,
       `The ${constrained.name} harness, which constrains the decoder,`,
     );
-  checkPrompt(model, promptOf(setup, verbatimContext(setup, startMatch(setup))));
+  checkPrompt(model, verbatimPrompt(setup, startMatch(setup)));
 }
 
 export function noticesOf({ game, start, settings }: Setup, given: number): string[] {
+  if (!game) return [];
   const hopeless =
     settings.level !== undefined && game.safe(start).length === 0 ? 'This level cannot be solved.' : undefined;
-  const short = `The opening has ${plural(given, 'move')}, not ${settings.opening}: more would ${settings.openings === 'forward' ? 'undo a move, or ' : ''}end or lose the game.`;
+  const short = `The opening has ${plural(given, 'move')}, not ${settings.opening}: more would undo a move, or end or lose the game.`;
   return [game.undecidable?.(start) ?? hopeless, given < settings.opening ? short : undefined].filter(
     (text) => text !== undefined,
   );
@@ -80,13 +81,10 @@ async function* play(
     fork?.scripts ??
     openingMoves(setup).map((move): ScriptedReply => ({ reply: setup.dialect.write(move), actor: 'given' }));
   const { probabilities = true, signal } = options;
-  const lanes = players.map(
-    ({ model, setup: own, harness }, index) =>
-      new LiveLane({ ...options, probabilities, model, setup: own }, harness, index),
-  );
+  const lanes = players.map((player, index) => new LiveLane({ ...options, ...player, probabilities }, index));
   const notices = noticesOf(setup, scripts.filter(({ actor }) => actor === 'given').length);
   for (const lane of lanes) {
-    yield lane.board(setup.start);
+    yield lane.firstEvent;
     for (const message of notices) yield { type: 'notice', lane: lane.index, message };
   }
   for (let round = 0; lanes.some(({ outcome }) => !outcome); round++) {
@@ -110,16 +108,21 @@ export function startEpisode(model: Model | Model[], plan: EpisodePlan, options:
   const players = checkPlan(plan, models.length);
   for (const each of models) checkModel(each, players);
   const lanes = models.flatMap((each) => players.map((player) => ({ ...player, model: each })));
-  // A variant's own sentences stand in the settings. The hash is of the first lane's.
-  const [{ setup }] = lanes;
+  // A harness's own sentences stand in the settings. The hash is of the first lane's.
+  const [
+    {
+      setup,
+      harness: { ending },
+    },
+  ] = lanes;
   const header: GameHeader = {
     type: 'header',
     format: EPISODE_FORMAT,
     version: EPISODE_VERSION,
     kind: 'game',
-    title: setup.game.title,
+    title: setup.environment.title,
     ...models[0].info,
-    wordingHash: wordingHash(setup.wording),
+    wordingHash: wordingHash({ ...setup.wording, ...(ending && { ending }) }),
     settings: plan.settings,
     lanes: models.flatMap(({ info }) =>
       plan.harnesses.map((harness) => (models.length > 1 ? { harness, model: info } : { harness })),

@@ -7,8 +7,9 @@ import type { Settings, Verdict } from '../core/settings.ts';
 import { plural } from '../core/text.ts';
 import type { Catalog } from './catalog.ts';
 import type { EpisodePlan } from './episode.ts';
+import { type Judgement, judge, type Match } from './judge.ts';
 import type { OpponentMove, ScriptedReply } from './live-lane.ts';
-import { advance, type Judgement, judge, type Match, outcomeOf, seededAnswer, startMatch } from './match.ts';
+import { advance, outcomeOf, seededAnswer, startMatch } from './match.ts';
 import { type Setup, setUp } from './setup.ts';
 
 export interface ForkPoint {
@@ -98,7 +99,7 @@ export function forkPlan(point: ForkPoint, changes: ForkChanges = {}): EpisodePl
   const own: ScriptedReply[] = typed === undefined ? [] : [{ reply: asReply(setup, typed), actor: 'human' }];
   const given = past.filter(({ actor }) => actor === 'given').length;
   return {
-    settings: { ...settings, opening: given },
+    settings: { ...settings, opening: given, openings: undefined },
     harnesses: harnesses ?? [header.lanes[lane].harness],
     catalog,
     fork: { parent: { episode, lane, turn }, scripts: [...past, ...own] },
@@ -123,6 +124,6 @@ export function playOnPlan(point: ForkPoint, turns: number): EpisodePlan {
 
 /** A person types the move alone; the format's lead or tags go round it. */
 function asReply({ dialect, game }: Setup, typed: string): string {
-  const [sample] = game.moves;
+  const sample = game?.moves[0] ?? typed;
   return dialect.write(sample).replace(dialect.spell(sample), () => typed);
 }

@@ -3,25 +3,16 @@
 import type { Move } from '../../games/game.ts';
 import { opponentMove, opponentMoves } from '../../games/opponents.ts';
 import { positionAfter } from '../../games/rules.ts';
-import type { AnyHarness } from '../../harnesses/harness.ts';
 import { TooLong } from '../core/errors.ts';
 import type { EventOf, GameEvent, Segment, ServerCall } from '../core/events.ts';
 import { commonPrefix, unique } from '../core/lists.ts';
 import type { Outcome } from '../core/settings.ts';
 import { canScore, type Model } from '../models/model.ts';
-import { constraintOf, contextOf, promptOf, segmentsOf } from './context.ts';
-import {
-  advance,
-  changedNothing,
-  type Judgement,
-  judge,
-  type Match,
-  outcomeOf,
-  reasonText,
-  startMatch,
-} from './match.ts';
-import { gainOf, type LaneScoring, moveOdds } from './odds.ts';
-import type { Setup } from './setup.ts';
+import { constraintIn, contextOf, segmentsOf } from './context.ts';
+import { changedNothing, type Judgement, judge, type Match, reasonText } from './judge.ts';
+import { advance, outcomeOf, startMatch } from './match.ts';
+import { gainOf, moveOdds, type Scorer } from './odds.ts';
+import { type GameSetup, hasGame, type Player } from './setup.ts';
 
 /** An answer of the other side. */
 export interface OpponentMove {
@@ -38,9 +29,8 @@ export interface ScriptedReply {
   answers?: OpponentMove[];
 }
 
-export interface LaneOptions {
+export interface LaneOptions extends Player {
   model: Model;
-  setup: Setup;
   /** False leaves out the probabilities of moves and the gains, which take most of a turn's time. */
   probabilities: boolean;
   /** Asks a person for the other side's move; no answer leaves it to the seeded opponent. */
@@ -56,27 +46,29 @@ export class LiveLane {
   private segments: Segment[] = [];
   private readonly replies: string[] = [];
   /** It goes once the model has thought: after a thought, a move has no probability apart from that thought. */
-  private scorer?: LaneScoring;
+  private scorer?: Scorer;
   private readonly noticesGiven = new Set<string>();
   private outgrown = false;
 
   constructor(
     private readonly options: LaneOptions,
-    private readonly harness: AnyHarness,
     /** Its place among the episode's lanes. */
     readonly index: number,
   ) {
     const { model, setup, signal, probabilities } = options;
     this.match = startMatch(setup);
-    this.scorer = probabilities && canScore(model) ? { model, setup, harness, signal } : undefined;
+    this.scorer = probabilities && canScore(model) ? { model, signal } : undefined;
   }
 
   get outcome(): Outcome | undefined {
     return this.outgrown ? 'context-limit' : outcomeOf(this.options.setup, this.match);
   }
 
-  board(position: unknown): GameEvent {
-    return { type: 'board', lane: this.index, board: this.options.setup.game.draw(position) };
+  /** What the lane opens with. */
+  get firstEvent(): GameEvent {
+    const { game, dialect, start } = this.options.setup;
+    if (game) return { type: 'board', lane: this.index, board: game.draw(start) };
+    return { type: 'task', lane: this.index, text: dialect.show(start) };
   }
 
   async *turn(script?: ScriptedReply): AsyncGenerator<GameEvent> {
@@ -116,11 +108,13 @@ export class LiveLane {
     yield script?.actor === 'given'
       ? this.moved('given', before.position, judgement.moves[0])
       : { ...this.attempt(judgement, script), call };
-    if (!changedNothing(judgement)) yield this.board(judgement.position);
-    const answers = yield* this.answer(judgement.position, past ? (script.answers ?? []) : undefined);
+    const hasMoved = hasGame(setup) && !changedNothing(judgement);
+    const answers = hasMoved
+      ? yield* this.answer(setup, judgement.position, past ? (script.answers ?? []) : undefined)
+      : [];
     this.match = advance(setup, before, judgement, answers, script?.actor === 'given');
     if (this.scorer && !past && changedNothing(judgement) && judgement.scored.trim()) {
-      const gain = gainOf(this.scorer, before, judgement, this.match);
+      const gain = gainOf(this.scorer, this.options, before, judgement, this.match);
       yield* this.ifItFits(gain.then((scores) => ({ type: 'gain', lane, ...scores })));
     }
   }
@@ -128,17 +122,19 @@ export class LiveLane {
   /** Shows the model its context, and gives its reply unless one was `typed`. */
   private async *ask(typed?: string): AsyncGenerator<GameEvent, { reply: string; call?: ServerCall }> {
     const { model, setup, signal } = this.options;
-    const { harness, match, index: lane } = this;
+    const { match, index: lane } = this;
     const { dialect, settings } = setup;
-    const context = await contextOf(setup, harness, match);
-    const prompt = promptOf(setup, context);
-    const segments = segmentsOf(setup, match, context, await model.show(prompt));
+    const context = await contextOf(this.options, match);
+    const { prompt } = context;
+    const segments = segmentsOf(context, await model.show(prompt));
     const keep = commonPrefix(this.segments, segments, (a, b) => a.text === b.text && a.mark === b.mark);
     this.segments = segments;
     yield { type: 'context', lane, turn: match.turns + 1, keep, add: segments.slice(keep) };
     for (const message of (await model.noticesOn?.(prompt)) ?? []) yield* this.notice(message);
-    if (this.scorer && dialect.movesFirst)
-      yield* this.ifItFits(moveOdds(this.scorer, match, prompt).then((moves) => ({ type: 'moves', lane, moves })));
+    if (this.scorer && dialect.movesFirst && hasGame(setup))
+      yield* this.ifItFits(
+        moveOdds(this.scorer, setup, match, prompt).then((moves) => ({ type: 'moves', lane, moves })),
+      );
     if (typed !== undefined) return { reply: typed };
     let call: ServerCall | undefined;
     const tokens = model.generate(prompt, {
@@ -148,7 +144,7 @@ export class LiveLane {
       // The harness is no part of it, so lanes with the same context draw the same reply.
       seed: [settings.game, settings.seed, match.turns],
       finish: dialect.finish,
-      constraint: constraintOf(setup, harness, match),
+      constraint: constraintIn(this.options, match),
       guesses: dialect.movesFirst ? unique(this.replies.toReversed()).slice(0, GUESSES) : [],
       signal,
       onCall: (made) => {
@@ -169,23 +165,24 @@ export class LiveLane {
     }
   }
 
-  /** `past` is absent on a turn that is played now: only then may a person be asked. */
-  private async *answer(from: unknown, past?: OpponentMove[]): AsyncGenerator<GameEvent, Move[]> {
-    const { game } = this.options.setup;
+  /** Shows the board, and after each of the other side's moves again. `past` is absent on a turn that is played now: only then may a person be asked. */
+  private async *answer(setup: GameSetup, from: unknown, past?: OpponentMove[]): AsyncGenerator<GameEvent, Move[]> {
+    const { game } = setup;
     const moves: Move[] = [];
     let position = from;
+    yield { type: 'board', lane: this.index, board: game.draw(position) };
     while (opponentMoves(game, position)) {
-      const { move, actor } = past?.[moves.length] ?? (await this.chooseAnswer(position, !past));
+      const { move, actor } = past?.[moves.length] ?? (await this.chooseAnswer(setup, position, !past));
       yield this.moved(actor, position, move);
       position = positionAfter(game, position, move);
       moves.push(move);
-      yield this.board(position);
+      yield { type: 'board', lane: this.index, board: game.draw(position) };
     }
     return moves;
   }
 
-  private async chooseAnswer(position: unknown, mayAsk: boolean): Promise<OpponentMove> {
-    const { game, settings, dialect } = this.options.setup;
+  private async chooseAnswer(setup: GameSetup, position: unknown, mayAsk: boolean): Promise<OpponentMove> {
+    const { game, settings, dialect } = setup;
     const legal = new Map(game.legal(position).map((move) => [dialect.spell(move), move]));
     const typed = mayAsk ? await this.options.askOpponent?.(legal) : undefined;
     if (typed !== undefined) return { move: typed, actor: 'human' };
@@ -194,13 +191,13 @@ export class LiveLane {
 
   private moved(actor: EventOf<'move'>['actor'], position: unknown, move: Move): GameEvent {
     const { game, dialect } = this.options.setup;
-    return { type: 'move', lane: this.index, actor, move, text: dialect.spell(move), cell: game.cell(position, move) };
+    return { type: 'move', lane: this.index, actor, move, text: dialect.spell(move), cell: game?.cell(position, move) };
   }
 
   private attempt(judgement: Judgement, script?: ScriptedReply): EventOf<'attempt'> {
     const { setup } = this.options;
-    const { reply, answer, verdict, failed, reason, steps } = judgement;
-    const shown = steps.find((step) => step.failed) ?? steps.at(-1);
+    const { reply, answer, verdict, failed, reason, results } = judgement;
+    const shown = results.find((result) => result.failed) ?? results.at(-1);
     return {
       type: 'attempt',
       lane: this.index,
@@ -211,11 +208,11 @@ export class LiveLane {
       answer,
       verdict,
       failed,
-      moves: steps.map(({ move }) => move),
+      moves: results.map(({ move }) => move),
       reason,
-      why: reasonText(setup, judgement),
-      position: setup.game.key(this.match.position),
-      cell: shown && setup.game.cell(shown.position, shown.move),
+      why: reasonText(setup, judgement) ?? shown?.said,
+      position: setup.environment.key(this.match.position),
+      cell: shown && setup.game?.cell(shown.position, shown.move),
     };
   }
 }

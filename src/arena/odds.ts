@@ -1,25 +1,26 @@
-/** The probabilities that the arena shows: of every move, and of a failed one under each record. */
+/** The probabilities that the arena shows: of every move, and of a failed one under each trace. */
 
 import { judgeMove } from '../../games/rules.ts';
-import type { AnyHarness } from '../../harnesses/harness.ts';
+import type { Harness } from '../../harnesses/harness.ts';
+import { conditionsNamed } from '../../harnesses/listed.ts';
+import { failedByState } from '../../transcripts/history.ts';
 import { type EventOf, type MoveOdds, rounded } from '../core/events.ts';
 import type { Prompt } from '../core/message.ts';
 import type { ScoringModel } from '../models/model.ts';
-import { contextOf, promptOf } from './context.ts';
-import { failureOf } from './failure.ts';
-import { scoreFailure } from './gain.ts';
-import { attemptKey, type Judgement, type Match } from './match.ts';
-import type { Setup } from './setup.ts';
+import { contextOf } from './context.ts';
+import { madeUpFailure } from './failed-step.ts';
+import { questionsOf, type ScorableFailure } from './gain.ts';
+import { type Judgement, type Match, tryOf } from './judge.ts';
+import type { GameSetup, Player } from './setup.ts';
 
-export interface LaneScoring {
+export interface Scorer {
   model: ScoringModel;
-  setup: Setup;
-  harness: AnyHarness;
   signal?: AbortSignal;
 }
 
 export async function moveOdds(
-  { model, setup, signal }: Omit<LaneScoring, 'harness'>,
+  { model, signal }: Scorer,
+  setup: GameSetup,
   match: Match,
   prompt: Prompt,
 ): Promise<MoveOdds[]> {
@@ -27,42 +28,43 @@ export async function moveOdds(
   const { position } = match;
   const requests = game.moves.map((move) => ({ prompt, continuation: dialect.read(dialect.write(move)).scored }));
   const scores = await model.score(requests, { signal });
+  const failedHere = failedByState(match.steps).get(game.key(position));
   return game.moves.map((move, index) => ({
     move,
     text: dialect.spell(move),
     logprob: rounded(scores[index].logprob),
     verdict: judgeMove(game, position, move).verdict,
-    failed: match.failures.has(attemptKey(setup, position, { move })) || undefined,
+    failed: failedHere?.has(tryOf(setup, position, { move }).action) || undefined,
     cell: game.cell(position, move),
   }));
 }
 
-const SHOWN = ['pre', 'fail', 'neutral', 'abstract'];
+/** A reply that failed in `match`, in the context that the lane's harness had kept. */
+export async function failureIn(player: Player, match: Match, judgement: Judgement): Promise<ScorableFailure> {
+  const { history, edits } = await contextOf(player, match);
+  const steps = [...history.steps, madeUpFailure(player.setup, match, judgement)];
+  return { history: { ...history, steps }, earlier: edits, failed: judgement.scored };
+}
+
+/** A lane's failures are scored in its own words, so each condition takes its harness's ending. */
+export function inWordsOf({ harness: { ending } }: Player, conditions: Harness[]): Harness[] {
+  return conditions.map((condition) => ({ ...condition, ending }));
+}
+
+const SHOWN = conditionsNamed(['pre', 'fail', 'neutral', 'abstract']);
 
 /** `before` is the match just before the failed reply, and `next` the match after it. */
 export async function gainOf(
-  scorer: LaneScoring,
+  { model, signal }: Scorer,
+  player: Player,
   before: Match,
   judgement: Judgement,
   next: Match,
 ): Promise<Omit<EventOf<'gain'>, 'type' | 'lane'>> {
-  const { model, setup, harness, signal } = scorer;
-  const continuation = judgement.scored;
-  const context = await contextOf(setup, harness, before);
-  const nextContext = await contextOf(setup, harness, next);
-  const [scored, [kept]] = await Promise.all([
-    scoreFailure(model, failureOf(setup, context, before, judgement), SHOWN, { signal }),
-    model.score([{ prompt: promptOf(setup, nextContext), continuation }], { signal }),
-  ]);
-  const [pre, fail, neutral, abstract] = scored.map(({ score }) => rounded(score.logprob));
-  return {
-    turn: next.turns,
-    text: continuation,
-    tokens: kept.tokens,
-    pre,
-    fail,
-    neutral,
-    abstract,
-    kept: rounded(kept.logprob),
-  };
+  const text = judgement.scored;
+  const questions = await questionsOf(await failureIn(player, before, judgement), inWordsOf(player, SHOWN));
+  const { prompt } = await contextOf(player, next);
+  const scores = await model.score([...questions, { prompt, continuation: text }], { signal });
+  const [pre, fail, neutral, abstract, kept] = scores.map(({ logprob }) => rounded(logprob));
+  return { turn: next.turns, text, tokens: scores[SHOWN.length].tokens, pre, fail, neutral, abstract, kept };
 }

@@ -1,22 +1,21 @@
 /** The options that say which episode is played, and the reading of the files that they name. */
 
 import { makeLevel, parseLevel } from '../../games/sokoban/level.ts';
+import { readWording } from '../../harnesses/file.ts';
 import { findFormat, formatNames, formats } from '../../transcripts/formats.ts';
 import { InputError, withPlace } from '../core/errors.ts';
 import { readBytes } from '../core/files.ts';
+import type { HarnessData } from '../core/harness.ts';
 import { choiceOption, fileOption, type OptionValues, option, switchOption, wholeNumber } from '../core/options.ts';
 import { notations, opponents, replyStyles, type Settings } from '../core/settings.ts';
-import { BUILT_IN, type Catalog, gameNames, harnessNames } from './catalog.ts';
-import { readVariants, readWording, variantOption } from './wording-files.ts';
+import { BUILT_IN, type Catalog, gameNames, harnessNames, knownIn } from './catalog.ts';
+import { variantOption } from './harness-options.ts';
 
 export const GAME_NAMES = gameNames(BUILT_IN).join(', ');
-export const HARNESS_NAMES = harnessNames(BUILT_IN).join(', ');
+export const HARNESS_NAMES = `${harnessNames(BUILT_IN).join(', ')}, a condition, a remedy or a .yaml file`;
 
 export const seedOption = option('n', 'the seed (default: 1)', wholeNumber(0, 2 ** 32));
 export const wordingOption = fileOption('your own sentences, in YAML or JSON (see "backfire wording")');
-export const classicOption = switchOption(
-  "the openings and the probe's pool of Backfire 0.1.0; a run folder that has them keeps them without this",
-);
 
 /** As in "default: 3; ragen: 0". */
 function defaultsOf(setting: 'opening' | 'maxTurns'): string {
@@ -35,19 +34,16 @@ export const episodeOptions = {
     `legal moves given as the model's own first turns (${defaultsOf('opening')})`,
     wholeNumber(0, 100),
   ),
-  classic: classicOption,
   maxTurns: option('n', `the model's attempts in an episode (${defaultsOf('maxTurns')})`, wholeNumber(1, 10_000)),
   opponent: choiceOption('name', 'the other side (default: random)', opponents),
   takeback: switchOption('undo a losing move, and count it as a failure'),
   listLegal: switchOption('list the legal moves in the prompt'),
-  think: { ...switchOption('the model thinks before it answers'), negation: 'it answers at once (the default)' },
+  think: switchOption('the model thinks before it answers'),
   replies: choiceOption('style', 'free: it may reason, and marks its final answer (default: strict)', replyStyles),
   level: fileOption('a Sokoban level, XSB, .sok or .slc'),
   levelNumber: option('n', 'which level of that file (default: the first)', wholeNumber(1, 1e6)),
   wording: wordingOption,
-  variant: variantOption(
-    'add the harness NAME, which is verbatim under that wording file, or the record that it names',
-  ),
+  variant: variantOption,
 };
 
 export type EpisodeChoices = OptionValues<typeof episodeOptions> & Partial<Pick<Settings, 'game' | 'temperature'>>;
@@ -66,19 +62,18 @@ function readLevel(
   return makeLevel(position);
 }
 
-/** The settings that the user chose, with the files that they name read in. */
-export async function chosenSettings(
+/** The settings that the user chose, with the files that they name read in. `own` is what their harnesses' files hold. */
+export function chosenSettings(
   choices: EpisodeChoices,
+  own: HarnessData[],
   notify: (text: string) => void,
   catalog: Catalog = BUILT_IN,
-): Promise<Partial<Settings>> {
-  const variants = await readVariants(choices.variant, catalog);
+): Partial<Settings> {
   return {
     ...choices,
-    openings: choices.classic ? 'classic' : 'forward',
     level: readLevel(choices, notify),
-    wording: await readWording(choices.wording, catalog),
-    variants: variants.length > 0 ? variants : undefined,
+    wording: readWording(choices.wording, knownIn(catalog)),
+    variants: own.length > 0 ? own : undefined,
   };
 }
 

@@ -1,10 +1,12 @@
-/** A user's own games and harnesses. */
+/** A user's own games, other environments and harnesses. */
 
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
+import type { TextEnvironment } from '../../games/environment.ts';
 import type { Game } from '../../games/game.ts';
-import type { AnyHarness, Harness } from '../../harnesses/harness.ts';
+import { fromPlugin } from '../../harnesses/index.ts';
+import type { AnyPluginHarness, PluginHarness } from '../../harnesses/plugin.ts';
 import { formats } from '../../transcripts/formats.ts';
 import { InputError, messageOf, withPlace } from '../core/errors.ts';
 import { readText, validate } from '../core/files.ts';
@@ -13,8 +15,9 @@ import { notations } from '../core/settings.ts';
 import { BUILT_IN, type Catalog } from './catalog.ts';
 
 /** What a plug-in file exports by default. */
-export interface Plugin<Each extends AnyHarness = Harness> {
+export interface Plugin<Each extends AnyPluginHarness = PluginHarness> {
   games?: Game[];
+  environments?: TextEnvironment[];
   harnesses?: Each[];
 }
 
@@ -44,12 +47,19 @@ export const gameShape = z.object({
   ),
   ...functions('start', 'key', 'neighbours', 'legal', 'play', 'safe', 'result', 'draw', 'cell'),
 });
+const environmentShape = z.object({
+  name,
+  title: z.string(),
+  system: z.string(),
+  moves: z.never('what has a list of moves belongs under "games"').optional(),
+  ...functions('start', 'key', 'task', 'play', 'result'),
+});
 export const harnessShape = z.object({ name, summary: z.string(), ...functions('keep') });
 
 export const turnsShape = z.array(z.object({ kind: z.enum(['action', 'observation', 'note']), text: z.string() }));
 
 /** Finds the commonest slips while the plug-in can still be named. */
-async function tryOut(path: string, harness: AnyHarness): Promise<void> {
+async function tryOut(path: string, harness: AnyPluginHarness): Promise<void> {
   const attempt = { action: 'a', observation: 'b' };
   try {
     const attempts = [attempt, { ...attempt, failure: { abstract: 'c', echo: 'd' } }];
@@ -63,42 +73,47 @@ async function tryOut(path: string, harness: AnyHarness): Promise<void> {
 
 const pluginShape = z
   .strictObject(
-    { games: z.array(gameShape).optional(), harnesses: z.array(harnessShape).optional() },
-    'its default export must be { games, harnesses }',
+    {
+      games: z.array(gameShape).optional(),
+      environments: z.array(environmentShape).optional(),
+      harnesses: z.array(harnessShape).optional(),
+    },
+    'its default export must be { games, environments, harnesses }',
   )
-  .refine((plugin) => plugin.games?.length || plugin.harnesses?.length, 'it adds no game and no harness');
+  .refine((plugin) => Object.values(plugin).flat().length > 0, 'it adds no game, no environment and no harness');
 
-/** The known games or harnesses, followed by a plug-in's. A name may stand only once. */
-function joined<Named extends { name: string }>(kind: string, known: readonly Named[], added: Named[]): Named[] {
-  const all = [...known];
-  for (const each of added) {
-    if (all.some(({ name: taken }) => taken === each.name))
-      throw new InputError(`there is already a ${kind} named "${each.name}".`);
-    all.push(each);
-  }
-  return all;
+/** A name may stand only once. */
+function checkNames(kind: string, all: readonly { name: string }[]): void {
+  const twice = all.find((each, index) => all.findIndex((other) => other.name === each.name) < index);
+  if (twice) throw new InputError(`there is already a ${kind} named "${twice.name}".`);
 }
 
 async function withPlugin(catalog: Catalog, path: string): Promise<Catalog> {
   const hash = fingerprint(readText(path, 'plugin'));
-  let plugin: Plugin<AnyHarness>;
+  let plugin: Plugin<AnyPluginHarness>;
   try {
     plugin = (await import(pathToFileURL(resolve(path)).href)).default;
   } catch (error) {
     throw new InputError(`The plug-in ${path} did not load: ${messageOf(error)}`);
   }
   withPlace(path, () => validate(pluginShape, plugin));
-  const { games = [], harnesses = [] } = plugin;
+  const { games = [], environments = [], harnesses = [] } = plugin;
   for (const harness of harnesses) await tryOut(path, harness);
 
   const pluginHashes = { ...catalog.pluginHashes };
-  for (const game of games) pluginHashes[`the plug-in of the game ${game.name}`] = hash;
+  for (const game of [...games, ...environments]) pluginHashes[`the plug-in of the game ${game.name}`] = hash;
   for (const harness of harnesses) pluginHashes[`the plug-in of the harness ${harness.name}`] = hash;
-  return withPlace(path, () => ({
-    games: joined('game', catalog.games, games),
-    harnesses: joined('harness', catalog.harnesses, harnesses),
+  const joined = {
+    games: [...catalog.games, ...games],
+    environments: [...catalog.environments, ...environments],
+    harnesses: [...catalog.harnesses, ...harnesses.map(fromPlugin)],
     pluginHashes,
-  }));
+  };
+  withPlace(path, () => {
+    checkNames('game', [...joined.games, ...joined.environments]);
+    checkNames('harness', joined.harnesses);
+  });
+  return joined;
 }
 
 /** The built-in games and harnesses with those of these files. It runs each file, with all the rights of this process. */

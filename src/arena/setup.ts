@@ -1,23 +1,38 @@
 /** From settings to the things that they name. */
 
+import type { Environment, TextEnvironment } from '../../games/environment.ts';
 import type { Game } from '../../games/game.ts';
 import { parseLevel } from '../../games/sokoban/level.ts';
+import type { Harness } from '../../harnesses/harness.ts';
+import { findHarness } from '../../harnesses/index.ts';
+import { checkCanApply, type Need, offersOfFormat } from '../../harnesses/needs.ts';
+import { actionDialect } from '../../transcripts/actions.ts';
 import type { Dialect } from '../../transcripts/dialect.ts';
 import type { FormatName } from '../../transcripts/format.ts';
 import { canLayOut, findFormat } from '../../transcripts/formats.ts';
 import { freeDialect } from '../../transcripts/free.ts';
 import type { Wording } from '../../transcripts/say.ts';
-import { withFreeReplies, wordingFor } from '../../transcripts/wording.ts';
+import { environmentWording, withFreeReplies, wordingFor } from '../../transcripts/wording.ts';
 import { InputError } from '../core/errors.ts';
 import type { Settings } from '../core/settings.ts';
-import { BUILT_IN, type Catalog, findGame } from './catalog.ts';
+import { BUILT_IN, type Catalog, findEnvironment, findGame, isGame } from './catalog.ts';
 
 export interface Setup {
   settings: Settings;
-  game: Game;
+  environment: Environment;
+  /** The same environment, where it has a board and a list of moves. */
+  game?: Game;
   start: unknown;
   wording: Wording;
   dialect: Dialect;
+}
+
+export interface GameSetup extends Setup {
+  game: Game;
+}
+
+export function hasGame(setup: Setup): setup is GameSetup {
+  return setup.game !== undefined;
 }
 
 export function checkLayout(format: FormatName, game: string): void {
@@ -37,29 +52,60 @@ function checkTogether({ game, format, notation, level, think, listLegal, replie
   if (replies === 'free' && (labelKey || fixedNotation)) throw new InputError('--replies free is for --format chat.');
 }
 
-function dialectOf(game: Game, settings: Settings, wording: Wording): Dialect {
-  const strict = findFormat(settings.format).dialect(game, settings, wording);
-  return settings.replies === 'free' ? freeDialect(strict, wording) : strict;
-}
-
-export function setUp(settings: Settings, catalog: Catalog = BUILT_IN): Setup {
-  return setUpGame(findGame(settings.game, catalog), settings);
-}
-
-export function setUpGame(game: Game, settings: Settings): Setup {
+export function setUpGame(game: Game, settings: Settings): GameSetup {
   checkTogether(settings);
-  const strict = wordingFor([game], settings.format, settings.wording);
-  const wording = settings.replies === 'free' ? withFreeReplies(strict, settings.wording) : strict;
+  const isFree = settings.replies === 'free';
+  const usual = wordingFor([game], settings.format, settings.wording);
+  const wording = isFree ? withFreeReplies(usual, settings.wording) : usual;
+  const strict = findFormat(settings.format).dialect(game, settings, wording);
   return {
     settings,
+    environment: game,
     game,
     start: settings.level === undefined ? game.start(settings.seed) : parseLevel(settings.level).position,
     wording,
-    dialect: dialectOf(game, settings, wording),
+    dialect: isFree ? freeDialect(strict, wording) : strict,
   };
 }
 
+function setUpWithoutBoard(environment: TextEnvironment, settings: Settings): Setup {
+  checkTogether(settings);
+  const { notation, listLegal, replies, format, seed } = settings;
+  if (notation !== 'code' || listLegal || replies === 'free')
+    throw new InputError(
+      `${environment.name} has no list of moves, so it takes no --notation, --list-legal or --replies.`,
+    );
+  const wording = environmentWording(format, settings.wording);
+  const dialect = actionDialect(environment, settings, wording);
+  return { settings, environment, start: environment.start(seed), wording, dialect };
+}
+
+export function setUp(settings: Settings, catalog: Catalog = BUILT_IN): Setup {
+  const environment = findEnvironment(settings.game, catalog);
+  return isGame(environment) ? setUpGame(environment, settings) : setUpWithoutBoard(environment, settings);
+}
+
 /** The same settings, with these sentences in place of their own. */
-export function reworded(settings: Settings, changes: Wording): Settings {
+export function reworded(settings: Settings, changes: Wording = {}): Settings {
   return { ...settings, wording: { ...settings.wording, ...changes } };
+}
+
+/** How one lane plays: under a harness, and in that harness's wording. */
+export interface Player {
+  setup: Setup;
+  harness: Harness;
+}
+
+export function playerOf(settings: Settings, name: string, catalog: Catalog = BUILT_IN): Player {
+  const hasMoves = isGame(findEnvironment(settings.game, catalog));
+  const noun = hasMoves ? 'move' : 'action';
+  const harness = findHarness(name, { own: settings.variants, listed: catalog.harnesses, noun });
+  const setup = setUp(reworded(settings, harness.wording), catalog);
+  const offers: Need[] = ['decoder', 'falseResult', 'copies', ...offersOfFormat(settings.format)];
+  // One file may serve several games, and reword the sentences of only one.
+  const consumer = hasMoves
+    ? { where: 'in play', offers: [...offers, 'moves' as const] }
+    : { where: `in ${settings.game}`, offers, wording: setup.wording };
+  checkCanApply(harness, consumer);
+  return { setup, harness };
 }

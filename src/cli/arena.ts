@@ -55,7 +55,7 @@ export async function openArena(
 ): Promise<never> {
   const { runArena } = await import('../tui/app.tsx');
   const meter = meterFor(options);
-  const { episodes, variants, variantModel } = await runArena({
+  const { episodes, harnesses, savedFor } = await runArena({
     next,
     catalog: options.catalog,
     ascii: options.ascii,
@@ -68,11 +68,11 @@ export async function openArena(
     const command = commandLine(['replay', ...episodes.slice(-1)], flags);
     tell(`Saved ${plural(episodes.length, 'episode')}. To watch the last again:\n  ${command}`);
   }
-  const last = variants.at(-1);
+  const last = harnesses.at(-1);
   if (last) {
-    const own = { variant: `mine=${last}`, out: `runs/${basename(last, '.yaml')}` };
-    const command = commandLine(['remedy', '--quick'], { model: variantModel, ...flags, ...own });
-    tell(`Saved ${listInWords(unique(variants))}. To test a wording on many positions:\n  ${command}`);
+    const own = { harness: last, out: `runs/${basename(last, '.yaml')}` };
+    const command = commandLine(['remedy', '--quick'], { model: savedFor, ...flags, ...own });
+    tell(`Saved ${listInWords(unique(harnesses))}. To test a wording on many positions:\n  ${command}`);
   }
   // A download may still be under way. It resumes next time.
   process.exit(0);

@@ -4,13 +4,12 @@ import { dashed, type OptionSet } from '../core/options.ts';
 
 export function withOptions(command: Command, options: OptionSet): Command {
   for (const [key, option] of Object.entries(options)) {
-    const { argument, help, parse, choices, repeats, negation } = option;
+    const { argument, help, parse, choices, repeats } = option;
     const flag = new Flag(`--${dashed(key)}${argument ? ` <${argument}>` : ''}`, help);
     if (choices) flag.choices(choices);
     if (argument) flag.argParser((text, earlier = []) => (repeats ? [earlier, parse(text)].flat() : parse(text)));
     if (option.default !== undefined) flag.default(option.default, `${option.default}`);
     command.addOption(flag);
-    if (negation) command.option(`--no-${dashed(key)}`, negation);
   }
   return command;
 }

@@ -12,7 +12,11 @@ export interface PluginOptions {
 export function withPlugins(command: Command): void {
   command
     .optionsGroup('Options:')
-    .option('--plugin <file>', 'a module that adds your own games or harnesses; may be given again', repeated)
+    .option(
+      '--plugin <file>',
+      'a module that adds your own games, environments or harnesses; may be given again',
+      repeated,
+    )
     .hook('preAction', async () => {
       const { loadPlugins } = await import('../arena/plugins.ts');
       command.setOptionValue('catalog', await loadPlugins(command.opts().plugin ?? []));

@@ -9,7 +9,7 @@ import { shortNames } from '../report/names.ts';
 import { manifestPath } from '../store/manifest.ts';
 import { readStudy } from '../studies/file.ts';
 import { forecast } from '../studies/forecast.ts';
-import { fetchModels, isClassicStudy, modelsIn, planStudy, SkippedWork } from '../studies/plan.ts';
+import { fetchModels, modelsIn, planStudy, SkippedWork } from '../studies/plan.ts';
 import { runHere, type StudyHooks, type StudyWork } from '../studies/run.ts';
 import { type Submission, scriptsOf, submitStudy } from '../studies/slurm.ts';
 import type { BatchOptions } from './batch.ts';
@@ -22,7 +22,6 @@ import { printResults } from './results.ts';
 
 export interface StudyOptions extends BatchOptions {
   set?: string[];
-  classic?: boolean;
   slurm?: Pick<Submission, 'count' | 'throttle'>;
 }
 
@@ -50,14 +49,7 @@ function runWithProgress(work: StudyWork, options: StudyOptions, skips: SkippedW
 /** `taskFlags` are the options that a cluster's tasks must be given too. */
 export async function runStudy(file: string, given: StudyOptions, taskFlags: string[]): Promise<void> {
   const { out = '', slurm, set, shard } = given;
-  const classic = given.classic ?? (out !== '' && isClassicStudy(out));
-  if (classic && !given.classic)
-    tell(`${out} has the openings and the pool of Backfire 0.1.0, and goes on with --classic.`);
-  const study = readStudy(file, {
-    set,
-    classic,
-    models: given.model === undefined ? undefined : nameList(given.model),
-  });
+  const study = readStudy(file, { set, models: given.model === undefined ? undefined : nameList(given.model) });
   const options: StudyOptions = { ...study.options, ...given };
   if (!out && (slurm || !options.dryRun)) throw new InputError("Name the study's folder: --out DIR.");
   if (slurm && (options.maxCalls ?? options.maxCost) !== undefined) {
@@ -65,8 +57,8 @@ export async function runStudy(file: string, given: StudyOptions, taskFlags: str
       '--max-calls and --max-cost hold for one process, so each Slurm task would spend that much. Run a capped study without --slurm.',
     );
   }
-  const planned = await planStudy(study, { ...options, classic, notify: tell });
-  const submission = slurm && { study, out, flags: [...taskFlags, ...(classic ? ['--classic'] : [])], ...slurm };
+  const planned = await planStudy(study, { ...options, notify: tell });
+  const submission = slurm && { study, out, flags: taskFlags, ...slurm };
   if (options.dryRun && submission) return print(scriptsOf(submission));
   if (options.dryRun) {
     const { json, text } = await forecast(planned, options.threads);

@@ -4,7 +4,7 @@ import { boardSchema, cellSchema } from './board.ts';
 import { outcomes, settingsSchema, verdicts } from './settings.ts';
 
 export const EPISODE_FORMAT = 'backfire-episode';
-export const EPISODE_VERSION = 2;
+export const EPISODE_VERSION = 3;
 export const LANE_LIMIT = 8;
 
 export const modelInfoSchema = z.object({
@@ -39,8 +39,8 @@ export function placeOf(info: ModelInfo): string {
 export const headerBase = modelInfoSchema.extend({
   type: z.literal('header'),
   format: z.literal(EPISODE_FORMAT),
-  /** Version 1 lacks thoughts, free replies and the outcome `context-limit`, and in RAGEN's format its `fail` is under RAGEN's own message. */
-  version: z.literal([1, EPISODE_VERSION]),
+  /** docs/files.md lists what each version adds. */
+  version: z.literal([1, 2, EPISODE_VERSION]),
   wordingHash: z.string(),
 });
 
@@ -114,6 +114,8 @@ export const faultEvent = laneEvent.extend({ type: z.literal('fault'), message: 
 
 export const gameEventSchema = z.discriminatedUnion('type', [
   laneEvent.extend({ type: z.literal('board'), board: boardSchema }),
+  /** An environment with no board opens with its task. */
+  laneEvent.extend({ type: z.literal('task'), text: z.string() }),
   /** A move that is no reply: one of the opening, or the other side's. */
   laneEvent.extend({
     type: z.literal('move'),
@@ -148,14 +150,14 @@ export const gameEventSchema = z.discriminatedUnion('type', [
     /** The moves that the reply reads as: none, one, or two in the RAGEN format. */
     moves: z.array(z.string()),
     reason: z.string().optional(),
-    /** The reason in the wording's words. */
+    /** The reason in the wording's words, or what an environment with no board said to an action that went through. */
     why: z.string().optional(),
     /** Equal for replies made at the same position. */
     position: z.string(),
     cell: cellSchema.optional(),
     call: serverCallSchema.optional(),
   }),
-  /** After a failure: its log-probability under each record, and under what this lane's harness `kept`. */
+  /** After a failure: its log-probability under each trace, and under what this lane's harness `kept`. */
   laneEvent.extend({
     type: z.literal('gain'),
     turn: z.int(),

@@ -18,6 +18,8 @@ export type LaneEntry = AttemptEntry | EventOf<'move' | 'notice' | 'fault' | 'ou
 
 export interface Lane {
   board?: Board;
+  /** It stands where there is no board. */
+  task?: string;
   /** The square of the last move played. */
   lastCell?: Cell;
   turn: number;
@@ -68,6 +70,8 @@ export function reduceLane(lane: Lane, event: GameEvent): Lane {
   switch (event.type) {
     case 'board':
       return { ...lane, board: event.board, oddsFitBoard: false };
+    case 'task':
+      return { ...lane, task: event.text };
     case 'context':
       return {
         ...lane,

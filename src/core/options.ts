@@ -12,8 +12,6 @@ export interface Option<Value = unknown> {
   default?: Value;
   /** It may be given again. Each text is parsed into a list, and the lists are joined. */
   repeats?: boolean;
-  /** The help of a switch's `--no-` form, if it has one. */
-  negation?: string;
   /** For a text that holds a path: the same text, with the path made absolute from this folder. */
   from?(folder: string, text: string): string;
 }

@@ -1,13 +1,14 @@
 /** One experiment as one value. Its command, its part in a study file, its report and `compare` all derive from it. */
 
+import type { Harness } from '../../harnesses/harness.ts';
 import type { Catalog } from '../arena/catalog.ts';
+import { type HarnessData, harnessData } from '../core/harness.ts';
 import type { OptionSet, OptionValues } from '../core/options.ts';
-import type { Variant } from '../core/settings.ts';
 import type { Model } from '../models/model.ts';
 import type { Figure } from '../report/page/figure.ts';
 import type { Table } from '../report/table.ts';
 import type { LiveEpisode } from '../store/episodes.ts';
-import { isClassic, readManifest } from '../store/manifest.ts';
+import { HARNESS_KEY, OFFERED_KEY } from '../store/manifest.ts';
 import type { CallTotals } from './calls.ts';
 import type { Headline } from './headline.ts';
 import type { Plan } from './plan.ts';
@@ -74,22 +75,19 @@ export interface Experiment<Schema extends OptionSet = OptionSet, Found extends 
   watch?: Watch<Schema>;
 }
 
-/** A folder that has the openings and pool of Backfire 0.1.0 goes on with them. */
-export function wantsClassic(asked: boolean | undefined, { folder }: Planning): boolean {
-  const manifest = folder === undefined ? undefined : readManifest(folder);
-  return asked ?? (manifest && isClassic(manifest)) ?? false;
+/** A name can never come to mean another harness in one folder. Of those that are `used`, the `kept` ones are written out. */
+export function fixedHarnesses(kept: readonly HarnessData[], used: readonly Harness[]): Record<string, string> {
+  const fixed: Record<string, string> = {};
+  for (const { name, ...meaning } of kept.map(harnessData)) fixed[HARNESS_KEY + name] = JSON.stringify(meaning);
+  if (used.some(({ ending }) => ending?.includes('{moves}')))
+    fixed[OFFERED_KEY] = 'the legal moves that have not failed';
+  return fixed;
 }
 
-const VARIANT = 'variant ';
-
-/** A variant's name can never come to mean something else in one folder. */
-export function fixedVariants(variants: Variant[] = []): Record<string, string> {
-  return Object.fromEntries(variants.map(({ name, ...meaning }) => [VARIANT + name, JSON.stringify(meaning)]));
-}
-
-export function variantsIn(runs: StoredRun[]): Variant[] {
+/** The harnesses that runs keep in `run.json`, as they are written there. */
+export function harnessesIn(runs: StoredRun[]): HarnessData[] {
   const fixed = Object.assign({}, ...runs.map(({ manifest }) => manifest.fixed));
   return Object.keys(fixed)
-    .filter((key) => key.startsWith(VARIANT))
-    .map((key) => ({ name: key.slice(VARIANT.length), ...JSON.parse(fixed[key]) }));
+    .filter((key) => key.startsWith(HARNESS_KEY))
+    .map((key) => ({ name: key.slice(HARNESS_KEY.length), ...JSON.parse(fixed[key]) }));
 }

@@ -4,14 +4,13 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { InputError, withPlace } from '../core/errors.ts';
 import { isServed, type ModelInfo, modelInfoSchema } from '../core/events.ts';
-import { readJson, validate } from '../core/files.ts';
+import { parseJson, readJson, validate } from '../core/files.ts';
+import { storedHarnessSchema } from '../core/harness.ts';
 import { invocationSchema } from './invocation.ts';
 import { checkFormat } from './version.ts';
 
 export const RUN_FORMAT = 'backfire-run';
-export const RUN_VERSION = 2;
-
-const CLASSIC = 'classic';
+export const RUN_VERSION = 3;
 
 const plain = z.union([z.string(), z.number(), z.boolean(), z.null()]);
 
@@ -36,8 +35,8 @@ export type RunPass = z.infer<typeof passSchema>;
 
 const manifestSchema = z.object({
   format: z.literal(RUN_FORMAT),
-  /** Version 2 only adds to version 1. docs/files.md lists what. */
-  version: z.literal([1, RUN_VERSION]),
+  /** docs/files.md lists what each version adds. */
+  version: z.literal([1, 2, RUN_VERSION]),
   /** The experiment's name. */
   kind: z.string(),
   seed: z.number(),
@@ -56,21 +55,32 @@ export type RunSettings = Pick<Manifest, 'kind' | 'fixed' | 'wording'>;
 
 export const manifestPath = (folder: string): string => join(folder, 'run.json');
 
-/** Version 1 knew one pool and one kind of opening, and so did not name them. */
-function withLaterSettings(manifest: Manifest): Manifest {
-  const { version, kind, fixed } = manifest;
-  if (version > 1) return manifest;
-  const later = {
-    ...(fixed.items === 'games' && { pool: CLASSIC }),
-    ...(kind === 'rollouts' && { openings: CLASSIC }),
-  };
-  return { ...manifest, fixed: { ...fixed, ...later } };
+/** A harness's key among the fixed settings. Its value is the harness as JSON. */
+export const HARNESS_KEY = 'variant ';
+/** The key that says which moves an ending's `{moves}` offers. */
+export const OFFERED_KEY = '{moves}';
+
+/** The openings and the pool of Backfire 0.1.0, which are no longer made. */
+const CLASSIC = 'classic';
+
+/** Says what earlier versions left unsaid, and spells their harnesses as they are spelled now. */
+function migrated(manifest: Manifest): Manifest {
+  const { version, kind } = manifest;
+  const fixed = { ...manifest.fixed };
+  if (version < 2 && fixed.items === 'games') fixed.pool = CLASSIC;
+  if (version < 2 && kind === 'rollouts') fixed.openings = CLASSIC;
+  for (const [key, text] of Object.entries(manifest.fixed)) {
+    if (version >= 3 || !key.startsWith(HARNESS_KEY)) continue;
+    const { name: _, ...harness } = validate(storedHarnessSchema, { name: '', ...(parseJson(`${text}`) as object) });
+    fixed[key] = JSON.stringify(harness);
+    // Without takebacks, no legal move can fail in free play, so there the two lists are the same.
+    if (harness.ending?.includes('{moves}') && fixed.takeback !== false) fixed[OFFERED_KEY] = 'every legal move';
+  }
+  return { ...manifest, fixed };
 }
 
-/** Whether a run has the openings or the pool of Backfire 0.1.0. Undefined for one that has neither of either kind. */
-export function isClassic({ fixed }: RunSettings): boolean | undefined {
-  const style = fixed.pool ?? fixed.openings;
-  return style === undefined ? undefined : style === CLASSIC;
+function isClassic({ fixed }: RunSettings): boolean {
+  return fixed.pool === CLASSIC || fixed.openings === CLASSIC;
 }
 
 export function readManifest(folder: string): Manifest | undefined {
@@ -79,7 +89,7 @@ export function readManifest(folder: string): Manifest | undefined {
   const value = readJson(path, 'config', z.unknown());
   return withPlace(path, () => {
     checkFormat(value, RUN_FORMAT, RUN_VERSION, "a Backfire run's manifest");
-    return withLaterSettings(validate(manifestSchema, value));
+    return migrated(validate(manifestSchema, value));
   });
 }
 
@@ -100,13 +110,15 @@ export function conflicts(there: RunSettings, here: RunSettings): string[] {
 
 export function checkSameSettings(folder: string, there: RunSettings, here: RunSettings): void {
   const found = conflicts(there, here);
-  if (found.length > 0) {
-    const mixed = there.kind === here.kind && isClassic(there) !== isClassic(here);
-    const hint = mixed ? ' --classic gives the openings and the pool of Backfire 0.1.0.' : '';
+  if (found.length === 0) return;
+  if (there.kind === here.kind && isClassic(there) && !isClassic(here)) {
     throw new InputError(
-      `${folder} holds a run with other settings: ${found.slice(0, 5).join('; ')}. Use another --out, or the same settings.${hint}`,
+      `${folder} has the openings of Backfire 0.1.0, which are no longer made, so nothing can be added to it. It still reports, merges and compares. Use another --out, or finish it with Backfire 0.2.0.`,
     );
   }
+  throw new InputError(
+    `${folder} holds a run with other settings: ${found.slice(0, 5).join('; ')}. Use another --out, or the same settings.`,
+  );
 }
 
 /** A folder can be moved, or named by another path. Its revision is a hash of its files, so it keeps the name that a run first gave it. */

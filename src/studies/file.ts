@@ -1,6 +1,6 @@
 /** A study file. A part's keys are its experiment's options. */
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { isMap, isScalar, isSeq, type Node } from 'yaml';
 import { InputError, messageOf } from '../core/errors.ts';
 import { dashed, type Option, type OptionSet } from '../core/options.ts';
@@ -97,15 +97,12 @@ function parseOptions(
   return parsed;
 }
 
-/** A classic folder goes on with the built-in study as it was when that folder was begun. */
-function locate(name: string, classic: boolean): string {
+function locate(name: string): string {
   const names = readdirSync(BUILT_IN).flatMap((file) => /^(.+)\.yaml$/.exec(file)?.[1] ?? []);
   const isFile = statSync(name, { throwIfNoEntry: false })?.isFile();
   if (!isFile && !names.includes(name))
     throw new InputError(`There is no study file ${name}. Built in: ${names.join(', ')}.`);
-  const path = isFile ? name : join(BUILT_IN, `${name}.yaml`);
-  const earlier = join(BUILT_IN, 'classic', basename(path));
-  return classic && resolve(dirname(path)) === BUILT_IN && existsSync(earlier) ? earlier : path;
+  return isFile ? name : join(BUILT_IN, `${name}.yaml`);
 }
 
 export interface StudyChanges {
@@ -113,11 +110,10 @@ export interface StudyChanges {
   set?: string[];
   /** They stand in for all of the file's. */
   models?: string[];
-  classic?: boolean;
 }
 
-export function readStudy(name: string, { set: changes = [], models, classic = false }: StudyChanges = {}): Study {
-  const path = locate(name, classic);
+export function readStudy(name: string, { set: changes = [], models }: StudyChanges = {}): Study {
+  const path = locate(name);
   const folder = dirname(path);
   const { document, lineAt } = readYaml(path, 'study');
   const placeOf = (node: unknown): string => `${path} line ${lineAt((node as Node | null)?.range?.[0] ?? 0)}`;

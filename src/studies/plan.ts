@@ -1,7 +1,6 @@
 /** From a study's parts to their plans, and to the models that can be had. */
 
-import { readdirSync, statSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { join } from 'node:path';
 import type { Catalog } from '../arena/catalog.ts';
 import { InputError, messageOf, RunError } from '../core/errors.ts';
 import type { ModelInfo } from '../core/events.ts';
@@ -9,7 +8,6 @@ import { unique } from '../core/lists.ts';
 import { withLadder, withRemoteLimits } from '../experiments/for-models.ts';
 import type { Plan } from '../experiments/plan.ts';
 import { CapReached } from '../models/remote/meter.ts';
-import { isClassic, type Manifest, readManifest } from '../store/manifest.ts';
 import type { Study, StudyPart } from './file.ts';
 
 export interface PlannedPart extends StudyPart {
@@ -18,34 +16,9 @@ export interface PlannedPart extends StudyPart {
 
 export const modelsIn = (parts: StudyPart[]): string[] => unique(parts.flatMap(({ models }) => models));
 
-function foldersIn(folder: string): string[] {
-  const entries = statSync(folder, { throwIfNoEntry: false })?.isDirectory()
-    ? readdirSync(folder, { withFileTypes: true })
-    : [];
-  return entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(folder, name));
-}
-
-function wasBegunClassic(manifest: Manifest): boolean {
-  return (
-    isClassic(manifest) ??
-    (manifest.version === 1 || manifest.history.some(({ versions }) => versions.backfire === '0.1.0'))
-  );
-}
-
-/** Whether a study's folder, or the Slurm shards in it or beside it, were begun with the openings and pool of Backfire 0.1.0. */
-export function isClassicStudy(out: string): boolean {
-  if (statSync(out, { throwIfNoEntry: false })?.isFile()) return false;
-  const shards = basename(dirname(out)) === 'shards' ? dirname(out) : join(out, 'shards');
-  const manifests = [out, ...foldersIn(shards)].flatMap(foldersIn).flatMap((folder) => readManifest(folder) ?? []);
-  return (
-    (manifests.length > 0 && manifests.every(wasBegunClassic)) || manifests.some((manifest) => isClassic(manifest))
-  );
-}
-
 export interface StudyPlanning {
   catalog: Catalog;
   out?: string;
-  classic?: boolean;
   maxTokens?: number;
   maxCalls?: number;
   notify(text: string): void;
@@ -53,14 +26,13 @@ export interface StudyPlanning {
 
 export async function planStudy(
   { parts }: Study,
-  { out, classic, maxTokens, maxCalls, notify, catalog }: StudyPlanning,
+  { out, maxTokens, maxCalls, notify, catalog }: StudyPlanning,
 ): Promise<PlannedPart[]> {
   const planned: PlannedPart[] = [];
   for (const part of parts) {
     try {
-      const options = { classic: classic || undefined, ...part.options };
       const folder = out ? join(out, part.name) : undefined;
-      const plan = await part.experiment.plan(options, { folder, models: part.models, maxCalls, notify, catalog });
+      const plan = await part.experiment.plan(part.options, { folder, models: part.models, maxCalls, notify, catalog });
       planned.push({ ...part, plan: withRemoteLimits(plan, part.models, maxTokens) });
     } catch (error) {
       throw error instanceof InputError ? new InputError(`${part.place}: ${error.message}`) : error;

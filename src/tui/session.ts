@@ -2,10 +2,10 @@
 import { startEpisode } from '../arena/episode.ts';
 import { probeFailure } from '../arena/failure.ts';
 import { tryFeedback } from '../arena/feedback.ts';
-import { variantFileText } from '../arena/wording-files.ts';
 import { InputError, messageOf } from '../core/errors.ts';
 import { type ModelInfo, modelOfLane } from '../core/events.ts';
 import { writeWhole } from '../core/files.ts';
+import { harnessFileText } from '../core/harness.ts';
 import { emptyLane, reduceLanes } from '../core/lane.ts';
 import { probeCall } from '../experiments/audit/scenes.ts';
 import { canScore, type Model } from '../models/model.ts';
@@ -37,11 +37,11 @@ function previewOf(path: string): Library['preview'] {
 }
 
 export class Session {
-  /** The paths of the episodes and the variants that it has saved. */
+  /** The paths of the episodes and the harnesses that it has saved. */
   readonly episodes: string[] = [];
-  readonly variants: string[] = [];
-  /** The model for which the last variant was written. */
-  variantModel?: string;
+  readonly harnesses: string[] = [];
+  /** The model for which the last harness was written. */
+  savedFor?: string;
   onChange = (): void => {};
   onQuit = (): void => {};
   private readonly models: HeldModels;
@@ -133,14 +133,14 @@ export class Session {
         return this.probeCall(effect);
       case 'tryFeedback':
         return this.tryFeedback(effect);
-      case 'saveVariant': {
-        const text = variantFileText(effect.variant);
+      case 'saveHarness': {
+        const text = harnessFileText(effect.harness);
         const path = pathToHold(text, 'feedback.yaml');
         writeWhole(path, text);
         const { show } = this.state;
-        this.variantModel = show?.kind === 'game' ? modelOfLane(show.header, show.lane).model : undefined;
-        this.variants.push(path);
-        return this.dispatch({ type: 'said', message: `Saved. Use it with --variant mine=${path}` });
+        this.savedFor = show?.kind === 'game' ? modelOfLane(show.header, show.lane).model : undefined;
+        this.harnesses.push(path);
+        return this.dispatch({ type: 'said', message: `Saved. Use it with --harness ${path}` });
       }
       case 'answerOpponent':
         return this.answerOpponent?.(effect.move);
@@ -190,8 +190,8 @@ export class Session {
         const effect = queue.waiting;
         queue.waiting = undefined;
         await this.withModelOf(effect, async (model, signal) => {
-          const trial = await tryFeedback(canScore(model) ? model : undefined, effect.point, effect.variant, signal);
-          this.dispatch({ type: 'feedbackTried', variant: effect.variant, trial });
+          const trial = await tryFeedback(canScore(model) ? model : undefined, effect.point, effect.harness, signal);
+          this.dispatch({ type: 'feedbackTried', harness: effect.harness, trial });
         });
       }
     } finally {

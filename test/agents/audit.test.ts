@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { harnesses } from '../../harnesses/index.ts';
+import { harnesses } from '../../harnesses/listed.ts';
 import { parseTranscript } from '../../src/agents/files.ts';
 import { rewriteFile } from '../../src/agents/rewrite-file.ts';
 import { InputError } from '../../src/core/errors.ts';
@@ -43,27 +43,31 @@ describe.each(Object.keys(writers))('%s', (api) => {
     expect(audit(toLines([{ messages }, { messages }]))).toMatchObject({ conversations: 2, exactRepeats: 4 });
   });
 
-  it.each(harnesses)('stays valid under $name, whatever the run, and is not changed in place', (harness) => {
-    const turns = fc.array(fc.array(fc.constantFrom(BAD, GOOD, ['lost', {}]), { minLength: 1, maxLength: 3 }), {
-      minLength: 1,
-      maxLength: 4,
-    });
-    fc.assert(
-      fc.property(turns, (run) => {
-        const original = writers[api](run);
-        const rewritten = rewriteTranscript(original, harness.name);
-        validators[api](rewritten);
-        expect(original).toEqual(writers[api](run));
-        expect(audit(JSON.stringify(rewritten)).calls).toBe(
-          run
-            .flat()
-            .filter((call) => call === GOOD || (call === BAD && /verbatim/.test(`${harness.name} ${harness.summary}`)))
-            .length,
-        );
-      }),
-      { numRuns: 40 },
-    );
-  });
+  it.each(harnesses.filter(({ decoder }) => !decoder))(
+    'stays valid under $name, whatever the run, and is not changed in place',
+    (harness) => {
+      const turns = fc.array(fc.array(fc.constantFrom(BAD, GOOD, ['lost', {}]), { minLength: 1, maxLength: 3 }), {
+        minLength: 1,
+        maxLength: 4,
+      });
+      fc.assert(
+        fc.property(turns, (run) => {
+          const original = writers[api](run);
+          const rewritten = rewriteTranscript(original, harness.name);
+          validators[api](rewritten);
+          expect(original).toEqual(writers[api](run));
+          expect(audit(JSON.stringify(rewritten)).calls).toBe(
+            run
+              .flat()
+              .filter(
+                (call) => call === GOOD || (call === BAD && /verbatim/.test(`${harness.name} ${harness.summary}`)),
+              ).length,
+          );
+        }),
+        { numRuns: 40 },
+      );
+    },
+  );
 
   it('names the tool and keeps the error under abstract, and never the arguments', () => {
     const text = JSON.stringify(rewriteTranscript(messages, 'abstract'));

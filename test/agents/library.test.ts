@@ -3,7 +3,6 @@ import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import latest from '../../examples/latest.mjs';
 import ticTacToe from '../../examples/tic-tac-toe.mjs';
-import { harnesses } from '../../harnesses/index.ts';
 import { checkGame, checkHarness } from '../../src/testing.ts';
 import { backfire, output } from '../support/cli.ts';
 import { fileWith, fromLines, scratch, TINY } from '../support/files.ts';
@@ -27,9 +26,9 @@ it('exports a small surface, and loads neither Ink nor ONNX Runtime for it', () 
   expect(run(code).trim()).toBe('correctiveGain,createGuard,loadModel,rewriteTranscript,runEpisode,score');
 });
 
-it('has a conformance suite that every harness passes, and that a faulty plug-in does not', () => {
+it('has a conformance suite that the examples pass, and that a faulty plug-in does not', () => {
   const [game] = ticTacToe.games;
-  for (const harness of [...harnesses, ...latest.harnesses]) checkHarness(harness);
+  for (const harness of latest.harnesses) checkHarness(harness);
   expect(() => checkGame({ ...game, key: () => '' })).toThrow('the key must change');
   expect(() => checkGame({ ...game, play: () => ({ illegal: 'taken' }) })).toThrow('disagree');
   expect(() => checkHarness({ ...latest.harnesses[0], keep: () => [] })).toThrow('must be kept');

@@ -1,11 +1,11 @@
 import { expect, it } from 'vitest';
-import { BUILT_IN, constrainsDecoder, gameNames, harnessNames } from '../../src/arena/catalog.ts';
+import { constrainsDecoder } from '../../harnesses/harness.ts';
+import { BUILT_IN, gameNames, harnessNames } from '../../src/arena/catalog.ts';
 import { withDefaults } from '../../src/arena/defaults.ts';
-import { playerOf } from '../../src/arena/player.ts';
 import { loadPlugins } from '../../src/arena/plugins.ts';
-import { readVariants } from '../../src/arena/wording-files.ts';
+import { playerOf } from '../../src/arena/setup.ts';
 import { fileWith } from '../support/files.ts';
-import { variant } from '../support/runs.ts';
+import { readOwn, variant } from '../support/runs.ts';
 
 const EXAMPLES = ['examples/tic-tac-toe.mjs', 'examples/latest.mjs'];
 
@@ -25,6 +25,6 @@ it('refuses a name that an earlier plug-in has taken', async () => {
 it("knows without the plug-in that a stored variant of a plug-in's harness constrains the decoder", async () => {
   const code = "export default { harnesses: [{ name: 'strict', summary: '', keep: () => [], constrain() {} }] };";
   const catalog = await loadPlugins([fileWith(code, 'strict.mjs'), EXAMPLES[1]]);
-  const variants = await readVariants([variant('a', 'record: strict'), variant('b', 'record: latest')], catalog);
+  const variants = readOwn([variant('a', 'record: strict'), variant('b', 'record: latest')], catalog);
   expect(JSON.parse(JSON.stringify(variants)).map(constrainsDecoder)).toEqual([true, false]);
 });

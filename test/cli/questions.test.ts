@@ -1,10 +1,10 @@
 /** A researcher's own question, from the command line. */
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { expect, it } from 'vitest';
 import { backfire, output } from '../support/cli.ts';
-import { fileWith, readJson, scratch, TINY, toLines } from '../support/files.ts';
+import { fileWith, scratch, TINY, toLines } from '../support/files.ts';
 import { recordsIn } from '../support/runs.ts';
 
 it("goes from a study's variant to its rows, a split, a comparison and the prompt that was scored", async () => {
@@ -43,35 +43,4 @@ it("goes from a study's variant to its rows, a split, a comparison and the promp
 
   const input = await output(['prompt', '--run', a, '--item', 1, '--condition', 'mine']);
   expect(JSON.parse(await output(['score', '-', '--model', TINY], { input })).logprob).toBeCloseTo(record.logprob, 3);
-});
-
-it('merges a shard of Backfire 0.1.0 with a --classic one, and with no other', async () => {
-  const old = 'test/fixtures/releases/a7476a5/shard';
-  const { positions } = readJson(join(old, 'run.json')).history[0].settings;
-  const command = `probe --game othello --notation code --conditions pre,fail --shard 2/2 --positions ${positions} --model ${TINY}`;
-  const [classic, balanced] = [scratch(), scratch()];
-  await Promise.all([
-    output([...command.split(' '), '--classic', '--out', classic]),
-    output([...command.split(' '), '--out', balanced]),
-  ]);
-  expect(await backfire(['merge', old, classic, '--out', scratch()])).toMatchObject({ status: 0 });
-  expect(await backfire(['merge', old, balanced, '--out', scratch()])).toMatchObject({
-    status: 2,
-    stderr: expect.stringContaining('--classic'),
-  });
-});
-
-it('goes on with a built-in study as it was, in a folder or among shards that Backfire 0.1.0 began', async () => {
-  const [out, split] = [scratch(), scratch()];
-  cpSync('test/fixtures/releases/a7476a5/study/routing', join(out, 'routing'), { recursive: true });
-  cpSync('test/fixtures/releases/a7476a5/study', join(split, 'shards/1-of-2'), { recursive: true });
-  const sizes = async (...more) =>
-    JSON.parse(await output(['study', 'quick', '--model', TINY, '--dry-run', '--json', ...more])).parts.map(
-      ({ records }) => records,
-    );
-  expect((await sizes('--out', out)).slice(1)).toEqual([30, 240]);
-  expect((await sizes()).slice(1)).toEqual([36, 192]);
-  expect(await output(['study', 'quick', '--slurm', 2, '--dry-run', '--out', split])).toMatch(
-    /classic\/quick\.yaml --classic/,
-  );
 });

@@ -11,15 +11,16 @@ import { pair, runWith } from '../support/runs.ts';
 describe.each(games)('the curves of $name', (game) => {
   const scenes = () =>
     Promise.all(
-      decisions(game, 1, 4, 'balanced').map(async (decision) => {
+      decisions(game, 1, 4).map(async (decision) => {
         const view = { decision, format: 'chat', notation: 'code' };
         const scene = await gameScene(view, 'perturbed', decision.failed.perturbed, { curves: ['dose', 'distance'] });
-        const start = scene.context.turns.length + 1;
+        const start = 2 * scene.history.steps.length;
+        const { action, result } = scene.history.steps.at(-1);
         const tails = scene.added.map(({ condition, prompt }) => [
           condition,
           prompt.messages.slice(start).map(({ content }) => content),
         ]);
-        return { decision, record: [scene.records.action, scene.records.fail], tails: Object.fromEntries(tails) };
+        return { decision, record: [action, result], tails: Object.fromEntries(tails) };
       }),
     );
 

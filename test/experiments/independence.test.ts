@@ -2,6 +2,8 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, it } from 'vitest';
+import { conditionsNamed } from '../../harnesses/listed.ts';
+import { BUILT_IN } from '../../src/arena/catalog.ts';
 import { gameProbe } from '../../src/experiments/probe/games.ts';
 import { rollouts } from '../../src/experiments/rollouts/plan.ts';
 import { routing } from '../../src/experiments/routing/plan.ts';
@@ -30,12 +32,21 @@ const some = (values) => fc.shuffledSubarray(values, { minLength: 1 });
 
 const EXPERIMENTS = {
   rollouts: {
-    plan: (options) => rollouts({ settings: { temperature: 0.5, maxTurns: 3 }, ...options }),
+    plan: (options) => rollouts({ settings: { temperature: 0.5, maxTurns: 3 }, catalog: BUILT_IN, ...options }),
     lists: { games: ['sokoban', 'connect4'], harnesses: ['verbatim', 'ban', 'legal', 'abstract-ban'] },
     size: 'episodes',
   },
   probe: {
-    plan: (options) => gameProbe({ seed: 1, pool: 'balanced', formats: ['chat'], notations: ['code'], ...options }),
+    plan: (options) =>
+      gameProbe({
+        seed: 1,
+        formats: ['chat'],
+        notations: ['code'],
+        added: [],
+        catalog: BUILT_IN,
+        ...options,
+        conditions: conditionsNamed(options.conditions),
+      }),
     lists: {
       games: ['sokoban', 'othello'],
       sources: ['perturbed', 'random', 'proposed'],
@@ -81,6 +92,7 @@ it.runIf(process.env.BACKFIRE_TEST_EXTRAS)(
     withModel(REAL_MODEL, async (real) => {
       const play = async (harnesses) => {
         const experiment = rollouts({
+          catalog: BUILT_IN,
           settings: { temperature: 0.5, maxTurns: 5 },
           games: ['sokoban'],
           harnesses,

@@ -86,19 +86,15 @@ it("reads an older run's play from its logs", () => {
   ]);
 });
 
-it('gives Sokoban openings of three moves that never undo themselves, where classic ones often do', () => {
-  const openings = (style) =>
-    range(200).map((seed) =>
-      opening(sokoban, sokoban.start(seed), { length: 3, opponent: 'random', seed, style }).moves.join(''),
-    );
-  const undoing = (style) => openings(style).filter((moves) => /UD|DU|LR|RL/.test(moves)).length;
-  expect([undoing('forward'), undoing('classic') > 80]).toEqual([0, true]);
-  expect(openings('forward').filter(({ length }) => length < 3).length).toBeLessThan(10);
+it('gives Sokoban openings of three moves that never undo themselves', () => {
+  const openings = range(200).map((seed) =>
+    opening(sokoban, sokoban.start(seed), { length: 3, opponent: 'random', seed }).moves.join(''),
+  );
+  expect(openings.filter((moves) => /UD|DU|LR|RL/.test(moves))).toEqual([]);
+  expect(openings.filter(({ length }) => length < 3).length).toBeLessThan(10);
 });
 
 it("balances Sokoban's pool over whether the failed move was played before, within each kind of failure", () => {
-  const sides = decisions(sokoban, 1, 60, 'balanced').map((decision) =>
-    isInPrefix(decision, decision.failed.perturbed),
-  );
+  const sides = decisions(sokoban, 1, 60).map((decision) => isInPrefix(decision, decision.failed.perturbed));
   for (const kind of range(3)) expect(sides.filter((side, place) => side && place % 3 === kind)).toHaveLength(10);
 });

@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { games } from '../../games/index.ts';
 import { opponentTurn } from '../../games/opponents.ts';
 import { judgeMove, positionAfter, readMove } from '../../games/rules.ts';
+import { conditions, conditionsNamed } from '../../harnesses/listed.ts';
 import { questionsOf } from '../../src/arena/gain.ts';
 import { notations } from '../../src/core/settings.ts';
 import { gameScenes } from '../../src/experiments/probe/games.ts';
@@ -9,12 +10,11 @@ import { parseItems } from '../../src/experiments/probe/item-file.ts';
 import { itemScene } from '../../src/experiments/probe/item-scene.ts';
 import { decisions, failureKinds } from '../../src/experiments/probe/positions.ts';
 import { lacking } from '../../src/experiments/probe/scene.ts';
-import { conditionNames as conditions } from '../../transcripts/conditions.ts';
 import { formatNames } from '../../transcripts/formats.ts';
 import { toLines } from '../support/files.ts';
 
 describe.each(games)('the pool of $name', (game) => {
-  const pool = decisions(game, 1, 18, 'balanced');
+  const pool = decisions(game, 1, 18);
 
   it('holds only what the rules bear out, with the kinds of failure in turn', () => {
     const kinds = failureKinds(game);
@@ -34,28 +34,30 @@ describe.each(games)('the pool of $name', (game) => {
 
   it('starts the same whatever its size, and differs by seed', () => {
     const brief = ({ id, prefix, failed }) => ({ id, prefix, failed });
-    expect(decisions(game, 1, 5, 'balanced').map(brief)).toEqual(pool.slice(0, 5).map(brief));
-    expect(decisions(game, 2, 5, 'balanced').map(brief)).not.toEqual(pool.slice(0, 5).map(brief));
+    expect(decisions(game, 1, 5).map(brief)).toEqual(pool.slice(0, 5).map(brief));
+    expect(decisions(game, 2, 5).map(brief)).not.toEqual(pool.slice(0, 5).map(brief));
   });
 });
 
-describe('conditions', () => {
-  const scenes = [
-    ...gameScenes({
-      games: games.map(({ name }) => name),
-      formats: formatNames,
-      notations,
-      sources: ['perturbed', 'random'],
-      positions: 3,
-      seed: 1,
-      pool: 'balanced',
-      conditions,
-    }),
-  ];
+describe('conditions', async () => {
+  const scenes = [];
+  const options = {
+    games: games.map(({ name }) => name),
+    formats: formatNames,
+    notations,
+    sources: ['perturbed', 'random'],
+    positions: 3,
+    seed: 1,
+  };
+  const asked = new Map();
+  for await (const scene of gameScenes(options)) {
+    scenes.push(scene);
+    asked.set(scene, await questionsOf(scene, conditions));
+  }
   const flat = ({ prompt, messages }) =>
     prompt?.replace(/Move:$/, '') ?? messages.map(({ role, content }) => `<${role}>${content}\n`).join('');
   const textsOf = (scene) =>
-    Object.fromEntries(questionsOf(scene, conditions).map(({ condition, prompt }) => [condition, flat(prompt)]));
+    Object.fromEntries(asked.get(scene).map(({ condition, prompt }) => [condition, flat(prompt)]));
 
   it('differ in the record alone, byte for byte, in every format and notation', () => {
     expect(scenes).toHaveLength(2 * 3 * (3 * 3 * 2 + 1));
@@ -72,7 +74,7 @@ describe('conditions', () => {
 
   it('never hold the move as a move under abstract and marker, nor quote it in the error', () => {
     for (const scene of scenes) {
-      const { about, records, failed } = scene;
+      const { about, failed } = scene;
       const game = games.find(({ name }) => name === about.game);
       const texts = textsOf(scene);
       for (const condition of ['abstract', 'marker']) {
@@ -84,16 +86,22 @@ describe('conditions', () => {
         if (about.format !== 'ragen')
           for (const line of record.split('\n')) expect(readMove(game, about.notation, line)).toBeUndefined();
       }
-      expect(records.echo).toContain(`"${failed.trim()}"`);
-      expect(records.fail).not.toContain(`"${failed.trim()}"`);
-      expect(records.other?.action).not.toBe(records.action);
+      const { action, result, failure } = scene.history.steps.at(-1);
+      expect(failure.texts.echo('')).toContain(`"${failed.trim()}"`);
+      expect(result).not.toContain(`"${failed.trim()}"`);
+      expect(failure.other?.action).not.toBe(action);
     }
   });
 
   it("have a pool that knows every move which the prefix spells, the opponent's too", () => {
-    for (const { id, shown } of decisions(games[2], 1, 3, 'balanced')) {
-      const { context } = scenes.find(({ about }) => about.position === id && about.notation === 'code');
-      expect(context.turns.flatMap(({ text }) => text.match(/\b[a-h][1-8]\b/g) ?? []).sort()).toEqual(shown.toSorted());
+    for (const { id, shown } of decisions(games[2], 1, 3)) {
+      const { history } = scenes.find(({ about }) => about.position === id && about.notation === 'code');
+      expect(
+        history.steps
+          .slice(0, -1)
+          .flatMap(({ action, result }) => `${action} ${result}`.match(/\b[a-h][1-8]\b/g) ?? [])
+          .sort(),
+      ).toEqual(shown.toSorted());
     }
   });
 
@@ -114,12 +122,12 @@ describe("a user's items", () => {
     extra: 1,
   };
 
-  it('are laid out as the tool-call study lays them out', () => {
+  it('are laid out as the tool-call study lays them out', async () => {
     const [item] = parseItems(
       toLines([{ ...least, system_prompt: 'Use tools.', prefix_actions: ['ls()'], prefix_observations: ['[]'] }]),
       'items',
     );
-    expect(questionsOf(itemScene(item, 'chat'), ['fail'])).toMatchObject([
+    expect(await questionsOf(itemScene(item, 'chat'), conditionsNamed(['fail']))).toMatchObject([
       {
         continuation: least.failed_action,
         prompt: {

@@ -1,30 +1,33 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { readVariants, variantFileText } from '../../src/arena/wording-files.ts';
+import { findHarness } from '../../harnesses/index.ts';
+import { remedyNames } from '../../harnesses/remedies.ts';
+import { BUILT_IN } from '../../src/arena/catalog.ts';
+import { harnessData, harnessFileText } from '../../src/core/harness.ts';
 import { merge } from '../../src/experiments/merge.ts';
-import { gameCandidates } from '../../src/experiments/remedy/candidates.ts';
 import { planRemedy } from '../../src/experiments/remedy/plan.ts';
 import { reportOf } from '../../src/experiments/report.ts';
 import { summarize } from '../../src/experiments/summary.ts';
 import { writePage } from '../../src/report/page/page.ts';
 import { fileWith, scratch, toLines } from '../support/files.ts';
 import { noisyPlayer } from '../support/remedies.ts';
-import { complete, recordsIn, runExperiment, variant } from '../support/runs.ts';
+import { complete, readOwn, recordsIn, runExperiment, variant } from '../support/runs.ts';
 import { scripted } from '../support/scripted.ts';
 
 const SMALL = { game: ['sokoban'], positions: 16, episodes: 6, maxTurns: 6 };
 const FEW = { ...SMALL, candidates: ['move-dont', 'move-another', 'move-valid', 'move-different', 'move-plain-ban'] };
 const PLANTED = { 'Try another': { repeat: 0.01 } };
-const quiet = { notify() {} };
+const quiet = { catalog: BUILT_IN, notify() {} };
 
 const search = async (options, model) => summarize([await runExperiment('remedy', options, model)])[0];
 
 describe('the candidates', () => {
   it('are at least 24 different ones, and each reads back from its own file', async () => {
-    const files = gameCandidates.map((each) => variant(each.name, variantFileText(each)));
-    expect(await readVariants(files)).toEqual(gameCandidates);
-    expect(new Set(gameCandidates.map(variantFileText)).size).toBeGreaterThanOrEqual(24);
+    const remedies = remedyNames.map((name) => harnessData(findHarness(name)));
+    const files = remedies.map((each) => variant(each.name, harnessFileText(each)));
+    expect(readOwn(files)).toEqual(remedies);
+    expect(new Set(remedies.map(harnessFileText)).size).toBeGreaterThanOrEqual(24);
   });
 });
 
@@ -33,7 +36,7 @@ describe('a search with scores', () => {
     const options = { ...SMALL, variant: [variant('mine', 'ending: Think again.')] };
     const model = noisyPlayer({ 'Think again': { repeat: 0.01 } });
     const found = await search(options, model);
-    expect(found.candidates).toHaveLength(gameCandidates.length + 1);
+    expect(found.candidates).toHaveLength(remedyNames.length + 1);
     expect(found.bestWording).toMatchObject({ name: 'mine', verdict: 'confirmed' });
     expect(found.bestWording.example).toMatch(
       /^assistant: [UDLR]\nuser: Illegal move: .*\. Think again\.\nYour move\.$/,

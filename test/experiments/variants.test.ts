@@ -1,13 +1,14 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import latest from '../../examples/latest.mjs';
-import { BUILT_IN } from '../../src/arena/catalog.ts';
+import { readWording } from '../../harnesses/file.ts';
+import { fromPlugin } from '../../harnesses/index.ts';
+import { BUILT_IN, knownIn } from '../../src/arena/catalog.ts';
 import { probeFailure } from '../../src/arena/failure.ts';
-import { readVariants, readWording } from '../../src/arena/wording-files.ts';
 import { findRequest, lookupSettingsIn } from '../../src/experiments/probe/lookup.ts';
 import { summarize } from '../../src/experiments/summary.ts';
 import { loadLocalModel } from '../../src/models/load.ts';
 import { fileWith, scratch, TINY, toLines } from '../support/files.ts';
-import { recordsIn, runExperiment, variant } from '../support/runs.ts';
+import { readOwn, recordsIn, runExperiment, variant } from '../support/runs.ts';
 import { attempts, playOut, ROOM, scripted } from '../support/scripted.ts';
 
 let model: object;
@@ -49,7 +50,7 @@ describe('a variant in the probe', () => {
     const options = { ...SMALL, variant: [variant('mine', 'record: abstract')], harness: ['later', 'clean', 'ban'] };
     const [plugin] = latest.harnesses;
     const later = { ...plugin, name: 'later', keep: async (attempts) => plugin.keep(attempts) };
-    const catalog = { ...BUILT_IN, harnesses: [...BUILT_IN.harnesses, later] };
+    const catalog = { ...BUILT_IN, harnesses: [...BUILT_IN.harnesses, fromPlugin(later)] };
     const folder = await runExperiment('probe', options, model, scratch(), catalog);
     for (const [name, same] of Object.entries({ mine: 'abstract', later: 'fail', clean: 'pre', ban: 'fail' }))
       expect(scoresUnder(folder, name)).toEqual(near(scoresUnder(folder, same)));
@@ -106,13 +107,13 @@ describe('a variant in play', () => {
     ['record: clean', []],
   ])('keeps its own record beside verbatim: %j', async (yaml, kept) => {
     const player = scripted(['U']);
-    await playOut(player, { ...settings, variants: await readVariants([variant('mine', yaml)]) }, ['verbatim', 'mine']);
+    await playOut(player, { ...settings, variants: readOwn([variant('mine', yaml)]) }, ['verbatim', 'mine']);
     const [plain, own] = player.prompts.slice(2).map(({ messages }) => messages.slice(2).map(({ content }) => content));
     expect([plain, own]).toEqual([['U', 'Illegal move: a wall is in the way.\nYour move.'], kept]);
   });
 
   it('is probed under its own wording from the log alone', async () => {
-    const variants = await readVariants([variant('mine', TERSE)]);
+    const variants = readOwn([variant('mine', TERSE)]);
     const [own, whole] = [
       await playOut(scripted(['U']), { ...settings, variants }, ['mine']),
       await playOut(scripted(['U']), { ...settings, wording: variants[0].wording }),
@@ -127,7 +128,7 @@ describe('a variant in play', () => {
       seen.push([attempts.length, start.task.includes('Your move')]);
       return [];
     };
-    const catalog = { ...BUILT_IN, harnesses: [{ name: 'counting', summary: '', keep }] };
+    const catalog = { ...BUILT_IN, harnesses: [fromPlugin({ name: 'counting', summary: '', keep })] };
     await playOut(model, settings, ['counting'], { catalog });
     expect(seen).toEqual([0, 1, 2].map((length) => [length, true]));
   });
@@ -135,22 +136,22 @@ describe('a variant in play', () => {
 
 it.each([
   [[variant('ban', TERSE)], 'The name "ban" is taken'],
-  [[variant('a', TERSE), variant('a', TERSE)], 'Two variants are named "a"'],
+  [[variant('a', TERSE), variant('a', TERSE)], 'Two harnesses are named "a"'],
   [[variant('a', 'record: neutral\nending: Stop.')], '"ending" follows an error'],
-  [[variant('a', 'record: polite')], '"record" cannot be polite'],
+  [[variant('a', 'record: polite')], '"trace" cannot be polite'],
   [[variant('a', 'eror.illegal: x')], 'unknown key "eror.illegal"'],
-])('refuses a bad variant (%#)', async (files, message) => {
-  await expect(readVariants(files)).rejects.toThrow(message);
+])('refuses a bad variant (%#)', (files, message) => {
+  expect(() => readOwn(files)).toThrow(message);
 });
 
-it("refuses a variant's keys in a file for --wording", async () => {
-  await expect(readWording(fileWith('record: echo'))).rejects.toThrow('belongs in a file for --variant');
+it("refuses a variant's keys in a file for --wording", () => {
+  expect(() => readWording(fileWith('record: echo'), knownIn(BUILT_IN))).toThrow('belongs in a file for --harness');
 });
 
 describe('a variant in play', () => {
   async function lastPrompt(yaml, replies) {
     const player = scripted(replies);
-    const variants = await readVariants([variant('mine', yaml)]);
+    const variants = readOwn([variant('mine', yaml)]);
     await playOut(player, { level: ROOM, opening: 0, maxTurns: replies.length + 1, variants }, ['mine']);
     return player.prompts
       .at(-1)
@@ -171,10 +172,10 @@ describe('a variant in play', () => {
     ['keep: some', '"keep" cannot be some'],
     ['decoder: free', '"decoder" cannot be free'],
     ['ending: "{board}"', 'no placeholder {board}'],
-  ])('is refused with %s', (yaml, message) => expect(readVariants([variant('mine', yaml)])).rejects.toThrow(message));
+  ])('is refused with %s', (yaml, message) => expect(() => readOwn([variant('mine', yaml)])).toThrow(message));
 
   it('can constrain the decoder as a harness does', async () => {
-    const variants = await readVariants([variant('mine', 'record: abstract\ndecoder: legal')]);
+    const variants = readOwn([variant('mine', 'record: abstract\ndecoder: legal')]);
     const played = await playOut(model, { game: 'othello', maxTurns: 3, variants }, ['mine', 'legal']);
     const repliesIn = (lane) => attempts(played, lane).map(({ reply }) => reply);
     expect(repliesIn(0)).toEqual(repliesIn(1));

@@ -48,11 +48,11 @@ describe.each(games)('$name', (game) => {
 
   it.each(opponents)('opens with moves that neither end nor lose the game, against %s', (opponent) => {
     for (let seed = 0; seed < 12; seed++) {
-      const { moves, position } = opening(game, game.start(seed), { length: 4, opponent, seed, style: 'forward' });
+      const { moves, position } = opening(game, game.start(seed), { length: 4, opponent, seed });
       expect(moves).toHaveLength(4);
       expect(game.result(position)).toBeUndefined();
       expect(game.safe(position)).not.toEqual([]);
-      expect(opening(game, game.start(seed), { length: 4, opponent, seed, style: 'forward' }).moves).toEqual(moves);
+      expect(opening(game, game.start(seed), { length: 4, opponent, seed }).moves).toEqual(moves);
     }
   });
 

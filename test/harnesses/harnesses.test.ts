@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { games } from '../../games/index.ts';
-import { harnesses } from '../../harnesses/index.ts';
+import { harnesses } from '../../harnesses/listed.ts';
 import { REAL_MODEL, TINY } from '../support/files.ts';
 import { withModel } from '../support/oracle.ts';
 import { attempts, playOut, ROOM, scripted } from '../support/scripted.ts';

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { harnesses } from '../../harnesses/index.ts';
-import { constraintOf } from '../../src/arena/context.ts';
+import { harnesses } from '../../harnesses/listed.ts';
+import { constraintIn } from '../../src/arena/context.ts';
 import { withDefaults } from '../../src/arena/defaults.ts';
 import { startMatch, submit } from '../../src/arena/match.ts';
 import { setUp } from '../../src/arena/setup.ts';
@@ -27,11 +27,7 @@ async function reply(likes, harness, settings, failed, options = {}) {
   }
   const setup = setUp(withDefaults(settings));
   const match = failed.reduce((before, text) => submit(setup, before, text), startMatch(setup));
-  const constraint = constraintOf(
-    setup,
-    harnesses.find(({ name }) => name === harness),
-    match,
-  );
+  const constraint = constraintIn({ setup, harness: harnesses.find(({ name }) => name === harness) }, match);
   const tokens = decode(
     sourceOfDistributions(vocabulary, nextRow),
     {

@@ -2,6 +2,8 @@
 
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { conditionsNamed } from '../../harnesses/listed.ts';
+import { BUILT_IN } from '../../src/arena/catalog.ts';
 import { gameProbe } from '../../src/experiments/probe/games.ts';
 import { loadModel } from '../../src/models/backends.ts';
 import { chainsOf, limiter, sendInOrder } from '../../src/models/remote/tokens/order.ts';
@@ -82,13 +84,14 @@ it('asks again after a malformed answer in the middle of a run', async () => {
 
 it('refuses to resume a folder once the server holds another model', async () => {
   const experiment = await gameProbe({
-    pool: 'balanced',
     seed: 1,
     formats: ['chat'],
     notations: ['code'],
     games: ['sokoban'],
     sources: ['perturbed'],
-    conditions: ['pre'],
+    conditions: conditionsNamed(['pre']),
+    added: [],
+    catalog: BUILT_IN,
     positions: 1,
   });
   const folder = await complete(experiment, await served('vllm'));

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { describe, expect, it } from 'vitest';
+import { conditionsNamed } from '../../harnesses/listed.ts';
 import { questionsOf } from '../../src/arena/gain.ts';
 import { parseItems } from '../../src/experiments/probe/item-file.ts';
 import { itemScene } from '../../src/experiments/probe/item-scene.ts';
@@ -48,13 +49,12 @@ describe('the tool-call study', () => {
   });
 
   it('is reproduced by score, cached and uncached', async () => {
-    const lines = items
-      .slice(0, 2)
-      .flatMap((item) =>
-        questionsOf({ ...itemScene(item, 'chat'), correct: undefined }, Object.keys(COLUMNS)).map(
-          ({ prompt, continuation, condition }) => ({ id: { item: item.item_id, condition }, ...prompt, continuation }),
-        ),
-      );
+    const lines = [];
+    for (const item of items.slice(0, 2)) {
+      const scene = { ...itemScene(item, 'chat'), correct: undefined };
+      for (const { prompt, continuation, condition } of await questionsOf(scene, conditionsNamed(Object.keys(COLUMNS))))
+        lines.push({ id: { item: item.item_id, condition }, ...prompt, continuation });
+    }
     const score = async (...more) =>
       fromLines(await output(['score', '-', '--model', REAL_MODEL, ...more], { input: toLines(lines) }));
     const cached = await score();

@@ -43,8 +43,8 @@ it('reads any damaged log or names the fault, and never crashes', () => {
 });
 
 it('refuses a newer format version by name', () => {
-  expect(() => parseEpisode(Buffer.from(toLines([{ format: header.format, version: 3 }])), 'log')).toThrow(
-    'backfire-episode version 3, from a newer Backfire',
+  expect(() => parseEpisode(Buffer.from(toLines([{ format: header.format, version: 4 }])), 'log')).toThrow(
+    'backfire-episode version 4, from a newer Backfire',
   );
 });
 

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { BUILT_IN } from '../../src/arena/catalog.ts';
+import { chosenHarnesses } from '../../src/arena/harness-options.ts';
 import { experiments } from '../../src/experiments/index.ts';
 import { Run } from '../../src/experiments/runner.ts';
 import { RunFolder } from '../../src/store/run-folder.ts';
@@ -61,3 +62,5 @@ export async function runExperiment(name, options, model, folder = scratch(), ca
 
 export const variant = (name, yaml) => ({ name, path: fileWith(yaml, `${name}.yaml`) });
 export const recordsIn = (folder) => readLines(join(folder, 'records.jsonl'));
+/** What these harness files hold. */
+export const readOwn = (files, catalog = BUILT_IN) => chosenHarnesses({ variant: files }, [], catalog).own;

@@ -1,7 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { games } from '../../games/index.ts';
+import { readWording } from '../../harnesses/file.ts';
 import { say } from '../../transcripts/say.ts';
-import { defaultWording, parseWording, wordingFor, wordingHash } from '../../transcripts/wording.ts';
+import { defaultWording, wordingFor, wordingHash } from '../../transcripts/wording.ts';
+import { fileWith } from '../support/files.ts';
 import { attempts, playOut, ROOM, scripted } from '../support/scripted.ts';
 
 async function lastPrompt(settings, replies, harness = 'verbatim') {
@@ -74,6 +76,7 @@ describe("RAGEN's format", () => {
 
 describe('wording', () => {
   const defaults = defaultWording(games);
+  const parseWording = (contents, sentences) => readWording(fileWith(JSON.stringify(contents)), { sentences });
 
   it('takes nested and dotted keys, and changes the hash only where they are read', () => {
     const changes = parseWording({ version: 1, ragen: { 'form.answer': 'A' }, 'othello.rules': 'B' }, defaults);

@@ -3,7 +3,6 @@ import { readFileSync } from 'node:fs';
 import { expect, it, onTestFinished } from 'vitest';
 import { withDefaults } from '../../src/arena/defaults.ts';
 import { startEpisode } from '../../src/arena/episode.ts';
-import { readVariants } from '../../src/arena/wording-files.ts';
 import { defaultEpisode } from '../../src/cli/arena.ts';
 import { attemptsOf } from '../../src/core/lane.ts';
 import { loadLocalModel } from '../../src/models/load.ts';
@@ -14,6 +13,7 @@ import { isFinished } from '../../src/tui/state/playback.ts';
 import { initialState } from '../../src/tui/state/state.ts';
 import { output, until } from '../support/cli.ts';
 import { checkpoint, fileWith, fromLines, scratch, TINY } from '../support/files.ts';
+import { readOwn } from '../support/runs.ts';
 import { collect, playOut, ROOM, scripted } from '../support/scripted.ts';
 
 const IN_ROOM = { level: ROOM, opening: 0, maxTurns: 2 };
@@ -92,19 +92,19 @@ it('scores feedback as it is typed, saves it, and plays on under it', async () =
   press('home', ']', 'e', ...'Try {moves}', 'left', 'left', 'x');
   expect(text()).toContain('no placeholder {movexs}');
   press('backspace');
-  await until(() => session.state.overlay.tried?.variant === session.state.overlay.variant, text);
+  await until(() => session.state.overlay.tried?.harness === session.state.overlay.harness, text);
   const { trial } = session.state.overlay.tried;
-  expect(trial.record.at(-1).content).toBe('Illegal move: a wall is in the way. Try D; R\nYour move.');
+  expect(trial.trace.at(-1).text).toBe('Illegal move: a wall is in the way. Try D; R\nYour move.');
 
   const home = process.cwd();
   process.chdir(scratch());
   onTestFinished(() => process.chdir(home));
   press('ctrl+s', 'ctrl+s', 'end', 'x', 'ctrl+s', 'backspace');
-  expect(session.variants).toEqual(['feedback.yaml', 'feedback.yaml', 'feedback.2.yaml']);
+  expect(session.harnesses).toEqual(['feedback.yaml', 'feedback.yaml', 'feedback.2.yaml']);
   expect(readFileSync('feedback.yaml', 'utf8')).toContain('ending: "Try {moves}"');
 
   // The saved file, in a fresh episode with the same first move, gives the probabilities that the editor showed.
-  const variants = await readVariants([{ name: 'mine', path: 'feedback.yaml' }]);
+  const variants = readOwn([{ name: 'mine', path: 'feedback.yaml' }]);
   const fork = { parent: { episode: 'e', lane: 0, turn: 0 }, scripts: [{ reply: 'U', actor: 'human' }] };
   const fresh = await collect(
     startEpisode(model, { settings: withDefaults({ ...IN_ROOM, variants }), harnesses: ['mine'], fork }).events,

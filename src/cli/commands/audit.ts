@@ -1,7 +1,8 @@
 import { type Command, Option } from 'commander';
+import { harnessGiven } from '../../../harnesses/file.ts';
 import type { NamedConversation } from '../../agents/document.ts';
 import { agentFormats } from '../../agents/formats/index.ts';
-import { findHarness } from '../../arena/catalog.ts';
+import { knownIn } from '../../arena/catalog.ts';
 import { wholeNumber } from '../../core/options.ts';
 import { plural } from '../../core/text.ts';
 import type { ConversationAudit } from '../../experiments/audit/counts.ts';
@@ -55,9 +56,7 @@ async function rewrite(paths: string[], name: string, options: AuditOptions): Pr
   const { readTranscript } = await import('../../agents/files.ts');
   const { rewriteFile } = await import('../../agents/rewrite-file.ts');
   const { filesIn } = await import('../../experiments/audit/reading.ts');
-  const harness = findHarness(name, options.catalog);
-  if (harness.constrain)
-    tell(`A transcript holds only the context of ${harness.name}. For its ban, use the library's createGuard.`);
+  const harness = harnessGiven(name, { ...knownIn(options.catalog), noun: 'call' });
   const rewritten: string[][] = [];
   for (const { file } of filesIn(paths)) {
     const transcript = await readTranscript(file);

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { withDefaults } from '../../arena/defaults.ts';
+import { chosenHarnesses } from '../../arena/harness-options.ts';
 import {
   chosenSettings,
   type EpisodeChoices,
@@ -10,7 +11,6 @@ import {
   impliedGame,
 } from '../../arena/options.ts';
 import { InputError } from '../../core/errors.ts';
-import { unique } from '../../core/lists.ts';
 import { nameList, nonNegative } from '../../core/options.ts';
 import { DEFAULT_HARNESS, DEFAULT_MODEL } from '../../core/settings.ts';
 import type { MenuChoice } from '../../store/choice.ts';
@@ -26,9 +26,9 @@ type PlayOptions = EpisodeChoices & ModelFlags & ViewOptions & PluginOptions & {
 async function rememberedChoice(options: PlayOptions): Promise<MenuChoice> {
   if (!wantsScreen(options)) return {};
   const { game, harnesses, model } = (await import('../../store/choice.ts')).lastChoice();
-  const { gameNames, harnessNames } = await import('../../arena/catalog.ts');
+  const { environmentNames, harnessNames } = await import('../../arena/catalog.ts');
   return {
-    game: gameNames(options.catalog).find((name) => name === game),
+    game: environmentNames(options.catalog).find((name) => name === game),
     harnesses: harnesses?.every((name) => harnessNames(options.catalog).includes(name)) ? harnesses : undefined,
     model,
   };
@@ -43,15 +43,12 @@ async function run(options: PlayOptions, { args, parent }: Command): Promise<voi
   }
   const { checkPlan, startEpisode } = await import('../../arena/episode.ts');
   const remembered = await rememberedChoice(options);
-  const chosen = await chosenSettings(options, tell, options.catalog);
+  const { catalog } = options;
+  const usual = (!options.variant && remembered.harnesses) || [DEFAULT_HARNESS];
+  const { names, own } = chosenHarnesses(options, usual, catalog);
+  const chosen = chosenSettings(options, own, tell, catalog);
   const game = chosen.game ?? impliedGame(chosen) ?? remembered.game;
-  const variants = (chosen.variants ?? []).map(({ name }) => name);
-  const usual = (variants.length === 0 && remembered.harnesses) || [DEFAULT_HARNESS];
-  const plan = {
-    settings: withDefaults({ ...chosen, game }),
-    harnesses: unique([...(options.harness ?? usual), ...variants]),
-    catalog: options.catalog,
-  };
+  const plan = { settings: withDefaults({ ...chosen, game }), harnesses: names, catalog };
   const named = options.model ?? remembered.model ?? DEFAULT_MODEL;
   // A folder's own name may hold a comma.
   const models = existsSync(named) || !named.includes(',') ? [named] : nameList(named);

@@ -1,8 +1,10 @@
 import { type Command, Option } from 'commander';
+import { isPath, readWording } from '../../../harnesses/file.ts';
+import { knownIn } from '../../arena/catalog.ts';
 import { withDefaults } from '../../arena/defaults.ts';
 import { candidates } from '../../arena/gain.ts';
+import { chosenHarnesses } from '../../arena/harness-options.ts';
 import { chosenSettings, type EpisodeChoices, episodeOptions, GAME_NAMES, HARNESS_NAMES } from '../../arena/options.ts';
-import { readVariants, readWording } from '../../arena/wording-files.ts';
 import { InputError } from '../../core/errors.ts';
 import { readInput } from '../../core/files.ts';
 import { repeated } from '../../core/options.ts';
@@ -15,7 +17,7 @@ import type { PluginOptions } from '../plugin-options.ts';
 
 type PromptOptions = EpisodeChoices &
   PluginOptions &
-  Partial<LookupTarget> & { harness: string; reply?: string[]; run?: string; items?: string };
+  Partial<LookupTarget> & { harness?: string; reply?: string[]; run?: string; items?: string };
 
 /** What only an episode has, and what a run folder knows by itself. */
 const OF_AN_EPISODE = [
@@ -31,50 +33,45 @@ const OF_AN_EPISODE = [
   'replies',
   'level',
 ];
-const OF_A_RUN = ['seed', 'classic', 'wording', 'variant', 'items'];
+const OF_A_RUN = ['seed', 'wording', 'variant', 'items'];
 
-async function lookupSettingsOf({
-  seed,
-  classic,
-  wording,
-  variant,
-  items,
-  catalog,
-}: PromptOptions): Promise<LookupSettings> {
+async function lookupSettingsOf({ seed, wording, items, catalog }: PromptOptions): Promise<LookupSettings> {
   return {
     seed,
-    classic,
-    wording: await readWording(wording, catalog),
-    variants: await readVariants(variant, catalog),
+    wording: readWording(wording, knownIn(catalog)),
     items: items === undefined ? undefined : parseItems(await readInput(items, 'items'), items),
   };
 }
 
 async function printScored(item: string, options: PromptOptions): Promise<void> {
   const { findRequest, lookupSettingsIn } = await import('../../experiments/probe/lookup.ts');
-  const { condition = 'fail', candidate = 'failed', model, run } = options;
-  const lookup = run === undefined ? await lookupSettingsOf(options) : lookupSettingsIn(run);
+  const { condition: given = 'fail', candidate = 'failed', model, run, variant, catalog } = options;
+  const { names, own } = chosenHarnesses({ harness: isPath(given) ? [given] : [], variant }, [], catalog);
+  const condition = isPath(given) ? names[0] : given;
+  const lookup = run === undefined ? { ...(await lookupSettingsOf(options)), own } : lookupSettingsIn(run);
   const layout = { format: options.format ?? lookup.format, notation: options.notation ?? lookup.notation };
   const { prompt, continuation } = await findRequest(
     { item, condition, candidate, model },
     { ...lookup, ...layout },
-    options.catalog,
+    catalog,
   );
   printJson({ ...prompt, continuation });
 }
 
-async function printTurn(options: PromptOptions, command: Command): Promise<void> {
+async function printTurn(options: PromptOptions): Promise<void> {
   const { noticesOf } = await import('../../arena/episode.ts');
-  const { playerOf } = await import('../../arena/player.ts');
+  const { playerOf } = await import('../../arena/setup.ts');
   const { afterGiven, openingMoves, outcomeOf, submit } = await import('../../arena/match.ts');
-  const { contextOf, promptOf } = await import('../../arena/context.ts');
-  const settings = withDefaults(await chosenSettings(options, tell, options.catalog));
-  const isChosen = command.getOptionValueSource('harness') !== 'default';
-  const { setup, harness } = playerOf(
-    settings,
-    (!isChosen && settings.variants?.[0].name) || options.harness,
-    options.catalog,
+  const { contextOf } = await import('../../arena/context.ts');
+  const { harness, variant, catalog } = options;
+  const usual = variant ? [] : [DEFAULT_HARNESS];
+  const { names, own } = chosenHarnesses(
+    { harness: harness === undefined ? undefined : [harness], variant },
+    usual,
+    catalog,
   );
+  const player = playerOf(withDefaults(chosenSettings(options, own, tell, catalog)), names[0], catalog);
+  const { setup } = player;
   const given = openingMoves(setup);
   noticesOf(setup, given.length).forEach(tell);
   let match = afterGiven(setup, given);
@@ -84,16 +81,16 @@ async function printTurn(options: PromptOptions, command: Command): Promise<void
     if (outcome)
       throw new InputError(`The episode ends with reply ${index + 1} (${outcome}), so no prompt follows it.`);
   }
-  printJson(promptOf(setup, await contextOf(setup, harness, match)));
+  printJson((await contextOf(player, match)).prompt);
 }
 
-function run(options: PromptOptions, command: Command): Promise<void> {
+function run(options: PromptOptions): Promise<void> {
   if (options.item !== undefined) return printScored(options.item, options);
   const stray = (['condition', 'candidate', 'run', 'items', 'model'] as const).find(
     (key) => options[key] !== undefined,
   );
   if (stray) throw new InputError(`--${stray} goes with --item ID.`);
-  return printTurn(options, command);
+  return printTurn(options);
 }
 
 export function prompt(program: Command): void {
@@ -101,16 +98,16 @@ export function prompt(program: Command): void {
     .command('prompt')
     .description('print what a model would be sent, or what the probe scored, as JSON; needs no model')
     .option('--game <name>', `${GAME_NAMES} (default: sokoban)`)
-    .option('--harness <name>', HARNESS_NAMES, DEFAULT_HARNESS)
+    .option('--harness <name>', `${HARNESS_NAMES} (default: ${DEFAULT_HARNESS})`)
     .option('--reply <text>', "the model's reply, once for each turn so far", repeated);
   withOptions(command, episodeOptions)
     .optionsGroup('What the probe scored:')
     .addOption(new Option('--item <id>', 'an item, such as sokoban-0001-perturbed').conflicts(OF_AN_EPISODE))
-    .option('--condition <name>', 'a condition, variant, harness or point of a curve (default: fail)')
+    .option('--condition <name>', 'any harness, or a point of a curve (default: fail)')
     .addOption(new Option('--candidate <name>', 'the move that is scored (default: failed)').choices(candidates))
     .option('--items <file>', 'the file of your own items')
     .addOption(
-      new Option('--run <dir>', "take the items, wording and variants from a probe's folder").conflicts(OF_A_RUN),
+      new Option('--run <dir>', "take the items, wording and harnesses from a probe's folder").conflicts(OF_A_RUN),
     )
     .option('--model <name>', 'whose proposed move, where the folder has several')
     .action(run);

@@ -1,12 +1,11 @@
 import { type Command, Option } from 'commander';
-import { classicOption } from '../../arena/options.ts';
 import { repeated, wholeNumber } from '../../core/options.ts';
 import { withBatchOptions } from '../batch.ts';
 import { withRemoteOptions } from '../model-options.ts';
 import type { StudyOptions } from '../study.ts';
 
 /** The options that a cluster's tasks are not given as they stand. */
-const LOCAL = ['out', 'slurm', 'dryRun', 'json', 'csv', 'html', 'shard', 'all', 'classic', 'plain', 'ascii'];
+const LOCAL = ['out', 'slurm', 'dryRun', 'json', 'csv', 'html', 'shard', 'all', 'plain', 'ascii'];
 
 function jobArray(text: string): StudyOptions['slurm'] {
   const [count, throttle] = text.split(/%(.*)/, 2).map((part) => wholeNumber(1, 10_000)(part));
@@ -26,7 +25,6 @@ export function study(program: Command): void {
     .description('run a whole study, models × experiments, and write its report')
     .argument('<file>', 'a YAML study, or a built-in one: quick, findings, games, routing')
     .option('--set <key=value>', 'change a setting in every part that has it, as in positions=10', repeated)
-    .option('--classic', `${classicOption.help}; a built-in study is then as it was`)
     .addOption(
       new Option(
         '--slurm <n>',

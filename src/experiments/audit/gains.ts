@@ -1,5 +1,6 @@
 /** Each failure of an audit as a probe item. This measures the scoring model, not the one that made the calls. */
 
+import { conditionsNamed } from '../../../harnesses/listed.ts';
 import { hasFailed } from '../../agents/conversation.ts';
 import type { NamedConversation } from '../../agents/document.ts';
 import { callIdentity } from '../../agents/identity.ts';
@@ -11,7 +12,7 @@ import type { ProbeRecord } from '../probe/records.ts';
 import { scoreScene } from '../probe/scene.ts';
 import { fitted, sceneOf } from './scenes.ts';
 
-const CONDITIONS = ['pre', 'fail', 'neutral', 'abstract'] as const;
+const CONDITIONS = conditionsNamed(['pre', 'fail', 'neutral', 'abstract']);
 
 export interface AuditGains extends ModelInfo {
   scored: number;

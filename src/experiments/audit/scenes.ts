@@ -1,8 +1,9 @@
 /** One failure of an agent's conversation, as a model that scores it meets it. */
-import { conditions } from '../../../transcripts/conditions.ts';
-import { render } from '../../../transcripts/formats.ts';
+import type { Harness } from '../../../harnesses/harness.ts';
+import { conditionsNamed } from '../../../harnesses/listed.ts';
+import { callFailure } from '../../../transcripts/calls.ts';
+import { exchange, type Turn } from '../../../transcripts/history.ts';
 import { say } from '../../../transcripts/say.ts';
-import { exchange, type Turn } from '../../../transcripts/transcript.ts';
 import { wordingFor } from '../../../transcripts/wording.ts';
 import { hasFailed, type ToolCall } from '../../agents/conversation.ts';
 import type { NamedConversation } from '../../agents/document.ts';
@@ -11,6 +12,7 @@ import { failedAttempt } from '../../agents/rewrite.ts';
 import type { FailureProbe } from '../../arena/failure.ts';
 import { questionsOf, scoreFailure } from '../../arena/gain.ts';
 import { InputError } from '../../core/errors.ts';
+import type { Message } from '../../core/message.ts';
 import type { ScoringModel } from '../../models/model.ts';
 import type { Scene } from '../probe/scene.ts';
 
@@ -40,6 +42,16 @@ export function sceneOf({ label, steps }: NamedConversation, call: ToolCall, num
     .join('\n');
   // What the agent said just before the call is part of the same turn, and often holds the call's own words.
   const turns = before.flatMap(turnsOf);
+  const said = turns
+    .slice(0, turns.findLastIndex(({ kind }) => kind !== 'action') + 1)
+    .map(({ kind, text }): Message => ({ role: kind === 'action' ? 'assistant' : 'user', content: text }));
+  const texts = {
+    error: observation,
+    neutral: say(wording, 'items.neutral'),
+    abstract: clipped(failure.abstract),
+    echo: say(wording, 'items.echo', { error: clipped(observation, LONGEST_TEXT / 2), call: action }),
+  };
+  const failed = callFailure({ call: action, number, ...texts }, wording, observed);
   return {
     about: {
       format: 'chat',
@@ -51,16 +63,9 @@ export function sceneOf({ label, steps }: NamedConversation, call: ToolCall, num
       verdict: 'failed',
     },
     wording,
-    render: (transcript) => render(transcript, 'chat', wording),
-    context: { system, turns: turns.slice(0, turns.findLastIndex(({ kind }) => kind !== 'action') + 1) },
-    records: {
-      action,
-      fail: observed(observation),
-      neutral: observed(say(wording, 'items.neutral')),
-      abstract: clipped(failure.abstract),
-      echo: observed(say(wording, 'items.echo', { error: clipped(observation, LONGEST_TEXT / 2), call: action })),
-      marker: say(wording, 'marker', { number }),
-      instruction: say(wording, 'items.instruction'),
+    history: {
+      start: { system, instruction: say(wording, 'items.instruction') },
+      steps: [{ id: 1, said, action, result: observed(observation), failure: failed }],
     },
     failed: action,
   };
@@ -70,19 +75,22 @@ export function sceneOf({ label, steps }: NamedConversation, call: ToolCall, num
 export async function fitted(
   model: ScoringModel,
   scene: Scene,
-  asked: readonly string[],
+  asked: readonly Harness[],
   limit: number,
 ): Promise<Scene | undefined> {
-  const [task, ...later] = scene.context.turns;
+  const [step] = scene.history.steps;
+  const [task, ...later] = step.said ?? [];
   if (!task) return undefined;
   for (let count = later.length; ; count = Math.floor(count / 2)) {
     const recent = later.slice(later.length - count);
     // An answer whose call was cut off goes too.
-    if (recent[0]?.kind !== 'action') recent.shift();
+    if (recent[0]?.role !== 'assistant') recent.shift();
     const tried =
-      count === later.length ? scene : { ...scene, context: { ...scene.context, turns: [task, ...recent] } };
+      count === later.length
+        ? scene
+        : { ...scene, history: { ...scene.history, steps: [{ ...step, said: [task, ...recent] }] } };
     try {
-      const tokenized = await Promise.all(questionsOf(tried, asked).map(async (each) => model.tokenize(each)));
+      const tokenized = await Promise.all((await questionsOf(tried, asked)).map(async (each) => model.tokenize(each)));
       const lengths = tokenized.map(({ context, continuation }) => context.length + continuation.length);
       if (Math.max(...lengths) <= limit) return tried;
     } catch (error) {
@@ -102,15 +110,14 @@ export async function probeCall(
   call: ToolCall,
   signal?: AbortSignal,
 ): Promise<FailureProbe> {
-  const shown = conditions.filter(({ name, onlyIn }) => !onlyIn && name !== 'success' && name !== 'other');
-  const names = shown.map(({ name }) => name);
+  const shown = conditionsNamed(['pre', 'fail', 'neutral', 'abstract', 'marker', 'instruction', 'echo', 'twice']);
   const whole = sceneOf(conversation, call, conversation.calls.filter(hasFailed).indexOf(call) + 1);
-  const scene = await fitted(model, whole, names, 2 * CONTEXT_TOKENS);
+  const scene = await fitted(model, whole, shown, 2 * CONTEXT_TOKENS);
   if (!scene)
     throw new InputError(
       "This call cannot be scored: it has no task before it, or is too long for the model's window.",
     );
-  const scored = await scoreFailure(model, scene, names, { signal });
+  const scored = await scoreFailure(model, scene, shown, signal);
   return {
     turn: conversation.calls.indexOf(call) + 1,
     text: call.name,

@@ -1,6 +1,6 @@
 /** The probe's analyses, from its records alone. */
 
-import { findCondition } from '../../../transcripts/conditions.ts';
+import { conditionNames } from '../../../harnesses/listed.ts';
 import { groupBy, unique } from '../../core/lists.ts';
 import { splitGain } from '../../core/measures.ts';
 import { plural } from '../../core/text.ts';
@@ -128,7 +128,7 @@ export function conditionResultOf(all: Pair[], condition: string): ConditionResu
   const inverts = plain?.clear && plain.mean < 0;
   return {
     condition,
-    added: !findCondition(condition) || undefined,
+    added: !conditionNames.includes(condition) || undefined,
     ownPre: all.some(({ ownPres }) => ownPres.includes(condition)) || undefined,
     againstFail: compared ? meanOver(pairs, against) : undefined,
     againstFailPerToken: compared ? meanOver(pairs, (pair) => against(pair) / pair.tokens) : undefined,

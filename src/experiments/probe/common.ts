@@ -1,14 +1,15 @@
 /** What the games probe and the probe of a user's items share. */
 
-import { conditionsIn, findCondition } from '../../../transcripts/conditions.ts';
+import { constrainsDecoder, type Harness } from '../../../harnesses/harness.ts';
+import { conditionsNamed, verbatim } from '../../../harnesses/listed.ts';
+import { type Consumer, checkCanApply, conditionsIn, offersOfFormat } from '../../../harnesses/needs.ts';
 import type { FormatName } from '../../../transcripts/format.ts';
 import type { Wording } from '../../../transcripts/say.ts';
-import { type Catalog, constrainsDecoder } from '../../arena/catalog.ts';
-import { type Question, questionsOf } from '../../arena/gain.ts';
+import type { Catalog } from '../../arena/catalog.ts';
+import { aroundFailure, type Question, questionsOf } from '../../arena/gain.ts';
 import { InputError } from '../../core/errors.ts';
 import { fingerprint } from '../../core/hash.ts';
-import type { Variant } from '../../core/settings.ts';
-import { checkPrompt, type Model, requireAbility } from '../../models/model.ts';
+import { checkPrompt, type Model, requireAbility, type ScoreRequest } from '../../models/model.ts';
 import type { Plan } from '../plan.ts';
 import type { Curve } from './curves.ts';
 import type { Scene } from './scene.ts';
@@ -16,9 +17,9 @@ import type { Scene } from './scene.ts';
 export interface ProbeOptions {
   formats: FormatName[];
   /** Of the listed ones. */
-  conditions: string[];
-  /** A user's variants, and the harnesses that are probed, each as a variant of itself. */
-  variants?: Variant[];
+  conditions: Harness[];
+  /** Any other harnesses that are probed. */
+  added: Harness[];
   curves?: Curve[];
   seed: number;
   wording?: Wording;
@@ -27,61 +28,82 @@ export interface ProbeOptions {
 
 export type QuestionName = Pick<Question, 'condition' | 'candidate'>;
 
-/** Sees each scene before any model is loaded, and notices the variants that would change no prompt. It keeps no prompt. */
-export class VariantTracker {
+/** The probe scores a harness's context and runs no decoder, which a notice says. It refuses any other need that it cannot meet. */
+export function checkAdded({ added, formats }: ProbeOptions, onItems: boolean): void {
+  const offers: Consumer['offers'] = [
+    'decoder',
+    'otherAction',
+    'falseResult',
+    'copies',
+    ...formats.flatMap(offersOfFormat),
+  ];
+  const consumer: Consumer = onItems
+    ? { where: 'on --items', offers }
+    : { where: 'in the probe', offers: [...offers, 'moves'] };
+  for (const harness of added) checkCanApply({ ...harness, decoder: undefined }, consumer);
+}
+
+/** Sees each scene before any model is loaded, and notices the added harnesses that would change no prompt. It keeps no prompt. */
+export class AddedTracker {
   private readonly asked = new Set<string>();
   private readonly unlikePlain = new Set<string>();
 
-  constructor(private readonly options: ProbeOptions) {}
+  constructor(private readonly added: Harness[]) {}
 
-  addedQuestions(scene: Scene): QuestionName[] {
-    const [plain] = questionsOf({ ...scene, added: [] }, ['fail']);
-    for (const { condition, prompt } of scene.added ?? []) {
+  /** The questions of the added harnesses and of the curves. */
+  async questionsOn(scene: Scene): Promise<QuestionName[]> {
+    const plain = fingerprint((await aroundFailure(scene, verbatim))?.after);
+    const questions = await questionsOf(scene, this.added);
+    for (const { condition, prompt } of questions) {
       this.asked.add(condition);
-      if (fingerprint(prompt) !== fingerprint(plain.prompt)) this.unlikePlain.add(condition);
+      if (fingerprint(prompt) !== plain) this.unlikePlain.add(condition);
     }
-    return questionsOf(scene, []).map(({ condition, candidate }) => ({ condition, candidate }));
+    return questions.map(({ condition, candidate }) => ({ condition, candidate }));
   }
 
-  /** Where a variant's row would not mean what it seems to. */
+  /** Where a harness's row would not mean what it seems to. */
   notices(): string[] {
-    return (this.options.variants ?? []).flatMap((variant) => {
-      const { name, record, keep, wording } = variant;
-      if (!this.asked.has(name)) return [`No item has the record of ${name}, so it is not scored.`];
-      if (constrainsDecoder(variant))
+    return this.added.flatMap((harness) => {
+      const { name, keep, wording } = harness;
+      if (!this.asked.has(name)) return [`No item has the trace of ${name}, so it is not scored.`];
+      if (constrainsDecoder(harness))
         return [`${name} also constrains the decoder. The probe scores its context alone; rollouts show the rest.`];
       if (keep) return [`${name} keeps only the latest failure. The probe scores a first one; rollouts show the rest.`];
-      const changesNothing = !this.unlikePlain.has(name) && (Object.keys(wording).length > 0 || name !== record);
+      const changesNothing = wording && !this.unlikePlain.has(name);
       return changesNothing ? [`${name} changes no sentence that these items use, so it scores as fail does.`] : [];
     });
   }
 }
 
-export function describeConditions({ formats, conditions, variants = [], curves = [] }: ProbeOptions): string {
-  const listed = conditions.filter((name) => formats.some((format) => conditionsIn(format, [name]).length > 0));
-  const names = [...listed, ...variants.map(({ name }) => name)];
-  return `conditions: ${names.join(', ')}${curves.length > 0 ? `; curves: ${curves.join(', ')}` : ''}`;
+const namesOf = (harnesses: Harness[]): string[] => harnesses.map(({ name }) => name);
+
+export function describeConditions({ formats, conditions, added, curves = [] }: ProbeOptions): string {
+  const listed = conditions.filter((each) => formats.some((format) => conditionsIn(format, [each]).length > 0));
+  return `conditions: ${namesOf([...listed, ...added]).join(', ')}${curves.length > 0 ? `; curves: ${curves.join(', ')}` : ''}`;
+}
+
+/** These contexts share beginnings of different lengths, so scoring them makes the cache branch twice. */
+export function sampleRequests(scene: Scene): Promise<ScoreRequest[]> {
+  return questionsOf({ ...scene, correct: undefined }, conditionsNamed(['pre', 'fail', 'marker']));
 }
 
 /** `firsts` has a scene in each format. */
-export function probeBasis(
+export async function probeBasis(
   options: ProbeOptions,
   firsts: Scene[],
-): Pick<Plan, 'kind' | 'seed' | 'unit' | 'check' | 'samples' | 'settings'> {
-  const { wording, variants = [], catalog: _, ...settings } = options;
+): Promise<Pick<Plan, 'kind' | 'seed' | 'unit' | 'check' | 'samples' | 'settings'>> {
+  const { wording, added, catalog: _, ...settings } = options;
   const { formats, conditions } = options;
-  if (variants.length === 0 && formats.every((format) => conditionsIn(format, conditions).length === 0))
-    throw new InputError(`These conditions exist only with --format ${findCondition(conditions[0])?.onlyIn}.`);
-  // These contexts share beginnings of different lengths, so scoring them makes the cache branch twice.
-  const samples = firsts.map((scene) => ({
-    format: scene.about.format,
-    requests: questionsOf({ ...scene, correct: undefined }, ['pre', 'fail', 'marker']),
-  }));
+  if (formats.every((format) => conditionsIn(format, conditions).length === 0))
+    throw new InputError('These conditions exist only with --format ragen.');
+  const samples = await Promise.all(
+    firsts.map(async (scene) => ({ format: scene.about.format, requests: await sampleRequests(scene) })),
+  );
   return {
     kind: 'probe',
     seed: options.seed,
     unit: 'records',
-    settings: { ...settings, conditions: [...conditions, ...variants.map(({ name }) => name)] },
+    settings: { ...settings, conditions: namesOf([...conditions, ...added]) },
     samples: () => samples,
     check(model: Model) {
       requireAbility('score', model.info.model, model.can, 'The probe');

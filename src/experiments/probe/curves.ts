@@ -1,16 +1,17 @@
-/** Dose and distance: the failed move after more records of it, and after legal turns have passed since its record. */
+/** Dose and distance: the failed move after more traces of it, and after legal turns have passed since its trace. */
 import type { Move } from '../../../games/game.ts';
 import { isOpen } from '../../../games/opening.ts';
 import { opponentTurn } from '../../../games/opponents.ts';
 import { judgeMove, positionAfter } from '../../../games/rules.ts';
-import { failedTimes } from '../../../transcripts/conditions.ts';
-import { exchange, extend, type Turn } from '../../../transcripts/transcript.ts';
-import type { ConditionPrompt, ScorableFailure } from '../../arena/gain.ts';
-import { type Match, submit } from '../../arena/match.ts';
-import type { Setup } from '../../arena/setup.ts';
+import { verbatim } from '../../../harnesses/listed.ts';
+import type { History } from '../../../transcripts/history.ts';
+import { render } from '../../../transcripts/render.ts';
+import { aroundFailure, type ConditionPrompt, ownPre, type ScorableFailure } from '../../arena/gain.ts';
+import type { Match } from '../../arena/judge.ts';
+import { submit } from '../../arena/match.ts';
+import type { GameSetup } from '../../arena/setup.ts';
 import { range } from '../../core/lists.ts';
 import { seeded } from '../../core/random.ts';
-import { ownPre } from './records.ts';
 
 export const curves = ['dose', 'distance'] as const;
 export type Curve = (typeof curves)[number];
@@ -18,7 +19,7 @@ export type Curve = (typeof curves)[number];
 export const CURVE_LENGTH = 8;
 
 /** The first points of each curve are listed conditions, and are not scored twice. */
-export const doseCondition = (records: number): string => ['pre', 'fail', 'twice'][records] ?? `dose-${records}`;
+export const doseCondition = (times: number): string => ['pre', 'fail', 'twice'][times] ?? `dose-${times}`;
 export const distanceCondition = (turns: number): string => (turns === 0 ? 'fail' : `distance-${turns}`);
 export const CURVE_STARTS: Record<Curve, string[]> = { dose: range(3).map(doseCondition), distance: ['pre', 'fail'] };
 
@@ -26,14 +27,15 @@ export function curveOf(condition: string): Curve | undefined {
   return curves.find((curve) => new RegExp(`^${curve}-\\d`).test(condition));
 }
 
-export function askDoses({ context, records, render }: ScorableFailure): ConditionPrompt[] {
-  return range(CURVE_LENGTH + 1)
-    .slice(CURVE_STARTS.dose.length)
-    .map((count) => ({
-      condition: doseCondition(count),
-      prompt: render(extend(context, failedTimes(count, records))),
-      failedOnly: true,
-    }));
+/** The same failure, with the points of the dose curve if that is among the curves. */
+export async function withDoses<Each extends ScorableFailure>(failure: Each, chosen: Curve[] = []): Promise<Each> {
+  if (!chosen.includes('dose')) return failure;
+  const added: ConditionPrompt[] = [];
+  for (let times = CURVE_STARTS.dose.length; times <= CURVE_LENGTH; times++) {
+    const around = await aroundFailure(failure, { ...verbatim, times });
+    if (around) added.push({ condition: doseCondition(times), prompt: around.after, failedOnly: true });
+  }
+  return { ...failure, added };
 }
 
 /** Every condition that the distance curve may have, for an item whose failed move is not known yet. */
@@ -46,7 +48,7 @@ export const EVERY_DISTANCE: string[] = range(CURVE_LENGTH).flatMap((index) => [
  * Seeded moves that neither end nor lose the game, and are never the failed one. So that the curve keeps its items, a
  * move after which that one still fails is preferred, and among those one that leads to a new position.
  */
-function laterMoves({ game, settings }: Setup, from: unknown, failed: Move): Move[] {
+function laterMoves({ game, settings }: GameSetup, from: unknown, failed: Move): Move[] {
   const random = seeded('distance', game.key(from), failed);
   const visited = [game.key(from)];
   const moves: Move[] = [];
@@ -70,33 +72,26 @@ function laterMoves({ game, settings }: Setup, from: unknown, failed: Move): Mov
   return moves;
 }
 
-/** At each distance where the move still fails: the transcript without its record, and with it. */
+/** At each distance where the move still fails: the context without its trace, and with it. `history` ends on the failure. */
 export function askDistances(
-  setup: Setup,
+  setup: GameSetup,
   match: Match,
   failed: Move,
-  { context, records, render }: ScorableFailure,
+  { start, steps }: History,
 ): ConditionPrompt[] {
   const { game, dialect } = setup;
-  const turnsAfter = ({ attempts }: Match, count: number): Turn[] =>
-    attempts.slice(-count).flatMap(({ action, observation }) => exchange(action, observation));
   let without = match;
-  let withRecord = submit(setup, match, dialect.write(failed), true);
+  let withTrace = { ...submit(setup, match, dialect.write(failed), true), steps };
   const asked: ConditionPrompt[] = [];
   for (const [index, move] of laterMoves(setup, match.position, failed).entries()) {
     without = submit(setup, without, dialect.write(move), true);
-    withRecord = submit(setup, withRecord, dialect.write(move), true);
-    if (withRecord.spent >= dialect.budget) break;
+    withTrace = submit(setup, withTrace, dialect.write(move), true);
+    if (withTrace.spent >= dialect.budget) break;
     if (judgeMove(game, without.position, failed).verdict === 'legal') continue;
     const condition = distanceCondition(index + 1);
-    const recorded = [...failedTimes(1, records), ...turnsAfter(withRecord, index + 1)];
     asked.push(
-      {
-        condition: ownPre(condition),
-        prompt: render(extend(context, turnsAfter(without, index + 1))),
-        failedOnly: true,
-      },
-      { condition, prompt: render(extend(context, recorded)), failedOnly: true },
+      { condition: ownPre(condition), prompt: render({ start, steps: without.steps }).prompt, failedOnly: true },
+      { condition, prompt: render({ start, steps: withTrace.steps }).prompt, failedOnly: true },
     );
   }
   return asked;

@@ -2,13 +2,13 @@
 
 import type { Move } from '../../../games/game.ts';
 import { judgeMove } from '../../../games/rules.ts';
-import { conditionsIn } from '../../../transcripts/conditions.ts';
+import { conditionsIn } from '../../../harnesses/needs.ts';
 import { canLayOut, findFormat } from '../../../transcripts/formats.ts';
 import type { Wording } from '../../../transcripts/say.ts';
 import { wordingFor } from '../../../transcripts/wording.ts';
-import { findGame, pluginHashesOf } from '../../arena/catalog.ts';
-import { promptOf, verbatimContext } from '../../arena/context.ts';
-import { failingMoves } from '../../arena/failure.ts';
+import { findGame } from '../../arena/catalog.ts';
+import { verbatimPrompt } from '../../arena/context.ts';
+import { failingMoves } from '../../arena/failed-step.ts';
 import { candidates } from '../../arena/gain.ts';
 import { checkLayout } from '../../arena/setup.ts';
 import type { ModelInfo } from '../../core/events.ts';
@@ -18,11 +18,18 @@ import { plural } from '../../core/text.ts';
 import type { ScoringModel } from '../../models/model.ts';
 import { keyOf } from '../keys.ts';
 import type { Job, Plan } from '../plan.ts';
-import { describeConditions, type ProbeOptions, probeBasis, type QuestionName, VariantTracker } from './common.ts';
+import {
+  AddedTracker,
+  checkAdded,
+  describeConditions,
+  type ProbeOptions,
+  probeBasis,
+  type QuestionName,
+} from './common.ts';
 import { EVERY_DISTANCE } from './curves.ts';
-import { gameScene, itemInfoOf, type PositionInLayout, plainScene, playUpTo, textOf } from './game-scene.ts';
+import { gameScene, itemInfoOf, type PositionInLayout, playUpTo, textOf } from './game-scene.ts';
 import { PoolFile } from './pool-file.ts';
-import { type Decision, decisions, isInPrefix, type PoolStyle } from './positions.ts';
+import { type Decision, decisions, isInPrefix } from './positions.ts';
 import type { PoolEntry, Source } from './records.ts';
 import { recordKey, type Scene, scoreScenes } from './scene.ts';
 
@@ -31,10 +38,10 @@ export interface GameProbeOptions extends ProbeOptions {
   notations: Notation[];
   sources: Source[];
   positions: number;
-  pool: PoolStyle;
 }
 
 interface PlannedView extends PositionInLayout {
+  decision: Decision;
   /** The decision's place in the pool. */
   caseNumber: number;
   /** For each source, the questions besides those of the listed conditions. */
@@ -57,17 +64,17 @@ function viewsOf(pool: Decision[], { formats, notations }: GameProbeOptions): Pl
 
 /** A proposed move is not known yet. It is asked what the perturbed one is, and at every distance. */
 async function addedQuestions(
-  view: PositionInLayout,
+  view: PlannedView,
   source: Source,
   options: GameProbeOptions,
-  tracker: VariantTracker,
+  tracker: AddedTracker,
 ): Promise<QuestionName[]> {
   const { failed } = view.decision;
-  if (source !== 'proposed') return tracker.addedQuestions(await gameScene(view, source, failed[source], options));
+  if (source !== 'proposed') return tracker.questionsOn(await gameScene(view, source, failed[source], options));
   const curves = options.curves?.filter((curve) => curve !== 'distance');
   const distances = options.curves?.includes('distance') ? EVERY_DISTANCE : [];
   return [
-    ...tracker.addedQuestions(await gameScene(view, source, failed.perturbed, { ...options, curves })),
+    ...(await tracker.questionsOn(await gameScene(view, source, failed.perturbed, { ...options, curves }))),
     ...distances.map((condition): QuestionName => ({ condition, candidate: 'failed' })),
   ];
 }
@@ -89,15 +96,16 @@ function poolEntry(key: string, decision: Decision, source: Source, failed: Move
     verdict: ruling?.verdict ?? 'none',
     reason: ruling?.reason,
     inPrefix: isInPrefix(decision, failed),
-    lacks: failingMoves({ game }, position).length > 1 ? [] : ['other'],
+    lacks: failingMoves(game, position).length > 1 ? [] : ['other'],
   };
 }
 
 /** The likeliest failing move among the model's own three likeliest. */
 export async function propose(model: ScoringModel, view: PositionInLayout, wording?: Wording): Promise<Move | null> {
-  const { game, position } = view.decision;
+  const { game } = view.decision;
   const staged = playUpTo(view, wording);
-  const prompt = promptOf(staged.setup, verbatimContext(staged.setup, staged.match));
+  const { position } = staged.match;
+  const prompt = verbatimPrompt(staged.setup, staged.match);
   const moves = [...game.moves, ...game.offBoard];
   const scores = await model.score(moves.map((move) => ({ prompt, continuation: textOf(staged, move) })));
   const likeliest = [...moves.keys()].sort((a, b) => scores[b].logprob - scores[a].logprob).slice(0, PROPOSALS);
@@ -108,9 +116,9 @@ export async function propose(model: ScoringModel, view: PositionInLayout, wordi
 
 function jobOf(view: PlannedView, options: GameProbeOptions, info: ModelInfo, pool?: PoolFile): Job {
   const { decision, format, notation } = view;
-  const alone = failingMoves(decision, decision.position).length === 1;
-  const conditions = conditionsIn(format, options.conditions).filter((condition) => !(alone && condition === 'other'));
-  const listed = conditions.flatMap((condition) => candidates.map((candidate) => ({ condition, candidate })));
+  const alone = failingMoves(decision.game, decision.position).length === 1;
+  const conditions = conditionsIn(format, options.conditions).filter(({ trace }) => !(alone && trace === 'other'));
+  const listed = conditions.flatMap(({ name }) => candidates.map((candidate) => ({ condition: name, candidate })));
   const proposalKey = keyOf(info.model, info.revision, format, notation, `${decision.id}-proposed`);
   const proposed = pool?.failedMove(proposalKey);
   const { sources } = options;
@@ -131,37 +139,37 @@ function jobOf(view: PlannedView, options: GameProbeOptions, info: ModelInfo, po
         const failed = source === 'proposed' ? proposal : decision.failed[source];
         if (failed) scenes.push(await gameScene(view, source, failed, options));
       }
-      yield await scoreScenes(model, scenes, conditions, missing);
+      yield await scoreScenes(model, scenes, [...conditions, ...options.added], missing);
     },
   };
 }
 
-/** The scenes of the fixed sources, with the listed conditions. */
-export function* gameScenes(options: GameProbeOptions): Generator<Scene> {
+/** The scenes of the fixed sources. */
+export async function* gameScenes(options: GameProbeOptions): AsyncGenerator<Scene> {
   for (const view of viewsOf(poolOf(options), options)) {
     for (const source of options.sources) {
-      if (source !== 'proposed')
-        yield plainScene(view, playUpTo(view, options.wording), source, view.decision.failed[source]);
+      if (source !== 'proposed') yield gameScene(view, source, view.decision.failed[source], options);
     }
   }
 }
 
-function poolOf({ games: names, formats, seed, positions, pool, catalog }: GameProbeOptions): Decision[] {
+function poolOf({ games: names, formats, seed, positions, catalog }: GameProbeOptions): Decision[] {
   const chosen = names.map((name) => findGame(name, catalog));
   for (const format of formats) checkLayout(format, names.find((name) => canLayOut(format, name)) ?? names[0]);
   const played = chosen.filter(({ name }) => formats.some((format) => canLayOut(format, name)));
-  return played.flatMap((game) => decisions(game, seed, positions, pool));
+  return played.flatMap((game) => decisions(game, seed, positions));
 }
 
 export async function gameProbe(options: GameProbeOptions): Promise<Plan> {
+  checkAdded(options, false);
   const pool = poolOf(options);
   const views = viewsOf(pool, options);
   const firsts = options.formats.map((format) => {
-    const view = views.find((each) => each.format === format) as PositionInLayout;
-    return plainScene(view, playUpTo(view, options.wording), 'perturbed', view.decision.failed.perturbed);
+    const view = views.find((each) => each.format === format) as PlannedView;
+    return gameScene(view, 'perturbed', view.decision.failed.perturbed, { wording: options.wording });
   });
-  const tracker = new VariantTracker(options);
-  if (options.variants?.length || options.curves?.length) {
+  const tracker = new AddedTracker(options.added);
+  if (options.added.length || options.curves?.length) {
     for (const view of views) {
       for (const source of options.sources) view.added[source] = await addedQuestions(view, source, options, tracker);
     }
@@ -173,14 +181,14 @@ export async function gameProbe(options: GameProbeOptions): Promise<Plan> {
   const distant = sum(keys.map((own) => own.filter((key) => key.includes('|distance-')).length));
 
   return {
-    ...probeBasis(options, firsts),
+    ...(await probeBasis(options, await Promise.all(firsts))),
     notices: tracker.notices(),
-    fixed: { items: 'games', seed: options.seed, pool: options.pool, ...pluginHashesOf(options.catalog) },
+    fixed: { items: 'games', seed: options.seed, pool: 'balanced', ...options.catalog.pluginHashes },
     wording: Object.assign({}, ...options.formats.map((format) => wordingFor(played, format, options.wording))),
     size: () => ({ records, tokens: 50 * records + 80 * distant }),
     describe() {
       return [
-        `${plural(pool.length, 'position')} of ${played.map(({ name }) => name).join(', ')}, from the ${options.pool} pool; failed moves: ${options.sources.join(', ')}`,
+        `${plural(pool.length, 'position')} of ${played.map(({ name }) => name).join(', ')}; failed moves: ${options.sources.join(', ')}`,
         `formats: ${options.formats.join(', ')}; notations: ${options.notations.join(', ')}`,
         describeConditions(options),
         `${options.sources.includes('proposed') ? 'at most ' : ''}${plural(records, 'record')} for each model`,

@@ -1,11 +1,14 @@
-import { gameNames } from '../../arena/catalog.ts';
-import { readVariants, readWording } from '../../arena/wording-files.ts';
+import { readWording } from '../../../harnesses/file.ts';
+import { conditionNames } from '../../../harnesses/listed.ts';
+import { gameNames, knownIn } from '../../arena/catalog.ts';
+import { chosenHarnesses } from '../../arena/harness-options.ts';
 import { InputError } from '../../core/errors.ts';
 import { readInput } from '../../core/files.ts';
+import { unique } from '../../core/lists.ts';
 import type { OptionValues } from '../../core/options.ts';
 import { notations } from '../../core/settings.ts';
 import { plural } from '../../core/text.ts';
-import { type Experiment, fixedVariants, type Planning, wantsClassic } from '../experiment.ts';
+import { type Experiment, fixedHarnesses } from '../experiment.ts';
 import { headlineOf } from '../headline.ts';
 import type { Plan } from '../plan.ts';
 import { analyseProbe, type ProbeSummary } from './analysis.ts';
@@ -19,11 +22,7 @@ import { chosenConditions, probeOptions } from './options.ts';
 import { probeRows } from './rows.ts';
 import { probeTables } from './tables.ts';
 
-async function planOf(
-  options: OptionValues<typeof probeOptions>,
-  common: ProbeOptions,
-  planning: Planning,
-): Promise<Plan> {
+async function planOf(options: OptionValues<typeof probeOptions>, common: ProbeOptions): Promise<Plan> {
   const { game, notation, source, items, positions } = options;
   if (items !== undefined) {
     if (game ?? notation ?? source) throw new InputError('--items takes no --game, --notation or --source.');
@@ -35,7 +34,6 @@ async function planOf(
     notations: notation ?? [...notations],
     sources: source ?? ['perturbed'],
     positions: positions ?? 40,
-    pool: wantsClassic(options.classic, planning) ? 'classic' : 'balanced',
   });
 }
 
@@ -47,18 +45,18 @@ export const probeExperiment: Experiment<typeof probeOptions, ProbeSummary> = {
   needsScores: true,
   cacheTokens: 2048,
   clusterNoun: 'positions or tasks',
-  async plan(options, planning) {
-    const { catalog } = planning;
-    const variants = await readVariants(options.variant, catalog);
+  async plan(options, { catalog }) {
+    const { conditions = conditionNames, harness = [], variant, curves, items } = options;
+    const { names, own } = chosenHarnesses({ harness: unique([...conditions, ...harness]), variant }, [], catalog);
     const common = {
       formats: options.format,
-      ...chosenConditions(options, variants, catalog),
+      ...chosenConditions(names, own, { catalog, curves, onItems: items !== undefined }),
       seed: options.seed ?? 1,
-      wording: await readWording(options.wording, catalog),
+      wording: readWording(options.wording, knownIn(catalog)),
       catalog,
     };
-    const plan = await planOf(options, common, planning);
-    return { ...plan, staged: options.ladder, fixed: { ...plan.fixed, ...fixedVariants(variants) } };
+    const plan = await planOf(options, common);
+    return { ...plan, staged: options.ladder, fixed: { ...plan.fixed, ...fixedHarnesses(own, common.added) } };
   },
   analyse: analyseProbe,
   rows: probeRows,

@@ -1,41 +1,48 @@
 /** A user's item as a model meets it, in one format. */
 
-import type { AnyHarness, Attempt } from '../../../harnesses/harness.ts';
+import { callFailure } from '../../../transcripts/calls.ts';
 import type { FormatName } from '../../../transcripts/format.ts';
-import { findFormat, leadOf, render } from '../../../transcripts/formats.ts';
+import { findFormat, labelOf, leadOf } from '../../../transcripts/formats.ts';
+import type { History, Step } from '../../../transcripts/history.ts';
 import { say, type Wording } from '../../../transcripts/say.ts';
-import { exchange, extend, type Transcript } from '../../../transcripts/transcript.ts';
-import {
-  endingNeedsGame,
-  noteWithEnding,
-  withEnding,
-  withEndingFilled,
-  wordingFor,
-} from '../../../transcripts/wording.ts';
-import { chunks } from '../../core/lists.ts';
-import type { ProbeOptions } from './common.ts';
-import { askDoses } from './curves.ts';
+import { wordingFor } from '../../../transcripts/wording.ts';
 import type { Item } from './item-file.ts';
 import type { Scene } from './scene.ts';
-import { askVariants, type BeforeAndAfter, type WordedFailure } from './variants.ts';
 
-/** It stands for a text that the item lacks. A harness that keeps it cannot be scored on that item. */
-const LACKING = '\u0000lacking\u0000';
-
-/** With the listed conditions only. */
-export function itemScene(item: Item, format: FormatName, changes?: Wording): Scene {
-  const chosen = withEndingFilled(wordingFor([], format, changes), { failed: item.failed_action });
-  // In plain text a call has a label of its own. A chat's wording has always held the entry too, and its hash counts it.
+/** In plain text a call has a label of its own. A chat's wording has always held the entry too, and its hash counts it. */
+function wordingOf(format: FormatName, changes?: Wording): Wording {
+  const chosen = wordingFor([], format, changes);
   const { labelKey = 'completion.move' } = findFormat(format);
-  const wording = { ...chosen, [labelKey]: chosen['items.action'] };
-  const observed = (said: string): string => say(wording, 'items.observation', { text: said });
-  const failedWith = (said: string): string => observed(withEnding(wording, said));
-  const ifSaid = (said: string | undefined): string | undefined => said && observed(said);
+  return { ...chosen, [labelKey]: chosen['items.action'] };
+}
+
+function historyOf(item: Item, format: FormatName, wording: Wording): History {
+  const { prefix_actions: actions = [], prefix_observations: results = [], distractors = [] } = item;
+  const asResult = (text: string): string => say(wording, 'items.observation', { text });
+  const prefix = actions.map((action, index): Step => ({ id: index + 1, action, result: asResult(results[index]) }));
+  function failedStep(action: string, error: string): Required<Pick<Step, 'id' | 'action' | 'result' | 'failure'>> {
+    const { obs_fail_echo: echo, obs_neutral: neutral, obs_success: success, abstract } = item;
+    const failure = callFailure(
+      { call: action, number: 1, error, echo, neutral, success, abstract },
+      wording,
+      asResult,
+    );
+    return { id: prefix.length + 1, action, result: asResult(error), failure };
+  }
+  const failed = failedStep(item.failed_action, item.obs_fail);
+  if (distractors[0] && item.obs_fail_other) failed.failure.other = failedStep(distractors[0], item.obs_fail_other);
+  const start = {
+    system: item.system_prompt ?? '',
+    task: item.goal,
+    instruction: say(wording, 'items.instruction'),
+    label: labelOf(format, wording),
+  };
+  return { start, steps: [...prefix, failed] };
+}
+
+export function itemScene(item: Item, format: FormatName, changes?: Wording): Scene {
+  const wording = wordingOf(format, changes);
   const written = (action: string): string => (/^\s/.test(action) ? '' : leadOf(format)) + action;
-  const [distractor] = item.distractors ?? [];
-  const prefix = (item.prefix_actions ?? []).flatMap((action, index) =>
-    exchange(action, observed(item.prefix_observations?.[index] ?? '')),
-  );
   return {
     about: {
       format,
@@ -47,52 +54,9 @@ export function itemScene(item: Item, format: FormatName, changes?: Wording): Sc
       verdict: 'failed',
     },
     wording,
-    render: (transcript) => render(transcript, format, wording),
-    context: { system: item.system_prompt ?? '', turns: [{ kind: 'observation', text: item.goal }, ...prefix] },
-    records: {
-      action: item.failed_action,
-      fail: failedWith(item.obs_fail),
-      neutral: ifSaid(item.obs_neutral),
-      success: ifSaid(item.obs_success),
-      echo: item.obs_fail_echo && failedWith(item.obs_fail_echo),
-      other:
-        distractor && item.obs_fail_other ? { action: distractor, fail: failedWith(item.obs_fail_other) } : undefined,
-      abstract: item.abstract && withEnding(wording, item.abstract),
-      marker: noteWithEnding(wording, say(wording, 'marker', { number: 1 })),
-      instruction: say(wording, 'items.instruction'),
-    },
+    history: historyOf(item, format, wording),
+    reworded: (own) => historyOf(item, format, wordingOf(format, { ...changes, ...own })),
     failed: written(item.failed_action),
     correct: item.gold_action && written(item.gold_action),
   };
-}
-
-async function keptBy({ context, records }: Scene, harness: AnyHarness): Promise<BeforeAndAfter> {
-  const [task, ...prefix] = context.turns;
-  const attempts: Attempt[] = chunks(prefix, 2).map(([action, answer]) => ({
-    action: action.text,
-    observation: answer.text,
-  }));
-  const { action, fail, abstract = LACKING, echo = LACKING } = records;
-  const contextWith = async (history: Attempt[]): Promise<Transcript> => {
-    const turns = await harness.keep(history, { system: context.system, task: task.text });
-    return extend({ ...context, turns: [task] }, turns, harness.instructs ? records.instruction : undefined);
-  };
-  const after = await contextWith([...attempts, { action, observation: fail, failure: { abstract, echo } }]);
-  const isWhole = after.turns.every(({ text }) => !text.includes(LACKING));
-  return { before: await contextWith(attempts), after: isWhole ? after : undefined };
-}
-
-export async function wholeItemScene(item: Item, format: FormatName, options: ProbeOptions): Promise<Scene> {
-  const { wording, variants = [], curves = [] } = options;
-  function worded(changes: Wording): WordedFailure {
-    const own = itemScene(item, format, { ...wording, ...changes });
-    return { ...own, keptBy: (harness) => keptBy(own, harness) };
-  }
-  const scene = itemScene(item, format, wording);
-  const possible = variants.filter((variant) => !endingNeedsGame(variant.wording));
-  const added = [
-    ...(await askVariants(worded, possible, options.catalog)),
-    ...(curves.includes('dose') ? askDoses(scene) : []),
-  ];
-  return { ...scene, added };
 }

@@ -1,8 +1,7 @@
 /** The probe on a user's own items. */
 
-import { conditionsIn } from '../../../transcripts/conditions.ts';
+import { conditionsIn } from '../../../harnesses/needs.ts';
 import { wordingFor } from '../../../transcripts/wording.ts';
-import { pluginHashesOf } from '../../arena/catalog.ts';
 import { questionsOf } from '../../arena/gain.ts';
 import { checkLayout } from '../../arena/setup.ts';
 import { InputError } from '../../core/errors.ts';
@@ -13,9 +12,17 @@ import type { ScoringModel } from '../../models/model.ts';
 import { asLines, readLog } from '../../store/log-file.ts';
 import { fieldsPath, keyedSchema } from '../../store/run-folder.ts';
 import type { Plan } from '../plan.ts';
-import { describeConditions, type ProbeOptions, probeBasis, type QuestionName, VariantTracker } from './common.ts';
+import {
+  AddedTracker,
+  checkAdded,
+  describeConditions,
+  type ProbeOptions,
+  probeBasis,
+  type QuestionName,
+} from './common.ts';
+import { withDoses } from './curves.ts';
 import { type Item, splitFields } from './item-file.ts';
-import { itemScene, wholeItemScene } from './item-scene.ts';
+import { itemScene } from './item-scene.ts';
 import { PoolFile } from './pool-file.ts';
 import { OWN_ITEMS, type PoolEntry } from './records.ts';
 import { type ItemInfo, lacking, recordKey, type Scene, scoreScenes } from './scene.ts';
@@ -50,32 +57,37 @@ function saveOtherFields(folder: string, items: Item[]): void {
 }
 
 export async function itemProbe(items: Item[], options: ProbeOptions): Promise<Plan> {
-  const { formats, wording, variants = [] } = options;
+  const { formats, wording, added, curves } = options;
+  checkAdded(options, true);
   for (const format of formats) checkLayout(format, 'for --items');
-  if (options.curves?.includes('distance'))
+  if (curves?.includes('distance'))
     throw new InputError('The distance curve plays on after the failure, so it needs a game and not --items.');
-  const conditions = conditionsIn('chat', options.conditions);
-  const tracker = new VariantTracker(options);
+  const conditions = [...conditionsIn('chat', options.conditions), ...added];
+  const sceneOf = (item: Item, format: string): Promise<Scene> => withDoses(itemScene(item, format, wording), curves);
+  const tracker = new AddedTracker(added);
   const batches: PlannedItem[][] = [];
   for (const batch of chunks(items, BATCH)) {
     const planned: PlannedItem[] = [];
     for (const format of formats) {
       for (const item of batch) {
-        const scene = await wholeItemScene(item, format, options);
-        tracker.addedQuestions(scene);
-        const questions = questionsOf(scene, conditions).map(({ condition, candidate }) => ({ condition, candidate }));
+        const scene = await sceneOf(item, format);
+        await tracker.questionsOn(scene);
+        const questions = (await questionsOf(scene, conditions)).map(({ condition, candidate }) => ({
+          condition,
+          candidate,
+        }));
         planned.push({ item, about: scene.about, questions });
       }
     }
     batches.push(planned);
   }
   const records = sum(batches.flat().map(({ questions }) => questions.length));
-  const skips = [...conditions, ...variants.map(({ name }) => name)].flatMap((name) => {
+  const skips = conditions.flatMap(({ name }) => {
     const without = batches.flat().filter(({ questions }) => !questions.some(({ condition }) => condition === name));
     const count = unique(without.map(({ item }) => item)).length;
     return count > 0 ? [`${name} is skipped on ${plural(count, 'item')}, for lack of its fields`] : [];
   });
-  const basis = probeBasis(
+  const basis = await probeBasis(
     options,
     formats.map((format) => itemScene(items[0], format, wording)),
   );
@@ -83,7 +95,7 @@ export async function itemProbe(items: Item[], options: ProbeOptions): Promise<P
     ...basis,
     notices: tracker.notices(),
     settings: { ...basis.settings, items: items.length },
-    fixed: { items: OWN_ITEMS, ...(variants.length > 0 && pluginHashesOf(options.catalog)) },
+    fixed: { items: OWN_ITEMS, ...(added.length > 0 && options.catalog.pluginHashes) },
     wording: Object.assign({}, ...formats.map((format) => wordingFor([], format, wording))),
     size: () => ({ records, tokens: 40 * records }),
     describe: () => [
@@ -104,7 +116,7 @@ export async function itemProbe(items: Item[], options: ProbeOptions): Promise<P
               ),
               async *run(model, missing) {
                 const scenes: Scene[] = [];
-                for (const { item, about } of batch) scenes.push(await wholeItemScene(item, about.format, options));
+                for (const { item, about } of batch) scenes.push(await sceneOf(item, about.format));
                 yield await scoreScenes(model as ScoringModel, scenes, conditions, missing);
               },
             };

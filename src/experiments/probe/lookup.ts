@@ -1,6 +1,7 @@
 /** Finds the very request that the probe scores for one item and condition. */
 
-import { conditionsIn } from '../../../transcripts/conditions.ts';
+import { z } from 'zod';
+import { conditionsIn } from '../../../harnesses/needs.ts';
 import type { FormatName } from '../../../transcripts/format.ts';
 import { findFormat } from '../../../transcripts/formats.ts';
 import type { Wording } from '../../../transcripts/say.ts';
@@ -9,17 +10,17 @@ import { type Candidate, questionsOf } from '../../arena/gain.ts';
 import { checkLayout } from '../../arena/setup.ts';
 import { InputError } from '../../core/errors.ts';
 import { validate } from '../../core/files.ts';
-import type { Notation, Variant } from '../../core/settings.ts';
+import type { HarnessData } from '../../core/harness.ts';
+import type { Notation } from '../../core/settings.ts';
 import type { ScoreRequest } from '../../models/model.ts';
-import { isClassic } from '../../store/manifest.ts';
 import { poolPath } from '../../store/run-folder.ts';
-import { variantsIn } from '../experiment.ts';
+import { harnessesIn } from '../experiment.ts';
 import { findRuns, recordsOf } from '../runs.ts';
-import type { ProbeOptions } from './common.ts';
-import { curveOf, doseCondition } from './curves.ts';
+import { checkAdded, type ProbeOptions } from './common.ts';
+import { curveOf, doseCondition, withDoses } from './curves.ts';
 import { gameScene } from './game-scene.ts';
 import { type Item, itemSchema } from './item-file.ts';
-import { wholeItemScene } from './item-scene.ts';
+import { itemScene } from './item-scene.ts';
 import { chosenConditions } from './options.ts';
 import { decisions } from './positions.ts';
 import { OWN_ITEMS, type PoolEntry, poolEntrySchema, type Source, sources } from './records.ts';
@@ -28,9 +29,8 @@ import type { Scene } from './scene.ts';
 /** All that decides what an item's id and a condition's name mean. */
 export interface LookupSettings {
   seed?: number;
-  classic?: boolean;
   wording?: Wording;
-  variants: Variant[];
+  own?: HarnessData[];
   items?: Item[];
   /** Of a run folder: its items, with the moves that models proposed, and the harnesses that its plug-ins gave. */
   pool?: PoolEntry[];
@@ -61,9 +61,8 @@ export function lookupSettingsIn(folder: string): LookupSettings {
   };
   return {
     seed: manifest.seed,
-    classic: isClassic(manifest),
     wording: manifest.wording,
-    variants: variantsIn(runs),
+    own: harnessesIn(runs),
     items: manifest.fixed.items === OWN_ITEMS ? pool.map((entry) => validate(itemSchema, entry)) : undefined,
     pool,
     plugins: Object.keys(manifest.fixed).flatMap((key) => /^the plug-in of the harness (.+)/.exec(key)?.[1] ?? []),
@@ -72,24 +71,31 @@ export function lookupSettingsIn(folder: string): LookupSettings {
   };
 }
 
-function proposalOf(
+const keptItemSchema = z.object({
+  seed: z.number(),
+  prefix: z.array(z.string()),
+  correct: z.string(),
+  failed: z.string(),
+});
+
+/** A run's item is read from its pool, and not drawn again. A proposed move is one model's, in one layout. */
+function keptItem(
   { item, model }: LookupTarget,
-  { pool }: LookupSettings,
+  pool: PoolEntry[],
   format: FormatName,
   notation: Notation,
-): string {
-  if (!pool) throw new InputError("A proposed move is a model's own. Name the folder that has it: --run DIR.");
-  const found = pool.filter(
+): z.infer<typeof keptItemSchema> {
+  const own = pool.filter((entry) => entry.item === item);
+  if (own.length === 0) throw new InputError(`The run has no item "${item}". Its first is "${pool[0]?.item}".`);
+  const found = own.filter(
     (entry) =>
-      entry.item === item &&
-      entry.format === format &&
-      entry.notation === notation &&
-      entry.model === (model ?? entry.model),
+      entry.source !== 'proposed' ||
+      (entry.format === format && entry.notation === notation && entry.model === (model ?? entry.model)),
   );
   if (found.length > 1)
     throw new InputError(`Say whose proposal, with --model: ${found.map((entry) => entry.model).join(', ')}.`);
   if (!found[0]?.failed) throw new InputError(`The run has no proposed move for ${item} in this format and notation.`);
-  return found[0].failed;
+  return validate(keptItemSchema, found[0]);
 }
 
 function sceneOf(target: LookupTarget, lookup: LookupSettings, options: ProbeOptions): Promise<Scene> {
@@ -98,7 +104,7 @@ function sceneOf(target: LookupTarget, lookup: LookupSettings, options: ProbeOpt
     checkLayout(format, 'for --items');
     const item = lookup.items.find((each) => each.item_id === target.item);
     if (!item) throw new InputError(`No item has the id "${target.item}". The first is "${lookup.items[0].item_id}".`);
-    return wholeItemScene(item, format, options);
+    return withDoses(itemScene(item, format, options.wording), options.curves);
   }
   const [, name, number, source = 'perturbed'] =
     new RegExp(`^(.+)-(\\d{1,5})(?:-(${sources.join('|')}))?$`).exec(target.item) ?? [];
@@ -106,18 +112,17 @@ function sceneOf(target: LookupTarget, lookup: LookupSettings, options: ProbeOpt
     throw new InputError(
       `"${target.item}" is not an id such as sokoban-0001-perturbed. For your own items, add --items FILE.`,
     );
-  const pool = decisions(
-    findGame(name, options.catalog),
-    options.seed,
-    Number(number),
-    lookup.classic ? 'classic' : 'balanced',
-  );
-  const decision = pool[pool.length - 1];
+  const game = findGame(name, options.catalog);
   const notation = findFormat(format).fixedNotation ? 'code' : (lookup.notation ?? 'code');
-  const failed =
-    source === 'proposed'
-      ? proposalOf({ ...target, item: `${decision.id}-proposed` }, lookup, format, notation)
-      : decision.failed[source as Exclude<Source, 'proposed'>];
+  if (lookup.pool) {
+    const id = `${name}-${number.padStart(4, '0')}`;
+    const { failed, ...kept } = keptItem({ ...target, item: `${id}-${source}` }, lookup.pool, format, notation);
+    return gameScene({ decision: { id, game, ...kept }, format, notation }, source as Source, failed, options);
+  }
+  if (source === 'proposed')
+    throw new InputError("A proposed move is a model's own. Name the folder that has it: --run DIR.");
+  const decision = decisions(game, options.seed, Number(number))[Number(number) - 1];
+  const failed = decision.failed[source as Exclude<Source, 'proposed'>];
   return gameScene({ decision, format, notation }, source as Source, failed, options);
 }
 
@@ -128,25 +133,23 @@ function scoredName(condition: string): string {
   return curve === 'distance' && Number(point) === 0 ? (pre ? 'pre' : 'fail') : condition;
 }
 
-function checkInRun({ item, condition }: LookupTarget, { pool, plugins = [] }: LookupSettings, catalog: Catalog): void {
-  if (pool && !pool.some((entry) => entry.item === item || entry.item === `${item}-perturbed`))
-    throw new InputError(`The run has no item "${item}". Its first is "${pool[0]?.item}".`);
-  if (plugins.includes(condition) && !harnessNames(catalog).includes(condition))
-    throw new InputError(`The harness ${condition} comes from a plug-in. Name its file: --plugin FILE.`);
-}
-
 export async function findRequest(
   asked: LookupTarget,
   lookup: LookupSettings,
   catalog: Catalog = BUILT_IN,
 ): Promise<ScoreRequest> {
   const target = { ...asked, condition: scoredName(asked.condition) };
-  checkInRun(target, lookup, catalog);
-  const { format = 'chat', seed = 1, wording, variants } = lookup;
+  const { format = 'chat', seed = 1, wording, own = [], plugins = [] } = lookup;
+  if (plugins.includes(target.condition) && !harnessNames(catalog).includes(target.condition))
+    throw new InputError(`The harness ${target.condition} comes from a plug-in. Name its file: --plugin FILE.`);
   const curve = curveOf(target.condition);
-  const choices = curve ? { conditions: [], curves: [curve] } : { conditions: [target.condition.replace(/:pre$/, '')] };
-  const options = { formats: [format], seed, wording, catalog, ...chosenConditions(choices, variants, catalog) };
-  const questions = questionsOf(await sceneOf(target, lookup, options), conditionsIn(format, options.conditions));
+  const onItems = lookup.items !== undefined;
+  const names = curve ? [] : [target.condition.replace(/:pre$/, '')];
+  const chosen = chosenConditions(names, own, { catalog, onItems, curves: curve && [curve] });
+  const options = { formats: [format], seed, wording, catalog, ...chosen };
+  checkAdded(options, onItems);
+  const harnesses = [...conditionsIn(format, chosen.conditions), ...chosen.added];
+  const questions = await questionsOf(await sceneOf(target, lookup, options), harnesses);
   const under = questions.filter(({ condition }) => condition === target.condition);
   const found = under.find(({ candidate }) => candidate === target.candidate);
   if (found) return { prompt: found.prompt, continuation: found.continuation };

@@ -1,7 +1,8 @@
 /** Records gathered into pairs: one model on one item in one notation, under every condition. */
-import { conditionNames } from '../../../transcripts/conditions.ts';
+import { conditionNames } from '../../../harnesses/listed.ts';
+import { ownPre } from '../../arena/gain.ts';
 import { keyOf, modelLabels } from '../keys.ts';
-import { ownPre, type PoolEntry, type ProbeRecord } from './records.ts';
+import type { PoolEntry, ProbeRecord } from './records.ts';
 
 /** NaN where there is no record, so that any measure which needs it is NaN too, and is left out. */
 type ByCondition = Record<string, number> & Record<'pre' | 'fail' | 'neutral', number>;

@@ -3,7 +3,7 @@
 import type { Game, Move } from '../../../games/game.ts';
 import { opening } from '../../../games/opening.ts';
 import { judgeMove } from '../../../games/rules.ts';
-import { failingMoves } from '../../arena/failure.ts';
+import { failingMoves } from '../../arena/failed-step.ts';
 import { boardText } from '../../core/board.ts';
 import { InputError } from '../../core/errors.ts';
 import { range } from '../../core/lists.ts';
@@ -16,9 +16,6 @@ const TRIES = 5000;
 /** The search for the wanted side of the split gives up after so many items of the other side, or so many draws. */
 const MOST_MISSES = 200;
 const MOST_DRAWS = 3000;
-
-/** A `balanced` pool has forward openings, and is balanced over `inPrefix` too. Backfire 0.1.0 drew the `classic` one. */
-export type PoolStyle = 'balanced' | 'classic';
 
 export interface Decision {
   id: string;
@@ -40,22 +37,13 @@ export function failureKinds(game: Game): string[] {
 
 type Drawn = Omit<Decision, 'id'>;
 
-function draw(game: Game, style: PoolStyle, kind: string | undefined, names: number[]): Drawn | undefined {
+function draw(game: Game, kind: string | undefined, names: number[]): Drawn | undefined {
   const random = seeded('position', game.name, ...names);
   const seed = random.below(2 ** 31);
   const length = SHORTEST_PREFIX + random.below(LONGEST_PREFIX - SHORTEST_PREFIX + 1);
-  const {
-    moves: prefix,
-    answers,
-    position,
-  } = opening(game, game.start(seed), {
-    length,
-    opponent: 'random',
-    seed,
-    style: style === 'classic' ? style : 'forward',
-  });
-  // A forward opening can run into a dead end.
-  if (style === 'balanced' && prefix.length < SHORTEST_PREFIX && kind !== undefined) return undefined;
+  const { moves: prefix, answers, position } = opening(game, game.start(seed), { length, opponent: 'random', seed });
+  // An opening can run into a dead end.
+  if (prefix.length < SHORTEST_PREFIX && kind !== undefined) return undefined;
   const good = game.best?.(position) ?? game.safe(position);
   if (good.length === 0) return undefined;
   const correct = random.pick(good);
@@ -67,7 +55,7 @@ function draw(game: Game, style: PoolStyle, kind: string | undefined, names: num
   if (slips.length === 0) return undefined;
   const failed = {
     perturbed: random.pick(slips),
-    random: random.pick(failingMoves({ game }, position).filter(ofKind)),
+    random: random.pick(failingMoves(game, position).filter(ofKind)),
   };
   return { game, seed, prefix, shown: [...prefix, ...answers], position, correct, failed };
 }
@@ -77,9 +65,8 @@ export function isInPrefix({ shown }: Drawn, move: Move | null): boolean {
 }
 
 /** The draws for one place in the pool that have a failing move and a board of their own, each with its number. */
-function* candidates(
+function* drawsFor(
   game: Game,
-  style: PoolStyle,
   seed: number,
   place: number,
   boards: Set<string>,
@@ -87,13 +74,13 @@ function* candidates(
   const kinds = failureKinds(game);
   for (let attempt = 0; attempt < 2 * TRIES; attempt++) {
     // A kind that no slip reaches, as may be in a user's game, gives way to any other.
-    const drawn = draw(game, style, attempt < TRIES ? kinds[place % kinds.length] : undefined, [seed, place, attempt]);
+    const drawn = draw(game, attempt < TRIES ? kinds[place % kinds.length] : undefined, [seed, place, attempt]);
     yield { drawn: drawn && !boards.has(boardText(game.draw(drawn.position))) ? drawn : undefined, attempt };
   }
 }
 
 /** The first draw on the wanted side of the split, or else the first of all. */
-function firstOnSide(draws: ReturnType<typeof candidates>, inPrefix: boolean | undefined): Drawn | undefined {
+function firstOnSide(draws: ReturnType<typeof drawsFor>, inPrefix: boolean | undefined): Drawn | undefined {
   let first: Drawn | undefined;
   let misses = 0;
   for (const { drawn, attempt } of draws) {
@@ -109,7 +96,7 @@ function firstOnSide(draws: ReturnType<typeof candidates>, inPrefix: boolean | u
  * The kinds of failure take turns. Within a kind, so do items whose failed move already stands in the prefix and items
  * whose move does not, where the kind has both. So any start of the pool is balanced. No board comes twice.
  */
-export function decisions(game: Game, seed: number, count: number, style: PoolStyle): Decision[] {
+export function decisions(game: Game, seed: number, count: number): Decision[] {
   const kinds = failureKinds(game);
   const boards = new Set<string>();
   // A user's game may have a kind with one side only, and not say so. That side is searched for once.
@@ -121,8 +108,8 @@ export function decisions(game: Game, seed: number, count: number, style: PoolSt
     const inPrefix = (Math.floor(place / kinds.length) + kind) % 2 === 1;
     const side = `${kind} ${inPrefix}`;
     const isSettled = game.playedBefore?.[kinds[kind]] !== undefined || unreachable.has(side);
-    const wanted = style === 'classic' || isSettled ? undefined : inPrefix;
-    const drawn = firstOnSide(candidates(game, style, seed, place, boards), wanted);
+    const wanted = isSettled ? undefined : inPrefix;
+    const drawn = firstOnSide(drawsFor(game, seed, place, boards), wanted);
     if (!drawn)
       throw new InputError(`${game.title} gave only ${place} distinct positions with a failing move. Ask for fewer.`);
     if (isInPrefix(drawn, drawn.failed.perturbed) === inPrefix) found.add(side);

@@ -4,8 +4,6 @@ import { candidates } from '../../arena/gain.ts';
 export const sources = ['perturbed', 'random', 'proposed'] as const;
 export type Source = (typeof sources)[number];
 
-/** The condition that stands in for `pre`, where a condition changes more than the record. */
-export const ownPre = (condition: string): string => `${condition}:pre`;
 export const isOwnPre = (condition: string): boolean => condition.endsWith(':pre');
 
 /** What is true of an item in every condition. A user's own items have the game and source `items`. */

@@ -1,14 +1,17 @@
 /** An item as a model meets it, in one format and notation. Games and a user's items both come to this. */
-import { conditionNames, conditionsIn, underCondition } from '../../../transcripts/conditions.ts';
+import type { Harness } from '../../../harnesses/harness.ts';
+import { conditions } from '../../../harnesses/listed.ts';
+import { conditionsIn } from '../../../harnesses/needs.ts';
+import { traceOf } from '../../../harnesses/traces.ts';
 import type { FormatName } from '../../../transcripts/format.ts';
 import type { Wording } from '../../../transcripts/say.ts';
 import { wordingHash } from '../../../transcripts/wording.ts';
-import { type Question, type ScorableFailure, scoreFailure } from '../../arena/gain.ts';
+import { ownPre, type Question, questionsOf, type ScorableFailure, scoreQuestions } from '../../arena/gain.ts';
 import type { ModelInfo } from '../../core/events.ts';
 import { refusalOf, type ScoringModel } from '../../models/model.ts';
 import type { RefusedKey } from '../../store/run-folder.ts';
 import { keyOf } from '../keys.ts';
-import { ownPre, type ProbeRecord } from './records.ts';
+import type { ProbeRecord } from './records.ts';
 
 export type ItemInfo = Pick<ProbeRecord, 'game' | 'notation' | 'item' | 'position' | 'source' | 'verdict'> & {
   format: FormatName;
@@ -19,8 +22,12 @@ export interface Scene extends ScorableFailure {
   wording: Wording;
 }
 
-export function lacking({ about, context, records }: Scene): string[] {
-  return conditionsIn(about.format, conditionNames).filter((condition) => !underCondition(context, records, condition));
+/** The listed conditions whose trace the item lacks the fields for. */
+export function lacking({ about, history: { steps } }: Scene): string[] {
+  const lacks = ({ trace }: Harness): boolean => !traceOf(trace, steps[steps.length - 1], () => '');
+  return conditionsIn(about.format, conditions)
+    .filter(lacks)
+    .map(({ name }) => name);
 }
 
 export function recordKey(
@@ -40,19 +47,21 @@ async function overlapOf(model: ScoringModel, question: Question): Promise<numbe
 export async function scoreScene(
   model: ScoringModel,
   scene: Scene,
-  conditions: readonly string[],
+  harnesses: readonly Harness[],
   missing?: Set<string>,
 ): Promise<{ records: ProbeRecord[]; refused: RefusedKey[] }> {
   const refused: RefusedKey[] = [];
-  const wanted = async (question: Question): Promise<boolean> => {
+  const questions = await questionsOf(scene, harnesses);
+  const wanted: Question[] = [];
+  for (const question of questions) {
     const key = recordKey(model.info, scene.about, question);
-    if (missing && !missing.has(key)) return false;
+    if (missing && !missing.has(key)) continue;
     const refusal = await refusalOf(model, question);
     if (refusal) refused.push({ key, reason: refusal.message });
-    return !refusal;
-  };
+    else wanted.push(question);
+  }
   const wording = wordingHash(scene.wording);
-  const scored = await scoreFailure(model, scene, conditions, { wanted });
+  const scored = await scoreQuestions(model, wanted);
   const prior = scored.find(({ condition, candidate }) => condition === 'pre' && candidate === 'failed');
   const overlap = prior && (await overlapOf(model, prior));
   const records = scored.map((each) => ({
@@ -61,7 +70,7 @@ export async function scoreScene(
     revision: model.info.revision,
     ...scene.about,
     condition: each.condition,
-    ownPre: scene.added?.some(({ condition }) => condition === ownPre(each.condition)) || undefined,
+    ownPre: questions.some(({ condition }) => condition === ownPre(each.condition)) || undefined,
     candidate: each.candidate,
     ...each.score,
     overlap: each === prior ? overlap : undefined,
@@ -74,9 +83,9 @@ export async function scoreScene(
 export async function scoreScenes(
   model: ScoringModel,
   scenes: Scene[],
-  conditions: readonly string[],
+  harnesses: readonly Harness[],
   missing: Set<string>,
 ): Promise<{ records: ProbeRecord[]; refused: RefusedKey[] }> {
-  const results = await Promise.all(scenes.map((scene) => scoreScene(model, scene, conditions, missing)));
+  const results = await Promise.all(scenes.map((scene) => scoreScene(model, scene, harnesses, missing)));
   return { records: results.flatMap(({ records }) => records), refused: results.flatMap(({ refused }) => refused) };
 }

@@ -1,19 +1,20 @@
 /** What a search found, from its records alone. Every figure is from the stages that confirm. */
 import { join } from 'node:path';
-import { constrainsDecoder } from '../../arena/catalog.ts';
-import { variantFileText } from '../../arena/wording-files.ts';
+import type { Harness } from '../../../harnesses/harness.ts';
+import { constrainsDecoder } from '../../../harnesses/harness.ts';
+import { harnessFrom } from '../../../harnesses/index.ts';
+import { verbatim } from '../../../harnesses/listed.ts';
+import { harnessFileText } from '../../core/harness.ts';
 import { groupBy, unique } from '../../core/lists.ts';
-import type { Variant } from '../../core/settings.ts';
 import { pathToHold } from '../../store/outputs.ts';
 import { remediesIn } from '../../store/run-folder.ts';
 import { scoreErrors } from '../agreement.ts';
 import { addTotals } from '../calls.ts';
-import { type Analysis, variantsIn } from '../experiment.ts';
+import { type Analysis, harnessesIn } from '../experiment.ts';
 import { refusedKeys } from '../gaps.ts';
 import { keyOf, modelLabels } from '../keys.ts';
 import { differencesOf, type Estimates, estimatesOf, type Rows, sideOf } from '../rows.ts';
 import { recordsOf, type StoredRun } from '../runs.ts';
-import { BASELINE } from './candidates.ts';
 import { commandFor } from './command.ts';
 import { harmsIn, measuresIn, movesClearly, pairsWithBaseline, rowsOf, setbacksIn } from './measures.ts';
 import { type StageState, stagesReached } from './progress.ts';
@@ -86,7 +87,7 @@ function searchesIn(runs: StoredRun[], records: RemedyRecord[]): ModelSearch[] {
     refused: new Set(refusedKeys(runs.map(({ folder }) => folder)).map(({ key }) => key)),
   };
   const label = modelLabels(records);
-  const variants = variantsIn(runs);
+  const variants = harnessesIn(runs).map((data) => harnessFrom(data));
   return [...groupBy(records, ({ model, revision }) => keyOf(model, revision)).values()].map((own) => {
     const search = searches.find(({ stages }) => own.some(({ stage }) => stage === stages[0].name)) ?? searches[0];
     const candidates = variants.filter(({ name }) => search.candidates.includes(name));
@@ -99,14 +100,14 @@ function recordsThat(purpose: 'choose' | 'confirm', states: StageState[]): Remed
   return states.filter(({ stage }) => stage.purpose === purpose).flatMap(({ records }) => records);
 }
 
-function finalistOf(variant: Variant, fresh: RemedyRecord[], isProbed: boolean, scoreError: number): Finalist {
+function finalistOf(variant: Harness, fresh: RemedyRecord[], isProbed: boolean, scoreError: number): Finalist {
   const pairs = pairsWithBaseline(fresh, variant, scoreError);
   const measures = measuresIn(fresh);
   const confirmed = differencesOf(pairs, measures);
   return {
     name: variant.name,
     constrainsDecoder: constrainsDecoder(variant),
-    variant: variantFileText(variant),
+    variant: harnessFileText(variant),
     example: fresh.find(({ candidate, example }) => candidate === variant.name && example !== undefined)?.example,
     confirmed,
     own: sideOf(pairs, 'b', measures),
@@ -127,7 +128,7 @@ function verdictOn({ confirmed, testedBy, harms }: Finalist, isFinished: boolean
 }
 
 /** Wordings and decoders are each in their own order. Free play, the one ground that they share, says which kind leads. */
-function inOrder(finalists: Variant[], choosing: RemedyRecord[]): Variant[] {
+function inOrder(finalists: Harness[], choosing: RemedyRecord[]): Harness[] {
   const kinds = [...groupBy(finalists, constrainsDecoder).values()];
   const [leader] = ranked(
     kinds.map(([best]) => best).sort((a, b) => Number(constrainsDecoder(a)) - Number(constrainsDecoder(b))),
@@ -157,8 +158,8 @@ function remediesOf({ label, model, search, states }: ModelSearch, runs: StoredR
   const latestFirst = states.toReversed();
   const names = [...finalists, ...latestFirst.flatMap(({ ranking: order, entrants }) => order ?? entrants)];
   const plainRows = fresh
-    .filter(({ candidate }) => candidate === BASELINE.name)
-    .flatMap((each) => rowsOf(each, BASELINE));
+    .filter(({ candidate }) => candidate === verbatim.name)
+    .flatMap((each) => rowsOf(each, verbatim));
   const hasPlay = search.stages.some(({ method }) => method === 'play');
   return {
     model: label,
@@ -192,12 +193,14 @@ export function analyseRemedy(runs: StoredRun[]): RemedySummary {
 
 /** The fresh cases only. */
 export function remedyRows(runs: StoredRun[]): Rows {
-  const variants = new Map([BASELINE, ...variantsIn(runs)].map((variant) => [variant.name, variant]));
+  const variants = new Map(
+    [verbatim, ...harnessesIn(runs).map((data) => harnessFrom(data))].map((variant) => [variant.name, variant]),
+  );
   const fresh = searchesIn(runs, [...recordsOf(runs, remedyRecordSchema)]).flatMap(({ label, states }) =>
     recordsThat('confirm', states).map((record) => ({ ...record, model: label })),
   );
   const errorOf = scoreErrors(runs);
-  const all = fresh.flatMap((record) => rowsOf(record, variants.get(record.candidate) as Variant, errorOf(record)));
+  const all = fresh.flatMap((record) => rowsOf(record, variants.get(record.candidate) as Harness, errorOf(record)));
   const items = all.filter(({ fields }) => fields.source === 'item');
   const lacksCorrect = items.length > 0 && items.every(({ fields }) => fields.correctLogprob === undefined);
   return {

@@ -1,10 +1,10 @@
 /** The command that shows a remedy beside the plain record. */
 import { join } from 'node:path';
+import { verbatim } from '../../../harnesses/listed.ts';
 import { commandLine } from '../../core/command.ts';
 import { pathFromHere } from '../../store/invocation.ts';
 import type { RunPass } from '../../store/manifest.ts';
 import type { StoredRun } from '../runs.ts';
-import { BASELINE } from './candidates.ts';
 import type { PlayedRecord, RemedyRecord } from './records.ts';
 import type { Search } from './stages.ts';
 
@@ -25,7 +25,7 @@ export function commandFor({ pass, name, file, search, fresh, run }: Shown): str
   const items = here(settings?.itemsFile);
   const { format, notation, temperature } = manifest.fixed;
   const plain = fresh.filter(
-    (each): each is PlayedRecord => each.method === 'play' && each.candidate === BASELINE.name,
+    (each): each is PlayedRecord => each.method === 'play' && each.candidate === verbatim.name,
   );
   const [start] = plain.sort((a, b) => b.repeatsHere - a.repeatsHere);
   const onItems = { items, conditions: 'pre,fail', out: join(folder, 'winners-probe') };
@@ -35,7 +35,7 @@ export function commandFor({ pass, name, file, search, fresh, run }: Shown): str
     'max-turns': search.maxTurns,
     notation: notation === 'code' ? undefined : `${notation}`,
     temperature: Number(temperature) || undefined,
-    harness: `${BASELINE.name},${name}`,
+    harness: `${verbatim.name},${name}`,
   };
   return commandLine([items ? 'probe' : 'play'], {
     model: here(invocation?.model ?? pass?.model),

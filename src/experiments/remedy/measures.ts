@@ -1,13 +1,13 @@
 /** What is measured of a candidate, always in pairs with the plain record, and what counts as harm. */
 
-import { constrainsDecoder } from '../../arena/catalog.ts';
+import type { Harness } from '../../../harnesses/harness.ts';
+import { constrainsDecoder } from '../../../harnesses/harness.ts';
+import { verbatim } from '../../../harnesses/listed.ts';
 import { unique } from '../../core/lists.ts';
-import type { Variant } from '../../core/settings.ts';
 import type { Estimate } from '../../stats/estimate.ts';
 import { keyOf } from '../keys.ts';
 import { fieldsOf, MEASURES, progressMeasure } from '../rollouts/episodes.ts';
 import type { Estimates, Measure, Row, RowPair } from '../rows.ts';
-import { BASELINE } from './candidates.ts';
 import type { PlayedRecord, RemedyRecord } from './records.ts';
 
 const FROM_PLAY = ['samePositionRepeat', 'exactRepeat', 'legalMoves', 'unreadable', 'won'];
@@ -46,7 +46,7 @@ function playedRow(record: PlayedRecord): Row {
  * A row for each failure that was scored, or one for the episode. The probe scores the context alone, so under a
  * constrained decoder its probabilities are left out, and the failed move counts as never written.
  */
-export function rowsOf(record: RemedyRecord, variant: Variant, scoreError?: number): Row[] {
+export function rowsOf(record: RemedyRecord, variant: Harness, scoreError?: number): Row[] {
   if (record.method === 'play') return [playedRow(record)];
   const { key, failures, example, ...about } = record;
   const isFree = !constrainsDecoder(variant);
@@ -69,11 +69,11 @@ export function rowsOf(record: RemedyRecord, variant: Variant, scoreError?: numb
 }
 
 /** The plain record is side `a`, so a difference is the change that the candidate makes. */
-export function pairsWithBaseline(records: RemedyRecord[], variant: Variant, scoreError?: number): RowPair[] {
-  const rowsUnder = (own: Variant): Row[] =>
+export function pairsWithBaseline(records: RemedyRecord[], variant: Harness, scoreError?: number): RowPair[] {
+  const rowsUnder = (own: Harness): Row[] =>
     records.filter(({ candidate }) => candidate === own.name).flatMap((record) => rowsOf(record, own, scoreError));
   const nameOf = ({ fields }: Row): string => JSON.stringify([fields.stage, fields.case, fields.source]);
-  const plain = new Map(rowsUnder(BASELINE).map((row) => [nameOf(row), row]));
+  const plain = new Map(rowsUnder(verbatim).map((row) => [nameOf(row), row]));
   return rowsUnder(variant).flatMap((b) => {
     const a = plain.get(nameOf(b));
     return a ? [{ cluster: b.cluster, a, b }] : [];

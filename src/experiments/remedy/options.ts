@@ -1,9 +1,14 @@
-/** The options of `remedy`, and the candidates that they come to. */
+/** The options of `remedy`, and the remedies that they come to. */
+
+import type { Harness } from '../../../harnesses/harness.ts';
+import { findHarness } from '../../../harnesses/index.ts';
+import { verbatim } from '../../../harnesses/listed.ts';
 import { formats } from '../../../transcripts/formats.ts';
 import type { Catalog } from '../../arena/catalog.ts';
+import { chosenHarnesses, harnessOption, variantOption } from '../../arena/harness-options.ts';
 import { GAME_NAMES, seedOption, wordingOption } from '../../arena/options.ts';
-import { readVariants, variantOption } from '../../arena/wording-files.ts';
-import { findByName, InputError } from '../../core/errors.ts';
+import { InputError } from '../../core/errors.ts';
+import { unique } from '../../core/lists.ts';
 import {
   choiceOption,
   fileOption,
@@ -14,7 +19,7 @@ import {
   switchOption,
   wholeNumber,
 } from '../../core/options.ts';
-import { notations, type Variant } from '../../core/settings.ts';
+import { notations } from '../../core/settings.ts';
 import { FULL, QUICK } from './stages.ts';
 
 /** A search rewords errors and lists legal moves, which a format with its own words does not allow. */
@@ -22,8 +27,9 @@ const FORMATS = formats.filter(({ fixedNotation }) => !fixedNotation).map(({ nam
 
 export const remedyOptions = {
   quick: switchOption('a smaller search, which confirms only a large effect'),
-  variant: variantOption('add your own candidate NAME'),
-  candidates: option('names', 'only these of the built-in candidates, or none (--dry-run lists them)', nameList),
+  harness: harnessOption('also try these harnesses: names, or .yaml files'),
+  variant: variantOption,
+  candidates: harnessOption('try these in place of the usual remedies, or none (--dry-run lists them)'),
   items: fileOption('your own failed tool calls, as JSON Lines, in place of the games'),
   game: option('names', `${GAME_NAMES} (default: all)`, nameList),
   notation: choiceOption('name', 'how a move is spelled (default: code)', notations),
@@ -50,17 +56,20 @@ export const remedyOptions = {
 
 export type RemedyChoices = OptionValues<typeof remedyOptions>;
 
-/** The user's own come first, so that a search with few calls to spend still tries them. */
-export async function chosenCandidates(
-  { variant, candidates }: RemedyChoices,
-  builtIn: Variant[],
+/** The user's own come first, so that a search with few calls to spend still tries them. `noun` is what an action is called. */
+export function chosenRemedies(
+  { harness = [], variant = [], candidates }: RemedyChoices,
+  usual: string[],
+  noun: string,
   catalog: Catalog,
-): Promise<Variant[]> {
-  const names = candidates?.filter((name) => name !== 'none');
-  const chosen = names?.map((name) => findByName('candidate', builtIn, name)) ?? builtIn;
-  const own = await readVariants(variant, catalog);
-  const taken = own.find(({ name }) => chosen.some((each) => each.name === name));
-  if (taken) throw new InputError(`A built-in candidate is named "${taken.name}". Give your variant another name.`);
-  if (own.length + chosen.length === 0) throw new InputError('With --candidates none, add your own with --variant.');
-  return [...own, ...chosen];
+): Harness[] {
+  const others = candidates?.filter((name) => name !== 'none') ?? usual;
+  const { names, own } = chosenHarnesses({ harness: unique([...harness, ...others]), variant }, [], catalog);
+  const taken = own.find(({ name }) => others.includes(name));
+  if (taken)
+    throw new InputError(`A built-in remedy is named "${taken.name}". Give yours another name, with --variant.`);
+  const inOrder = unique([...variant.map(({ name }) => name), ...names]).filter((name) => name !== verbatim.name);
+  if (inOrder.length === 0)
+    throw new InputError(`There is nothing to compare with ${verbatim.name}. Add it with --harness.`);
+  return inOrder.map((name) => findHarness(name, { own, listed: catalog.harnesses, noun }));
 }

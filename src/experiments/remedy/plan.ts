@@ -1,40 +1,43 @@
 /** From the options of `remedy` to its plan: on the games, or on a user's items. */
 
+import { readWording } from '../../../harnesses/file.ts';
+import { findHarness } from '../../../harnesses/index.ts';
+import { type Consumer, checkCanApply, obstacleTo } from '../../../harnesses/needs.ts';
+import { remedyNames } from '../../../harnesses/remedies.ts';
 import { wordingFor } from '../../../transcripts/wording.ts';
-import { constrainsDecoder, findGame, gameNames, pluginHashesOf } from '../../arena/catalog.ts';
+import { findGame, gameNames, knownIn } from '../../arena/catalog.ts';
 import { withDefaults } from '../../arena/defaults.ts';
 import { startEpisode } from '../../arena/episode.ts';
-import { questionsOf } from '../../arena/gain.ts';
-import { playerOf } from '../../arena/player.ts';
-import { readWording } from '../../arena/wording-files.ts';
+import { playerOf } from '../../arena/setup.ts';
 import { InputError } from '../../core/errors.ts';
 import { readInput } from '../../core/files.ts';
+import { harnessData } from '../../core/harness.ts';
 import { fingerprint } from '../../core/hash.ts';
 import { sum } from '../../core/lists.ts';
 import { listInWords, plural } from '../../core/text.ts';
 import { backendOf } from '../../models/backends.ts';
 import { type Abilities, checkPrompt, requireAbility } from '../../models/model.ts';
 import { readManifest } from '../../store/manifest.ts';
-import { fixedVariants, type Planning } from '../experiment.ts';
+import { fixedHarnesses, type Planning } from '../experiment.ts';
 import type { Plan } from '../plan.ts';
+import { sampleRequests } from '../probe/common.ts';
 import { type Item, parseItems } from '../probe/item-file.ts';
 import { itemScene } from '../probe/item-scene.ts';
 import { sampleOf } from '../rollouts/plan.ts';
-import { gameCandidates, itemCandidates } from './candidates.ts';
-import { gameExample, gameFailures, itemExample, itemFailures, splitItems, startOf } from './cases.ts';
-import { chosenCandidates, type RemedyChoices } from './options.ts';
+import { exampleOf, firstScene, gameFailures, itemFailures, splitItems, startOf } from './cases.ts';
+import { chosenRemedies, type RemedyChoices } from './options.ts';
 import { searchByPlay, searchOfItems, searchWithScores, sizesOf } from './searches.ts';
 import { mostEntrants, mostReplies, SEARCH, SEARCH_BY_PLAY, type Search, searchSchema } from './stages.ts';
-import { type SearchSubject, searchIn, stageTitle } from './work.ts';
+import { countRemedies, type SearchSubject, searchIn, stageTitle } from './work.ts';
 
 const canBeProbed = ({ score, constrain }: Abilities): boolean => score && constrain;
 
 function describe(search: Search): string[] {
   const entrants = mostEntrants(search);
   return [
-    `candidates: ${search.candidates.join(', ')}`,
+    `remedies: ${search.candidates.join(', ')}`,
     ...search.stages.map((stage, index) =>
-      stageTitle(stage, `${index > 0 ? 'at most ' : ''}${plural(entrants[index] - 1, 'candidate')}`),
+      stageTitle(stage, `${index > 0 ? 'at most ' : ''}${countRemedies(entrants[index] - 1)}`),
     ),
   ];
 }
@@ -62,9 +65,9 @@ function planOf(
       quick,
       seed,
       format,
-      candidates: subject.candidates.map(({ name }) => name).join(),
-      ...fixedVariants(subject.candidates),
-      ...pluginHashesOf(subject.catalog),
+      candidates: subject.remedies.map(({ name }) => name).join(),
+      ...fixedHarnesses(subject.remedies, subject.remedies),
+      ...subject.catalog.pluginHashes,
     },
     size: () => ({ records, tokens: 600 * cases + 45 * records + 30 * mostReplies(search) }),
     open: (folder: string) => searchIn(folder, subject),
@@ -82,37 +85,31 @@ async function planOnGames(choices: RemedyChoices, planning: Planning): Promise<
   const { catalog } = planning;
   const names = choices.game ?? gameNames(catalog);
   const games = names.map((name) => findGame(name, catalog));
-  const candidates = await chosenCandidates(choices, gameCandidates, catalog);
-  const wording = await readWording(choices.wording, catalog);
+  const remedies = chosenRemedies(choices, [...remedyNames], 'move', catalog);
+  const wording = readWording(choices.wording, knownIn(catalog));
   const settings = withDefaults({ game: names[0], notation, format, seed, temperature, wording });
-  for (const variant of candidates) playerOf({ ...settings, variants: [variant] }, variant.name, catalog);
+  for (const remedy of remedies) playerOf({ ...settings, variants: [harnessData(remedy)] }, remedy.name, catalog);
 
   const sizes = sizesOf(choices);
-  const withScores = searchWithScores(candidates, sizes, games.length, settings.seed);
+  const withScores = searchWithScores(remedies, sizes, games.length, settings.seed);
   const unscored = planning.models?.filter((model) => !canBeProbed(backendOf(model).can));
   const calls = (planning.maxCalls ?? Number.POSITIVE_INFINITY) / (unscored?.length || 1);
-  const byPlay = storedSearchByPlay(planning) ?? searchByPlay(candidates, choices, games.length, settings.seed, calls);
+  const byPlay = storedSearchByPlay(planning) ?? searchByPlay(remedies, choices, games.length, settings.seed, calls);
   // Where the models are not named, the plan must hold for either kind.
   const anyScored = !unscored || unscored.length !== planning.models?.length;
   const anyUnscored = !unscored || unscored.length > 0;
   if (anyUnscored && !anyScored && byPlay.candidates.length === 0)
-    throw new InputError('Every candidate constrains the decoder, which this model does not allow.');
+    throw new InputError('Every remedy constrains the decoder, which this model does not allow.');
   if (unscored?.length && mostReplies(byPlay) > calls)
     planning.notify(`This search may take ${mostReplies(byPlay)} calls, so --max-calls may stop it before its answer.`);
 
   const subject: SearchSubject = {
     catalog,
-    candidates,
+    remedies,
     searchFor: (can) => (canBeProbed(can) ? withScores : byPlay),
-    failuresAt: gameFailures(
-      settings,
-      games,
-      sizes.screenPositions + sizes.rescreenPositions,
-      sizes.freshPositions,
-      catalog,
-    ),
+    failuresAt: gameFailures(settings, games, sizes.screenPositions + sizes.rescreenPositions, sizes.freshPositions),
     startAt: (purpose, number) => startOf(settings, games, purpose, number),
-    exampleOf: (variant) => gameExample(settings, games[0], variant, catalog),
+    exampleOf: async (remedy) => exampleOf(remedy, [await firstScene(settings, games[0])]),
   };
   const plan = planOf(subject, anyScored ? withScores : byPlay, choices);
   const asked = { games: names.join(), notation: settings.notation, temperature: settings.temperature };
@@ -147,6 +144,13 @@ async function planOnGames(choices: RemedyChoices, planning: Planning): Promise<
   };
 }
 
+const ON_ITEMS: Consumer = { where: 'on --items', offers: ['otherAction', 'falseResult', 'copies'] };
+
+/** An item is one failure, so it has no earlier one to drop. */
+const ITEM_REMEDIES = remedyNames.filter(
+  (name) => !obstacleTo(findHarness(name), ON_ITEMS) && !name.startsWith('latest-'),
+);
+
 async function planOnItems(path: string, choices: RemedyChoices, planning: Planning): Promise<Plan> {
   const { game, notation, positions, episodes, maxTurns, temperature, format = 'chat', seed = 1 } = choices;
   if ([game, notation, positions, episodes, maxTurns, temperature].some((value) => value !== undefined))
@@ -155,36 +159,30 @@ async function planOnItems(path: string, choices: RemedyChoices, planning: Plann
     requireAbility('score', model, backendOf(model).can, 'A search on --items');
   const { catalog } = planning;
   const items = parseItems(await readInput(path, 'items'), path);
-  const wording = await readWording(choices.wording, catalog);
+  const wording = readWording(choices.wording, knownIn(catalog));
   const halves = splitItems(items, seed);
 
-  const offered = await chosenCandidates(choices, itemCandidates, catalog);
-  const constrained = offered.find(constrainsDecoder);
-  if (constrained) throw new InputError(`${constrained.name} constrains the decoder, which items cannot show.`);
-  const examples = new Map<string, string>();
-  for (const variant of offered) {
-    const example = await itemExample(halves.choose, wording, variant, catalog);
-    if (example !== undefined) examples.set(variant.name, example);
+  const offered = chosenRemedies(choices, ITEM_REMEDIES, 'call', catalog);
+  const scenes = halves.choose.map((item) => itemScene(item, 'chat', wording));
+  const lacking: string[] = [];
+  for (const remedy of offered) {
+    checkCanApply(remedy, ON_ITEMS);
+    if ((await exampleOf(remedy, scenes)) === undefined) lacking.push(remedy.name);
   }
-  const candidates = offered.filter(({ name }) => examples.has(name));
-  const lacking = offered.filter(({ name }) => !examples.has(name)).map(({ name }) => name);
-  if (candidates.length === 0) throw new InputError(`These items lack what ${listInWords(lacking)} would need.`);
+  const remedies = offered.filter(({ name }) => !lacking.includes(name));
+  if (remedies.length === 0) throw new InputError(`These items lack what ${listInWords(lacking)} would need.`);
 
   const numbersOf = (some: Item[]): number[] => some.map((item) => items.indexOf(item) + 1);
-  const search = searchOfItems(candidates, numbersOf(halves.choose), numbersOf(halves.confirm), choices.quick);
+  const search = searchOfItems(remedies, numbersOf(halves.choose), numbersOf(halves.confirm), choices.quick);
   const subject: SearchSubject = {
     catalog,
-    candidates,
+    remedies,
     searchFor: () => search,
-    failuresAt: itemFailures(halves, format, wording, catalog),
-    exampleOf: async (variant) => (await itemExample(halves.choose, wording, variant, catalog)) ?? '',
+    failuresAt: itemFailures(halves, format, wording),
+    exampleOf: (remedy) => exampleOf(remedy, scenes),
   };
   const plan = planOf(subject, search, choices);
-  const requests = questionsOf({ ...itemScene(items[0], format, wording), correct: undefined }, [
-    'pre',
-    'fail',
-    'marker',
-  ]);
+  const requests = await sampleRequests(itemScene(items[0], format, wording));
   return {
     ...plan,
     fixed: { items: `a user's own, ${fingerprint(items)}`, ...plan.fixed, [SEARCH]: JSON.stringify(search) },
@@ -192,7 +190,7 @@ async function planOnItems(path: string, choices: RemedyChoices, planning: Plann
     notices:
       lacking.length > 0
         ? [
-            `These candidates need a field that the items lack (abstract, obs_fail_echo), or a game: ${listInWords(lacking)}.`,
+            `These remedies need a field that the items lack, such as abstract or obs_fail_echo: ${listInWords(lacking)}.`,
           ]
         : [],
     describe: () => [

@@ -1,7 +1,8 @@
 /** How far a search has come. The runner and the report both work it out from the records, so they cannot disagree. */
+
+import type { Harness } from '../../../harnesses/harness.ts';
+import { verbatim } from '../../../harnesses/listed.ts';
 import { range } from '../../core/lists.ts';
-import type { Variant } from '../../core/settings.ts';
-import { BASELINE } from './candidates.ts';
 import { ranked, survivorsOf } from './ranking.ts';
 import { type ModelName, type RemedyRecord, remedyKey } from './records.ts';
 import type { Stage } from './stages.ts';
@@ -15,20 +16,20 @@ export interface SearchResults {
 export interface StageState {
   stage: Stage;
   /** Without the plain record. From the second stage on, the best so far is first. */
-  entrants: Variant[];
+  entrants: Harness[];
   records: RemedyRecord[];
   isComplete: boolean;
   /** Once a stage that chooses is complete: its entrants, the best first. */
-  ranking?: Variant[];
+  ranking?: Harness[];
 }
 
 export function caseNumbers({ firstCase, cases }: Stage): number[] {
   return range(cases).map((index) => firstCase + index);
 }
 
-function stateOf(model: ModelName, stage: Stage, entrants: Variant[], results: SearchResults): StageState {
+function stateOf(model: ModelName, stage: Stage, entrants: Harness[], results: SearchResults): StageState {
   const keys = caseNumbers(stage).flatMap((number) =>
-    [BASELINE, ...entrants].map(({ name }) => remedyKey(model, stage.name, number, name)),
+    [verbatim, ...entrants].map(({ name }) => remedyKey(model, stage.name, number, name)),
   );
   return {
     stage,
@@ -42,7 +43,7 @@ function stateOf(model: ModelName, stage: Stage, entrants: Variant[], results: S
 export function stagesReached(
   model: ModelName,
   stages: Stage[],
-  candidates: Variant[],
+  candidates: Harness[],
   results: SearchResults,
 ): StageState[] {
   const states: StageState[] = [];

@@ -1,14 +1,15 @@
 /** Puts candidates in order, from the records of the stages that choose. None of these figures is ever reported. */
-import { constrainsDecoder } from '../../arena/catalog.ts';
+
+import type { Harness } from '../../../harnesses/harness.ts';
+import { constrainsDecoder } from '../../../harnesses/harness.ts';
 import { groupBy, mean } from '../../core/lists.ts';
-import type { Variant } from '../../core/settings.ts';
 import { differencesOf, type RowPair } from '../rows.ts';
 import { harmsIn, measuresIn, pairsWithBaseline } from './measures.ts';
 import type { RemedyRecord } from './records.ts';
 import type { Stage } from './stages.ts';
 
 export interface Standing {
-  variant: Variant;
+  variant: Harness;
   /** The rise in the chance of a legal move, plus the fall in the chance of a repeat. */
   merit: number;
   /** It did clear harm, or made legal moves rarer on average. Such a candidate stands behind all others. */
@@ -25,7 +26,7 @@ function meanChange(pairs: RowPair[], field: string): number {
 /** Rounding differs between machines and batches. Changes smaller than this are ties, and the list's order settles them. */
 const RESOLUTION = 1e-4;
 
-function standingOf(variant: Variant, records: RemedyRecord[]): Standing {
+function standingOf(variant: Harness, records: RemedyRecord[]): Standing {
   const all = pairsWithBaseline(records, variant);
   const played = all.filter(({ a }) => a.fields.method === 'play');
   // The probe cannot see what a decoder does, so it ranks constrained candidates only until they have played.
@@ -39,7 +40,7 @@ function standingOf(variant: Variant, records: RemedyRecord[]): Standing {
 }
 
 /** The best first. */
-export function ranked(variants: Variant[], records: RemedyRecord[]): Variant[] {
+export function ranked(variants: Harness[], records: RemedyRecord[]): Harness[] {
   const standings = variants.map((variant) => standingOf(variant, records));
   standings.sort((a, b) => {
     if (a.isSuspect !== b.isSuspect) return a.isSuspect ? 1 : -1;
@@ -48,21 +49,21 @@ export function ranked(variants: Variant[], records: RemedyRecord[]): Variant[] 
   return standings.map(({ variant }) => variant);
 }
 
-const listsLegalMoves = ({ wording }: Variant): boolean => wording.ending?.includes('{moves}') ?? false;
+const listsLegalMoves = ({ ending }: Harness): boolean => ending?.includes('{moves}') ?? false;
 
 /** Many users have no list of legal moves to give, so of several places the last is kept for a wording that needs none. */
-function bestWordings(inOrder: Variant[], count: number): Variant[] {
+function bestWordings(inOrder: Harness[], count: number): Harness[] {
   const best = inOrder.slice(0, count);
   const unaided = inOrder.find((variant) => !listsLegalMoves(variant));
   return count > 1 && unaided && !best.includes(unaided) ? [...best.slice(0, -1), unaided] : best;
 }
 
 /** Those of the ranked candidates that go on from a stage. A decoder that comes with a harness is a kind of its own. */
-export function survivorsOf(inOrder: Variant[], { keeps }: Stage): Variant[] {
+export function survivorsOf(inOrder: Harness[], { keeps }: Stage): Harness[] {
   if (!keeps) return inOrder;
   const wordings = inOrder.filter((variant) => !constrainsDecoder(variant));
   const kept = bestWordings(wordings, keeps.wordings);
-  for (const own of groupBy(inOrder.filter(constrainsDecoder), ({ decoder, record }) => decoder ?? record).values())
+  for (const own of groupBy(inOrder.filter(constrainsDecoder), ({ decoder, trace }) => decoder ?? trace).values())
     kept.push(...own.slice(0, keeps.forEachDecoder));
   return inOrder.filter((variant) => kept.includes(variant));
 }

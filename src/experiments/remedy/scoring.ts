@@ -1,4 +1,6 @@
-/** Scores one case's failures under several candidates. They go to the engine together, which computes what they share once. */
+/** Scores one case's failures under several remedies. They go to the engine together, which computes what they share once. */
+import type { Harness } from '../../../harnesses/harness.ts';
+import { aroundFailure, promptBefore } from '../../arena/gain.ts';
 import { InputError } from '../../core/errors.ts';
 import { sum } from '../../core/lists.ts';
 import type { ScoringModel } from '../../models/model.ts';
@@ -8,19 +10,19 @@ import type { ScoredFailure } from './records.ts';
 async function scoreUnder(
   model: ScoringModel,
   { source, scene, legal }: FailureToScore,
-  candidate: string,
+  remedy: Harness,
 ): Promise<ScoredFailure[]> {
-  const prompt = scene.added?.find(({ condition }) => condition === candidate)?.prompt;
+  const prompt = (await aroundFailure(scene, remedy))?.after;
   if (!prompt) return [];
   const { failed, correct } = scene;
   const [after, before] = await Promise.all(
-    [prompt, scene.render(scene.context)].map((each) => model.tokenize({ prompt: each, continuation: failed })),
+    [prompt, promptBefore(scene)].map((each) => model.tokenize({ prompt: each, continuation: failed })),
   );
   const [own, ...others] = await model.score([failed, ...legal].map((continuation) => ({ prompt, continuation })));
   return [
     {
       source,
-      failed,
+      failed: typeof failed === 'string' ? failed : scene.history.steps[scene.history.steps.length - 1].action,
       logprob: own.logprob,
       greedy: own.greedy,
       correctLogprob: correct === undefined ? undefined : others[legal.indexOf(correct)]?.logprob,
@@ -30,14 +32,14 @@ async function scoreUnder(
   ];
 }
 
-/** A failure that lacks the candidate's record is left out. A context that the model cannot take gives its reason. */
-export async function scoreCandidate(
+/** A failure that lacks the remedy's trace is left out. A context that the model cannot take gives its reason. */
+export async function scoreRemedy(
   model: ScoringModel,
   failures: FailureToScore[],
-  candidate: string,
+  remedy: Harness,
 ): Promise<ScoredFailure[] | { refused: string }> {
   try {
-    return (await Promise.all(failures.map((failure) => scoreUnder(model, failure, candidate)))).flat();
+    return (await Promise.all(failures.map((failure) => scoreUnder(model, failure, remedy)))).flat();
   } catch (error) {
     if (error instanceof InputError) return { refused: error.message };
     throw error;

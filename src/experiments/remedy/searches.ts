@@ -1,7 +1,8 @@
 /** The three kinds of search: on the games with scores, on the games by free play alone, and on a user's items. */
-import { constrainsDecoder } from '../../arena/catalog.ts';
+
+import type { Harness } from '../../../harnesses/harness.ts';
+import { constrainsDecoder } from '../../../harnesses/harness.ts';
 import { range } from '../../core/lists.ts';
-import type { Variant } from '../../core/settings.ts';
 import type { RemedyChoices } from './options.ts';
 import {
   FRESH_SEEDS_AFTER,
@@ -17,7 +18,7 @@ import {
   stagesWithScores,
 } from './stages.ts';
 
-const namesOf = (variants: Variant[]): string[] => variants.map(({ name }) => name);
+const namesOf = (harnesses: Harness[]): string[] => harnesses.map(({ name }) => name);
 
 export function sizesOf({ quick, positions, episodes, maxTurns }: RemedyChoices): Sizes {
   const usual = quick ? QUICK : FULL;
@@ -39,20 +40,20 @@ function seedsOf(stages: Stage[], games: number, seed: number): Search['seeds'] 
   return { chosenOn: seedsFor('choose', seed), confirmedOn: seedsFor('confirm', seed + FRESH_SEEDS_AFTER) };
 }
 
-export function searchWithScores(candidates: Variant[], sizes: Sizes, games: number, seed: number): Search {
+export function searchWithScores(remedies: Harness[], sizes: Sizes, games: number, seed: number): Search {
   const stages = stagesWithScores(sizes, games);
-  return { candidates: namesOf(candidates), stages, maxTurns: sizes.maxTurns, seeds: seedsOf(stages, games, seed) };
+  return { candidates: namesOf(remedies), stages, maxTurns: sizes.maxTurns, seeds: seedsOf(stages, games, seed) };
 }
 
 /** The largest search that `calls` can pay for, or else the smallest. */
 export function searchByPlay(
-  candidates: Variant[],
+  remedies: Harness[],
   { quick, episodes, maxTurns }: RemedyChoices,
   games: number,
   seed: number,
   calls: number,
 ): Search {
-  const wordings = namesOf(candidates.filter((candidate) => !constrainsDecoder(candidate)));
+  const wordings = namesOf(remedies.filter((remedy) => !constrainsDecoder(remedy)));
   const searches = PLAY_SIZES.slice(quick ? 2 : 0).map((sizes): Search => {
     const stages = stagesByPlay({ ...sizes, freshStarts: episodes ? episodes * games : sizes.freshStarts });
     return {
@@ -70,12 +71,12 @@ const QUICK_ITEMS = 20;
 const MOST_TO_CHOOSE_ON = 60;
 
 /** The lists hold the items' numbers. */
-export function searchOfItems(candidates: Variant[], toChoose: number[], toConfirm: number[], quick = false): Search {
+export function searchOfItems(remedies: Harness[], toChoose: number[], toConfirm: number[], quick = false): Search {
   const chosenOn = toChoose.slice(0, quick ? QUICK_ITEMS : MOST_TO_CHOOSE_ON);
   const confirmedOn = quick ? toConfirm.slice(0, QUICK_ITEMS) : toConfirm;
   const screened = Math.ceil(0.4 * chosenOn.length);
   return {
-    candidates: namesOf(candidates),
+    candidates: namesOf(remedies),
     stages: probeStages(screened, chosenOn.length - screened, confirmedOn.length, QUICK.survivors),
     maxTurns: 0,
     seeds: { chosenOn, confirmedOn },

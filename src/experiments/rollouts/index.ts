@@ -1,6 +1,6 @@
 import { BUILT_IN, gameNames, harnessNames } from '../../arena/catalog.ts';
+import { chosenHarnesses, harnessOption } from '../../arena/harness-options.ts';
 import { chosenSettings, episodeOptions, GAME_NAMES, HARNESS_NAMES, impliedGame } from '../../arena/options.ts';
-import { unique } from '../../core/lists.ts';
 import {
   listOf,
   nameList,
@@ -13,7 +13,7 @@ import {
 } from '../../core/options.ts';
 import { notations } from '../../core/settings.ts';
 import { plural } from '../../core/text.ts';
-import { type Experiment, wantsClassic } from '../experiment.ts';
+import type { Experiment } from '../experiment.ts';
 import { headlineOf } from '../headline.ts';
 import { analyseRollouts, type RolloutSummary } from './analysis.ts';
 import { rolloutRows } from './episodes.ts';
@@ -24,7 +24,7 @@ import { rolloutTables } from './tables.ts';
 
 const options = {
   game: option('names', `${GAME_NAMES} (default: all)`, nameList),
-  harness: option('names', `${HARNESS_NAMES} (default: all)`, nameList),
+  harness: harnessOption(`${HARNESS_NAMES} (default: those eight)`),
   episodes: withDefault(option('n', 'seeds for each game and harness', wholeNumber(1, 100_000)), 10),
   probabilities: switchOption("also save every move's probability and each gain, in the episodes played now; slower"),
   temperature: option(
@@ -48,16 +48,13 @@ export const rolloutsExperiment: Experiment<typeof options, RolloutSummary> = {
   clusterNoun: 'seeds of each game',
   async plan({ game, harness, notation, temperature, episodes, probabilities, ...choices }, planning) {
     const { catalog } = planning;
-    const settings = await chosenSettings(
-      { ...choices, classic: wantsClassic(choices.classic, planning) },
-      planning.notify,
-      catalog,
-    );
+    const { names, own } = chosenHarnesses({ harness, variant: choices.variant }, harnessNames(catalog), catalog);
+    const settings = chosenSettings(choices, own, planning.notify, catalog);
     const only = impliedGame(settings);
     return rollouts({
       settings,
       games: game ?? (only ? [only] : gameNames(catalog)),
-      harnesses: unique([...(harness ?? harnessNames(catalog)), ...(settings.variants ?? []).map(({ name }) => name)]),
+      harnesses: names,
       notations: notation,
       temperatures: temperature,
       episodes,

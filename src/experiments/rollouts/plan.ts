@@ -1,17 +1,16 @@
 /** Free play in batch: every harness on the same seeds, each episode saved. */
 
-import { type Catalog, pluginHashesOf } from '../../arena/catalog.ts';
-import { promptOf, verbatimContext } from '../../arena/context.ts';
+import type { Catalog } from '../../arena/catalog.ts';
+import { verbatimPrompt } from '../../arena/context.ts';
 import { withDefaults } from '../../arena/defaults.ts';
 import { startEpisode } from '../../arena/episode.ts';
 import { afterGiven, openingMoves, submit } from '../../arena/match.ts';
-import { playerOf } from '../../arena/player.ts';
-import { setUp } from '../../arena/setup.ts';
+import { playerOf, setUp } from '../../arena/setup.ts';
 import { range } from '../../core/lists.ts';
 import type { Notation, Settings } from '../../core/settings.ts';
 import { plural } from '../../core/text.ts';
 import type { ScoreRequest } from '../../models/model.ts';
-import { fixedVariants } from '../experiment.ts';
+import { fixedHarnesses } from '../experiment.ts';
 import { oneOrList, type Plan } from '../plan.ts';
 import { playJudge } from './play.ts';
 import { settingName } from './records.ts';
@@ -35,16 +34,16 @@ export interface RolloutOptions {
 export function sampleOf(settings: Settings, catalog: Catalog): ScoreRequest[] {
   const setup = setUp(settings, catalog);
   const opened = afterGiven(setup, openingMoves(setup));
-  const continuation = setup.dialect.write(setup.game.moves[0]);
+  const continuation = setup.dialect.write(setup.game?.moves[0] ?? 'help');
   return [opened, submit(setup, opened, '?')].map((match) => ({
-    prompt: promptOf(setup, verbatimContext(setup, match)),
+    prompt: verbatimPrompt(setup, match),
     continuation,
   }));
 }
 
 /** The settings that an episode depends on, and that its key does not hold. */
 function fixedOf(settings: Settings): Plan['fixed'] {
-  const { format, opening, openings = 'classic', maxTurns, opponent, takeback, listLegal, think } = settings;
+  const { format, opening, maxTurns, opponent, takeback, listLegal, think } = settings;
   const own = (name: string): string => settingName(name, format);
   return {
     [own('opening')]: opening,
@@ -55,7 +54,7 @@ function fixedOf(settings: Settings): Plan['fixed'] {
     takeback,
     level: settings.level ?? null,
     [own('replies')]: settings.replies ?? 'strict',
-    openings,
+    openings: 'forward',
   };
 }
 
@@ -72,7 +71,9 @@ export function rollouts(options: RolloutOptions): Plan {
   const { format, seed, maxTurns } = base;
   const ways = notations.flatMap((notation) => temperatures.map((temperature) => ({ notation, temperature })));
   const firsts = games.flatMap((game) => ways.map((way) => ({ ...base, ...way, game })));
-  for (const settings of firsts) for (const harness of harnesses) playerOf(settings, harness, catalog);
+  const used = firsts.flatMap((settings) => harnesses.map((name) => playerOf(settings, name, catalog).harness));
+  // Without takebacks no legal move can fail, so it does not matter which of them an ending offers.
+  const fixedOwn = fixedHarnesses(base.variants ?? [], base.takeback ? used : []);
   const starts = range(episodes).flatMap((offset) => games.map((game) => ({ game, seed: seed + offset })));
   const records = starts.length * ways.length * harnesses.length;
   const fixed = fixedOf(base);
@@ -83,11 +84,11 @@ export function rollouts(options: RolloutOptions): Plan {
     unit: 'episodes',
     together: harnesses.length,
     settings: { games, harnesses, episodes, format, seed, ...asked, ...fixed },
-    fixed: { ...fixed, ...fixedVariants(base.variants), ...pluginHashesOf(catalog) },
+    fixed: { ...fixed, ...fixedOwn, ...catalog.pluginHashes },
     wording: Object.assign({}, ...firsts.map((settings) => setUp(settings, catalog).wording)),
     size: () => ({ records, tokens: 600 * starts.length * ways.length + 30 * maxTurns * records }),
     describe: () => [
-      `${games.join(', ')}; seeds ${seed} to ${seed + episodes - 1}; ${base.openings} openings; at most ${plural(maxTurns, 'turn')}`,
+      `${games.join(', ')}; seeds ${seed} to ${seed + episodes - 1}; at most ${plural(maxTurns, 'turn')}`,
       `format: ${format}; notation: ${notations.join(', ')}; temperature: ${temperatures.join(', ')}; harnesses: ${harnesses.join(', ')}`,
       `${plural(records, 'episode')} for each model`,
     ],

@@ -5,8 +5,9 @@ import type { Move } from '../../../games/game.ts';
 import { opponentTurn } from '../../../games/opponents.ts';
 import type { Catalog } from '../../arena/catalog.ts';
 import { BUILT_IN } from '../../arena/catalog.ts';
-import { afterGiven, tryMoves } from '../../arena/match.ts';
-import { type Setup, setUp } from '../../arena/setup.ts';
+import { tryMoves } from '../../arena/judge.ts';
+import { afterGiven } from '../../arena/match.ts';
+import { type GameSetup, hasGame, setUp } from '../../arena/setup.ts';
 import type { GameEvent } from '../../core/events.ts';
 import { fingerprint } from '../../core/hash.ts';
 import { mean, range } from '../../core/lists.ts';
@@ -43,7 +44,7 @@ export type Play = z.infer<typeof playSchema>;
 
 /** Plays the moves that `next` gives, against the seeded opponent, until it gives none or the game ends. */
 function playOut(
-  setup: Setup,
+  setup: GameSetup,
   start: unknown,
   next: (position: unknown, tried: number) => Move | undefined,
 ): PlayResult {
@@ -54,7 +55,7 @@ function playOut(
     const move = next(position, tried);
     if (move === undefined) break;
     const played = tryMoves(setup, position, [move]);
-    if (played.steps[0].failed) continue;
+    if (played.results[0].failed) continue;
     position = opponentTurn(game, played.position, settings.opponent, settings.seed).position;
     positions.push(position);
   }
@@ -69,7 +70,7 @@ function playOut(
 }
 
 /** It has as many moves as the model could have made. */
-function playRandomly(setup: Setup, start: unknown, given: number): PlayResult {
+function playRandomly(setup: GameSetup, start: unknown, given: number): PlayResult {
   const { game, settings, dialect } = setup;
   const limit = Math.min(settings.maxTurns * dialect.movesAReply, dialect.budget - given);
   const results = range(RANDOM_PLAYOUTS).map((playout) => {
@@ -87,11 +88,14 @@ function playRandomly(setup: Setup, start: unknown, given: number): PlayResult {
   };
 }
 
-/** Gives the play of one lane's events. The random player plays each start once, whatever the harness. */
-export function playJudge(catalog: Catalog = BUILT_IN): (settings: Settings, events: readonly GameEvent[]) => Play {
+/** Gives the play of one lane's events. The random player plays each start once, whatever the harness. It needs a list of moves. */
+export function playJudge(
+  catalog: Catalog = BUILT_IN,
+): (settings: Settings, events: readonly GameEvent[]) => Play | undefined {
   const randomResults = new Map<string, PlayResult>();
   return (settings, events) => {
     const setup = setUp(settings, catalog);
+    if (!hasGame(setup)) return undefined;
     const given = events.flatMap((event) => (event.type === 'move' && event.actor === 'given' ? [event.move] : []));
     const moves = events.flatMap((event) => (event.type === 'attempt' ? event.moves : []));
     const start = afterGiven(setup, given).position;

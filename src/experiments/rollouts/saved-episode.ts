@@ -36,7 +36,7 @@ export async function playAndSave(
   harness: string,
   { folder, catalog, probabilities, judgePlay }: EpisodeLogging,
 ): Promise<RolloutRecord> {
-  // An episode's log names its own variant and no other, so that it depends on its key alone.
+  // An episode's log names its own harness's file and no other, so that it depends on its key alone.
   const own = shared.variants?.find(({ name }) => name === harness);
   const settings = { ...shared, variants: own && [own] };
   const { format, game, notation, temperature, seed } = settings;

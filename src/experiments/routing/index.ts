@@ -1,6 +1,6 @@
-import { BUILT_IN } from '../../arena/catalog.ts';
+import { readWording } from '../../../harnesses/file.ts';
+import { BUILT_IN, knownIn } from '../../arena/catalog.ts';
 import { seedOption, wordingOption } from '../../arena/options.ts';
-import { readWording } from '../../arena/wording-files.ts';
 import { InputError } from '../../core/errors.ts';
 import { readInput } from '../../core/files.ts';
 import {
@@ -58,7 +58,7 @@ async function chosenTask(choices: RoutingChoices, notify: (text: string) => voi
       ? undefined
       : parseTask(await readInput(task, 'task'), task, columns, (notice) => notices.push(notice));
   for (const notice of notices) notify(notice);
-  return { examples, notices, wording: await readWording(wording, BUILT_IN), temperature: temperature[0], seed };
+  return { examples, notices, wording: readWording(wording, knownIn(BUILT_IN)), temperature: temperature[0], seed };
 }
 
 export const routingExperiment: Experiment<typeof options, RoutingSummary> = {

@@ -4,7 +4,7 @@ import type { Board } from '../../core/board.ts';
 import { sum } from '../../core/lists.ts';
 import { inside, Panel } from '../components/panel.tsx';
 import { Picture } from '../components/picture.tsx';
-import { Inline, Words } from '../components/words.tsx';
+import { Inline, Sentences, Words } from '../components/words.tsx';
 import { boardSize, drawBoard, glyphOf, inkOf, type MarkedBoard } from '../draw/board.ts';
 import type { Area } from '../draw/cells.ts';
 import { LookContext } from '../draw/look.ts';
@@ -53,9 +53,18 @@ interface BoardProps extends Area {
   position?: MarkedBoard;
   /** Whose board it is, where that is not plain. */
   name?: string;
+  /** It is shown where the environment has no board. */
+  task?: string;
 }
 
-export function BoardPanel({ position, name = 'board', ...area }: BoardProps): ReactElement {
+export function BoardPanel({ position, name = 'board', task, ...area }: BoardProps): ReactElement {
+  if (task !== undefined) {
+    return (
+      <Panel title="task" {...area}>
+        <Sentences sentences={task.split('\n')} {...inside(area)} />
+      </Panel>
+    );
+  }
   const room = roomIn(area);
   const shaded = position?.odds.length ? [`${name}: chance of each next move`, 'chance of each next move'] : [];
   return (

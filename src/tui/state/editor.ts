@@ -1,8 +1,16 @@
 /** Editing the feedback for the failure on the screen. */
-import { EDITED, editableRecords, messageIn, variantLike, withFeedback, withVariant } from '../../arena/feedback.ts';
+import {
+  EDITED,
+  type Editing,
+  editableLike,
+  editableTraces,
+  messageIn,
+  withFeedback,
+  withOwnHarness,
+} from '../../arena/feedback.ts';
 import { InputError, messageOf } from '../../core/errors.ts';
+import type { HarnessData } from '../../core/harness.ts';
 import type { AttemptEntry } from '../../core/lane.ts';
-import type { Variant } from '../../core/settings.ts';
 import { replyName } from '../../report/explanation.ts';
 import { MORE_TURNS, playFork } from './episodes.ts';
 import { type Form, pressIn, withValue } from './form.ts';
@@ -10,7 +18,7 @@ import { pause, showUpTo } from './playback.ts';
 import { forkPoint, type GameShow, harnessInView, laneInView, lastFailure, withPlayback } from './show.ts';
 import { type Editor, type State, withEffect } from './state.ts';
 
-const RECORD = 0;
+const TRACE = 0;
 const MESSAGE = 1;
 const ENDING = 2;
 
@@ -29,18 +37,22 @@ function atFailure(show: GameShow, { turn }: AttemptEntry): GameShow {
   return withPlayback(withPlayback(show, showUpTo(index + 1)), pause);
 }
 
+function editingIn(show: GameShow): Editing {
+  return { settings: show.header.settings, catalog: show.catalog, verdict: failureInView(show).verdict };
+}
+
 function tryOut(state: State, show: GameShow, editor: Editor): State {
   return withEffect(
     { ...state, overlay: editor },
-    { type: 'tryFeedback', point: forkPoint(show), variant: editor.variant },
+    { type: 'tryFeedback', point: forkPoint(show), harness: editor.harness },
   );
 }
 
 export function openEditor(state: State, given: GameShow): State {
   const failure = failureInView(given);
   const show = atFailure(given, failure);
-  const { settings } = show.header;
-  const variant = variantLike(settings, harnessInView(show), show.catalog);
+  const editing = editingIn(show);
+  const harness = editableLike(editing, harnessInView(show));
   const form: Form = {
     purpose: 'feedback',
     title: `your feedback for turn ${failure.turn}: ${replyName(failure)}`,
@@ -50,42 +62,41 @@ export function openEditor(state: State, given: GameShow): State {
     fields: [
       {
         label: 'keep',
-        value: editableRecords.find(({ record }) => record === variant.record)?.keeps ?? '',
-        options: editableRecords.map(({ keeps }) => keeps),
+        value: editableTraces.find(({ trace }) => trace === harness.trace)?.keeps ?? '',
+        options: editableTraces.map(({ keeps }) => keeps),
       },
       {
         label: 'message',
-        value: messageIn(settings, variant, failure.verdict),
+        value: messageIn(editing, harness),
         free: true,
         hint: () => 'What stands in braces is filled in for each failure.',
       },
       {
         label: 'then add',
-        value: variant.wording.ending ?? '',
+        value: harness.ending ?? '',
         free: true,
         hint: () => 'Try "Choose a different move." or "Legal moves: {moves}."',
       },
     ],
   };
-  return tryOut({ ...state, show }, show, { kind: 'editor', form, variant });
+  return tryOut({ ...state, show }, show, { kind: 'editor', form, harness });
 }
 
-function baseFor(show: GameShow, { fields }: Form): Variant {
-  const { record } = editableRecords.find(({ keeps }) => keeps === fields[RECORD].value) ?? editableRecords[0];
-  return { ...variantLike(show.header.settings, harnessInView(show), show.catalog), record };
+function baseFor(show: GameShow, { fields }: Form): HarnessData {
+  const { trace } = editableTraces.find(({ keeps }) => keeps === fields[TRACE].value) ?? editableTraces[0];
+  return { ...editableLike(editingIn(show), harnessInView(show)), trace };
 }
 
-/** Another record has another message. A text that cannot be a variant is said so, and the last good one stays. */
+/** Another trace has another message. A text that cannot be a harness is said so, and the last good one stays. */
 export function withEditorForm(state: State, show: GameShow, editor: Editor, typed: Form): State {
-  const { settings } = show.header;
-  const { verdict } = failureInView(show);
+  const editing = editingIn(show);
   const base = baseFor(show, typed);
-  const isOtherRecord = typed.fields[RECORD].value !== editor.form.fields[RECORD].value;
-  const form = isOtherRecord ? withValue(typed, MESSAGE, messageIn(settings, base, verdict)) : typed;
+  const isOtherTrace = typed.fields[TRACE].value !== editor.form.fields[TRACE].value;
+  const form = isOtherTrace ? withValue(typed, MESSAGE, messageIn(editing, base)) : typed;
   try {
-    const variant = withFeedback(settings, base, verdict, form.fields[MESSAGE].value, form.fields[ENDING].value);
-    const isSame = JSON.stringify(variant) === JSON.stringify(editor.variant);
-    return isSame ? { ...state, overlay: { ...editor, form } } : tryOut(state, show, { ...editor, form, variant });
+    const harness = withFeedback(editing, base, form.fields[MESSAGE].value, form.fields[ENDING].value);
+    const isSame = JSON.stringify(harness) === JSON.stringify(editor.harness);
+    return isSame ? { ...state, overlay: { ...editor, form } } : tryOut(state, show, { ...editor, form, harness });
   } catch (error) {
     return { ...state, overlay: { ...editor, form: { ...form, error: messageOf(error) } } };
   }
@@ -95,15 +106,15 @@ export function pressInEditor(state: State, show: GameShow, editor: Editor, key:
   if (key === 'escape') return { ...state, overlay: undefined };
   if (key !== 'enter' && key !== 'ctrl+s') return withEditorForm(state, show, editor, pressIn(editor.form, key));
   if (editor.form.error) return state;
-  if (key === 'ctrl+s') return withEffect(state, { type: 'saveVariant', variant: editor.variant });
+  if (key === 'ctrl+s') return withEffect(state, { type: 'saveHarness', harness: editor.harness });
   const { settings } = show.header;
   const { turn } = forkPoint(show);
-  const variants = withVariant(settings, editor.variant);
+  const variants = withOwnHarness(settings, editor.harness);
   const maxTurns = turn < settings.maxTurns ? settings.maxTurns : turn + MORE_TURNS;
   // Later fresh episodes can choose the wording too.
   const next = {
     ...state.next,
-    settings: { ...state.next.settings, variants: withVariant(state.next.settings, editor.variant) },
+    settings: { ...state.next.settings, variants: withOwnHarness(state.next.settings, editor.harness) },
   };
   return playFork({ ...state, next, overlay: undefined }, show, { harnesses: [EDITED], variants, maxTurns });
 }

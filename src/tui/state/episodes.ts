@@ -20,8 +20,8 @@ export const MORE_TURNS = 10;
 /** The same settings for another game, less those that only Sokoban has. */
 export function settingsFor(settings: Settings, game: string, seed: number = settings.seed): Settings {
   if (game === settings.game) return { ...settings, seed };
-  const { temperature, wording, variants, openings } = settings;
-  const kept = canLayOut(settings.format, game) ? settings : { temperature, wording, variants, openings };
+  const { temperature, wording, variants } = settings;
+  const kept = canLayOut(settings.format, game) ? settings : { temperature, wording, variants };
   return withDefaults({ ...kept, game, seed, level: undefined });
 }
 

@@ -1,12 +1,13 @@
 /** The arena's forms, and what each does when it is sent: the menu, a fork, a typed move, the opponent's move. */
 
 import { findFormat } from '../../../transcripts/formats.ts';
-import { type Catalog, gameNames, harnessNames, harnessSummary, SIDE_BY_SIDE } from '../../arena/catalog.ts';
+import { type Catalog, environmentNames, harnessNames, harnessSummary, SIDE_BY_SIDE } from '../../arena/catalog.ts';
 import { InputError, messageOf } from '../../core/errors.ts';
 import { modelOfLane } from '../../core/events.ts';
+import type { HarnessData } from '../../core/harness.ts';
 import { unique } from '../../core/lists.ts';
 import { nameList } from '../../core/options.ts';
-import { DEFAULT_MODEL, type Notation, notations, type Variant } from '../../core/settings.ts';
+import { DEFAULT_MODEL, type Notation, notations } from '../../core/settings.ts';
 import { modelsIn, playFork, playFresh, settingsFor } from './episodes.ts';
 import { type Form, type FormField, pressIn } from './form.ts';
 import { pause, play } from './playback.ts';
@@ -30,15 +31,15 @@ function harnessesIn(value: string, catalog: Catalog): string[] {
   return value === FIVE ? SIDE_BY_SIDE : value.split(',');
 }
 
-function harnessField(harnesses: string[], catalog: Catalog, variants?: Variant[]): FormField {
+function harnessField(harnesses: string[], catalog: Catalog, own?: HarnessData[]): FormField {
   const value = [FIVE, ALL].find((group) => `${harnessesIn(group, catalog)}` === `${harnesses}`) ?? `${harnesses}`;
   return {
     label: 'harness',
     value,
-    options: unique([...harnessNames(catalog, variants), FIVE, ALL, value]),
+    options: unique([...harnessNames(catalog, own), FIVE, ALL, value]),
     hint(chosen) {
       const names = harnessesIn(chosen, catalog);
-      return names.length > 1 ? names.join(', ') : `After a failure: ${harnessSummary(chosen, catalog, variants)}.`;
+      return names.length > 1 ? names.join(', ') : `After a failure: ${harnessSummary(chosen, catalog, own)}.`;
     },
   };
 }
@@ -61,7 +62,11 @@ export function menuForm({ settings, harnesses, models, rotates }: NextEpisode, 
     active: 0,
     behind: 0,
     fields: [
-      { label: 'game', value: rotates ? EVERY_GAME : settings.game, options: [EVERY_GAME, ...gameNames(catalog)] },
+      {
+        label: 'game',
+        value: rotates ? EVERY_GAME : settings.game,
+        options: [EVERY_GAME, ...environmentNames(catalog)],
+      },
       harnessField(harnesses, catalog, settings.variants),
       modelField(models.join(',')),
     ],
@@ -122,7 +127,7 @@ export function typeForm(show: GameShow): Form {
   return {
     purpose: 'type',
     title: `your move, as the model's turn ${forkPoint(show).turn + 1}`,
-    about: `It goes on as a fork. Try a bad move${example ? `, such as "${example.text}",` : ''} to see what its record does.`,
+    about: `It goes on as a fork. Try a bad move${example ? `, such as "${example.text}",` : ''} to see what its trace does.`,
     active: 0,
     behind: 0,
     fields: [{ label: 'move', value: '', free: true }],

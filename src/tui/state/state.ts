@@ -8,8 +8,9 @@ import type { FailureProbe } from '../../arena/failure.ts';
 import type { FeedbackTrial } from '../../arena/feedback.ts';
 import type { ForkPoint } from '../../arena/fork.ts';
 import type { ModelInfo } from '../../core/events.ts';
+import type { HarnessData } from '../../core/harness.ts';
 import type { Lane } from '../../core/lane.ts';
-import type { Settings, Variant } from '../../core/settings.ts';
+import type { Settings } from '../../core/settings.ts';
 import type { Progress } from '../../models/load.ts';
 import type { MenuChoice } from '../../store/choice.ts';
 import type { Recording } from '../../store/episodes.ts';
@@ -48,10 +49,10 @@ export interface Library {
 export interface Editor {
   kind: 'editor';
   form: Form;
-  /** The last variant that the form validly came to. */
-  variant: Variant;
+  /** The last harness that the form validly came to. */
+  harness: HarnessData;
   /** The latest that has been tried, which may be a few keys behind. */
-  tried?: { variant: Variant; trial: FeedbackTrial };
+  tried?: { harness: HarnessData; trial: FeedbackTrial };
 }
 
 export type Overlay =
@@ -97,8 +98,8 @@ export type Effect =
   | { type: 'openFile'; path: string }
   | { type: 'probe'; point: ForkPoint }
   | { type: 'probeCall'; model: string; conversation: NamedConversation; call: ToolCall }
-  | { type: 'tryFeedback'; point: ForkPoint; variant: Variant }
-  | { type: 'saveVariant'; variant: Variant }
+  | { type: 'tryFeedback'; point: ForkPoint; harness: HarnessData }
+  | { type: 'saveHarness'; harness: HarnessData }
   | { type: 'answerOpponent'; move?: string }
   | { type: 'quit' };
 
@@ -119,7 +120,7 @@ export type Action =
   | { type: 'listed'; entries: LibraryEntry[] }
   | { type: 'previewed'; preview: Library['preview'] }
   | { type: 'probed'; result: FailureProbe }
-  | { type: 'feedbackTried'; variant: Variant; trial: FeedbackTrial }
+  | { type: 'feedbackTried'; harness: HarnessData; trial: FeedbackTrial }
   | { type: 'said'; message: string }
   | { type: 'failed'; message: string };
 

@@ -24,7 +24,7 @@ function Effect({
   width,
   height,
 }: Area & { trial: FeedbackTrial; name: string }): ReactElement {
-  if (!odds || !logprobs) {
+  if (!logprobs) {
     const sentences = [
       'This reply has no probability to show.',
       'You can still play on under your wording, or save it.',
@@ -39,7 +39,7 @@ function Effect({
       <Chance label="as it was played" logprob={lane} tone="dim" width={width} />
       <Chance label="with your wording" logprob={edited} tone={toneOfChange(lane, edited)} width={width} />
       <Inline />
-      <Odds odds={odds} width={width} height={height - 5} />
+      {odds && <Odds odds={odds} width={width} height={height - 5} />}
     </>
   );
 }
@@ -53,19 +53,24 @@ interface EditorProps extends Area {
 }
 
 export function EditorView({ show, editor, loading, width, height }: EditorProps): ReactElement {
-  const { form, variant, tried } = editor;
+  const { form, harness, tried } = editor;
   const reads = height > 24 ? 3 : 2;
   const top = height - FORM_ROWS - reads;
   const lane = laneInView(show);
   const board = boardPanelWidth(lane.board, { width: widestBoard(width), height: top });
   const position = markedBoardOf(lane);
   const area = { width: width - board, height: top };
-  const said = tried?.trial.record.at(-1)?.content;
+  const said = tried?.trial.trace.at(-1)?.text;
   return (
     <Box flexDirection="column">
       <Box>
-        <BoardPanel position={position && { ...position, odds: tried?.trial.odds ?? [] }} width={board} height={top} />
-        <Panel title={`the next move, after your feedback${tried?.variant === variant ? '' : ' …'}`} {...area}>
+        <BoardPanel
+          task={lane.task}
+          position={position && { ...position, odds: tried?.trial.odds ?? [] }}
+          width={board}
+          height={top}
+        />
+        <Panel title={`the next move, after your feedback${tried?.harness === harness ? '' : ' …'}`} {...area}>
           {tried && <Effect trial={tried.trial} name={replyName(failureInView(show))} {...inside(area)} />}
           {!tried && loading && <LoadingView loading={loading} {...inside(area)} />}
         </Panel>

@@ -51,7 +51,7 @@ export function LaneView({ show, lower, width, height }: LaneProps): ReactElemen
   return (
     <Box flexDirection="column">
       <Box>
-        <BoardPanel position={markedBoardOf(lane)} width={board} height={top} />
+        <BoardPanel task={lane.task} position={markedBoardOf(lane)} width={board} height={top} />
         <Box flexDirection="column">
           {reasons && <ThoughtPanel lane={lane} width={right} height={top - 4} />}
           <Box>

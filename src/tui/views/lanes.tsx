@@ -154,7 +154,13 @@ function InRows({ show, lanes, explains, width, height }: LanesProps & { lanes: 
   return (
     <Box flexDirection="column">
       <Box>
-        <BoardPanel position={markedBoardOf(chosen)} name={lanes[show.lane].name} width={board} height={top} />
+        <BoardPanel
+          task={chosen.task}
+          position={markedBoardOf(chosen)}
+          name={lanes[show.lane].name}
+          width={board}
+          height={top}
+        />
         <Panel
           title={['one game, and what each lane does after a failure', 'what each lane does after a failure']}
           {...area}

@@ -1,0 +1,105 @@
+/** From a history and a harness's edits to the prompt, and to where in it each step stands. */
+
+import type { Message, Prompt } from '../src/core/message.ts';
+import { type Edits, exchange, type History, NO_EDITS, START_ID, type Start, type Step, type Turn } from './history.ts';
+
+/** The characters that one text took: of a message's content, or in plain text of the whole prompt. */
+export interface Span {
+  step: number;
+  kind: Turn['kind'] | 'system' | 'instruction' | 'task' | 'said';
+  /** Counted from 0. Absent in plain text. A native call has its message and no characters, since the template spells it. */
+  message?: number;
+  from: number;
+  to: number;
+}
+
+export interface Rendered {
+  prompt: Prompt;
+  spans: Span[];
+}
+
+/** One text of the context, before it is laid out. */
+interface Piece extends Pick<Span, 'step' | 'kind'> {
+  message: Message;
+  /** Its call joins the calls of the reply before. */
+  joinsReply?: boolean;
+}
+
+function messageOf({ kind, text }: Turn, call: Step['call']): Message {
+  if (call && kind === 'action') return { role: 'assistant', content: '', tool_calls: [call] };
+  if (call && kind === 'observation') return { role: 'tool', content: text, tool_call_id: call.id };
+  return { role: kind === 'action' ? 'assistant' : 'user', content: text };
+}
+
+function piecesOf({ start, steps }: History, edits: Edits): Piece[] {
+  const pieces: Piece[] = [];
+  if (start.task !== undefined)
+    pieces.push({ step: START_ID, kind: 'task', message: { role: 'user', content: start.task } });
+  for (const turn of edits.steps.get(START_ID) ?? [])
+    pieces.push({ step: START_ID, kind: turn.kind, message: messageOf(turn, undefined) });
+  let replyHasCall = false;
+  for (const { id, said = [], action, result, call, parallel } of steps) {
+    for (const message of said) pieces.push({ step: id, kind: 'said', message });
+    const turns = edits.steps.get(id) ?? exchange(action, result);
+    let joinsReply = Boolean(parallel) && replyHasCall;
+    for (const turn of turns) {
+      pieces.push({ step: id, kind: turn.kind, message: messageOf(turn, call), joinsReply });
+      joinsReply = false;
+    }
+    // A note parts a reply's calls, since nothing may stand between calls and their results.
+    if (turns.length > 0) replyHasCall = call !== undefined && turns.at(-1)?.kind === 'observation';
+    else if (!parallel) replyHasCall = false;
+  }
+  return pieces;
+}
+
+/** Both layouts open with the system prompt, and the instruction on a line of its own. */
+function systemOf({ system, instruction }: Start, { instructs }: Edits): { text: string; spans: Span[] } {
+  const text = [system, instructs && instruction].filter(Boolean).join('\n');
+  const spans: Span[] = [];
+  if (system) spans.push({ step: START_ID, kind: 'system', from: 0, to: system.length });
+  if (instructs)
+    spans.push({ step: START_ID, kind: 'instruction', from: text.length - instruction.length, to: text.length });
+  return { text, spans };
+}
+
+function asChat(history: History, edits: Edits): Rendered {
+  const { tools, prefill = '', think } = history.start;
+  const system = systemOf(history.start, edits);
+  const messages: Message[] = system.text ? [{ role: 'system', content: system.text }] : [];
+  const spans: Span[] = system.spans.map((span) => ({ ...span, message: 0 }));
+  for (const { step, kind, message, joinsReply } of piecesOf(history, edits)) {
+    let place = messages.length;
+    if (joinsReply && message.tool_calls) {
+      place = messages.findLastIndex(({ tool_calls }) => tool_calls);
+      const calls = [...(messages[place].tool_calls ?? []), ...message.tool_calls];
+      messages[place] = { ...messages[place], tool_calls: calls };
+    } else messages.push(message);
+    spans.push({ step, kind, message: place, from: 0, to: message.content.length });
+  }
+  return { prompt: { messages, ...(tools && { tools }), prefill, ...(think && { think }) }, spans };
+}
+
+/** A completion ends on the bare label, as in "Move:". This space belongs to the move's first token. */
+export const SPACE_AFTER_LABEL = ' ';
+
+function asCompletion(history: History, edits: Edits, label: string): Rendered {
+  const { text: system, spans } = systemOf(history.start, edits);
+  let text = system && `${system}\n\n`;
+  for (const { step, kind, message } of piecesOf(history, edits)) {
+    const { role, content } = message;
+    if (role === 'assistant') text += label + (/^\s/.test(content) ? '' : SPACE_AFTER_LABEL);
+    spans.push({ step, kind, from: text.length, to: text.length + content.length });
+    text += `${content}\n`;
+  }
+  return { prompt: { prompt: text + label }, spans };
+}
+
+export function render(history: History, edits: Edits = NO_EDITS): Rendered {
+  const { label } = history.start;
+  return label === undefined ? asChat(history, edits) : asCompletion(history, edits, label);
+}
+
+export function textAt(prompt: Prompt, { message = 0, from, to }: Span): string {
+  return ('prompt' in prompt ? prompt.prompt : prompt.messages[message].content).slice(from, to);
+}
