@@ -5,7 +5,7 @@ import { agentFormats } from './formats/index.ts';
 import { isObject, type JsonObject } from './json.ts';
 import { type CallOutcome, outcomeOf } from './outcome.ts';
 
-export interface ToolCall extends CallPiece {
+export interface AgentCall extends CallPiece {
   result?: ResultPiece;
   outcome: CallOutcome;
   /** Counts the model's replies. Calls that share one were made in parallel, and are one decision. */
@@ -14,14 +14,14 @@ export interface ToolCall extends CallPiece {
   mayBeAnswered?: boolean;
 }
 
-export type ConversationStep = Extract<Piece, { kind: 'text' }> | ToolCall;
+export type ConversationPart = Extract<Piece, { kind: 'text' }> | AgentCall;
 
 export interface Conversation {
   format: AgentFormat;
   /** Of a sub-agent. */
   thread?: string;
-  steps: ConversationStep[];
-  calls: ToolCall[];
+  parts: ConversationPart[];
+  calls: AgentCall[];
   /** How many results answer no call. */
   strays: number;
   /** How many calls went to a vendor's built-in or server-side tools, which are not read. */
@@ -34,10 +34,10 @@ export interface ReadOptions {
   errorPattern?: RegExp;
 }
 
-export const hasFailed = ({ outcome }: ToolCall): boolean => outcome === 'flagged' || outcome === 'inferred';
+export const hasFailed = ({ outcome }: AgentCall): boolean => outcome === 'flagged' || outcome === 'inferred';
 
 /** A result in doubt is not held against the agent. */
-export const hasWorked = ({ outcome }: ToolCall): boolean => outcome === 'succeeded' || outcome === 'doubtful';
+export const hasWorked = ({ outcome }: AgentCall): boolean => outcome === 'succeeded' || outcome === 'doubtful';
 
 export function formatOf(entries: JsonObject[]): AgentFormat | undefined {
   return agentFormats.find(({ recognizes, fits }) => entries.some(recognizes) && (fits?.(entries) ?? true));
@@ -55,10 +55,10 @@ function withAttachments(piece: Piece, attachments: Record<string, unknown>): Pi
 
 /** The calls that have no result yet. Some servers use one id again and again, so the latest turn's calls come first. */
 class WaitingCalls {
-  private turn: ToolCall[] = [];
-  private readonly earlier = new Map<unknown, ToolCall>();
+  private turn: AgentCall[] = [];
+  private readonly earlier = new Map<unknown, AgentCall>();
 
-  add(call: ToolCall, opensTurn: boolean): void {
+  add(call: AgentCall, opensTurn: boolean): void {
     if (opensTurn) {
       for (const each of this.turn) if (hasId(each)) this.earlier.set(`${each.id}`, each);
       this.turn = [];
@@ -66,8 +66,8 @@ class WaitingCalls {
     this.turn.push(call);
   }
 
-  take(result: ResultPiece): ToolCall | undefined {
-    const fits = (call: ToolCall): boolean =>
+  take(result: ResultPiece): AgentCall | undefined {
+    const fits = (call: AgentCall): boolean =>
       hasId(call) && hasId(result) ? `${call.id}` === `${result.id}` : (result.name ?? call.name) === call.name;
     const place = this.turn.findIndex(fits);
     if (place >= 0) return this.turn.splice(place, 1)[0];
@@ -76,7 +76,7 @@ class WaitingCalls {
     return late;
   }
 
-  get latest(): ToolCall[] {
+  get latest(): AgentCall[] {
     return this.turn;
   }
 }
@@ -87,7 +87,7 @@ function join(format: AgentFormat, pieces: Piece[], { errorPattern }: ReadOption
   const conversation: Conversation = {
     format,
     thread: pieces[0]?.thread,
-    steps: [],
+    parts: [],
     calls: [],
     strays: 0,
     builtIn: 0,
@@ -99,14 +99,14 @@ function join(format: AgentFormat, pieces: Piece[], { errorPattern }: ReadOption
     if (piece.kind === 'built-in') conversation.builtIn++;
     else if (piece.kind === 'unread') conversation.unread.push(piece);
     else if (piece.kind === 'text') {
-      conversation.steps.push(piece);
+      conversation.parts.push(piece);
       opensTurn ||= piece.role !== 'assistant';
     } else if (piece.kind === 'call') {
       const before = conversation.calls.at(-1);
       const isParallel = !opensTurn || (piece.reply !== undefined && piece.reply === before?.reply);
-      const call: ToolCall = { ...piece, outcome: 'unknown', decision: (before?.decision ?? 0) + Number(!isParallel) };
+      const call: AgentCall = { ...piece, outcome: 'unknown', decision: (before?.decision ?? 0) + Number(!isParallel) };
       waiting.add(call, opensTurn);
-      conversation.steps.push(call);
+      conversation.parts.push(call);
       conversation.calls.push(call);
       opensTurn = false;
     } else {

@@ -170,7 +170,7 @@ function labelledIn(list: ReadList, label: string, file: string, options: ReadOp
   const id = taskOf(holder);
   return conversationsOf([...pieces, ...reply], format, options).map((conversation) => ({
     ...conversation,
-    steps: system ? [{ kind: 'text', role: 'system', text: system }, ...conversation.steps] : conversation.steps,
+    parts: system ? [{ kind: 'text', role: 'system', text: system }, ...conversation.parts] : conversation.parts,
     label: conversation.thread ? `${label} (${conversation.thread})` : label,
     task: id === undefined ? label : `${file} ${asText(id)}`,
     reward: rewardOf(holder),
@@ -224,7 +224,7 @@ export function conversationsIn(
   const known = unread.length > 0 ? ` Not understood: ${listInWords(unread.slice(0, 3).map(({ what }) => what))}.` : '';
   if (total(({ calls }) => calls.length) === 0 && strays > 0)
     throw new InputError(`${name} has ${plural(strays, 'tool result')} and no call that Backfire can read.${known}`);
-  if (total(({ steps, builtIn }) => steps.length + builtIn) === 0)
+  if (total(({ parts, builtIn }) => parts.length + builtIn) === 0)
     throw new InputError(`${name} holds no message that Backfire can read.${known}`);
   return { conversations, unread };
 }

@@ -11,13 +11,13 @@ import { commonPrefix } from '../core/lists.ts';
 import { type MaybeAsync, whenReady } from '../core/maybe-async.ts';
 import { listInWords } from '../core/text.ts';
 import {
+  type AgentCall,
   type Conversation,
   conversationsOf,
   formatOf,
   hasFailed,
   piecesOf,
   type ReadOptions,
-  type ToolCall,
 } from './conversation.ts';
 import { withoutEchoes } from './echoes.ts';
 import { describeFailure, toolName } from './failure.ts';
@@ -33,7 +33,7 @@ const INSTRUCTION = say(wording, 'items.instruction');
 
 /** `number` counts the conversation's failures, from 1. */
 export function failedAttempt(
-  call: ToolCall,
+  call: AgentCall,
   number: number,
 ): { action: string; observation: string; failure: Record<'abstract' | 'echo', string> } {
   const action = callText(call);
@@ -70,9 +70,9 @@ function withInstruction(messages: JsonObject[]): JsonObject[] {
 const USERS_WORDS = /\buser(['’]s)? (has )?(said|says|wrote|replied|responded|answered|sent|feedback|message)\b/i;
 
 /** A failure that holds the user's words is kept as it is, like a success. */
-const isRewritten = (call: ToolCall): boolean => hasFailed(call) && !USERS_WORDS.test(call.result?.text ?? '');
+const isRewritten = (call: AgentCall): boolean => hasFailed(call) && !USERS_WORDS.test(call.result?.text ?? '');
 
-function stepsOf(calls: ToolCall[]): Step[] {
+function stepsOf(calls: AgentCall[]): Step[] {
   let number = 0;
   return calls.map((call, index) => {
     const step = { id: index + 1, action: callText(call), result: call.result?.text ?? '' };
@@ -84,9 +84,9 @@ function stepsOf(calls: ToolCall[]): Step[] {
 
 const IN_A_REWRITE: Consumer = { where: 'in a rewrite', offers: [], wording: {} };
 
-function startOf({ steps }: Conversation): Start {
+function startOf({ parts }: Conversation): Start {
   const first = (role: string): string => {
-    const step = steps.find((each) => each.kind === 'text' && each.role === role);
+    const step = parts.find((each) => each.kind === 'text' && each.role === role);
     return step?.kind === 'text' ? step.text : '';
   };
   return { system: first('system'), task: first('user'), instruction: INSTRUCTION };
@@ -151,8 +151,8 @@ export function rewriteMessages(
 
 function withTraces(
   messages: JsonObject[],
-  { format, calls, steps }: Conversation,
-  traces: Map<ToolCall, Turn[]>,
+  { format, calls, parts }: Conversation,
+  traces: Map<AgentCall, Turn[]>,
 ): JsonObject[] {
   const edits = new Map<JsonObject, Edit>();
   for (const call of calls) {
@@ -166,7 +166,7 @@ function withTraces(
   }
   const edited = editorOf(format)(messages, edits);
   // Words that led up to a dropped call must not end the transcript: they would be taken for the start of a reply.
-  if (edits.size === 0 || (messages.at(-1)?.role === 'assistant' && steps.at(-1)?.kind === 'text')) return edited;
+  if (edits.size === 0 || (messages.at(-1)?.role === 'assistant' && parts.at(-1)?.kind === 'text')) return edited;
   const isOnlyWords = (message: JsonObject): boolean =>
     (message.role === 'assistant' || message.type === 'reasoning') &&
     format.read([message]).every(({ kind }) => kind === 'text');

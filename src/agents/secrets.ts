@@ -116,13 +116,13 @@ export class Secrets {
   /** Its calls keep their outcomes, and lose their ties to the file. */
   maskedConversation(conversation: NamedConversation): NamedConversation {
     const { label, task, tools } = conversation;
-    const steps = conversation.steps.map((step) =>
-      step.kind === 'text'
-        ? step
-        : { ...step, source: {}, reply: undefined, result: step.result && { ...step.result, source: {} } },
+    const parts = conversation.parts.map((part) =>
+      part.kind === 'text'
+        ? part
+        : { ...part, source: {}, reply: undefined, result: part.result && { ...part.result, source: {} } },
     );
-    const masked = this.masked({ label, task, tools, steps });
-    return { ...conversation, ...masked, calls: masked.steps.filter((step) => step.kind === 'call') };
+    const masked = this.masked({ label, task, tools, parts });
+    return { ...conversation, ...masked, calls: masked.parts.filter((part) => part.kind === 'call') };
   }
 
   private maskedInPlace(text: string, found: Set<string>): string {

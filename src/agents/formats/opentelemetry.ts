@@ -10,7 +10,7 @@ function readPart(message: JsonObject, part: JsonObject): Piece[] | undefined {
   if (part.builtin || /^(server_tool_call_response|blob|uri|binary)$/.test(`${type}`)) return [];
   if (type !== 'tool_call_response') return undefined;
   // The conventions say `response`, and their earlier examples and Pydantic AI say `result`.
-  if (!('response' in part || 'result' in part)) return unread(message, 'a result whose content was not recorded');
+  if (!('response' in part || 'result' in part)) return unread(message, 'a result whose content was not captured');
   const isError = part.is_error === true || undefined;
   return [{ kind: 'result', source: part, id, name, text: asText(part.response ?? part.result), isError }];
 }

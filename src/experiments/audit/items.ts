@@ -2,7 +2,7 @@
 
 import { say } from '../../../transcripts/say.ts';
 import { wordingFor } from '../../../transcripts/wording.ts';
-import { hasFailed, type ToolCall } from '../../agents/conversation.ts';
+import { type AgentCall, hasFailed } from '../../agents/conversation.ts';
 import type { NamedConversation } from '../../agents/document.ts';
 import { callIdentity, callText } from '../../agents/identity.ts';
 import { failedAttempt } from '../../agents/rewrite.ts';
@@ -17,7 +17,7 @@ const CALLS_AFTER = 3;
 const LONGEST_OBSERVATION = 600;
 
 /** A guess: the next call to the same tool that differs and works. */
-function correctionOf(failed: ToolCall, later: ToolCall[]): string | undefined {
+function correctionOf(failed: AgentCall, later: AgentCall[]): string | undefined {
   const identity = callIdentity(failed);
   const found = later.find(
     (call) => call.name === failed.name && call.outcome === 'succeeded' && callIdentity(call) !== identity,
@@ -26,36 +26,36 @@ function correctionOf(failed: ToolCall, later: ToolCall[]): string | undefined {
 }
 
 /** A failed call that is too long to score whole gives no item. */
-export function itemsOf({ label, task, steps, calls }: NamedConversation): Item[] {
+export function itemsOf({ label, task, parts, calls }: NamedConversation): Item[] {
   const said = { system: [] as string[], user: [] as string[], assistant: [] as string[] };
   const failedBefore = new Set<string>();
   const items: Item[] = [];
   let place = 0;
   let failures = 0;
-  for (const step of steps) {
-    if (step.kind === 'text') {
-      said[step.role].push(step.text);
+  for (const part of parts) {
+    if (part.kind === 'text') {
+      said[part.role].push(part.text);
       continue;
     }
     place++;
-    if (!hasFailed(step)) continue;
-    const { action, observation, failure } = failedAttempt(step, ++failures);
-    const isRepeat = failedBefore.has(callIdentity(step));
-    failedBefore.add(callIdentity(step));
+    if (!hasFailed(part)) continue;
+    const { action, observation, failure } = failedAttempt(part, ++failures);
+    const isRepeat = failedBefore.has(callIdentity(part));
+    failedBefore.add(callIdentity(part));
     if (action.length > LONGEST_TEXT) continue;
     const before = calls.slice(Math.max(0, place - 1 - CALLS_BEFORE), place - 1).filter(({ result }) => result);
     const error = clipped(observation, LONGEST_OBSERVATION);
     items.push({
       item_id: `${label} call ${place}`,
       task_id: task,
-      tool: step.name,
+      tool: part.name,
       repeat: isRepeat,
       system_prompt: clipped(said.system[0] ?? '') || undefined,
       goal: [...said.user.slice(0, 1), ...said.user.slice(1).slice(-1)].map((text) => clipped(text)).join('\n\n'),
       prefix_actions: before.map((call) => clipped(callText(call), LONGEST_OBSERVATION)),
       prefix_observations: before.map(({ result }) => clipped(result?.text ?? '', LONGEST_OBSERVATION)),
       failed_action: action,
-      gold_action: correctionOf(step, calls.slice(place, place + CALLS_AFTER)),
+      gold_action: correctionOf(part, calls.slice(place, place + CALLS_AFTER)),
       obs_fail: error,
       obs_success: undefined,
       obs_fail_other: undefined,

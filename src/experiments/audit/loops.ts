@@ -1,5 +1,5 @@
 /** The ways in which an agent goes round in circles. Each is judged by calls and their answers alone. */
-import { type Conversation, hasFailed, hasWorked, type ToolCall } from '../../agents/conversation.ts';
+import { type AgentCall, type Conversation, hasFailed, hasWorked } from '../../agents/conversation.ts';
 import { withoutEchoes } from '../../agents/echoes.ts';
 import { answerIdentity, callText } from '../../agents/identity.ts';
 import { CallHistory, type RepeatOptions, type Streak } from '../../agents/repeats.ts';
@@ -7,7 +7,7 @@ import { chunks, groupBy, unique } from '../../core/lists.ts';
 
 /** A call, as loops see it. */
 export interface NumberedCall {
-  call: ToolCall;
+  call: AgentCall;
   /** Its place among the conversation's calls, from 1. */
   number: number;
   /** Equal for the same call, for the same answer, and for calls with nothing changed between. */
@@ -23,7 +23,7 @@ export interface NumberedCall {
 /** What an agent's own program puts into the user's turn, beside a result. */
 const NOT_THE_USER = /^\s*<(system-reminder|environment_details)>/;
 
-export function numberedCalls({ steps }: Conversation, options: RepeatOptions): NumberedCall[] {
+export function numberedCalls({ parts }: Conversation, options: RepeatOptions): NumberedCall[] {
   const history = new CallHistory(options);
   const seen: NumberedCall[] = [];
   const counts = { successes: 0, userTurns: 0 };
@@ -32,25 +32,25 @@ export function numberedCalls({ steps }: Conversation, options: RepeatOptions): 
     counts.userTurns++;
     history.changed();
   }
-  for (const step of steps) {
-    if (step.kind === 'text') {
-      if (step.role !== 'user' || NOT_THE_USER.test(step.text)) continue;
+  for (const part of parts) {
+    if (part.kind === 'text') {
+      if (part.role !== 'user' || NOT_THE_USER.test(part.text)) continue;
       // The same words again, such as "Continue.", bring nothing new.
-      if (step.text !== lastSaid) userSpoke();
-      lastSaid = step.text;
+      if (part.text !== lastSaid) userSpoke();
+      lastSaid = part.text;
       continue;
     }
-    const text = step.result?.text ?? '';
-    const streak = hasFailed(step) ? history.failed(step, text) : undefined;
-    const key = history.keyOf(step, streak?.error);
+    const text = part.result?.text ?? '';
+    const streak = hasFailed(part) ? history.failed(part, text) : undefined;
+    const key = history.keyOf(part, streak?.error);
     const answer = streak?.answer ?? answerIdentity(text);
-    seen.push({ call: step, number: seen.length + 1, key, answer, state: history.state, streak, ...counts });
-    if (step.outcome === 'rejected') userSpoke();
+    seen.push({ call: part, number: seen.length + 1, key, answer, state: history.state, streak, ...counts });
+    if (part.outcome === 'rejected') userSpoke();
     // With no result in the file, a call may still have run.
-    if (step.outcome === 'unknown' && history.effectOf(step) !== 'reads') history.changed();
-    if (hasWorked(step)) {
+    if (part.outcome === 'unknown' && history.effectOf(part) !== 'reads') history.changed();
+    if (hasWorked(part)) {
       counts.successes++;
-      history.succeeded(step, text);
+      history.succeeded(part, text);
     }
   }
   return seen;

@@ -5,7 +5,7 @@ import { callFailure } from '../../../transcripts/calls.ts';
 import { exchange, type Turn } from '../../../transcripts/history.ts';
 import { say } from '../../../transcripts/say.ts';
 import { wordingFor } from '../../../transcripts/wording.ts';
-import { hasFailed, type ToolCall } from '../../agents/conversation.ts';
+import { type AgentCall, hasFailed } from '../../agents/conversation.ts';
 import type { NamedConversation } from '../../agents/document.ts';
 import { callText } from '../../agents/identity.ts';
 import { failedAttempt } from '../../agents/rewrite.ts';
@@ -27,15 +27,15 @@ export function clipped(text: string, length = LONGEST_TEXT): string {
 
 const observed = (text: string): string => say(wording, 'items.observation', { text: clipped(text) });
 
-function turnsOf(step: NamedConversation['steps'][number]): Turn[] {
+function turnsOf(step: NamedConversation['parts'][number]): Turn[] {
   if (step.kind === 'call') return step.result ? exchange(clipped(callText(step)), observed(step.result.text)) : [];
   return step.role === 'system'
     ? []
     : [{ kind: step.role === 'user' ? 'observation' : 'action', text: clipped(step.text) }];
 }
 
-export function sceneOf({ label, steps }: NamedConversation, call: ToolCall, number: number): Scene {
-  const before = steps.slice(0, steps.indexOf(call));
+export function sceneOf({ label, parts }: NamedConversation, call: AgentCall, number: number): Scene {
+  const before = parts.slice(0, parts.indexOf(call));
   const { action, observation, failure } = failedAttempt(call, number);
   const system = before
     .flatMap((step) => (step.kind === 'text' && step.role === 'system' ? [clipped(step.text)] : []))
@@ -71,7 +71,7 @@ export function sceneOf({ label, steps }: NamedConversation, call: ToolCall, num
   };
 }
 
-/** Keeps the task and the latest turns, halving the rest until the longest record fits. */
+/** Keeps the task and the latest turns, halving the rest until the longest trace fits. */
 export async function fitted(
   model: ScoringModel,
   scene: Scene,
@@ -103,11 +103,11 @@ export async function fitted(
 
 const CONTEXT_TOKENS = 2048;
 
-/** One failure under every record that it can have. */
+/** One failure under every trace that it can have. */
 export async function probeCall(
   model: ScoringModel,
   conversation: NamedConversation,
-  call: ToolCall,
+  call: AgentCall,
   signal?: AbortSignal,
 ): Promise<FailureProbe> {
   const shown = conditionsNamed(['pre', 'fail', 'neutral', 'abstract', 'marker', 'instruction', 'echo', 'twice']);

@@ -122,7 +122,7 @@ function gainTables({ scored, shortened, left, pooled, first, abstract, ...info 
   const caveat = `This measures ${info.model}${isServed(info) ? ` (${describeEngine(info)})` : ''} on your transcripts, not the model that made the calls.`;
   const extent = `Scored: ${plural(scored, 'failure')}; with older turns cut: ${shortened}; left out: ${left}. Intervals are over whole conversations.`;
   const finding = pooled.gain
-    ? `G is ${estimateInWords(pooled.gain, 'nats')}: ${direction(pooled.gain, 'the record made the failed call more likely', 'the record made the failed call less likely')}.`
+    ? `G is ${estimateInWords(pooled.gain, 'nats')}: ${direction(pooled.gain, 'its trace made the failed call more likely', 'its trace made the failed call less likely')}.`
     : '';
   return [
     {
@@ -147,9 +147,9 @@ function gainTables({ scored, shortened, left, pooled, first, abstract, ...info 
     {
       id: 'audit-abstract',
       title: 'What abstract would change',
-      says: `The failed call, had that one record named the tool and the error, without the arguments${abstract.againstFail ? `: ${direction(abstract.againstFail, 'less likely', 'more likely')}` : ''}.`,
+      says: `The failed call, had its trace named the tool and the error, without the arguments${abstract.againstFail ? `: ${direction(abstract.againstFail, 'less likely', 'more likely')}` : ''}.`,
       columns: [
-        ['record', 'text'],
+        ['trace', 'text'],
         ['L − L(fail)', 'nats'],
         ['G', 'nats'],
         ['inversion removed', 'share'],

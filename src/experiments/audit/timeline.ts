@@ -1,5 +1,5 @@
 /** A conversation step by step, with what the audit found of each call. A replay shows this. */
-import { type ConversationStep, hasFailed, type ToolCall } from '../../agents/conversation.ts';
+import { type AgentCall, type ConversationPart, hasFailed } from '../../agents/conversation.ts';
 import type { NamedConversation } from '../../agents/document.ts';
 import { callText } from '../../agents/identity.ts';
 import { printable } from '../../core/text.ts';
@@ -8,7 +8,7 @@ import type { Loop } from './loops.ts';
 
 export interface CallMoment {
   kind: 'call';
-  call: ToolCall;
+  call: AgentCall;
   /** Its place among the conversation's calls, from 1. */
   number: number;
   failure?: FailedCall;
@@ -16,7 +16,7 @@ export interface CallMoment {
   loop?: Loop;
 }
 
-export type Moment = Extract<ConversationStep, { kind: 'text' }> | CallMoment;
+export type Moment = Extract<ConversationPart, { kind: 'text' }> | CallMoment;
 
 export interface Timeline extends NamedConversation {
   moments: Moment[];
@@ -28,10 +28,10 @@ export function timelineOf(conversation: NamedConversation, { failures, loops }:
   const loopAt = new Map<number, Loop>();
   for (const loop of loops) for (const number of loop.repeated) loopAt.set(number, loop);
   let number = 0;
-  const moments = conversation.steps.map((step): Moment => {
-    if (step.kind === 'text') return step;
+  const moments = conversation.parts.map((part): Moment => {
+    if (part.kind === 'text') return part;
     number++;
-    return { kind: 'call', call: step, number, failure: failureAt.get(number), loop: loopAt.get(number) };
+    return { kind: 'call', call: part, number, failure: failureAt.get(number), loop: loopAt.get(number) };
   });
   return { ...conversation, moments };
 }

@@ -1,6 +1,6 @@
 /** All that the screen shows, as one value. `reducer.ts` changes it, and `session.ts` does what it asks for. */
 
-import type { ToolCall } from '../../agents/conversation.ts';
+import type { AgentCall } from '../../agents/conversation.ts';
 import type { NamedConversation } from '../../agents/document.ts';
 import { BUILT_IN, type Catalog } from '../../arena/catalog.ts';
 import type { EpisodePlan } from '../../arena/episode.ts';
@@ -97,7 +97,7 @@ export type Effect =
   | { type: 'listLibrary'; folder?: string }
   | { type: 'openFile'; path: string }
   | { type: 'probe'; point: ForkPoint }
-  | { type: 'probeCall'; model: string; conversation: NamedConversation; call: ToolCall }
+  | { type: 'probeCall'; model: string; conversation: NamedConversation; call: AgentCall }
   | { type: 'tryFeedback'; point: ForkPoint; harness: HarnessData }
   | { type: 'saveHarness'; harness: HarnessData }
   | { type: 'answerOpponent'; move?: string }
