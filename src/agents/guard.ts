@@ -4,7 +4,7 @@ import { describeFailure, isTransient } from './failure.ts';
 import { type ToolInvocation, withNamespace } from './identity.ts';
 import { asText, isObject } from './json.ts';
 import { isRefusal, REFUSAL } from './outcome.ts';
-import { CallHistory, type RepeatOptions, type Streak } from './repeats.ts';
+import { Ledger, type RepeatOptions, type Streak } from './repeats.ts';
 
 type NamedCall = ToolInvocation & { input?: unknown; args?: unknown; namespace?: string };
 
@@ -72,7 +72,7 @@ export interface Guard {
 /** Refuses a call that has failed, for as long as nothing has changed. */
 export function createGuard(options: GuardOptions = {}): Guard {
   const { transientRetries = 2, isTransient: passes = isTransient, polls = {}, stopAfter = 3 } = options;
-  const history = new CallHistory(options);
+  const ledger = new Ledger(options);
   let refusals = { state: 0, count: 0 };
   /** A tool that was let through to write, and has not reported back. Another call of the same reply may count on it. */
   let writing: string | undefined;
@@ -81,7 +81,7 @@ export function createGuard(options: GuardOptions = {}): Guard {
     if (Object.hasOwn(polls, name)) return polls[name];
     return passes(error) ? transientRetries : Number(ASKS_FOR_A_READ.test(error));
   }
-  const refusalsNow = (): number => (refusals.state === history.state ? refusals.count : 0);
+  const refusalsNow = (): number => (refusals.state === ledger.state ? refusals.count : 0);
 
   /** `succeeded` may be handed a tool's result, as in `.then(guard.succeeded)`. That names no call. */
   function callIn(given: GuardedCall | undefined): ToolInvocation | undefined {
@@ -95,28 +95,28 @@ export function createGuard(options: GuardOptions = {}): Guard {
   return {
     refusal(given) {
       const call = plain(given);
-      const streak = history.repeatedBy(call);
+      const streak = ledger.repeatedBy(call);
       const followsAWrite = writing !== undefined && writing !== call.name;
       if (!streak || followsAWrite || streak.times <= retriesOf(call.name, streak)) {
-        if (!streak && history.effectOf(call) === 'writes') writing = call.name;
+        if (!streak && ledger.effectOf(call) === 'writes') writing = call.name;
         return undefined;
       }
-      refusals = { state: history.state, count: refusalsNow() + 1 };
+      refusals = { state: ledger.state, count: refusalsNow() + 1 };
       return `${REFUSAL} (${describeFailure(call.name, streak.error)}), and nothing has changed since. Make a different call.`;
     },
     failed(given, error) {
       const text = inWords(error);
       writing = undefined;
       // A loop may report the guard's own refusal back to it, which says nothing new of the call.
-      if (!isRefusal(text)) history.failed(plain(given), text);
+      if (!isRefusal(text)) ledger.failed(plain(given), text);
     },
     succeeded(given, result) {
       const call = callIn(given);
       writing = undefined;
-      if (call) history.succeeded(call, asText(result));
-      else history.changed();
+      if (call) ledger.succeeded(call, asText(result));
+      else ledger.changed();
     },
-    userSpoke: () => history.changed(),
+    userSpoke: () => ledger.changed(),
     shouldStop: () => refusalsNow() >= stopAfter,
   };
 }

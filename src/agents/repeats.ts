@@ -2,6 +2,7 @@
  * The one definition of a repeat, for the audit and the guard: a call that has failed is made again, and nothing has
  * changed between. It is a loop once the repeat gets the same failure.
  */
+import { type AgentCall, type Conversation, hasFailed, hasWorked } from './conversation.ts';
 import { commandOf, type Effect, effectOf, writesBeforeItsEnd } from './effects.ts';
 import { answerIdentity, callIdentity, failureIdentity, type ToolInvocation } from './identity.ts';
 import { asText, jsonIn, objectOrEmpty } from './json.ts';
@@ -38,7 +39,8 @@ export interface Streak {
   times: number;
 }
 
-export class CallHistory {
+/** What has failed and what has been read since the last change. */
+export class Ledger {
   /** It goes up whenever the world may have changed. */
   state = 0;
   /** These two hold what has happened in this state. */
@@ -103,4 +105,55 @@ export class CallHistory {
     this.streaks.delete(key);
     this.streaks.delete(this.labelled(call));
   }
+}
+
+/** A call, as loops see it. */
+export interface NumberedCall {
+  call: AgentCall;
+  /** Its place among the conversation's calls, from 1. */
+  number: number;
+  /** Equal for the same call, for the same answer, and for calls with nothing changed between. */
+  key: string;
+  answer: string;
+  state: number;
+  streak?: Streak;
+  /** These count what came before it. */
+  successes: number;
+  userTurns: number;
+}
+
+/** What an agent's own program puts into the user's turn, beside a result. */
+const NOT_THE_USER = /^\s*<(system-reminder|environment_details)>/;
+
+export function numberedCalls({ parts }: Conversation, options: RepeatOptions): NumberedCall[] {
+  const ledger = new Ledger(options);
+  const seen: NumberedCall[] = [];
+  const counts = { successes: 0, userTurns: 0 };
+  let lastSaid = '';
+  function userSpoke(): void {
+    counts.userTurns++;
+    ledger.changed();
+  }
+  for (const part of parts) {
+    if (part.kind === 'text') {
+      if (part.role !== 'user' || NOT_THE_USER.test(part.text)) continue;
+      // The same words again, such as "Continue.", bring nothing new.
+      if (part.text !== lastSaid) userSpoke();
+      lastSaid = part.text;
+      continue;
+    }
+    const text = part.result?.text ?? '';
+    const streak = hasFailed(part) ? ledger.failed(part, text) : undefined;
+    const key = ledger.keyOf(part, streak?.error);
+    const answer = streak?.answer ?? answerIdentity(text);
+    seen.push({ call: part, number: seen.length + 1, key, answer, state: ledger.state, streak, ...counts });
+    if (part.outcome === 'rejected') userSpoke();
+    // With no result in the file, a call may still have run.
+    if (part.outcome === 'unknown' && ledger.effectOf(part) !== 'reads') ledger.changed();
+    if (hasWorked(part)) {
+      counts.successes++;
+      ledger.succeeded(part, text);
+    }
+  }
+  return seen;
 }

@@ -3,10 +3,10 @@ import type { NamedConversation } from '../../agents/document.ts';
 import { describeFailure } from '../../agents/failure.ts';
 import { callIdentity, callText } from '../../agents/identity.ts';
 import { isRefusal } from '../../agents/outcome.ts';
-import type { RepeatOptions, Streak } from '../../agents/repeats.ts';
+import { type NumberedCall, numberedCalls, type RepeatOptions, type Streak } from '../../agents/repeats.ts';
 import { groupBy, range, sum } from '../../core/lists.ts';
 import { type Estimate, meanOver, RATE } from '../../stats/estimate.ts';
-import { type Loop, loopsIn, type NumberedCall, numberedCalls } from './loops.ts';
+import { type Loop, loopsIn } from './loops.ts';
 
 export interface FailedCall {
   conversation: string;

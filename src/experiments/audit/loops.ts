@@ -1,60 +1,9 @@
 /** The ways in which an agent goes round in circles. Each is judged by calls and their answers alone. */
-import { type AgentCall, type Conversation, hasFailed, hasWorked } from '../../agents/conversation.ts';
+import { hasFailed, hasWorked } from '../../agents/conversation.ts';
 import { withoutEchoes } from '../../agents/echoes.ts';
-import { answerIdentity, callText } from '../../agents/identity.ts';
-import { CallHistory, type RepeatOptions, type Streak } from '../../agents/repeats.ts';
+import { callText } from '../../agents/identity.ts';
+import type { NumberedCall } from '../../agents/repeats.ts';
 import { chunks, groupBy, unique } from '../../core/lists.ts';
-
-/** A call, as loops see it. */
-export interface NumberedCall {
-  call: AgentCall;
-  /** Its place among the conversation's calls, from 1. */
-  number: number;
-  /** Equal for the same call, for the same answer, and for calls with nothing changed between. */
-  key: string;
-  answer: string;
-  state: number;
-  streak?: Streak;
-  /** These count what came before it. */
-  successes: number;
-  userTurns: number;
-}
-
-/** What an agent's own program puts into the user's turn, beside a result. */
-const NOT_THE_USER = /^\s*<(system-reminder|environment_details)>/;
-
-export function numberedCalls({ parts }: Conversation, options: RepeatOptions): NumberedCall[] {
-  const history = new CallHistory(options);
-  const seen: NumberedCall[] = [];
-  const counts = { successes: 0, userTurns: 0 };
-  let lastSaid = '';
-  function userSpoke(): void {
-    counts.userTurns++;
-    history.changed();
-  }
-  for (const part of parts) {
-    if (part.kind === 'text') {
-      if (part.role !== 'user' || NOT_THE_USER.test(part.text)) continue;
-      // The same words again, such as "Continue.", bring nothing new.
-      if (part.text !== lastSaid) userSpoke();
-      lastSaid = part.text;
-      continue;
-    }
-    const text = part.result?.text ?? '';
-    const streak = hasFailed(part) ? history.failed(part, text) : undefined;
-    const key = history.keyOf(part, streak?.error);
-    const answer = streak?.answer ?? answerIdentity(text);
-    seen.push({ call: part, number: seen.length + 1, key, answer, state: history.state, streak, ...counts });
-    if (part.outcome === 'rejected') userSpoke();
-    // With no result in the file, a call may still have run.
-    if (part.outcome === 'unknown' && history.effectOf(part) !== 'reads') history.changed();
-    if (hasWorked(part)) {
-      counts.successes++;
-      history.succeeded(part, text);
-    }
-  }
-  return seen;
-}
 
 export interface Loop {
   /** One call fails in one way again and again; one error comes under changing arguments; or several calls go round. */
