@@ -7,7 +7,7 @@ import { callFailure } from '../transcripts/calls.ts';
 import { say } from '../transcripts/say.ts';
 import { wordingFor } from '../transcripts/wording.ts';
 import { isObject, type JsonObject } from './agents/json.ts';
-import { rewriteMessages } from './agents/rewrite.ts';
+import { checkCanRewrite, rewriteMessages } from './agents/rewrite.ts';
 import { BUILT_IN, knownIn } from './arena/catalog.ts';
 import { withDefaults } from './arena/defaults.ts';
 import { startEpisode } from './arena/episode.ts';
@@ -177,9 +177,7 @@ export function rewriteTranscript<Entry extends object>(
 ): MaybeAsync<Entry[]> {
   if (!Array.isArray(messages) || !messages.every(isObject))
     throw new InputError('rewriteTranscript takes a list of messages, such as the "messages" of a request.');
-  return rewriteMessages(
-    messages as unknown as JsonObject[],
-    harnessGiven(harness, { ...knownIn(BUILT_IN), noun: 'call' }),
-    options,
-  ) as MaybeAsync<Entry[]>;
+  const chosen = harnessGiven(harness, { ...knownIn(BUILT_IN), noun: 'call' });
+  checkCanRewrite(chosen);
+  return rewriteMessages(messages as unknown as JsonObject[], chosen, options) as MaybeAsync<Entry[]>;
 }

@@ -1,11 +1,11 @@
 /** The failure of a tool call, worded for a harness. A user's items and an agent's transcripts both come through here. */
 
-import type { Failure, FailureText } from './history.ts';
+import type { Failure, FailureText, Turn } from './history.ts';
 import { noteWithEnding, say, type Wording, withEnding } from './say.ts';
 
 /** What is known of a failed call. */
 export interface FailedCall {
-  /** The call as text, and its place among the history's failures, from 1. */
+  /** What an ending's `{failed}` names, and the call's place among the history's failures, from 1. */
   call: string;
   number: number;
   error: string;
@@ -31,4 +31,36 @@ export function callFailure(failed: FailedCall, wording: Wording, asResult = (te
     },
     placeholders: { failed: call },
   };
+}
+
+/** What stands for a native call and its result. */
+export interface NativeTrace {
+  hidesValues: boolean;
+  text: string;
+}
+
+/**
+ * A note may hold a tool's words, which an outsider may have written, so it never becomes the user's turn. It is the
+ * result of its call, which stays in its place with its values hidden.
+ */
+export function nativeTraces(turns: Turn[]): NativeTrace[] {
+  const traces: NativeTrace[] = [];
+  for (const { kind, text } of turns) {
+    const last = traces.at(-1);
+    if (kind === 'action') traces.push({ hidesValues: false, text: '' });
+    else if (last) last.text += (last.text && '\n') + text;
+    else traces.push({ hidesValues: true, text });
+  }
+  return traces;
+}
+
+/** A call's arguments, as JSON text, with their names alone. */
+export function withoutValues(given: string): string {
+  try {
+    const value: unknown = JSON.parse(given);
+    const names = typeof value === 'object' && value !== null && !Array.isArray(value) ? Object.keys(value) : [];
+    return JSON.stringify(Object.fromEntries(names.map((name) => [name, '…'])));
+  } catch {
+    return '{}';
+  }
 }

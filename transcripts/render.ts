@@ -1,7 +1,8 @@
 /** From a history and a harness's edits to the prompt, and to where in it each step stands. */
 
-import type { Message, Prompt } from '../src/core/message.ts';
-import { type Edits, exchange, type History, NO_EDITS, START_ID, type Start, type Step, type Turn } from './history.ts';
+import type { Message, Prompt, ToolCall } from '../src/core/message.ts';
+import { nativeTraces, withoutValues } from './calls.ts';
+import { type Edits, exchange, type History, NO_EDITS, START_ID, type Start, type Turn } from './history.ts';
 
 /** The characters that one text took: of a message's content, or in plain text of the whole prompt. */
 export interface Span {
@@ -21,14 +22,28 @@ export interface Rendered {
 /** One text of the context, before it is laid out. */
 interface Piece extends Pick<Span, 'step' | 'kind'> {
   message: Message;
-  /** Its call joins the calls of the reply before. */
+  /** Its call joins the last message of the model's. */
   joinsReply?: boolean;
 }
 
-function messageOf({ kind, text }: Turn, call: Step['call']): Message {
-  if (call && kind === 'action') return { role: 'assistant', content: '', tool_calls: [call] };
-  if (call && kind === 'observation') return { role: 'tool', content: text, tool_call_id: call.id };
+function messageOf({ kind, text }: Turn): Message {
   return { role: kind === 'action' ? 'assistant' : 'user', content: text };
+}
+
+function nativePieces(step: number, call: ToolCall, turns: Turn[], joinsReply: boolean): Piece[] {
+  return nativeTraces(turns).flatMap(({ hidesValues, text }, index): Piece[] => {
+    const { name, arguments: given } = call.function;
+    const shown = hidesValues ? { ...call, function: { name, arguments: withoutValues(given) } } : call;
+    const reply: Message = { role: 'assistant', content: '', tool_calls: [shown] };
+    return [
+      { step, kind: hidesValues ? 'note' : 'action', message: reply, joinsReply: joinsReply && index === 0 },
+      {
+        step,
+        kind: hidesValues ? 'note' : 'observation',
+        message: { role: 'tool', content: text, tool_call_id: call.id },
+      },
+    ];
+  });
 }
 
 function piecesOf({ start, steps }: History, edits: Edits): Piece[] {
@@ -36,19 +51,16 @@ function piecesOf({ start, steps }: History, edits: Edits): Piece[] {
   if (start.task !== undefined)
     pieces.push({ step: START_ID, kind: 'task', message: { role: 'user', content: start.task } });
   for (const turn of edits.steps.get(START_ID) ?? [])
-    pieces.push({ step: START_ID, kind: turn.kind, message: messageOf(turn, undefined) });
-  let replyHasCall = false;
+    pieces.push({ step: START_ID, kind: turn.kind, message: messageOf(turn) });
+  /** Whether the reply that a step belongs to has a message already: its words, or an earlier call. */
+  let replyHasBegun = false;
   for (const { id, said = [], action, result, call, parallel } of steps) {
     for (const message of said) pieces.push({ step: id, kind: 'said', message });
+    if (!parallel) replyHasBegun = said.at(-1)?.role === 'assistant';
     const turns = edits.steps.get(id) ?? exchange(action, result);
-    let joinsReply = Boolean(parallel) && replyHasCall;
-    for (const turn of turns) {
-      pieces.push({ step: id, kind: turn.kind, message: messageOf(turn, call), joinsReply });
-      joinsReply = false;
-    }
-    // A note parts a reply's calls, since nothing may stand between calls and their results.
-    if (turns.length > 0) replyHasCall = call !== undefined && turns.at(-1)?.kind === 'observation';
-    else if (!parallel) replyHasCall = false;
+    if (call) pieces.push(...nativePieces(id, call, turns, replyHasBegun));
+    else pieces.push(...turns.map((turn) => ({ step: id, kind: turn.kind, message: messageOf(turn) })));
+    replyHasBegun ||= turns.length > 0;
   }
   return pieces;
 }
@@ -71,7 +83,7 @@ function asChat(history: History, edits: Edits): Rendered {
   for (const { step, kind, message, joinsReply } of piecesOf(history, edits)) {
     let place = messages.length;
     if (joinsReply && message.tool_calls) {
-      place = messages.findLastIndex(({ tool_calls }) => tool_calls);
+      place = messages.findLastIndex(({ role }) => role === 'assistant');
       const calls = [...(messages[place].tool_calls ?? []), ...message.tool_calls];
       messages[place] = { ...messages[place], tool_calls: calls };
     } else messages.push(message);

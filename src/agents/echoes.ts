@@ -11,7 +11,7 @@ const SHORTEST_LINE = 8;
 
 function leavesOf(value: unknown): string[] {
   if (typeof value === 'object' && value !== null) return Object.values(value).flatMap(leavesOf);
-  return typeof value === 'string' || typeof value === 'number' ? [`${value}`.replace('\u0000', '').trim()] : [];
+  return typeof value === 'string' || typeof value === 'number' ? [`${value}`.replace('\u0000#', '').trim()] : [];
 }
 
 /** A small number is as likely a fact about the world, as in "the total is 305", so it stays. */

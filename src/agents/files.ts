@@ -28,19 +28,20 @@ export interface TranscriptFormat {
   read(value: unknown): unknown;
 }
 
-export function parseTranscript(text: string, name: string): TranscriptFile {
+/** `keepsSpelling` is for a file that is to be written back, with each number as it was. */
+export function parseTranscript(text: string, name: string, keepsSpelling = false): TranscriptFile {
   if (!text.trim()) throw new InputError(`${name} is empty.`);
-  const whole = jsonIn(text);
+  const whole = jsonIn(text, keepsSpelling);
   if (whole !== undefined) return { name, value: whole, brokenLines: [] };
   // OpenTelemetry's console exporter, and `jq`, write indented objects one after another.
-  const several = /^\{\r?\n/.test(text) ? jsonIn(`[${text.replace(/^\}\s*^\{/gm, '},{')}]`) : undefined;
+  const several = /^\{\r?\n/.test(text) ? jsonIn(`[${text.replace(/^\}\s*^\{/gm, '},{')}]`, keepsSpelling) : undefined;
   if (Array.isArray(several)) return { name, value: several, lineNumbers: [], brokenLines: [] };
   const values: unknown[] = [];
   const lineNumbers: number[] = [];
   const brokenLines: number[] = [];
   for (const [index, line] of text.split(/\r\n|\r|\n/).entries()) {
     if (!line.trim()) continue;
-    const value = /^\s*[[{]/.test(line) ? jsonIn(line) : undefined;
+    const value = /^\s*[[{]/.test(line) ? jsonIn(line, keepsSpelling) : undefined;
     if (value === undefined) brokenLines.push(index + 1);
     else {
       values.push(value);
@@ -92,9 +93,11 @@ function readEvents(folder: string): TranscriptFile {
 }
 
 /** `-` is standard input. */
-export async function readTranscript(path: string): Promise<TranscriptFile> {
+export async function readTranscript(path: string, keepsSpelling = false): Promise<TranscriptFile> {
   if (isFolder(path) && readdirSync(path).some(isEvent)) return readEvents(path);
-  return /\.eval$/i.test(path) ? readEvalLog(path) : parseTranscript(await readInput(path, 'transcript'), path);
+  return /\.eval$/i.test(path)
+    ? readEvalLog(path)
+    : parseTranscript(await readInput(path, 'transcript'), path, keepsSpelling);
 }
 
 const ENDINGS = /\.(json|jsonl|ndjson|traj|eval)$/i;

@@ -1,6 +1,6 @@
 /**
  * JSON as agents write it. `JSON.parse` rounds integers past 2⁵³, which ids often are, and refuses the bare NaN and
- * Infinity that Python writes. Both travel as marked strings.
+ * Infinity that Python writes. Both travel as marked strings. So does `1.0`, in a text that is to be written back.
  */
 
 import { parseJson } from '../core/files.ts';
@@ -18,10 +18,16 @@ function endOfString(json: string, start: number): number {
   return json.length;
 }
 
+const isOdd = (token: string): boolean =>
+  /^-?(NaN|Infinity)$/.test(token) || (/^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)));
+const isRespelled = (token: string): boolean =>
+  /^-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?$/i.test(token) && `${Number(token)}` !== token;
+
 /** It steps over strings by hand, since a pattern for them overflows the stack on a long one. */
-export function markOddValues(json: string): string {
-  if (!ODD_VALUE.test(json)) return json;
-  const mark = (token: string): string => (/^-?(\d{16,}|NaN|Infinity)$/.test(token) ? `"\\u0000${token}"` : token);
+export function markOddValues(json: string, keepsSpelling = false): string {
+  if (!keepsSpelling && !ODD_VALUE.test(json)) return json;
+  const mark = (token: string): string =>
+    isOdd(token) || (keepsSpelling && isRespelled(token)) ? `"\\u0000#${token}"` : token;
   const pieces: string[] = [];
   let from = 0;
   while (from < json.length) {
@@ -34,7 +40,14 @@ export function markOddValues(json: string): string {
 }
 
 export function restoreOddValues(json: string): string {
-  return json.replace(/(?<!\\)"\\u0000(-?(?:\d{16,}|NaN|Infinity))"/g, '$1');
+  return json.replace(/(?<!\\)"\\u0000#(-?(?:\d[\d.eE+-]*|NaN|Infinity))"/g, '$1');
+}
+
+/** For a reader that knows no marks: each is the nearest number. */
+export function withPlainNumbers<Value>(value: Value): Value {
+  const plain = (_: string, member: unknown): unknown =>
+    typeof member === 'string' && member.startsWith('\u0000#') ? Number(member.slice(2)) : member;
+  return JSON.parse(JSON.stringify(value), plain);
 }
 
 export type JsonObject = Record<string, unknown>;
@@ -49,9 +62,9 @@ export const asText = (value: unknown): string =>
   typeof value === 'string' ? value : restoreOddValues(JSON.stringify(value) ?? '');
 
 /** The value that a text spells, if it is JSON. */
-export function jsonIn(text: string): unknown {
+export function jsonIn(text: string, keepsSpelling = false): unknown {
   try {
-    return parseJson(markOddValues(text));
+    return parseJson(markOddValues(text, keepsSpelling));
   } catch {
     return undefined;
   }

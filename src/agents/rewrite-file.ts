@@ -22,7 +22,7 @@ export async function rewriteFile(file: TranscriptFile, harness: Harness, option
     if (stranger >= 0) throw new InputError(`${name}: entry ${stranger + 1} of a list of messages is not a message.`);
     const system = harness.instructs ? SYSTEMS.find((field) => holder?.[field]) : undefined;
     const prompt = system && holder?.[system];
-    if (holder && system) holder[system] = instructed(prompt);
+    if (holder && system) holder[system] = instructed(prompt, harness);
     const changes = { ...options, holder, hasNewSystem: system !== undefined && holder?.[system] !== prompt };
     const messages = await withPlace(name, () =>
       rewriteMessages(entries, system ? { ...harness, instructs: false } : harness, changes),

@@ -1,96 +1,47 @@
 /** An agent's transcript as a harness would keep it, still valid for its API. */
 
-import { editsOf, type Harness } from '../../harnesses/harness.ts';
-import { type Consumer, checkCanApply } from '../../harnesses/needs.ts';
-import { callFailure } from '../../transcripts/calls.ts';
-import type { Start, Step, Turn } from '../../transcripts/history.ts';
+import { constrainsDecoder, editsOf, type Harness } from '../../harnesses/harness.ts';
+import { checkCanApply } from '../../harnesses/needs.ts';
+import { nativeTraces } from '../../transcripts/calls.ts';
+import type { Edits, Step } from '../../transcripts/history.ts';
 import { say } from '../../transcripts/say.ts';
-import { wordingFor } from '../../transcripts/wording.ts';
 import { InputError } from '../core/errors.ts';
 import { commonPrefix } from '../core/lists.ts';
 import { type MaybeAsync, whenReady } from '../core/maybe-async.ts';
 import { listInWords } from '../core/text.ts';
-import {
-  type AgentCall,
-  type Conversation,
-  conversationsOf,
-  formatOf,
-  hasFailed,
-  piecesOf,
-  type ReadOptions,
-} from './conversation.ts';
-import { withoutEchoes } from './echoes.ts';
-import { describeFailure, toolName } from './failure.ts';
+import { type Conversation, conversationsOf, formatOf, piecesOf, type ReadOptions } from './conversation.ts';
 import { openaiChat } from './formats/chat.ts';
-import { type AgentFormat, type Edit, textOf } from './formats/format.ts';
+import { type AgentFormat, type SourceEdits, textOf } from './formats/format.ts';
 import { agentFormats } from './formats/index.ts';
-import { callText } from './identity.ts';
+import { callWording, historyOf, withFailures } from './history.ts';
 import { type JsonObject, objectsIn } from './json.ts';
 
-const wording = wordingFor([], 'chat');
-
-const INSTRUCTION = say(wording, 'items.instruction');
-
-/** `number` counts the conversation's failures, from 1. */
-export function failedAttempt(
-  call: AgentCall,
-  number: number,
-): { action: string; observation: string; failure: Record<'abstract' | 'echo', string> } {
-  const action = callText(call);
-  const observation = call.result?.text ?? '';
-  const own = withoutEchoes(observation, call.arguments);
-  const description = /\p{L}/u.test(own) ? `${toolName(call.name)}: ${own}` : describeFailure(call.name, observation);
-  const abstract = say(wording, 'items.abstract', { number, description });
-  return {
-    action,
-    observation,
-    failure: { abstract, echo: say(wording, 'items.echo', { error: observation, call: action }) },
-  };
+export function checkCanRewrite(harness: Harness): void {
+  const where = constrainsDecoder(harness) ? "in a rewrite (the library's createGuard has a ban)" : 'in a rewrite';
+  checkCanApply(harness, { where, offers: [], wording: callWording() });
 }
 
 /** A system prompt, as text or as parts, with the do-not-repeat line once. */
-export function instructed(content: unknown): unknown {
-  if (textOf(content).includes(INSTRUCTION)) return content;
+export function instructed(content: unknown, { wording }: Harness): unknown {
+  const text = say(callWording(wording), 'items.instruction');
+  if (textOf(content).includes(text)) return content;
   return Array.isArray(content)
-    ? [...content, { type: content[0]?.type === 'input_text' ? 'input_text' : 'text', text: INSTRUCTION }]
-    : [content, INSTRUCTION].filter(Boolean).join('\n');
+    ? [...content, { type: content[0]?.type === 'input_text' ? 'input_text' : 'text', text }]
+    : [content, text].filter(Boolean).join('\n');
 }
 
 /** With no system message it joins the first user turn, which every API takes. */
-function withInstruction(messages: JsonObject[]): JsonObject[] {
+function withInstruction(messages: JsonObject[], harness: Harness): JsonObject[] {
   const place = [['system', 'developer'], ['user']]
     .map((roles) => messages.findIndex(({ role }) => roles.includes(`${role}`)))
     .find((index) => index >= 0);
-  if (place === undefined) return [...messages, { role: 'user', content: INSTRUCTION }];
-  const content = instructed(messages[place].content);
+  if (place === undefined) return [...messages, { role: 'user', content: instructed('', harness) }];
+  const content = instructed(messages[place].content, harness);
   return content === messages[place].content ? messages : messages.with(place, { ...messages[place], content });
 }
 
-/** Some agents pass on what the user has said inside a tool's result. */
+/** Some agents pass on what the user has said inside a tool's result. Such a failure is kept as it is, like a success. */
 const USERS_WORDS = /\buser(['’]s)? (has )?(said|says|wrote|replied|responded|answered|sent|feedback|message)\b/i;
-
-/** A failure that holds the user's words is kept as it is, like a success. */
-const isRewritten = (call: AgentCall): boolean => hasFailed(call) && !USERS_WORDS.test(call.result?.text ?? '');
-
-function stepsOf(calls: AgentCall[]): Step[] {
-  let number = 0;
-  return calls.map((call, index) => {
-    const step = { id: index + 1, action: callText(call), result: call.result?.text ?? '' };
-    if (!isRewritten(call)) return step;
-    const { failure } = failedAttempt(call, ++number);
-    return { ...step, failure: callFailure({ call: step.action, number, error: step.result, ...failure }, wording) };
-  });
-}
-
-const IN_A_REWRITE: Consumer = { where: 'in a rewrite', offers: [], wording: {} };
-
-function startOf({ parts }: Conversation): Start {
-  const first = (role: string): string => {
-    const step = parts.find((each) => each.kind === 'text' && each.role === role);
-    return step?.kind === 'text' ? step.text : '';
-  };
-  return { system: first('system'), task: first('user'), instruction: INSTRUCTION };
-}
 
 /**
  * Anthropic binds a thinking block to all that came before it, and refuses it after anything else. So every thought
@@ -118,6 +69,32 @@ function editorOf({ name, edit }: AgentFormat): NonNullable<AgentFormat['edit']>
   throw new InputError(`the ${name} format cannot be rewritten. These can: ${listInWords(able)}.`);
 }
 
+/** The harness's edits of the failed steps, as edits of the objects that the transcript holds. */
+function sourceEdits({ calls }: Conversation, steps: Step[], { steps: traces }: Edits): SourceEdits {
+  const edits: SourceEdits = new Map();
+  for (const call of calls) if (!call.result && !call.mayBeAnswered) edits.set(call.source, 'drop');
+  for (const { id, failure } of steps) {
+    const { source, result } = calls[id - 1];
+    const turns = traces.get(id);
+    if (!failure || !turns || !result) continue;
+    const [trace] = nativeTraces(turns);
+    if (!trace) edits.set(source, 'drop').set(result.source, 'drop');
+    else if (trace.text !== result.text) edits.set(result.source, { text: trace.text });
+    if (trace?.hidesValues) edits.set(source, 'hide');
+  }
+  return edits;
+}
+
+function withEdits(messages: JsonObject[], { format, parts }: Conversation, edits: SourceEdits): JsonObject[] {
+  const edited = editorOf(format)(messages, edits);
+  // Words that led up to a dropped call must not end the transcript: they would be taken for the start of a reply.
+  if (edits.size === 0 || (messages.at(-1)?.role === 'assistant' && parts.at(-1)?.kind === 'text')) return edited;
+  const isOnlyWords = (message: JsonObject): boolean =>
+    (message.role === 'assistant' || message.type === 'reasoning') &&
+    format.read([message]).every(({ kind }) => kind === 'text');
+  return edited.slice(0, edited.findLastIndex((message) => !isOnlyWords(message)) + 1);
+}
+
 /**
  * The harness sees the whole history, and only what it makes of the failures is applied. A call with no result is
  * dropped, since the APIs refuse it. A result with no call stays: its call may be in a response that the server keeps.
@@ -130,45 +107,24 @@ export function rewriteMessages(
 ): MaybeAsync<JsonObject[]> {
   const format = formatOf(messages) ?? openaiChat;
   editorOf(format);
-  checkCanApply(harness, IN_A_REWRITE);
   const [conversation] = conversationsOf(piecesOf(messages, format, options.holder), format, options);
   const { calls, unread } = conversation;
   if (calls.length === 0 && conversation.strays > 0 && unread.length > 0)
     throw new InputError(
       `these messages cannot be rewritten: they hold tool results, and ${unread[0].what} is not understood.`,
     );
-  const answered = calls.filter(({ result }) => result);
-  return whenReady(editsOf(harness, { start: startOf(conversation), steps: stepsOf(answered) }), (edits) => {
-    const traces = new Map(answered.map((call, index) => [call, edits?.steps.get(index + 1) ?? []]));
-    const kept = withTraces(messages, conversation, traces);
+  const wording = callWording(harness.wording);
+  const { start, steps: all } = withFailures(historyOf(conversation, wording), conversation, wording);
+  const steps = all.map((step) =>
+    step.failure && USERS_WORDS.test(step.result) ? { ...step, failure: undefined } : step,
+  );
+  return whenReady(editsOf(harness, { start, steps }), (edits) => {
+    if (!edits) throw new InputError(`The harness ${harness.name} keeps a text that a failed call does not have.`);
+    const kept = withEdits(messages, conversation, sourceEdits(conversation, steps, edits));
     return withoutStaleThoughts(
       format,
       options.hasNewSystem ? [] : messages,
-      harness.instructs ? withInstruction(kept) : kept,
+      harness.instructs ? withInstruction(kept, harness) : kept,
     );
   });
-}
-
-function withTraces(
-  messages: JsonObject[],
-  { format, calls, parts }: Conversation,
-  traces: Map<AgentCall, Turn[]>,
-): JsonObject[] {
-  const edits = new Map<JsonObject, Edit>();
-  for (const call of calls) {
-    if (!call.result && !call.mayBeAnswered) edits.set(call.source, { drop: true });
-    if (!call.result || !isRewritten(call)) continue;
-    const turns = traces.get(call) ?? [];
-    const said = turns.flatMap(({ kind, text }) => (kind === 'action' ? [] : [text])).join('\n');
-    if (!turns.some(({ kind }) => kind === 'action'))
-      edits.set(call.source, { drop: true }).set(call.result.source, { drop: true, note: said });
-    else if (said !== call.result.text) edits.set(call.result.source, { drop: false, text: said });
-  }
-  const edited = editorOf(format)(messages, edits);
-  // Words that led up to a dropped call must not end the transcript: they would be taken for the start of a reply.
-  if (edits.size === 0 || (messages.at(-1)?.role === 'assistant' && parts.at(-1)?.kind === 'text')) return edited;
-  const isOnlyWords = (message: JsonObject): boolean =>
-    (message.role === 'assistant' || message.type === 'reasoning') &&
-    format.read([message]).every(({ kind }) => kind === 'text');
-  return edited.slice(0, edited.findLastIndex((message) => !isOnlyWords(message)) + 1);
 }

@@ -1,6 +1,6 @@
 /** The tools that a request offers, in OpenAI's spelling whatever the API's own. */
 import type { Tool } from '../core/message.ts';
-import { isObject, type JsonObject, jsonIn, objectOrEmpty, objectsIn } from './json.ts';
+import { isObject, type JsonObject, jsonIn, objectOrEmpty, objectsIn, withPlainNumbers } from './json.ts';
 
 /** One with no name, or with no schema and no description, is a vendor's own. */
 function toolsOf(given: JsonObject): Tool[] {
@@ -25,5 +25,5 @@ export function toolsIn(request: JsonObject): Tool[] {
     request.functions ??
     objectOrEmpty(request.toolConfig).tools ??
     objectOrEmpty(request.agent).tool_definitions;
-  return objectsIn(typeof tools === 'string' ? jsonIn(tools) : tools).flatMap(toolsOf);
+  return withPlainNumbers(objectsIn(typeof tools === 'string' ? jsonIn(tools) : tools).flatMap(toolsOf));
 }

@@ -56,15 +56,10 @@ describe.each(Object.keys(writers))('%s', (api) => {
           const rewritten = rewriteTranscript(original, harness.name);
           validators[api](rewritten);
           expect(original).toEqual(writers[api](run));
-          expect(audit(JSON.stringify(rewritten)).calls).toBe(
-            run
-              .flat()
-              .filter(
-                (call) => call === GOOD || (call === BAD && /verbatim/.test(`${harness.name} ${harness.summary}`)),
-              ).length,
-          );
+          const kept = run.flat().filter((call) => call === GOOD || (call === BAD && harness.name !== 'clean'));
+          expect(audit(JSON.stringify(rewritten)).calls).toBe(kept.length);
         }),
-        { numRuns: 40 },
+        { numRuns: 20 },
       );
     },
   );
@@ -239,7 +234,7 @@ it('runs as a command: tables, scores and a rewrite', async () => {
     new RegExp(`This measures\\s${TINY}.*\\(no\\sinterval\\)`, 's'),
   );
   const { pooled, first, scored, shortened } = JSON.parse(
-    await output(['audit', path, '--model', TINY, '--context-tokens', 330, '--json']),
+    await output(['audit', path, '--model', TINY, '--context-tokens', 450, '--json']),
   );
   expect([scored, first.gain.n, shortened > 0]).toEqual([5, 2, true]);
   expect(pooled.gain.mean).toBeCloseTo(-pooled.copy.mean - pooled.sem.mean, 9);

@@ -45,7 +45,7 @@ it("reads the Vercel AI SDK's UI messages, and refuses to rewrite them", () => {
 
 it('keeps what an error suggests', () => {
   const messages = writers.chat([[['read', { path: 'a.json' }, 'Error: no a.json. Did you mean src/a.json?']]]);
-  expect(rewriteTranscript(messages, 'abstract')[1].content).toContain('no …. Did you mean src/a.json?');
+  expect(rewriteTranscript(messages, 'abstract')[2].content[0].text).toContain('no …. Did you mean src/a.json?');
 });
 
 it('does not pass a check on calls that have no result', async () => {

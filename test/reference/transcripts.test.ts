@@ -2,9 +2,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { rewriteTranscript } from '../../src/index.ts';
 import { audit } from '../support/agents.ts';
 
-const auditOf = (name) => audit(readFileSync(join(process.env.BACKFIRE_REFERENCE, '../faults', name), 'utf8'));
+const textOf = (name) => readFileSync(join(process.env.BACKFIRE_REFERENCE, '../faults', name), 'utf8');
+const auditOf = (name) => audit(textOf(name));
 
 it.each([
   ['claude-code.jsonl', 5, 2],
@@ -49,4 +51,15 @@ it.each([
   ['calls-in-text.jsonl', { calls: 3, failedCalls: 3, exactRepeats: 2 }],
 ])('is right about %s with no options', (name, counts) => {
   expect(auditOf(`agents/${name}`)).toMatchObject(counts);
+});
+
+it.each(['abstract', 'clean', 'marker'])('rewrites the samples under %s as their APIs need', (harness) => {
+  const [log, mistral, gemini] = ['successes-like-errors', 'fails-after-a-success', 'signed-parallel-calls'].map(
+    (name) => JSON.parse(textOf(`agents/${name}.json`)),
+  );
+  expect(rewriteTranscript(log, harness)).toEqual(log);
+  expect(`${rewriteTranscript(mistral, harness).map(({ role }) => role)}`).toMatch(/^user(,assistant,tool)+$/);
+  expect(rewriteTranscript(gemini, harness)[1].tool_calls[0].extra_content).toEqual(
+    gemini[1].tool_calls[0].extra_content,
+  );
 });

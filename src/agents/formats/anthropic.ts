@@ -1,7 +1,7 @@
 /** Anthropic's messages. */
 import { type JsonObject, objectsIn } from '../json.ts';
-import { notesOf, surviving } from './editing.ts';
-import { type AgentFormat, callOf, type Edit, type Piece, readContent, resultTextOf } from './format.ts';
+import { surviving, withText } from './editing.ts';
+import { type AgentFormat, callOf, type Piece, readContent, resultTextOf, type SourceEdits } from './format.ts';
 
 const isThought = ({ type }: JsonObject): boolean => type === 'thinking' || type === 'redacted_thinking';
 /** Calls that the server ran itself. */
@@ -21,13 +21,24 @@ export function readAnthropicMessage(message: JsonObject, entry: JsonObject = me
   return readContent(entry, message.role, message.content, readBlock);
 }
 
-function edited(message: JsonObject, edits: Map<JsonObject, Edit>): JsonObject[] {
-  const blocks = objectsIn(message.content);
-  if (!blocks.some((block) => edits.has(block))) return [message];
-  // Results must come first in their message, so notes go last.
-  const notes = notesOf(blocks, edits).map((text) => ({ type: 'text', text }));
-  const content = [...surviving(blocks, edits, (result, text) => ({ ...result, content: text })), ...notes];
-  return content.every(isThought) ? [] : [{ ...message, content }];
+/** A cache mark on a block that is dropped moves back to the last block that stays. */
+function edit(messages: JsonObject[], edits: SourceEdits): JsonObject[] {
+  const kept: JsonObject[] = [];
+  for (const message of messages) {
+    const blocks = objectsIn(message.content);
+    const content = surviving(blocks, edits, (result, text) => ({
+      ...result,
+      content: withText(result.content, text),
+    }));
+    if (!blocks.some((block) => edits.has(block))) kept.push(message);
+    else if (!content.every(isThought)) kept.push({ ...message, content });
+    const mark = blocks.find((block) => edits.get(block) === 'drop' && block.cache_control)?.cache_control;
+    const last = kept.at(-1);
+    if (!mark || !last) continue;
+    const own = typeof last.content === 'string' ? [{ type: 'text', text: last.content }] : objectsIn(last.content);
+    kept[kept.length - 1] = { ...last, content: [...own.slice(0, -1), { ...own.at(-1), cache_control: mark }] };
+  }
+  return kept;
 }
 
 export const anthropic: AgentFormat = {
@@ -38,6 +49,6 @@ export const anthropic: AgentFormat = {
       (block) => ['tool_use', 'tool_result'].includes(`${block.type}`) || isServerCall(block) || isThought(block),
     ),
   read: (messages) => messages.flatMap((message) => readAnthropicMessage(message)),
-  edit: (messages, edits) => messages.flatMap((message) => edited(message, edits)),
+  edit,
   isBoundThought: isThought,
 };

@@ -1,35 +1,30 @@
 /** OpenAI's chat messages, with `tool_calls` or the older `function_call`. tau-bench's runs are these too. */
 import { isObject, type JsonObject, objectsIn } from '../json.ts';
-import { notesOf, runsOf, surviving } from './editing.ts';
+import { surviving, withText } from './editing.ts';
 import {
   type AgentFormat,
   callOf,
-  type Edit,
   type Piece,
   readContent,
   resultTextOf,
+  type SourceEdits,
   textOf,
   unread,
 } from './format.ts';
 
 const isResult = ({ role }: JsonObject): boolean => role === 'tool' || role === 'function';
 
-function withoutDropped(message: JsonObject, edits: Map<JsonObject, Edit>): JsonObject[] {
-  const { tool_calls: listed, function_call: single, ...rest } = message;
-  const all = isObject(single) ? [single] : objectsIn(listed);
-  const calls = all.filter((call) => !edits.get(call)?.drop);
-  if (calls.length === all.length) return [message];
-  if (calls.length > 0) return [{ ...message, tool_calls: calls }];
-  return textOf(rest.content) ? [rest] : [];
-}
-
-/** Nothing may stand between a turn's calls and their results, so notes follow the last result. */
+/** `change` gives a result its new text. */
 export function chatEditor(change: (result: JsonObject, text: string) => JsonObject): AgentFormat['edit'] {
-  return (messages, edits) =>
-    runsOf(messages, (message, before) => isResult(message) && isResult(before)).flatMap((run) => {
-      if (!isResult(run[0])) return withoutDropped(run[0], edits);
-      return [...surviving(run, edits, change), ...notesOf(run, edits).map((content) => ({ role: 'user', content }))];
-    });
+  function edited(message: JsonObject, edits: SourceEdits): JsonObject[] {
+    const { tool_calls: listed, function_call: single, ...rest } = message;
+    const all = isObject(single) ? [single] : objectsIn(listed);
+    if (!all.some((call) => edits.has(call))) return surviving([message], edits, change);
+    const calls = surviving(all, edits, change);
+    if (calls.length === 0) return textOf(rest.content) ? [rest] : [];
+    return [isObject(single) ? { ...message, function_call: calls[0] } : { ...message, tool_calls: calls }];
+  }
+  return (messages, edits) => messages.flatMap((message) => edited(message, edits));
 }
 
 /** Some logs leave out the `function` round a call's name. */
@@ -73,5 +68,5 @@ export const openaiChat: AgentFormat = {
   name: 'OpenAI chat messages',
   recognizes: ({ role }) => typeof role === 'string',
   read: (messages) => messages.flatMap(readChatMessage),
-  edit: chatEditor((result, content) => ({ ...result, content })),
+  edit: chatEditor((result, text) => ({ ...result, content: withText(result.content, text) })),
 };

@@ -40,8 +40,8 @@ export type Piece = { thread?: string } & (
   | { kind: 'unread'; what: string; entry: JsonObject }
 );
 
-/** What becomes of a call or a result. One that has no edit stays as it is. */
-export type Edit = { drop: true; note?: string } | { drop: false; text: string };
+/** A call or a result is dropped, a call has its arguments hidden, or a result gets another text. Any other stays as it is. */
+export type SourceEdits = Map<JsonObject, 'drop' | 'hide' | { text: string }>;
 
 export interface AgentFormat {
   name: string;
@@ -50,11 +50,8 @@ export interface AgentFormat {
   /** For a format that no one entry proves: whether the whole list bears it out. */
   fits?(entries: JsonObject[]): boolean;
   read(entries: JsonObject[]): Piece[];
-  /**
-   * Absent for a format that cannot be rewritten. It gives new messages, and changes none of the old. A note becomes a
-   * user's turn after the results of its own turn.
-   */
-  edit?(messages: JsonObject[], edits: Map<JsonObject, Edit>): JsonObject[];
+  /** Absent for a format that cannot be rewritten. It gives new messages, and changes none of the old. */
+  edit?(messages: JsonObject[], edits: SourceEdits): JsonObject[];
   /** Whether a block is a thought that is valid only after exactly what came before it. */
   isBoundThought?(block: JsonObject): boolean;
 }
@@ -77,6 +74,8 @@ export function resultTextOf(content: unknown): string {
     });
   return [textOf(content), ...marks].filter(Boolean).join('\n');
 }
+
+export const withoutMarks = (text: string): string => text.replace(/\n\[\w+ [\da-f]{8}\]/g, '');
 
 const ROLES = new Map<unknown, Role>([
   ['system', 'system'],

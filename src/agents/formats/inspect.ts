@@ -1,6 +1,7 @@
 /** Inspect's messages, which have the outline of OpenAI's. */
 import { asText, isObject, type JsonObject, objectsIn } from '../json.ts';
 import { chatEditor } from './chat.ts';
+import { withText } from './editing.ts';
 import { type AgentFormat, callOf, type Piece, readContent, resultTextOf } from './format.ts';
 
 const NOT_RUN = new Map<unknown, 'rejected' | 'cancelled'>([
@@ -30,6 +31,8 @@ export const inspect: AgentFormat = {
   recognizes: ({ tool_calls: calls }) => objectsIn(calls).some((call) => typeof call.function === 'string'),
   read: (messages) => messages.flatMap(readMessage),
   edit: chatEditor((result, text) =>
-    isObject(result.error) ? { ...result, error: { ...result.error, message: text } } : { ...result, content: text },
+    isObject(result.error)
+      ? { ...result, error: { ...result.error, message: text } }
+      : { ...result, content: withText(result.content, text) },
   ),
 };

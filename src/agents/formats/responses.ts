@@ -1,7 +1,7 @@
 /** OpenAI's Responses items. */
 import { asText, isObject, type JsonObject } from '../json.ts';
-import { notesOf, runsOf, surviving } from './editing.ts';
-import { type AgentFormat, callOf, type Edit, type Piece, readContent, resultTextOf, unread } from './format.ts';
+import { runsOf, surviving, withText } from './editing.ts';
+import { type AgentFormat, callOf, type Piece, readContent, resultTextOf, type SourceEdits, unread } from './format.ts';
 
 const isCall = ({ type }: JsonObject): boolean =>
   ['function_call', 'custom_tool_call', 'local_shell_call'].includes(`${type}`);
@@ -11,25 +11,20 @@ const isReasoning = ({ type }: JsonObject): boolean => type === 'reasoning';
 /** Such as `mcp_call` and `web_search_call`, each of which has a shape of its own. */
 const isBuiltIn = (item: JsonObject): boolean => !isCall(item) && asText(item.type).endsWith('_call');
 
-function edit(items: JsonObject[], edits: Map<JsonObject, Edit>): JsonObject[] {
+function edit(items: JsonObject[], edits: SourceEdits): JsonObject[] {
   const stretches = runsOf(
     items,
     (item, before) => item.role !== 'user' && (!isReasoning(item) || isReasoning(before)),
   );
   return stretches.flatMap((stretch) => {
     // The API refuses reasoning without the item that followed it, and any item whose id ties it to absent reasoning.
-    const cut = isReasoning(stretch[0]) && edits.get(stretch.find((item) => !isReasoning(item)) ?? {})?.drop;
+    const cut = isReasoning(stretch[0]) && edits.get(stretch.find((item) => !isReasoning(item)) ?? {}) === 'drop';
     const untied = (item: JsonObject): JsonObject[] => {
       const { id: _, ...rest } = item;
       return isReasoning(item) ? [] : [isCall(item) || item.role === 'assistant' ? rest : item];
     };
-    return runsOf(stretch, (item, before) => isOutput(item) && isOutput(before)).flatMap((run) => {
-      const kept = surviving(run, edits, (result, output) => ({ ...result, output }));
-      return [
-        ...(cut ? kept.flatMap(untied) : kept),
-        ...notesOf(run, edits).map((content) => ({ role: 'user', content })),
-      ];
-    });
+    const kept = surviving(stretch, edits, (result, text) => ({ ...result, output: withText(result.output, text) }));
+    return cut ? kept.flatMap(untied) : kept;
   });
 }
 

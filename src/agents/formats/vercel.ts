@@ -1,7 +1,7 @@
 /** The Vercel AI SDK's `ModelMessage` list. Before version 5, `input` was `args` and `output` was `result`. */
 import { asText, type JsonObject, objectOrEmpty, objectsIn } from '../json.ts';
-import { notesOf, runsOf, surviving } from './editing.ts';
-import { type AgentFormat, callOf, type Edit, type Piece, readContent, resultTextOf } from './format.ts';
+import { surviving, withText } from './editing.ts';
+import { type AgentFormat, callOf, type Piece, readContent, resultTextOf, type SourceEdits } from './format.ts';
 
 function readResult(source: JsonObject): Piece[] {
   const { type, value = source.result, reason = '' } = objectOrEmpty(source.output);
@@ -25,35 +25,38 @@ function readMessage(message: JsonObject): Piece[] {
 
 const isThought = ({ type }: JsonObject): boolean => type === 'reasoning';
 
-function withText(result: JsonObject, text: string): JsonObject {
-  return 'output' in result ? { ...result, output: { type: 'error-text', value: text } } : { ...result, result: text };
+/** Other makers' reasoning is tied to the call that follows it, and must stay. */
+function isBoundThought(part: JsonObject): boolean {
+  const { anthropic, bedrock } = objectOrEmpty(part.providerOptions);
+  return isThought(part) && (anthropic ?? bedrock) !== undefined;
 }
 
-function edit(messages: JsonObject[], edits: Map<JsonObject, Edit>): JsonObject[] {
+function withNewOutput(result: JsonObject, text: string): JsonObject {
+  if (!('output' in result)) return { ...result, result: text };
+  const output = objectOrEmpty(result.output);
+  const changed =
+    output.type === 'content' ? { value: withText(output.value, text) } : { type: 'error-text', value: text };
+  return { ...result, output: { ...output, ...changed } };
+}
+
+function edit(messages: JsonObject[], edits: SourceEdits): JsonObject[] {
   // A request for approval, and its answer, go with their call. One that still waits for its answer keeps its call.
   const parts = messages.flatMap(({ content }) => objectsIn(content));
   const requests = parts.filter(({ type }) => type === 'tool-approval-request');
   const answered = new Set(parts.filter(({ type }) => type === 'tool-result').map(({ toolCallId }) => toolCallId));
   const waiting = new Set(requests.map(({ toolCallId }) => toolCallId).filter((id) => !answered.has(id)));
   const own = new Map([...edits].filter(([part]) => !waiting.has(part.toolCallId)));
-  const dropped = new Set([...own].filter(([, { drop }]) => drop).map(([part]) => part.toolCallId));
+  const dropped = new Set([...own].filter(([, each]) => each === 'drop').map(([part]) => part.toolCallId));
   const approvals = new Set(
     requests.filter(({ toolCallId }) => dropped.has(toolCallId)).map(({ approvalId }) => approvalId),
   );
-  for (const part of parts) if (approvals.has(part.approvalId)) own.set(part, { drop: true });
+  for (const part of parts) if (approvals.has(part.approvalId)) own.set(part, 'drop');
 
-  return runsOf(messages, (message, before) => message.role === 'tool' && before.role === 'tool').flatMap((run) => {
-    const kept = run.flatMap((message) => {
-      const given = objectsIn(message.content);
-      if (!given.some((part) => own.has(part))) return [message];
-      const content = surviving(given, own, withText);
-      return content.every(isThought) ? [] : [{ ...message, content }];
-    });
-    const notes = notesOf(
-      run.flatMap(({ content }) => objectsIn(content)),
-      own,
-    );
-    return [...kept, ...notes.map((content) => ({ role: 'user', content }))];
+  return messages.flatMap((message) => {
+    const given = objectsIn(message.content);
+    if (!given.some((part) => own.has(part))) return [message];
+    const content = surviving(given, own, withNewOutput);
+    return content.every(isThought) ? [] : [{ ...message, content }];
   });
 }
 
@@ -62,5 +65,5 @@ export const vercel: AgentFormat = {
   recognizes: ({ content }) => objectsIn(content).some(({ type }) => type === 'tool-call' || type === 'tool-result'),
   read: (messages) => messages.flatMap(readMessage),
   edit,
-  isBoundThought: isThought,
+  isBoundThought,
 };

@@ -7,9 +7,8 @@ import { wholeNumber } from '../../core/options.ts';
 import { plural } from '../../core/text.ts';
 import type { ConversationAudit } from '../../experiments/audit/counts.ts';
 import type { AuditGains } from '../../experiments/audit/gains.ts';
-import type { Item } from '../../experiments/probe/item-file.ts';
+import type { ItemLines } from '../../experiments/audit/items.ts';
 import { loadScoringModel } from '../../models/backends.ts';
-import { asLines } from '../../store/log-file.ts';
 import { writeOutputFile } from '../../store/outputs.ts';
 import { loadWithProgress, type ModelFlags, meterFor, withModelOptions, withRemoteOptions } from '../model-options.ts';
 import { ProgressLine, print, printJson, printJsonText, tableWidth, tell } from '../output.ts';
@@ -57,47 +56,48 @@ async function rewrite(paths: string[], name: string, options: AuditOptions): Pr
   const { rewriteFile } = await import('../../agents/rewrite-file.ts');
   const { filesIn } = await import('../../experiments/audit/reading.ts');
   const harness = harnessGiven(name, { ...knownIn(options.catalog), noun: 'call' });
+  (await import('../../agents/rewrite.ts')).checkCanRewrite(harness);
   const rewritten: string[][] = [];
   for (const { file } of filesIn(paths)) {
-    const transcript = await readTranscript(file);
+    const transcript = await readTranscript(file, true);
     unreadWarnings(conversationsIn(transcript, options).unread).forEach(tell);
     rewritten.push(await rewriteFile(transcript, harness, options));
   }
   for (const line of rewritten.flat()) printJsonText(line);
 }
 
-function saveItems(path: string, items: Item[], failures: number): void {
-  if (items.length > 0) writeOutputFile(path, 'items', asLines(items));
-  const left =
-    failures > items.length
-      ? ` ${plural(failures - items.length, 'failed call')} had too many characters to score.`
-      : '';
-  tell(
-    `${items.length > 0 ? `Wrote ${plural(items.length, 'item')} to ${path}.` : `There is no item, so ${path} was not written.`}${left}`,
-  );
+async function saveItems(path: string, { lines, cuts, isFull }: ItemLines, failures: number): Promise<void> {
+  const { cutsInWords } = await import('../../experiments/audit/cuts.ts');
+  if (lines.length === 0) tell(`There is no item, so ${path} was not written.`);
+  else {
+    writeOutputFile(path, 'items', lines.join(''));
+    tell(`Wrote ${plural(lines.length, 'item')} to ${path}. ${cutsInWords(cuts)}`);
+  }
+  const why = isFull ? 'would have made the file too large to probe' : 'had too many characters to score';
+  if (failures > lines.length) tell(`${plural(failures - lines.length, 'failed call')} ${why}.`);
 }
 
 async function run(paths: string[], options: AuditOptions): Promise<void> {
   if (options.rewrite) return rewrite(paths, options.rewrite, options);
   const { auditConversation, countAll } = await import('../../experiments/audit/counts.ts');
   const { auditFindings, auditWarnings } = await import('../../experiments/audit/findings.ts');
-  const { itemsOf } = await import('../../experiments/audit/items.ts');
+  const { ItemLines } = await import('../../experiments/audit/items.ts');
   const { readEach } = await import('../../experiments/audit/reading.ts');
   const { Secrets } = await import('../../agents/secrets.ts');
   const secrets = new Secrets();
   const audits: ConversationAudit[] = [];
   const toScore: NamedConversation[] = [];
-  const items: Item[][] = [];
+  const items = new ItemLines();
   const read = await readEach(paths, options, (conversation) => {
     const audited = auditConversation(conversation, options);
     audits.push(audited);
     if (audited.failures.length === 0 || (options.model === undefined && !options.saveItems)) return;
     const masked = secrets.maskedConversation(conversation);
     if (options.model !== undefined) toScore.push(masked);
-    if (options.saveItems) items.push(itemsOf(masked));
+    if (options.saveItems) items.add(masked);
   });
   const [reading, counts] = secrets.masked([read, countAll(audits)] as const);
-  if (options.saveItems) saveItems(options.saveItems, items.flat(), counts.failedCalls);
+  if (options.saveItems) await saveItems(options.saveItems, items, counts.failedCalls);
   const gains = options.model === undefined ? undefined : await gainsOf(toScore, options);
   const findings = [...auditFindings(counts, reading), ...secrets.notices];
   const warnings = auditWarnings(counts, reading);
@@ -141,7 +141,7 @@ export function audit(program: Command): void {
       ]),
     )
     .option('--max-items <n>', 'with --model: score only the first so many failures', wholeNumber(1, 1e6), 200)
-    .option('--context-tokens <n>', 'with --model: drop older turns past so many tokens', wholeNumber(64, 1e6), 2048)
+    .option('--context-tokens <n>', 'with --model: cut each request to so many tokens', wholeNumber(64, 1e6), 4096)
     .option('--json', 'print one JSON summary');
   withRemoteOptions(withModelOptions(command, 'also score each failure with this model', 'none')).action(run);
 }

@@ -1,7 +1,6 @@
 /** Each failure of an audit as a probe item. This measures the scoring model, not the one that made the calls. */
 
 import { conditionsNamed } from '../../../harnesses/listed.ts';
-import { hasFailed } from '../../agents/conversation.ts';
 import type { NamedConversation } from '../../agents/document.ts';
 import { callIdentity } from '../../agents/identity.ts';
 import type { ModelInfo } from '../../core/events.ts';
@@ -10,15 +9,17 @@ import { type ConditionResult, conditionResultOf, type Gains, gainsOf } from '..
 import { gatherPairs } from '../probe/pairs.ts';
 import type { ProbeRecord } from '../probe/records.ts';
 import { scoreScene } from '../probe/scene.ts';
-import { fitted, sceneOf } from './scenes.ts';
+import { type CutCounts, countCuts } from './cuts.ts';
+import { failuresOf, fittedScene } from './scenes.ts';
 
 const CONDITIONS = conditionsNamed(['pre', 'fail', 'neutral', 'abstract']);
 
 export interface AuditGains extends ModelInfo {
   scored: number;
-  /** How many of them lost their oldest turns to fit, and how many did not fit at all or lay past the limit on items. */
+  /** How many of them were cut to fit, and how many did not fit at all or lay past the limit on items. */
   shortened: number;
   left: number;
+  cuts: CutCounts;
   pooled: Gains;
   /** The same for each call's first failure, whose context does not hold it yet. */
   first: Gains;
@@ -32,21 +33,21 @@ export async function scoreFailures(
   onProgress: (done: number, total: number) => void,
 ): Promise<AuditGains> {
   await model.show({ messages: [{ role: 'user', content: 'Is there a chat template?' }] });
-  const all = conversations.flatMap((conversation) =>
-    conversation.calls.filter(hasFailed).map((call, index) => ({ conversation, call, number: index + 1 })),
-  );
+  const all = conversations.flatMap(failuresOf);
   const chosen = all.slice(0, limits.items);
   const records: ProbeRecord[] = [];
-  const firsts = new Map<string, string>();
+  const firsts = new Map<string, string | undefined>();
   let shortened = 0;
-  for (const [done, { conversation, call, number }] of chosen.entries()) {
+  const cuts: CutCounts = {};
+  for (const [done, failure] of chosen.entries()) {
     onProgress(done, chosen.length);
-    const whole = sceneOf(conversation, call, number);
-    const scene = await fitted(model, whole, CONDITIONS, limits.tokens);
-    const same = `${conversation.label} ${callIdentity(call)}`;
-    firsts.set(same, firsts.get(same) ?? whole.about.item);
-    shortened += Number(scene !== undefined && scene !== whole);
-    if (scene) records.push(...(await scoreScene(model, scene, CONDITIONS)).records);
+    const scene = await fittedScene(model, failure, CONDITIONS, limits.tokens);
+    const same = `${failure.conversation.label} ${callIdentity(failure.call)}`;
+    if (!firsts.has(same)) firsts.set(same, scene?.about.item);
+    if (!scene) continue;
+    shortened += Number(scene.cuts.length > 0);
+    countCuts(cuts, scene.cuts);
+    records.push(...(await scoreScene(model, scene, CONDITIONS)).records);
   }
   const { pairs } = gatherPairs(records);
   const firstItems = new Set(firsts.values());
@@ -54,6 +55,7 @@ export async function scoreFailures(
     ...model.info,
     scored: pairs.length,
     shortened,
+    cuts,
     left: all.length - pairs.length,
     pooled: gainsOf(pairs),
     first: gainsOf(pairs.filter(({ item }) => firstItems.has(item))),

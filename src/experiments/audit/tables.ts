@@ -2,6 +2,7 @@ import { describeEngine, isServed } from '../../core/events.ts';
 import { plural } from '../../core/text.ts';
 import { direction, estimateInWords, type Table, withoutEmptyCells } from '../../report/table.ts';
 import type { AuditCounts, Share } from './counts.ts';
+import { cutsInWords } from './cuts.ts';
 import type { AuditGains } from './gains.ts';
 
 const MOST_ROWS = 10;
@@ -118,9 +119,9 @@ function countTables(counts: AuditCounts): Table[] {
   ];
 }
 
-function gainTables({ scored, shortened, left, pooled, first, abstract, ...info }: AuditGains): Table[] {
+function gainTables({ scored, shortened: _, cuts, left, pooled, first, abstract, ...info }: AuditGains): Table[] {
   const caveat = `This measures ${info.model}${isServed(info) ? ` (${describeEngine(info)})` : ''} on your transcripts, not the model that made the calls.`;
-  const extent = `Scored: ${plural(scored, 'failure')}; with older turns cut: ${shortened}; left out: ${left}. Intervals are over whole conversations.`;
+  const extent = `Scored: ${plural(scored, 'failure')}; left out: ${left}. ${cutsInWords(cuts)} Intervals are over whole conversations.`;
   const finding = pooled.gain
     ? `G is ${estimateInWords(pooled.gain, 'nats')}: ${direction(pooled.gain, 'its trace made the failed call more likely', 'its trace made the failed call less likely')}.`
     : '';

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { InputError } from '../../core/errors.ts';
 import { parseJsonLines } from '../../core/files.ts';
+import type { Message, Tool } from '../../core/message.ts';
 
 const id = z.union([z.string().min(1), z.number().transform(String)], 'give an id, as text or a number');
 /** Tables that are exported to JSON write a missing field as null or as empty text. */
@@ -9,6 +10,25 @@ const optional = <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> =>
   z.preprocess((value) => (value === null || value === '' ? undefined : value), schema.optional());
 const text = optional(z.string());
 const texts = optional(z.array(z.string()));
+
+const call = z.object({
+  id: z.string(),
+  type: z.literal('function'),
+  function: z.object({ name: z.string(), arguments: z.string() }),
+});
+/** These are checked and not rebuilt, since a template writes their keys in their own order. */
+const like = <T>(shape: z.ZodType, what: string): z.ZodType<T> =>
+  z.custom<T>((value) => shape.safeParse(value).success, `give ${what}`);
+const tool = like<Tool>(z.object({ function: z.object({ name: z.string() }) }), 'a tool: { type, function: { name } }');
+const message = like<Message>(z.object({ role: z.string() }), 'a message: { role, content }');
+
+/** The request before the failure, as OpenAI spells it. A chat is made of this, in place of the goal and the prefix. */
+const native = z.strictObject({
+  tools: z.array(tool).optional(),
+  messages: z.array(message),
+  failed_call: call,
+  gold_call: call.optional(),
+});
 
 export const itemSchema = z
   .looseObject({
@@ -27,6 +47,7 @@ export const itemSchema = z
     distractors: texts,
     obs_fail_other: text,
     abstract: text,
+    native: optional(native).optional(),
   })
   .refine(
     (item) => (item.prefix_actions ?? []).length === (item.prefix_observations ?? []).length,
@@ -38,7 +59,7 @@ export const ITEM_FIELDS: string[] = Object.keys(itemSchema.shape);
 
 /** The fields that the probe reads, and of the others those that hold one short value, for `--by` and `--csv`. */
 export function splitFields(item: Item): Record<'known' | 'others', Record<string, unknown>> {
-  const entries = Object.entries(item);
+  const entries = Object.entries(item.native ? { ...item, native: JSON.stringify(item.native) } : item);
   const isShort = (value: unknown): boolean => typeof value !== 'object' && `${value}`.length <= 200;
   return {
     known: Object.fromEntries(entries.filter(([name]) => ITEM_FIELDS.includes(name))),

@@ -6,6 +6,7 @@ import { findFormat, labelOf, leadOf } from '../../../transcripts/formats.ts';
 import type { History, Step } from '../../../transcripts/history.ts';
 import { say, type Wording } from '../../../transcripts/say.ts';
 import { wordingFor } from '../../../transcripts/wording.ts';
+import { historyOfMessages } from '../../agents/history.ts';
 import type { Item } from './item-file.ts';
 import type { Scene } from './scene.ts';
 
@@ -16,7 +17,32 @@ function wordingOf(format: FormatName, changes?: Wording): Wording {
   return { ...chosen, [labelKey]: chosen['items.action'] };
 }
 
+/** Plain text has no tools, so there the item's calls stay text. */
+const nativeIn = (item: Item, format: FormatName): Item['native'] => (leadOf(format) ? undefined : item.native);
+
+function nativeHistory(
+  item: Item,
+  { tools, messages, failed_call: call }: NonNullable<Item['native']>,
+  wording: Wording,
+): History {
+  const { obs_fail: error, obs_fail_echo: echo, obs_neutral: neutral, obs_success: success, abstract } = item;
+  const whole = [
+    { role: 'system', content: item.system_prompt ?? '' },
+    ...messages.map((message) => ({ ...message })),
+    { role: 'assistant', tool_calls: [call] },
+    { role: 'tool', tool_call_id: call.id, content: error },
+  ];
+  const { start, steps } = historyOfMessages(whole, tools, wording);
+  const failure = callFailure(
+    { call: item.failed_action, number: 1, error, echo, neutral, success, abstract },
+    wording,
+  );
+  return { start, steps: steps.with(-1, { ...steps[steps.length - 1], failure }) };
+}
+
 function historyOf(item: Item, format: FormatName, wording: Wording): History {
+  const native = nativeIn(item, format);
+  if (native) return nativeHistory(item, native, wording);
   const { prefix_actions: actions = [], prefix_observations: results = [], distractors = [] } = item;
   const asResult = (text: string): string => say(wording, 'items.observation', { text });
   const prefix = actions.map((action, index): Step => ({ id: index + 1, action, result: asResult(results[index]) }));
@@ -42,6 +68,7 @@ function historyOf(item: Item, format: FormatName, wording: Wording): History {
 
 export function itemScene(item: Item, format: FormatName, changes?: Wording): Scene {
   const wording = wordingOf(format, changes);
+  const native = nativeIn(item, format);
   const written = (action: string): string => (/^\s/.test(action) ? '' : leadOf(format)) + action;
   return {
     about: {
@@ -56,7 +83,7 @@ export function itemScene(item: Item, format: FormatName, changes?: Wording): Sc
     wording,
     history: historyOf(item, format, wording),
     reworded: (own) => historyOf(item, format, wordingOf(format, { ...changes, ...own })),
-    failed: written(item.failed_action),
-    correct: item.gold_action && written(item.gold_action),
+    failed: native?.failed_call ?? written(item.failed_action),
+    correct: native ? native.gold_call : item.gold_action && written(item.gold_action),
   };
 }
