@@ -125,6 +125,21 @@ describe.each(['openai', 'anthropic'])('%s', (vendor) => {
     ).not.toContain(KEY);
   });
 
+  it('stops at a fault of the account with no findings, and leaves the keys missing', async () => {
+    const api = await mockApi(vendor, ({ say, fail }, index) =>
+      index === 3 ? fail(400, 'Your credit balance is too low') : say('Fig'),
+    );
+    const folder = scratch();
+    expect(await routing(api, folder, '--concurrency', 1)).toMatchObject({
+      status: 1,
+      stdout: '',
+      stderr: expect.stringContaining('credit balance is too low'),
+    });
+    expect([api.requests.length, recordsIn(folder).length]).toEqual([4, 3]);
+    expect(JSON.parse((await routing(api, folder)).stdout)).toMatchObject({ trials: 12 });
+    expect(api.requests).toHaveLength(13);
+  });
+
   it('stops cleanly at --max-calls and at --max-cost', async () => {
     const api = await mockApi(vendor, ({ say }) => say('Fig'));
     const folder = scratch();
@@ -153,8 +168,8 @@ describe.each(['openai', 'anthropic'])('%s', (vendor) => {
     }
     expect(api.requests).toEqual([]);
     expect(await backfire(['play', ...served], { env })).toMatchObject({
-      status: 2,
-      stderr: expect.stringMatching(/^(?!.*sk-test).*refused the key/s),
+      status: 1,
+      stderr: expect.stringMatching(/^(?!.*sk-test).*refused the key.*bad key \[key\]/s),
     });
   });
 });

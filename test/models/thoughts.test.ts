@@ -169,6 +169,12 @@ describe('Ollama', () => {
     });
   });
 
+  it("takes a reply that it broke off for repeating itself as the model's own", async () => {
+    const { baseUrl } = await ollama('0.24.0', () => ({ message: { content: 'U'.repeat(31) }, done: false }));
+    const episode = await playOut(await loadModel('ollama:m', { baseUrl, retries: 0 }), IN_ROOM);
+    expect(attempts(episode)[0]).toMatchObject({ reply: 'U'.repeat(31), verdict: 'unreadable' });
+  });
+
   it('is refused at a version that cuts the context whatever it is told', async () => {
     const { baseUrl } = await ollama('0.9.6');
     await expect(loadModel('ollama:m', { baseUrl })).rejects.toThrow('cuts a long context in silence');

@@ -77,6 +77,22 @@ it.each([
   await expect(served(kind, settings)).rejects.toThrow(message);
 });
 
+it.each([
+  ['vllm:tuned', '/v1/completions', { model: 'tuned' }],
+  ['sglang:tuned', '/generate', { lora_path: 'tuned' }],
+  ['sglang:m:tuned', '/generate', { lora_path: 'tuned' }],
+])("asks for the adapter that %s names, within its base's window", async (name, route, fields) => {
+  const [kind] = name.split(':');
+  const adapters = [{ id: 'tuned', root: 'org/lora', parent: 'm', max_model_len: null }];
+  const { baseUrl, requests } = await mockTokenServer(kind, engine, { adapters, window: 50 });
+  const model = await loadModel(name, { baseUrl });
+  const runs = requests.filter(({ path }) => path === route).map(({ body }) => body);
+  expect(runs).toMatchObject(Array(Math.max(1, runs.length)).fill(fields));
+  expect(model.info.server.file).toContain('org/lora');
+  await expect(model.tokenize({ prompt: { prompt: '1 '.repeat(50) }, continuation: 'a' })).rejects.toThrow('is 50');
+  await expect(loadModel(`${name}x`, { baseUrl })).rejects.toThrow('no model "tunedx"');
+});
+
 it('asks again after a malformed answer in the middle of a run', async () => {
   const requests = [{ prompt: { prompt: 'Move:' }, continuation: ' the box onto the goal' }];
   expectClose(await (await served('vllm', { malformedAt: 6 })).score(requests), await engine.score(requests));

@@ -34,6 +34,7 @@ export async function mockApi(vendor, behave) {
       say: (text, cut, logprobs) => send(200, bodies[vendor](text, cut, logprobs)),
       fail: (status, message = 'failed', headers = {}) => send(status, { error: { message } }, headers),
       sayWith: (text, changes) => send(200, { ...bodies[vendor](text), ...changes }),
+      send,
       hollow: () => send(200, {}),
       blank: () => send(200, undefined),
       drop: () => response.destroy(),

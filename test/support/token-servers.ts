@@ -45,12 +45,12 @@ function coreOf(model, window) {
 
 const without = (body, ignored) => Object.fromEntries(Object.entries(body).filter(([name]) => !ignored.includes(name)));
 
-function vllm(model, { window, ignored, processed, root, malformedAt }) {
+function vllm(model, { window, ignored, processed, root, malformedAt, adapters }) {
   let asked = 0;
   const core = coreOf(model, window);
   return {
     '/version': () => ({ version: '0.35.0' }),
-    '/v1/models': () => ({ data: [{ id: 'm', root, max_model_len: window }] }),
+    '/v1/models': () => ({ data: [{ id: 'm', root, max_model_len: window }, ...adapters] }),
     '/tokenize': core.tokenize,
     '/detokenize': ({ tokens }) => ({ prompt: core.decode(tokens) }),
     async '/v1/completions'(sent) {
@@ -74,11 +74,11 @@ function vllm(model, { window, ignored, processed, root, malformedAt }) {
   };
 }
 
-function sglang(model, { window, ignored }) {
+function sglang(model, { window, ignored, adapters }) {
   const core = coreOf(model, window);
   return {
     '/server_info': () => ({ version: '1.0.1', model_path: 'org/tiny', dtype: 'bfloat16', quantization: null }),
-    '/v1/models': () => ({ data: [{ id: 'm', max_model_len: window }] }),
+    '/v1/models': () => ({ data: [{ id: 'm', max_model_len: window }, ...adapters] }),
     '/tokenize': core.tokenize,
     '/detokenize': ({ tokens }) => ({ text: core.decode(tokens) }),
     async '/generate'(sent) {
@@ -110,5 +110,7 @@ function sglang(model, { window, ignored }) {
 
 /** `ignored` names fields that an older server would pass over. */
 export function mockTokenServer(kind, model, settings = {}) {
-  return mockServer({ vllm, sglang }[kind](model, { window: 8192, ignored: [], root: 'org/tiny', ...settings }));
+  return mockServer(
+    { vllm, sglang }[kind](model, { window: 8192, ignored: [], adapters: [], root: 'org/tiny', ...settings }),
+  );
 }

@@ -4,6 +4,7 @@ import { InputError, messageOf } from '../../core/errors.ts';
 import { validate } from '../../core/files.ts';
 import { pythonJson } from '../text/python-json.ts';
 import type { Connection } from './connection.ts';
+import { fetchPlainly, Rejected } from './failures.ts';
 
 /** `--base-url` is given as for OpenAI's API, and these paths start above its `/v1`. */
 function urlOf({ baseUrl }: Connection, path: string): string {
@@ -19,7 +20,7 @@ export async function fetchJson(
 ): Promise<unknown> {
   const { key } = connection;
   const url = urlOf(connection, path);
-  const response = await fetch(url, {
+  const response = await fetchPlainly(url, {
     method: body ? 'POST' : 'GET',
     headers: { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) },
     body: body && pythonJson(body),
@@ -50,7 +51,7 @@ export async function lookUp<T>(connection: Connection, path: string, schema: z.
 /** For what a server need not tell, such as its version. */
 export function lookUpIfTold<T>(connection: Connection, path: string, schema: z.ZodType<T>): Promise<T | undefined> {
   return lookUp(connection, path, schema).catch((error) => {
-    if (!(error instanceof InputError)) throw error;
+    if (!(error instanceof InputError || error instanceof Rejected)) throw error;
     return undefined;
   });
 }

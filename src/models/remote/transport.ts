@@ -1,6 +1,7 @@
-/** Time-outs, retries and caps for every request to a server, and what each kind of failure means for a run. */
+/** Time-outs, retries and caps for every request to a server. */
 import { setTimeout } from 'node:timers/promises';
-import { InputError, messageOf, NoReply, Refusal, TooLong } from '../../core/errors.ts';
+import { InputError, messageOf, NoReply } from '../../core/errors.ts';
+import { finalError } from './failures.ts';
 import type { Meter } from './meter.ts';
 
 interface TransportSettings {
@@ -15,8 +16,7 @@ interface TransportSettings {
 /** A server that asks for a longer wait is taken to be closed for now. */
 const LONGEST_WAIT_MS = 120_000;
 
-/** How OpenAI, Anthropic, llama.cpp, vLLM, SGLang and Ollama say that a request does not fit the window. */
-const TOO_LONG = /context[ _](length|size|window|limit)|(prompt|input) is too long|maximum (model|allowed) length/i;
+const LONGEST_QUOTE = 1000;
 
 /** An HTTP error, with the fields that the vendors' clients give it. */
 interface HttpFailure {
@@ -32,6 +32,20 @@ function waitAsked({ headers }: HttpFailure): number | undefined {
     Date.parse(after) - Date.now(),
   ];
   return waits.find(Number.isFinite);
+}
+
+/** A failure to connect names its cause only at the end of a chain. */
+function wordsOf(error: unknown): string {
+  const { cause } = error as Error;
+  return cause instanceof Error ? `${messageOf(error)} (${wordsOf(cause)})` : messageOf(error);
+}
+
+/** A server that refuses a key may quote only its start, or its end after stars. */
+function withoutKey(text: string, key?: string): string {
+  if (!key) return text;
+  const quotesIt = (word: string): boolean =>
+    word.includes(key.slice(0, 8)) || (/\*\*|\.\.\.|…/.test(word) && word.includes(key.slice(-4)));
+  return text.replace(/\S+/g, (word) => (quotesIt(word) ? '[key]' : word));
 }
 
 export interface Sending {
@@ -70,17 +84,9 @@ export class Transport {
   /** Sets the time of the next try, or throws where there is to be none. */
   private backOff(error: Error & HttpFailure, failures: number): void {
     const { model, key, retries } = this.settings;
-    const { status } = error;
-    // A refusal of a key may quote part of it, so its text is never repeated.
-    if (status === 401)
-      throw new InputError(`The server refused the key for ${model} (401). Check it in the environment.`);
-    const said = (key ? messageOf(error).replaceAll(key, '[key]') : messageOf(error)).slice(0, 300);
-    if (status && status < 500 && ![408, 409, 429].includes(status)) {
-      const message = `The server refused a request for ${model}: ${said}`;
-      if (status === 413 || TOO_LONG.test(said)) throw new TooLong(message);
-      // The others, such as 404, are about the model or the account, and would meet every request.
-      throw [400, 403, 422].includes(status) ? new Refusal(message) : new InputError(message);
-    }
+    const said = withoutKey(wordsOf(error), key).slice(0, LONGEST_QUOTE);
+    const final = finalError(model, error.status, said);
+    if (final) throw final;
     const wait = waitAsked(error) ?? 500 * 2 ** failures;
     if (failures >= retries || wait > LONGEST_WAIT_MS)
       throw new NoReply(`No reply from ${model} after ${failures + 1} tries: ${said}`);

@@ -1,10 +1,11 @@
 /** Anthropic's Messages API. It takes no temperature, and gives no probabilities. */
 import Anthropic from '@anthropic-ai/sdk';
+import { InputError } from '../../../core/errors.ts';
 import type { Message, Tool } from '../../../core/message.ts';
 import { pythonJson } from '../../text/python-json.ts';
 import { argumentsOf } from '../../text/tools.ts';
 import type { Connection } from '../connection.ts';
-import { type ChatApi, clientSettings, NO_KEY } from './api.ts';
+import { type ChatApi, type ChatRequest, clientSettings, NO_KEY } from './api.ts';
 
 function toolOf({ function: { name, description, parameters } }: Tool): Anthropic.Tool {
   return { name, description, input_schema: { type: 'object', ...parameters } };
@@ -26,12 +27,26 @@ function turnOf({ role, content, tool_calls: calls, tool_call_id: id = '' }: Mes
   return { role, content: content.trim() ? [{ type: 'text', text: content }, ...uses] : uses };
 }
 
+const LEAST_BUDGET = 1024;
+
+/** Models up to Claude 4.5 refuse the adaptive form, and take a budget, which must leave room for the reply. */
+function thinkingFor({ think, refused, maxTokens }: ChatRequest): Anthropic.ThinkingConfigParam | undefined {
+  if (refused.has('reasoning')) return undefined;
+  if (!think) return { type: 'disabled' };
+  if (!refused.has('adaptive')) return { type: 'adaptive' };
+  if (maxTokens <= LEAST_BUDGET) throw new InputError(`This model thinks only with --max-tokens over ${LEAST_BUDGET}.`);
+  return { type: 'enabled', budget_tokens: Math.max(LEAST_BUDGET, Math.floor(0.75 * maxTokens)) };
+}
+
 export function connect({ name, baseUrl, key }: Connection): ChatApi {
-  const client = new Anthropic({ ...clientSettings, apiKey: key ?? NO_KEY, baseURL: baseUrl });
+  // The client adds /v1 itself.
+  const baseURL = baseUrl?.replace(/\/v1\/*$/, '');
+  const client = new Anthropic({ ...clientSettings, apiKey: key ?? NO_KEY, baseURL });
   return {
     lacks: ['temperature', 'logprobs'],
-    refusalPatterns: { reasoning: /thinking/i },
-    async complete({ messages, tools, maxTokens, think, refused, signal }) {
+    refusalPatterns: { adaptive: /thinking|adaptive/i, reasoning: /thinking/i },
+    async complete(ask) {
+      const { messages, tools, maxTokens, signal } = ask;
       const system = messages.filter(({ role }) => role === 'system').map(({ content }) => content);
       const request: Anthropic.MessageCreateParamsNonStreaming = {
         model: name,
@@ -39,7 +54,7 @@ export function connect({ name, baseUrl, key }: Connection): ChatApi {
         messages: messages.filter(({ role }) => role !== 'system').map(turnOf),
         tools: tools?.map(toolOf),
         max_tokens: maxTokens,
-        ...(!refused.has('reasoning') && { thinking: { type: think ? 'adaptive' : 'disabled' } }),
+        thinking: thinkingFor(ask),
       };
       // The client's own writer would round a call's large integers.
       const exactly = { body: pythonJson(request), headers: { 'content-type': 'application/json' } };
@@ -51,10 +66,9 @@ export function connect({ name, baseUrl, key }: Connection): ChatApi {
       } = await client.messages.create(request, { ...exactly, signal });
       if (!Array.isArray(content)) throw new Error('the response holds no reply');
       return {
-        declined: stop === 'refusal' ? stop : undefined,
         thought: content.map((block) => (block.type === 'thinking' ? block.thinking : '')).join(''),
         text: content.map((block) => (block.type === 'text' ? block.text : '')).join(''),
-        cut: stop === 'max_tokens' || stop === 'model_context_window_exceeded',
+        finishReason: stop,
         inputTokens: usage?.input_tokens,
         outputTokens: usage?.output_tokens,
         servedBy: model,

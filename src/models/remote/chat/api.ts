@@ -1,9 +1,11 @@
 /** What an API that takes messages must do to be a model here. */
 import { type ModelInfo, rounded, type Token } from '../../../core/events.ts';
 import type { Message, Tool } from '../../../core/message.ts';
+import { fetchPlainly } from '../failures.ts';
 
-/** What is sent wherever it is taken, and left out once a server has refused it. */
-export type OptionalParameter = 'temperature' | 'reasoning' | 'logprobs' | 'limit' | 'sampling' | 'template';
+/** What is sent wherever it is taken, and left out once a server has refused it. Each sampler goes by its own name. */
+export type OptionalParameter = 'temperature' | 'reasoning' | 'adaptive' | 'logprobs' | 'limit' | 'template' | Sampler;
+type Sampler = `${string}_${string}`;
 
 export interface ChatRequest {
   messages: Message[];
@@ -17,15 +19,15 @@ export interface ChatRequest {
 
 export interface Completion {
   /** It may still hold a thought, between tags. */
-  text: string;
+  text?: string;
   /** One that the server has set apart. */
   thought?: string;
   /** Where the server gives their probabilities. They may cover the thought too. */
   tokens?: Token[];
-  /** Why the model or the vendor's filter would not reply, if so. */
+  /** The model's own words, where it would not reply. */
   declined?: string;
-  /** It ended at the limit on tokens. */
-  cut: boolean;
+  /** The server's word for why the reply ended. */
+  finishReason: unknown;
   inputTokens?: number;
   outputTokens?: number;
   /** Of the output tokens, those that the server says were spent on reasoning. */
@@ -43,7 +45,7 @@ export interface ChatApi extends Pick<ModelInfo, 'server' | 'sampling'> {
 }
 
 /** Retries and time-outs are Backfire's: the clients' own miss a reply that breaks off, and would escape --max-calls. */
-export const clientSettings = { maxRetries: 0, timeout: 2 ** 31 - 1, logLevel: 'off' } as const;
+export const clientSettings = { maxRetries: 0, timeout: 2 ** 31 - 1, logLevel: 'off', fetch: fetchPlainly } as const;
 
 /** A server of one's own takes any key, and the clients insist on one. */
 export const NO_KEY = 'none';

@@ -12,13 +12,16 @@ import {
 } from '../../model.ts';
 import { ROOM_TO_THINK } from '../../thought.ts';
 import { type Connection, type RemoteOptions, USUAL_CONCURRENCY } from '../connection.ts';
+import { Rejected } from '../failures.ts';
 import type { ChatApi, OptionalParameter } from './api.ts';
-import { type ChatResponse, readCompletion } from './reading.ts';
+import { type ChatResponse, readCompletion, usageOf } from './reading.ts';
 
 /** A thought that the limit cut is tried again with each of these in turn. */
 const ROOMS = [ROOM_TO_THINK, 4 * ROOM_TO_THINK];
 
 const LEAST_ROOM = 256;
+
+const THINKS_UNASKED = 'The model thought before it replied, though it was asked not to.';
 
 /** With its request's limit on tokens, and the parameters that it left out. */
 type ResponseAndRequest = ChatResponse & { limit: number; refused: ReadonlySet<OptionalParameter> };
@@ -40,6 +43,7 @@ function reasoningOf({ reasoned, refused }: ResponseAndRequest): ServerCall['rea
 export class ChatModel implements Model {
   readonly info: ModelInfo;
   readonly concurrency: number;
+  readonly notices = new Set<string>();
   private readonly refused: Set<OptionalParameter>;
   /** Whether it thinks though it is told not to. That is unknown until a reply has been cut by its limit. */
   private thinksUnasked?: boolean;
@@ -49,7 +53,7 @@ export class ChatModel implements Model {
     readonly can: Abilities,
     private readonly api: ChatApi,
     private readonly connection: Connection,
-    private readonly options: RemoteOptions,
+    private readonly options: RemoteOptions & { onNotice?(notice: string): void },
   ) {
     if (options.temperature && api.lacks.includes('temperature'))
       throw new InputError(`${info.model} takes no temperature: its API has none.`);
@@ -74,8 +78,9 @@ export class ChatModel implements Model {
       servedBy,
       temperature: refused.has('temperature') ? 'server default' : temperature,
       reasoning: reasoningOf(answer),
-      defaultSampling: (this.api.sampling && refused.has('sampling')) || undefined,
+      defaultSampling: this.samplersAmong(refused).length > 0 || undefined,
     });
+    if (answer.reasoned && !('think' in prompt && prompt.think)) this.tell(THINKS_UNASKED);
     // In pieces of a few words, so that it streams onto the screen.
     for (const thought of answer.thought.match(/(\S+\s*){1,4}/g) ?? []) yield { thought };
     let written = '';
@@ -87,7 +92,20 @@ export class ChatModel implements Model {
     return finish?.(reply) ?? reply;
   }
 
+  noticesOn(): string[] {
+    return [...this.notices];
+  }
+
   close(): void {}
+
+  private tell(notice: string): void {
+    if (!this.notices.has(notice)) this.options.onNotice?.(notice);
+    this.notices.add(notice);
+  }
+
+  private samplersAmong(parameters: Iterable<OptionalParameter>): OptionalParameter[] {
+    return [...parameters].filter((parameter) => parameter in (this.api.sampling ?? {}));
+  }
 
   /** An answer whose thought, if it has one, came to an end. */
   private async wholeAnswer(prompt: ChatPrompt, options: GenerateOptions): Promise<ResponseAndRequest> {
@@ -130,7 +148,7 @@ export class ChatModel implements Model {
   ): Promise<ResponseAndRequest | undefined> {
     if (this.thinksUnasked === false) return undefined;
     const roomy = await this.askWithRoom(prompt, ROOM_TO_THINK, options).catch((error) => {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof Refusal || error instanceof Rejected)) throw error;
       return undefined;
     });
     this.thinksUnasked ||= Boolean(roomy?.thought);
@@ -143,7 +161,7 @@ export class ChatModel implements Model {
     try {
       return await this.ask(prompt, limit, options);
     } catch (error) {
-      const aboutRoom = error instanceof TooLong || (error instanceof Refusal && /max_\w*tokens/.test(error.message));
+      const aboutRoom = error instanceof TooLong || (error instanceof Rejected && /max_\w*tokens/.test(error.message));
       if (!aboutRoom || this.options.maxTokens !== undefined || limit / 2 < LEAST_ROOM) throw error;
       return this.askWithRoom(prompt, limit / 2, options);
     }
@@ -169,27 +187,29 @@ export class ChatModel implements Model {
       if (temperature > 0 && this.refused.has('temperature'))
         throw new InputError(`${this.info.model} takes no temperature.`);
       const refused = new Set(this.refused);
+      // Adaptive thinking is not sent then, so no refusal can be of that.
+      if (!think) refused.add('adaptive');
+      const request = async (signal: AbortSignal): Promise<ChatResponse> => {
+        const completion = await this.api.complete({ messages, tools, maxTokens, temperature, think, refused, signal });
+        transport.meter.count(usageOf(completion));
+        return readCompletion(completion);
+      };
       try {
-        const completion = await transport.send(
-          (signal) => this.api.complete({ messages, tools, maxTokens, temperature, think, refused, signal }),
-          { signal: options.signal },
-        );
-        const answer = readCompletion(completion);
-        transport.meter.count(answer);
-        return { ...answer, limit: maxTokens, refused };
+        return { ...(await transport.send(request, { signal: options.signal })), limit: maxTokens, refused };
       } catch (error) {
-        const parameter = this.parameterNamedIn(error, refused);
-        if (!parameter) throw error;
-        this.refused.add(parameter);
+        const named = error instanceof Rejected ? this.parametersNamedIn(error, refused) : [];
+        if (named.length === 0) throw error;
+        for (const parameter of named) this.refused.add(parameter);
       }
     }
   }
 
-  private parameterNamedIn(error: unknown, leftOut: ReadonlySet<OptionalParameter>): OptionalParameter | undefined {
-    // An error about the length may name the limit on tokens too, which must not be taken for its cause.
-    if (!(error instanceof Refusal) || error instanceof TooLong) return undefined;
-    const parameters = Object.entries(this.api.refusalPatterns) as [OptionalParameter, RegExp][];
-    const said = error.message.replaceAll(this.info.model, '');
-    return parameters.find(([name, words]) => !leftOut.has(name) && words.test(said))?.[0];
+  /** Every sampler that it names, or else the first other parameter, since an error may name one that is not at fault. */
+  private parametersNamedIn({ message }: Rejected, leftOut: ReadonlySet<OptionalParameter>): OptionalParameter[] {
+    const patterns = Object.entries(this.api.refusalPatterns) as [OptionalParameter, RegExp][];
+    const said = message.replaceAll(this.info.model, '');
+    const named = patterns.filter(([name, words]) => !leftOut.has(name) && words.test(said)).map(([name]) => name);
+    const samplers = this.samplersAmong(named);
+    return samplers.length > 0 ? samplers : named.slice(0, 1);
   }
 }

@@ -24,7 +24,8 @@ const listed = z.object({ token: z.string(), logprob: z.number() });
 const replySchema = z.object({
   model: z.string().optional(),
   message: z.object({ content: z.string(), thinking: z.string().optional() }),
-  done_reason: z.enum(['stop', 'length']),
+  done: z.boolean().optional(),
+  done_reason: z.string().optional(),
   logprobs: z.array(listed.extend({ top_logprobs: z.array(listed).nullish() })).nullish(),
   prompt_eval_count: z.number().optional(),
   eval_count: z.number().optional(),
@@ -77,7 +78,9 @@ export async function connect(connection: Connection): Promise<ChatApi> {
         text: data.message.content,
         thought: data.message.thinking,
         tokens: data.logprobs?.map(tokenOf),
-        cut: data.done_reason === 'length',
+        // It breaks off a reply that keeps repeating one token, and sends what the model wrote as not done.
+        finishReason:
+          data.done === false && (data.message.content || data.message.thinking) ? 'length' : data.done_reason,
         inputTokens: data.prompt_eval_count,
         outputTokens: data.eval_count,
         servedBy: data.model,

@@ -15,6 +15,8 @@ const NEUTRAL = {
   min_p: 0,
 };
 
+const SAMPLERS = Object.keys(NEUTRAL) as (keyof typeof NEUTRAL)[];
+
 const textPart = z.object({ type: z.literal('text'), text: z.string() });
 const thinkingPart = z.object({ type: z.literal('thinking'), thinking: z.union([z.string(), z.array(textPart)]) });
 const messageSchema = z.object({
@@ -24,21 +26,24 @@ const messageSchema = z.object({
   refusal: z.string().nullish(),
 });
 
-function readMessage(message: unknown, cut: boolean): Pick<Completion, 'text' | 'thought' | 'declined'> {
-  const { data } = messageSchema.safeParse(message);
+function readMessage(message: unknown): Pick<Completion, 'text' | 'thought' | 'declined'> {
+  const { data } = messageSchema.safeParse(message ?? {});
   if (!data) throw new Error('the response holds no reply');
-  if (data.refusal) return { text: '', declined: data.refusal };
   let thought = data.reasoning_content || data.reasoning || '';
-  if (data.content == null && !thought && !cut) throw new Error('the response holds no reply');
-  let text = typeof data.content === 'string' ? data.content : '';
-  if (Array.isArray(data.content)) {
-    for (const part of data.content) {
-      if (part.type === 'text') text += part.text;
-      else
-        thought += typeof part.thinking === 'string' ? part.thinking : part.thinking.map((each) => each.text).join('');
-    }
+  const declined = data.refusal ?? undefined;
+  if (!Array.isArray(data.content)) return { text: data.content ?? undefined, thought, declined };
+  let text = '';
+  for (const part of data.content) {
+    if (part.type === 'text') text += part.text;
+    else thought += typeof part.thinking === 'string' ? part.thinking : part.thinking.map((each) => each.text).join('');
   }
-  return { text, thought };
+  return { text, thought, declined };
+}
+
+/** OpenRouter gives its provider's reason beside its own, which may be "stop" for one that it does not know. */
+function finishReasonOf(choice: { finish_reason: string; native_finish_reason?: string }): string {
+  const native = choice.native_finish_reason ?? '';
+  return /error|insufficient|exceeded|sensitive/i.test(native) ? native : choice.finish_reason;
 }
 
 export function connect({ name, baseUrl, key }: Connection): ChatApi {
@@ -46,11 +51,11 @@ export function connect({ name, baseUrl, key }: Connection): ChatApi {
   const selfHosted = baseUrl !== undefined && !new URL(baseUrl).hostname.endsWith('.openai.com');
   return {
     sampling: selfHosted ? NEUTRAL : undefined,
-    lacks: selfHosted ? [] : ['sampling', 'template'],
+    lacks: selfHosted ? [] : [...SAMPLERS, 'template'],
     refusalPatterns: {
       template: /chat_template_kwargs/,
-      sampling: /_penalty|top_[pk]|min_p/,
-      reasoning: /reasoning[_. ]effort|thinking/i,
+      ...Object.fromEntries(SAMPLERS.map((sampler) => [sampler, new RegExp(sampler)])),
+      reasoning: /reasoning[_. ](effort|is mandatory)|thinking/i,
       temperature: /temperature/i,
       logprobs: /logprobs/i,
       limit: /max_completion_tokens/,
@@ -66,21 +71,17 @@ export function connect({ name, baseUrl, key }: Connection): ChatApi {
           ...(!refused.has('temperature') && { temperature }),
           ...(!refused.has('reasoning') && { reasoning_effort: think ? 'medium' : 'none' }),
           ...(!refused.has('template') && { chat_template_kwargs: { enable_thinking: think } }),
-          ...(!refused.has('sampling') && NEUTRAL),
+          ...Object.fromEntries(SAMPLERS.filter((each) => !refused.has(each)).map((each) => [each, NEUTRAL[each]])),
           ...(!refused.has('logprobs') && { logprobs: true, top_logprobs: ALTERNATIVES }),
         },
         { signal },
       );
       const [choice] = choices ?? [];
-      if (['error', 'abort'].includes(choice?.finish_reason))
-        throw new Error(`the server ended the reply (${choice.finish_reason})`);
-      const cut = choice?.finish_reason === 'length';
+      if (!choice) throw new Error('the response holds no reply');
       return {
-        ...(choice?.finish_reason === 'content_filter'
-          ? { text: '', declined: 'content_filter' }
-          : readMessage(choice?.message, cut)),
+        ...readMessage(choice.message),
         tokens: choice.logprobs?.content?.map(tokenOf),
-        cut,
+        finishReason: finishReasonOf(choice),
         inputTokens: usage?.prompt_tokens,
         outputTokens: usage?.completion_tokens,
         reasoningTokens: usage?.completion_tokens_details?.reasoning_tokens,

@@ -15,12 +15,25 @@ export interface ChatResponse extends Pick<ServerCall, 'inputTokens' | 'outputTo
   reasoned?: boolean;
 }
 
+/** Each vendor's words for how a reply ended. Any other is a fault of the server, and gives no move. */
+const STOPPED = ['stop', 'end_turn', 'stop_sequence', 'eos', 'eos_token'];
+const CUT = ['length', 'max_tokens'];
+const DECLINED = ['content_filter', 'refusal', 'sensitive', 'safety', 'recitation', 'prohibited_content'];
+
 /** A reply may take a token for each byte, and a few more for its ending and an empty thought. */
 const TOKENS_BESIDE_TEXT = 8;
 
 /** Some servers send null or 0 for what they do not count. */
 function counted(tokens: unknown, least: number): number | undefined {
   return typeof tokens === 'number' && tokens >= least ? tokens : undefined;
+}
+
+export function usageOf({
+  text,
+  inputTokens,
+  outputTokens,
+}: Completion): Pick<ServerCall, 'inputTokens' | 'outputTokens'> {
+  return { inputTokens: counted(inputTokens, 1), outputTokens: counted(outputTokens, text ? 1 : 0) };
 }
 
 /** The last tokens, which spell the reply. Those before them spell the thought. */
@@ -33,14 +46,21 @@ function tokensOfReply(tokens: Token[], reply: string): Token[] {
   return [];
 }
 
+/** It throws where the server, and not the model, ended the reply. */
 export function readCompletion(completion: Completion): ChatResponse {
-  const { text, cut, tokens = [], servedBy } = completion;
+  const { text = '', tokens = [], servedBy } = completion;
+  const reason = `${completion.finishReason ?? 'no reason given'}`.toLowerCase();
+  if (![...STOPPED, ...CUT, ...DECLINED].includes(reason)) throw new Error(`the server ended the reply (${reason})`);
+  const cut = CUT.includes(reason);
+  const declined = completion.declined || (DECLINED.includes(reason) ? reason : undefined);
+  if (completion.text === undefined && !completion.thought && !cut && !declined)
+    throw new Error('the response holds no reply');
   // A server that sets the thought apart sometimes leaves the reply there too, after the closing tag.
   const apart = splitThought(completion.thought ?? '');
   const own = splitThought(text);
   const thought = `${apart.thought ?? apart.reply}\n${own.thought ?? ''}`.trim();
   const reply = text.trim() || apart.thought === undefined ? own.reply : apart.reply;
-  const outputTokens = counted(completion.outputTokens, text ? 1 : 0);
+  const { inputTokens, outputTokens } = usageOf(completion);
   const reasoningTokens = counted(completion.reasoningTokens, 0);
   const accountedFor = outputTokens !== undefined && outputTokens <= Buffer.byteLength(text) + TOKENS_BESIDE_TEXT;
   let reasoned: boolean | undefined;
@@ -51,10 +71,10 @@ export function readCompletion(completion: Completion): ChatResponse {
     reply,
     tokens: thought || own.thought !== undefined ? tokensOfReply(tokens, reply) : tokens,
     cut,
-    declined: completion.declined,
+    declined,
     thoughtOnly: (thought !== '' || own.unfinished) && !reply.trim(),
     reasoned,
-    inputTokens: counted(completion.inputTokens, 1),
+    inputTokens,
     outputTokens,
     servedBy: (typeof servedBy === 'string' && servedBy) || undefined,
   };

@@ -2,17 +2,18 @@
  * llama.cpp's server. It reports no probability for a token that is part of a character, and a grammar that holds such
  * a token, or one that ends the turn, kills the server. Those are read from a list of the whole vocabulary instead.
  */
+import { win32 } from 'node:path';
 import { z } from 'zod';
-import { Refusal } from '../../../core/errors.ts';
 import { sum } from '../../../core/lists.ts';
 import { TOP, type TokenOdds } from '../../../engine/protocol.ts';
 import { draw } from '../../sampling.ts';
+import { TemplateRefusal } from '../../text/arrangements.ts';
 import { memoized } from '../../text/memoized.ts';
 import type { Templated } from '../../text/prompts.ts';
 import type { Chat } from '../../text/tools.ts';
 import { type Chance, refusedEveryToken } from '../../token-source.ts';
 import type { Connection } from '../connection.ts';
-import { expectShape, fetchJson, lookUp } from '../json.ts';
+import { expectShape, fetchJson, lookUp, lookUpIfTold } from '../json.ts';
 import { type ForcedToken, type Forcing, ignored, infoOf, runModel, type TokenServer } from './server.ts';
 import { looksSpecial } from './vocabulary.ts';
 
@@ -48,6 +49,11 @@ const metaSchema = z.object({
 });
 const modelsSchema = z.object({ data: z.array(z.object({ id: z.string(), meta: metaSchema.nullish() })) });
 
+const adaptersSchema = z.array(z.object({ path: z.string(), scale: z.number() }));
+
+/** The server may run on Windows. */
+const { basename } = win32;
+
 const candidateSchema = z.object({ id: z.int(), logprob: z.number() });
 const stepsSchema = z.object({
   completion_probabilities: z.array(candidateSchema.extend({ top_logprobs: z.array(candidateSchema).min(1) })).min(1),
@@ -79,7 +85,7 @@ class LlamaCpp implements TokenServer {
   async applyTemplate(chat: Chat, think: boolean): Promise<Templated> {
     const { connection } = this;
     if (chat.messages.at(-1)?.role === 'assistant')
-      throw new Refusal("llama.cpp takes a last message of the assistant's as the start of the reply.");
+      throw new TemplateRefusal("llama.cpp takes a last message of the assistant's as the start of the reply.");
     const body = { model: connection.name, ...chat, chat_template_kwargs: { enable_thinking: think } };
     const request = (signal: AbortSignal): Promise<unknown> =>
       fetchJson(connection, '/apply-template', body, signal).catch((error) => {
@@ -216,7 +222,10 @@ export async function connect(connection: Connection): Promise<TokenServer> {
     n_params: parameters,
     size,
   } = expectShape(connection, '/v1/models', metaSchema, card?.meta);
-  const file = props.model_path?.split(/[/\\]/).at(-1);
+  // It applies the adapters that it was started with to every request.
+  const adapters = (await lookUpIfTold(connection, '/lora-adapters', adaptersSchema)) ?? [];
+  const applied = adapters.filter(({ scale }) => scale !== 0).map(({ path, scale }) => `${basename(path)} × ${scale}`);
+  const file = props.model_path && [basename(props.model_path), ...applied].join(' + ');
   const bits = size && parameters ? `${((8 * size) / parameters).toFixed(1)} bits a weight` : undefined;
   const server = { name: `llama.cpp ${props.build_info ?? ''}`.trim(), file, precision: props.model_ftype ?? bits };
   const info = infoOf(connection, server, [file, size, parameters], NEUTRAL);

@@ -1,5 +1,5 @@
 /** A model behind a server that takes token ids. Backfire's own decoder chooses each token, as it does for the engine. */
-import { Refusal, TooLong } from '../../../core/errors.ts';
+import { TooLong } from '../../../core/errors.ts';
 import type { ModelInfo, Token } from '../../../core/events.ts';
 import { sum } from '../../../core/lists.ts';
 import type { Prompt } from '../../../core/message.ts';
@@ -22,6 +22,7 @@ import { pythonJson, readExactly } from '../../text/python-json.ts';
 import type { Chat } from '../../text/tools.ts';
 import { refusedEveryToken, type TokenSource } from '../../token-source.ts';
 import { type RemoteOptions, USUAL_CONCURRENCY } from '../connection.ts';
+import { Rejected } from '../failures.ts';
 import { type Limiter, limiter, sendInOrder } from './order.ts';
 import { proveScoring, SELF_CHECK_TEXT } from './self-check.ts';
 import { ignored, type TokenServer } from './server.ts';
@@ -39,7 +40,7 @@ function readerOf(server: TokenServer, { opening, continuation, isEnd }: ServerV
   const templated = memoized(async (request: string): Promise<Templated> => {
     const [chat, think] = readExactly(request) as [Chat, boolean];
     return server.applyTemplate(chat, think).catch((error) => {
-      throw error instanceof Refusal && !(error instanceof TooLong) ? new TemplateRefusal(error.message) : error;
+      throw error instanceof Rejected ? new TemplateRefusal(error.message) : error;
     });
   }, PROMPTS_KEPT);
   return {

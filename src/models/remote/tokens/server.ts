@@ -1,5 +1,5 @@
 /** What a server that takes token ids must do to be a model here. Every log-probability is the model's own, unprocessed. */
-import type { z } from 'zod';
+import { z } from 'zod';
 import { InputError } from '../../../core/errors.ts';
 import type { ModelInfo } from '../../../core/events.ts';
 import { fingerprint } from '../../../core/hash.ts';
@@ -8,7 +8,7 @@ import type { Templated } from '../../text/prompts.ts';
 import type { Chat } from '../../text/tools.ts';
 import type { Chance } from '../../token-source.ts';
 import type { Connection } from '../connection.ts';
-import { expectShape, fetchJson } from '../json.ts';
+import { expectShape, fetchJson, lookUp } from '../json.ts';
 
 export interface ForcedToken {
   logprob: number;
@@ -41,6 +41,16 @@ export interface TokenServer {
   /** Whether it stops once it has written this token. */
   stopsAt(context: number[], id: number): Promise<boolean>;
 }
+
+/** Left out, these are taken from the model's generation_config.json by vLLM and SGLang. */
+export const NEUTRAL = {
+  repetition_penalty: 1,
+  presence_penalty: 0,
+  frequency_penalty: 0,
+  top_k: -1,
+  top_p: 1,
+  min_p: 0,
+};
 
 /** A server has no revision to give, so the model is known by all that it tells of its file. */
 export function infoOf(
@@ -82,9 +92,24 @@ export function ignored({ model }: Pick<Connection, 'model'>, field: string): In
   return new InputError(`The server of ${model} ignores ${field}, so it cannot score. A newer version of it may.`);
 }
 
+/** An adapter has a `parent`, whose window it shares. */
+const cardSchema = z.object({
+  id: z.string(),
+  root: z.string().nullish(),
+  parent: z.string().nullish(),
+  max_model_len: z.int().nullish(),
+});
+export type ModelCard = z.infer<typeof cardSchema>;
+
+export async function listModels(connection: Connection): Promise<ModelCard[]> {
+  return (await lookUp(connection, '/v1/models', z.object({ data: z.array(cardSchema).min(1) }))).data;
+}
+
 /** Throws unless the server lists the model, and gives its entry. */
-export function listedAs<Card extends { id: string }>({ name }: Connection, cards: Card[]): Card {
+export function listedAs(name: string, cards: ModelCard[]): ModelCard & { window: number } {
   const card = cards.find(({ id }) => id === name);
-  if (card) return card;
-  throw new InputError(`The server has no model "${name}". It has: ${cards.map(({ id }) => id).join(', ')}.`);
+  if (!card)
+    throw new InputError(`The server has no model "${name}". It has: ${cards.map(({ id }) => id).join(', ')}.`);
+  const parent = cards.find(({ id }) => id === card.parent);
+  return { ...card, window: card.max_model_len ?? parent?.max_model_len ?? Number.POSITIVE_INFINITY };
 }

@@ -3,20 +3,17 @@ import { z } from 'zod';
 import { TOP } from '../../../engine/protocol.ts';
 import type { Connection } from '../connection.ts';
 import { lookUp, lookUpIfTold } from '../json.ts';
-import { ignored, infoOf, runModel, type TokenServer } from './server.ts';
-
-/** Left out, these are taken from the model's generation_config.json. */
-const NEUTRAL = { repetition_penalty: 1, presence_penalty: 0, frequency_penalty: 0, top_k: -1, top_p: 1, min_p: 0 };
+import { ignored, infoOf, listedAs, listModels, NEUTRAL, runModel, type TokenServer } from './server.ts';
 
 const BIAS = 100;
 
-const modelsSchema = z.object({ data: z.array(z.object({ id: z.string(), max_model_len: z.int().nullish() })).min(1) });
 const settingsSchema = z.object({
   version: z.string().nullish(),
   model_path: z.string().nullish(),
   revision: z.string().nullish(),
   dtype: z.string().nullish(),
   quantization: z.string().nullish(),
+  enable_lora: z.boolean().nullish(),
 });
 const tokensSchema = z.object({ tokens: z.array(z.int()) });
 
@@ -36,19 +33,23 @@ type Generated = z.infer<typeof generatedSchema>['meta_info'];
 
 export async function connect(connection: Connection): Promise<TokenServer> {
   const model = connection.name;
-  // It serves one model, under any name.
-  const [card] = (await lookUp(connection, '/v1/models', modelsSchema)).data;
+  const cards = await listModels(connection);
   const told =
     (await lookUpIfTold(connection, '/server_info', settingsSchema)) ??
     (await lookUpIfTold(connection, '/get_server_info', settingsSchema));
-  const file = told?.model_path ?? card.id;
+  // It answers to any name, so where it has adapters a misspelled one would get the base. BASE:ADAPTER is its own spelling.
+  const hasAdapters = told?.enable_lora || cards.length > 1 || model.startsWith(`${cards[0].id}:`);
+  const card = listedAs(hasAdapters ? model.replace(`${cards[0].id}:`, '') : cards[0].id, cards);
+  const adapter = card.id === cards[0].id ? undefined : card.id;
+  const base = told?.model_path ?? cards[0].id;
+  const file = adapter ? `${base} + ${card.root ?? adapter}` : base;
   // `auto` means whatever the checkpoint says, which the server does not tell.
   const precision = told?.quantization ?? (told?.dtype === 'auto' ? undefined : (told?.dtype ?? undefined));
   const server = { name: `SGLang ${told?.version ?? ''}`.trim(), file, precision };
 
   async function generate(ids: number[], sampling: object, fields: object, signal?: AbortSignal): Promise<Generated> {
     const params = { ...NEUTRAL, max_new_tokens: 1, temperature: 0, ...sampling };
-    const body = { input_ids: ids, sampling_params: params, return_logprob: true, ...fields };
+    const body = { input_ids: ids, lora_path: adapter, sampling_params: params, return_logprob: true, ...fields };
     const usage = { inputTokens: ids.length, outputTokens: 1 };
     return (await runModel(connection, '/generate', generatedSchema, body, usage, signal)).meta_info;
   }
@@ -60,7 +61,7 @@ export async function connect(connection: Connection): Promise<TokenServer> {
 
   return {
     info: infoOf(connection, server, [file, told?.revision], NEUTRAL),
-    window: card.max_model_len ?? Number.POSITIVE_INFINITY,
+    window: card.window,
     decode,
 
     async applyTemplate(chat, think) {

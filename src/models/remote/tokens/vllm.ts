@@ -3,17 +3,20 @@ import { z } from 'zod';
 import { TOP, type TokenOdds } from '../../../engine/protocol.ts';
 import type { Connection } from '../connection.ts';
 import { lookUp, lookUpIfTold } from '../json.ts';
-import { type ForcedToken, ignored, infoOf, listedAs, runModel, type TokenServer } from './server.ts';
-
-/** Left out, these are taken from the model's generation_config.json. */
-const NEUTRAL = { repetition_penalty: 1, presence_penalty: 0, frequency_penalty: 0, top_k: -1, top_p: 1, min_p: 0 };
+import {
+  type ForcedToken,
+  ignored,
+  infoOf,
+  listedAs,
+  listModels,
+  NEUTRAL,
+  runModel,
+  type TokenServer,
+} from './server.ts';
 
 /** The largest bias that it takes. */
 const BAN = -100;
 
-const modelsSchema = z.object({
-  data: z.array(z.object({ id: z.string(), root: z.string().nullish(), max_model_len: z.int().nullish() })),
-});
 const tokensSchema = z.object({ tokens: z.array(z.int()) });
 
 const tokenId = z
@@ -32,7 +35,7 @@ const completionSchema = z.object({ choices: z.tuple([choiceSchema]) });
 
 export async function connect(connection: Connection): Promise<TokenServer> {
   const model = connection.name;
-  const card = listedAs(connection, (await lookUp(connection, '/v1/models', modelsSchema)).data);
+  const card = listedAs(model, await listModels(connection));
   const told = await lookUpIfTold(connection, '/version', z.object({ version: z.string() }));
 
   async function complete(
@@ -64,7 +67,7 @@ export async function connect(connection: Connection): Promise<TokenServer> {
       [card.root],
       NEUTRAL,
     ),
-    window: card.max_model_len ?? Number.POSITIVE_INFINITY,
+    window: card.window,
     decode,
 
     async applyTemplate(chat, think) {
