@@ -170,7 +170,10 @@ ADAPTERS = {
     "llama-lora": ("llama", dict(target_modules=["q_proj", "v_proj", "down_proj"], use_rslora=True)),
     "gpt2-lora": ("gpt2", dict(target_modules=["c_attn"], fan_in_fan_out=True)),
     "phi3-lora": ("phi3", dict(target_modules=["qkv_proj", "gate_up_proj"])),
+    "llama-added": ("llama", dict(target_modules=["q_proj"], modules_to_save=["embed_tokens"])),
 }
+# More than the base's embedding has rows to spare for. The scored requests hold the first and the last.
+ADDED_TOKENS = ["Illegal", *(f"<new{number}>" for number in range(20)), "column"]
 
 
 def load(folder, **settings):
@@ -202,11 +205,16 @@ def main():
         if (ROOT / name).exists():
             continue
         torch.manual_seed(zlib.crc32(name.encode()))
-        model = peft.get_peft_model(load(ROOT / base), peft.LoraConfig(r=3, lora_alpha=5, **settings))
-        randomize(pair for pair in model.named_parameters() if "lora_" in pair[0])
+        model, tokenizer = load(ROOT / base), hf.AutoTokenizer.from_pretrained(ROOT / base)
+        if "modules_to_save" in settings:
+            tokenizer.add_tokens(ADDED_TOKENS)
+            tokenizer.save_pretrained(ROOT / name)
+            model.resize_token_embeddings(len(tokenizer))
+        model = peft.get_peft_model(model, peft.LoraConfig(r=3, lora_alpha=5, **settings))
+        randomize(pair for pair in model.named_parameters() if pair[1].requires_grad)
         model.save_pretrained(ROOT / name)
         (ROOT / name / "README.md").unlink(missing_ok=True)
-        scores[name] = expected(model.eval(), CHECKPOINTS[base][1])
+        scores[name] = expected(model.eval(), tokenizer)
     (ROOT / "expected.json").write_text(json.dumps(scores) + "\n")
 
 

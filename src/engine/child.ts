@@ -1,7 +1,7 @@
 /** The engine's process. It answers calls one at a time, and ends when its parent goes. */
 
 import { InputError, messageOf } from '../core/errors.ts';
-import { openWeights } from './checkpoint/weights.ts';
+import { openWeights, withAdapter } from './checkpoint/weights.ts';
 import { readArchitecture } from './families/index.ts';
 import { Network } from './network.ts';
 import { plainPass } from './plain.ts';
@@ -35,7 +35,7 @@ async function load(settings: EngineSettings, onProgress: OnProgress): Promise<v
   onProgress({ stage: 'load', done: 0, total: 1 });
   const { folder, adapter } = settings;
   const weights = await openWeights(folder, adapter);
-  network = await Network.open(readArchitecture(folder), weights, settings);
+  network = await Network.open(await withAdapter(readArchitecture(folder), adapter), weights, settings);
   if (settings.onTrial) await (await import('./devices/trial.ts')).checkAgainstCpu(network, weights);
   scorer = new Scorer(network, settings.cacheBytes);
   toWiden = settings.widenLater ? settings : undefined;

@@ -1,7 +1,10 @@
+import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { messageOf, RunError } from '../core/errors.ts';
+import { join } from 'node:path';
+import { InputError, messageOf, RunError } from '../core/errors.ts';
 import { MB } from '../core/limits.ts';
 import { resolveCheckpoint } from '../engine/checkpoint/resolve.ts';
+import { withAdapter } from '../engine/checkpoint/weights.ts';
 import { Engine } from '../engine/client.ts';
 import { type DeviceChoice, devicesFor } from '../engine/devices/choose.ts';
 import { readArchitecture } from '../engine/families/index.ts';
@@ -43,7 +46,8 @@ async function loadOn(device: Device, onTrial: boolean, name: string, options: L
   try {
     const checkpoint = await resolveCheckpoint(name, onProgress);
     const { folder, adapter, revision } = checkpoint;
-    const architecture = readArchitecture(folder, name);
+    const base = readArchitecture(folder, name);
+    const architecture = await withAdapter(base, adapter);
     checkFits(architecture);
     const cacheBytes = cacheMb === undefined ? cacheBytesFor(architecture, cacheTokens) : cacheMb * MB;
     const pays = options.longRun !== false && isWorthWidening(architecture);
@@ -55,6 +59,14 @@ async function loadOn(device: Device, onTrial: boolean, name: string, options: L
         ({ ModelTokenizer }) => new ModelTokenizer(adapter ? [adapter, folder] : [folder]),
       ),
     ]);
+    if (
+      architecture.vocabulary > base.vocabulary &&
+      !tokenizer.has(base.vocabulary) &&
+      !existsSync(join(`${adapter}`, 'tokenizer.json'))
+    )
+      throw new InputError(
+        `${name} adds tokens to its base, and has no tokenizer.json that says which. Save its tokenizer there.`,
+      );
     const info = { model: checkpoint.name, revision, device };
     return new LocalModel(info, architecture, tokenizer, engine, options);
   } catch (error) {

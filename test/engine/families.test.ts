@@ -1,5 +1,6 @@
 import {
   copyFileSync,
+  cpSync,
   existsSync,
   linkSync,
   readdirSync,
@@ -37,6 +38,35 @@ describe('against PyTorch transformers', () => {
     return expectPyTorchScores(altered('phi3', { 'config.json': config }), expected.phi3);
   });
 
+  it('olmo3 with one flat rope', () => {
+    const { full_attention: flat } = readJson(checkpoint('olmo3/config.json')).rope_parameters;
+    return expectPyTorchScores(altered('olmo3', { 'config.json': { rope_parameters: flat } }), expected.olmo3);
+  });
+
+  it("an adapter beside its base's weights, whatever base it names", () => {
+    const folder = altered('llama-lora', { 'adapter_config.json': { base_model_name_or_path: null } });
+    cpSync(TINY, folder, { recursive: true });
+    return expectPyTorchScores(folder, expected['llama-lora']);
+  });
+
+  it.each(['added_tokens.json', 'tokenizer_config.json'])(
+    'an adapter whose added tokens are only in %s',
+    async (file) => {
+      const folder = altered('llama-added');
+      const { added_tokens: tokens } = readJson(join(folder, 'tokenizer.json'));
+      rmSync(join(folder, 'tokenizer.json'));
+      await expect(loadLocalModel(folder)).rejects.toThrow('no tokenizer.json that says which');
+      const contents = {
+        'added_tokens.json': Object.fromEntries(tokens.map(({ content, id }) => [content, id])),
+        'tokenizer_config.json': {
+          added_tokens_decoder: Object.fromEntries(tokens.map(({ id, ...rest }) => [id, rest])),
+        },
+      };
+      writeFileSync(join(folder, file), JSON.stringify(contents[file]));
+      await expectPyTorchScores(folder, expected['llama-added']);
+    },
+  );
+
   it('from links into another folder, writing nothing, with a cache that cannot be written', async () => {
     const folder = scratch();
     const blobs = altered('llama3');
@@ -65,6 +95,12 @@ describe('refuses by name', () => {
     ],
     ['llama', { rope_scaling: { type: 'dynamic', factor: 2 } }, /"dynamic" is not supported/],
     ['llama', { partial_rotary_factor: 0.5 }, /partial_rotary_factor/],
+    ['llama', { rope_parameters: { partial_rotary_factor: 0.5 } }, /rope_parameters.partial_rotary_factor/],
+    ['qwen2', { rope_parameters: { full_attention: { rope_theta: 5 } } }, /one rope for all its layers/],
+    ['llama', { is_causal: false }, /"is_causal": a model that attends to later tokens/],
+    ['gemma3-multimodal', { text_config: { is_causal: false } }, /text_config.is_causal/],
+    ['llama', { per_layer_config: { 1: { rms_norm_eps: 1 } } }, /per_layer_config/],
+    ['llama', { transformers_weights: 'other.safetensors' }, /transformers_weights/],
     ['llama', { hidden_act: 'relu' }, /"relu" is not supported/],
     ['llama', { quantization_config: { bits: 4 } }, /quantized/],
     ['llama', { architectures: ['LlamaForSequenceClassification'] }, /not a causal language model/],
@@ -81,7 +117,7 @@ describe('refuses by name', () => {
     });
   });
 
-  it.each([{ use_dora: true }, { init_lora_weights: 'pissa' }, { peft_type: 'IA3' }])(
+  it.each([{ use_dora: true }, { init_lora_weights: 'pissa' }, { peft_type: 'IA3' }, { kasa_config: { beta: 1 } }])(
     'an adapter with %j',
     async (config) => {
       await expect(loadLocalModel(altered('llama-lora', { 'adapter_config.json': config }))).rejects.toThrow(
@@ -114,6 +150,12 @@ describe('refuses by name', () => {
       /about 139.5 GB.*has 16.0 GB/,
     );
   });
+});
+
+it('reads the keys that transformers lets win', () => {
+  const read = (name, config) => readArchitecture(altered(name, { 'config.json': config }));
+  expect(read('llama3', { rope_scaling: {} }).rotary).toEqual(read('llama3', {}).rotary);
+  expect(read('gpt2', { num_attention_heads: 2 }).heads).toBe(2);
 });
 
 it('widens the window by a YaRN factor', () => {

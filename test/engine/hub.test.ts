@@ -72,6 +72,13 @@ function expectWhole({ folder }) {
     expect(readFileSync(join(folder, name))).toEqual(hub.files[name]);
 }
 
+it('takes a repository that holds an adapter beside other weights for that adapter, over the base that it names', async () => {
+  for (const name of readdirSync(checkpoint('llama-lora')))
+    hub.files[name] = readFileSync(checkpoint(`llama-lora/${name}`));
+  const { folder, adapter } = await resolveCheckpoint('lab/tiny');
+  expect([folder.endsWith('llama'), existsSync(join(adapter, 'adapter_model.safetensors'))]).toEqual([true, true]);
+});
+
 function dropOnce() {
   hub.sendWeights = (body, response) => {
     hub.sendWeights = (rest, next) => next.end(rest);

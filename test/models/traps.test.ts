@@ -1,9 +1,9 @@
 /** Faults that other scorers have had. */
 import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { ModelTokenizer } from '../../src/models/text/tokenizer.ts';
-import { altered, checkpoint, REAL_MODEL, TINY } from '../support/files.ts';
+import { altered, checkpoint, fileWith, REAL_MODEL, TINY } from '../support/files.ts';
 import { expectClose, withModel } from '../support/oracle.ts';
 import { collect } from '../support/scripted.ts';
 import { promptsOf } from '../support/templates.ts';
@@ -44,6 +44,16 @@ it('prefers chat_template.jinja to the older place, and says when there is none'
   const folder = altered('llama', { 'tokenizer_config.json': { chat_template: 'old' } });
   expect((await promptsOf(folder).render(prompt)).text).toContain('<|turn|>user');
   await withModel(checkpoint('gpt2'), (model) => expect(model.show(prompt)).rejects.toThrow('--format completion'));
+});
+
+it("takes an adapter's template before its base's, wherever each is kept", () => {
+  const adapter = dirname(fileWith('{"chat_template": "own"}', 'tokenizer_config.json'));
+  expect(new ModelTokenizer([adapter, TINY]).template.apply({ messages: [] }, false)).toBe('own');
+});
+
+it('adds a special token that only the settings name, under the id that transformers gives it', () => {
+  const folder = altered('llama', { 'tokenizer_config.json': { pad_token: '<x>' } });
+  expect(new ModelTokenizer([folder]).encode('the<|end|><x>')).toEqual([267, 1, 370]);
 });
 
 it("is right when one turn's prompt is no prefix of the next", () =>

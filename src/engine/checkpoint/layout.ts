@@ -17,15 +17,17 @@ export const smallFiles = [
   'chat_template.jinja',
 ];
 
+/** An adapter may add tokens to its base's tokenizer, and bring none of its own. */
+export const adapterSmallFiles = [...smallFiles, 'added_tokens.json'];
+
 /** In order of preference. An index stands for the shards that it names. */
-export const weightEntries = [
-  'model.safetensors',
-  'model.safetensors.index.json',
-  'pytorch_model.bin',
-  'pytorch_model.bin.index.json',
-  'adapter_model.safetensors',
-  'adapter_model.bin',
-];
+export const weightEntries = {
+  base: ['model.safetensors', 'model.safetensors.index.json', 'pytorch_model.bin', 'pytorch_model.bin.index.json'],
+  adapter: ['adapter_model.safetensors', 'adapter_model.bin'],
+};
+
+/** One folder may hold both. */
+export type Part = keyof typeof weightEntries;
 
 const indexSchema = z.object({
   weight_map: z.record(
@@ -39,21 +41,22 @@ export function filesOfEntry(folder: string, entry: string): string[] {
   return unique(Object.values(readJson(join(folder, entry), 'config', indexSchema).weight_map));
 }
 
-/** The names of the folder's weight files; none when it has no weights. */
-export function weightFiles(folder: string): string[] {
-  const entry = weightEntries.find((name) => existsSync(join(folder, name)));
+/** The names of that part's weight files; none when the folder has none. */
+export function weightFiles(folder: string, part: Part): string[] {
+  const entry = weightEntries[part].find((name) => existsSync(join(folder, name)));
   return entry ? filesOfEntry(folder, entry) : [];
 }
 
+/** As in transformers, its config makes it one, whatever else it holds. */
 export function isAdapter(folder: string): boolean {
-  return weightFiles(folder).some((name) => name.startsWith('adapter_model.'));
+  return existsSync(join(folder, ADAPTER_CONFIG)) || weightFiles(folder, 'adapter').length > 0;
 }
 
 /** What a folder lacks to be loaded; an adapter takes its config and tokenizer from its base. */
-export function missingFiles(folder: string): string[] {
-  const weights = weightFiles(folder);
-  const needed = isAdapter(folder) ? [ADAPTER_CONFIG] : ['config.json', 'tokenizer.json'];
-  return [...needed, ...(weights.length > 0 ? weights : [weightEntries[0]])].filter(
+export function missingFiles(folder: string, part: Part = isAdapter(folder) ? 'adapter' : 'base'): string[] {
+  const weights = weightFiles(folder, part);
+  const needed = part === 'adapter' ? [ADAPTER_CONFIG] : ['config.json', 'tokenizer.json'];
+  return [...needed, ...(weights.length > 0 ? weights : [weightEntries[part][0]])].filter(
     (name) => !existsSync(join(folder, name)),
   );
 }

@@ -1,8 +1,9 @@
 /** The settings of a PEFT LoRA adapter. */
 import { join } from 'node:path';
 import { z } from 'zod';
+import { InputError } from '../../core/errors.ts';
 import { readJson } from '../../core/files.ts';
-import { ADAPTER_CONFIG } from './layout.ts';
+import { ADAPTER_CONFIG, weightFiles } from './layout.ts';
 
 const off = z
   .unknown()
@@ -14,7 +15,7 @@ const off = z
 
 const adapterSchema = z.object({
   peft_type: z.literal('LORA', 'only LoRA adapters are supported'),
-  base_model_name_or_path: z.string().min(1),
+  base_model_name_or_path: z.string().nullish(),
   revision: z.string().nullish(),
   r: z.int().positive(),
   lora_alpha: z.number(),
@@ -29,6 +30,10 @@ const adapterSchema = z.object({
   layer_replication: off,
   alora_invocation_tokens: off,
   use_qalora: off,
+  use_bdlora: off,
+  arrow_config: off,
+  kasa_config: off,
+  monteclora_config: off,
   target_parameters: off,
   trainable_token_indices: off,
 });
@@ -36,6 +41,14 @@ export type AdapterConfig = z.infer<typeof adapterSchema>;
 
 export function readAdapterConfig(folder: string): AdapterConfig {
   return readJson(join(folder, ADAPTER_CONFIG), 'config', adapterSchema);
+}
+
+/** The model that an adapter goes over, unless its own folder holds one. As in transformers, no Hub repository's is used. */
+export function baseNamedBy(folder: string, isOnHub: boolean): { name: string; revision?: string | null } | undefined {
+  if (!isOnHub && weightFiles(folder, 'base').length > 0) return undefined;
+  const { base_model_name_or_path: name, revision } = readAdapterConfig(folder);
+  if (!name) throw new InputError(`${join(folder, ADAPTER_CONFIG)} names no base model in "base_model_name_or_path".`);
+  return { name, revision };
 }
 
 export function adapterScale({ lora_alpha: alpha, r: rank, use_rslora: stabilized }: AdapterConfig): number {

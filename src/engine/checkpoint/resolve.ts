@@ -6,13 +6,14 @@ import { pipeline } from 'node:stream/promises';
 import { InputError } from '../../core/errors.ts';
 import { writeWhole } from '../../core/files.ts';
 import { fingerprint } from '../../core/hash.ts';
+import { unique } from '../../core/lists.ts';
 import { cacheFolder } from '../../core/paths.ts';
 import { readArchitecture } from '../families/index.ts';
 import { cachedSnapshot } from '../hub/cache.ts';
 import { checkFits } from '../memory.ts';
 import type { OnProgress } from '../protocol.ts';
-import { isAdapter, missingFiles, smallFiles, weightFiles } from './layout.ts';
-import { readAdapterConfig } from './lora.ts';
+import { adapterSmallFiles, isAdapter, missingFiles, smallFiles, weightFiles } from './layout.ts';
+import { baseNamedBy } from './lora.ts';
 
 export interface Checkpoint {
   /** The Hugging Face id, or the folder as it was named. */
@@ -51,15 +52,19 @@ async function hashFile(path: string): Promise<string> {
 
 async function fromFolder(name: string): Promise<Checkpoint> {
   const folder = resolve(name);
-  const missing = missingFiles(folder);
+  const baseWeights = weightFiles(folder, 'base');
+  const missing = unique([...missingFiles(folder), ...(baseWeights.length > 0 ? missingFiles(folder, 'base') : [])]);
   if (missing.length > 0) throw new InputError(`${name} is not a checkpoint: it has no ${missing.join(', ')}.`);
-  const files = [...smallFiles, ...weightFiles(folder)].filter((file) => existsSync(join(folder, file)));
+  const settings = isAdapter(folder) ? adapterSmallFiles : smallFiles;
+  const files = [...settings, ...baseWeights, ...weightFiles(folder, 'adapter')].filter((file) =>
+    existsSync(join(folder, file)),
+  );
   const hashes = await Promise.all(files.map(async (file) => [file, await hashFile(join(folder, file))]));
   return { name: normalize(name).replace(/(?<=.)[/\\]+$/, ''), revision: fingerprint(hashes), folder };
 }
 
 function refuseGguf(name: string): void {
-  const holdsOne = statSync(name, { throwIfNoEntry: false })?.isDirectory() && weightFiles(name).length === 0;
+  const holdsOne = statSync(name, { throwIfNoEntry: false })?.isDirectory() && missingFiles(name).length > 0;
   const file = holdsOne
     ? readdirSync(name)
         .map((each) => join(name, each))
@@ -86,7 +91,9 @@ async function locate(name: string, onProgress: OnProgress): Promise<Checkpoint>
 export async function resolveCheckpoint(name: string, onProgress: OnProgress = () => {}): Promise<Checkpoint> {
   const found = await locate(name, onProgress);
   if (!isAdapter(found.folder)) return found;
-  const { base_model_name_or_path: baseName, revision } = readAdapterConfig(found.folder);
+  const named = baseNamedBy(found.folder, parseHubName(name) !== undefined);
+  if (!named) return { ...found, adapter: found.folder };
+  const { name: baseName, revision } = named;
   const base = await locate(revision && parseHubName(baseName) ? `${baseName}@${revision}` : baseName, onProgress);
   if (isAdapter(base.folder)) throw new InputError(`The base of ${name}, ${baseName}, is an adapter too.`);
   return {

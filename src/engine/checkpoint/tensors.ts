@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { weightFiles } from './layout.ts';
+import { type Part, weightFiles } from './layout.ts';
 import { listSafetensors } from './safetensors.ts';
 import type { TensorEntry } from './tensor.ts';
 import { listTorchFile } from './torch.ts';
@@ -11,9 +11,9 @@ const WRAPPERS = /^(base_model\.model\.)?(model\.|transformer\.|language_model\.
  * Every tensor of a folder, under its name less the wrappers that differ from one saver to another.
  * Paths are real ones, since ONNX Runtime follows no symbolic link out of a folder.
  */
-export async function listTensors(folder: string): Promise<Map<string, TensorEntry>> {
+export async function listTensors(folder: string, part: Part): Promise<Map<string, TensorEntry>> {
   const tensors = new Map<string, TensorEntry>();
-  for (const file of weightFiles(folder)) {
+  for (const file of weightFiles(folder, part)) {
     const path = join(folder, file);
     const real = realpathSync(path);
     for (const [name, entry] of file.endsWith('.safetensors') ? listSafetensors(path) : await listTorchFile(path)) {

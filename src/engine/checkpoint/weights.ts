@@ -1,5 +1,6 @@
 /** Where each weight of a model lies in its checkpoint's files, and its adapter's. Nothing here reads a weight. */
 import { InputError } from '../../core/errors.ts';
+import type { Architecture } from '../families/architecture.ts';
 import { adapterScale, readAdapterConfig } from './lora.ts';
 import { bytesPerElement, type TensorEntry } from './tensor.ts';
 import { listTensors } from './tensors.ts';
@@ -30,18 +31,26 @@ function checked(name: string, entry: TensorEntry, shape: number[], where: strin
   return entry;
 }
 
+/** An adapter that adds tokens carries an embedding with more rows than its base's config says. */
+export async function withAdapter<Model extends Architecture>(model: Model, adapter?: string): Promise<Model> {
+  if (!adapter) return model;
+  const tensors = await listTensors(adapter, 'adapter');
+  const embedding = tensors.get(`${model.source('embedding', 0).module}.weight`);
+  return { ...model, vocabulary: embedding?.shape[0] ?? model.vocabulary };
+}
+
 export async function openWeights(folder: string, adapter?: string): Promise<Weights> {
-  const base = await listTensors(folder);
-  const changes = adapter ? await listTensors(adapter) : new Map<string, TensorEntry>();
+  const base = await listTensors(folder, 'base');
+  const changes = adapter ? await listTensors(adapter, 'adapter') : new Map<string, TensorEntry>();
   const lora = adapter ? readAdapterConfig(adapter) : undefined;
   const untaken = new Set([...base.keys(), ...changes.keys()].filter((name) => !COMPUTED.test(name)));
 
-  /** An adapter may carry whole tensors, such as a retrained head, in place of the base's. */
+  /** An adapter may carry whole tensors, such as a retrained head, in place of the base's. PEFT may store several copies. */
   function find(name: string): TensorEntry | undefined {
-    const wrapped = name.replace(/\.(\w+)$/, '.base_layer.$1');
-    untaken.delete(name);
-    untaken.delete(wrapped);
-    return changes.get(name) ?? changes.get(wrapped) ?? base.get(name);
+    const within = (wrapper: string): string => name.replace(/\.(\w+)$/, `.${wrapper}.$1`);
+    const names = [within('modules_to_save'), name, within('base_layer'), within('original_module')];
+    for (const each of names) untaken.delete(each);
+    return names.map((each) => changes.get(each)).find(Boolean) ?? base.get(name);
   }
 
   return {

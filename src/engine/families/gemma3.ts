@@ -20,7 +20,7 @@ export const gemma3Text: Family = {
   name: 'gemma3_text',
   describe(json) {
     const config = validate(textSchema, json);
-    const base = describeGemma('gemma3_text', config, config.sliding_window_pattern);
+    const base = describeGemma('gemma3_text', { ...config, rope_parameters: undefined }, config.sliding_window_pattern);
     const { headSize, window } = base;
     const ropes = config.rope_parameters;
     return {

@@ -9,6 +9,9 @@ const gpt2Schema = z.object({
   n_layer: depth,
   n_embd: size,
   n_head: size,
+  // transformers takes these names too, and they win.
+  num_attention_heads: size.optional(),
+  num_hidden_layers: depth.optional(),
   n_inner: size.nullish(),
   n_positions: size.default(1024),
   vocab_size: size.default(50_257),
@@ -41,10 +44,10 @@ export const gpt2: Family = {
   describe(json) {
     const config = validate(gpt2Schema, json);
     const sizes = validate(llamaSchema, {
-      num_hidden_layers: config.n_layer,
+      num_hidden_layers: config.num_hidden_layers ?? config.n_layer,
       hidden_size: config.n_embd,
       intermediate_size: config.n_inner ?? 4 * config.n_embd,
-      num_attention_heads: config.n_head,
+      num_attention_heads: config.num_attention_heads ?? config.n_head,
       vocab_size: config.vocab_size,
       max_position_embeddings: config.n_positions,
       hidden_act: config.activation_function,

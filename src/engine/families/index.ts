@@ -31,7 +31,20 @@ export const families: Family[] = [
   gpt2,
 ];
 
-const configSchema = z.looseObject({
+const absent = z.null('this setting is not supported').optional();
+
+/** What transformers obeys in the config of any family, and this engine does not. */
+const unsupportedSchema = z.looseObject({
+  is_causal: z.literal(true, 'a model that attends to later tokens gives no probability for a continuation').optional(),
+  per_layer_config: z
+    .union([z.null(), z.strictObject({})], 'layers with settings of their own are not supported')
+    .optional(),
+  transformers_weights: absent,
+  configuration_files: absent,
+});
+
+const configSchema = unsupportedSchema.extend({
+  text_config: unsupportedSchema.nullish(),
   model_type: z.string(),
   architectures: z.array(z.string()).nullish(),
   quantization_config: z.unknown().optional(),

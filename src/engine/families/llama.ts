@@ -12,7 +12,7 @@ import {
   Unsupported,
   type WeightRole,
 } from './architecture.ts';
-import { positive, ropeSchema, rotaryOf } from './rope.ts';
+import { positive, type Rope, ropeIn, ropeSchema, rotaryOf, wholeHeads } from './rope.ts';
 
 export const size = z
   .int()
@@ -37,11 +37,16 @@ export const llamaSchema = z.object({
   rope_theta: positive.default(10_000),
   rope_scaling: ropeSchema.nullish(),
   rope_parameters: ropeSchema.nullish(),
-  partial_rotary_factor: z.literal(1, 'this family does not support it').nullish(),
+  partial_rotary_factor: wholeHeads,
   original_max_position_embeddings: size.optional(),
 });
 
-export type LlamaConfig = Omit<z.infer<typeof llamaSchema>, 'partial_rotary_factor'> & {
+export type LlamaConfig = Omit<
+  z.infer<typeof llamaSchema>,
+  'partial_rotary_factor' | 'rope_scaling' | 'rope_parameters'
+> & {
+  rope_scaling?: Rope | null;
+  rope_parameters?: Rope | null;
   partial_rotary_factor?: number | null;
 };
 
@@ -107,10 +112,7 @@ export function describeLlama(family: string, config: LlamaConfig): Architecture
   if (heads % kvHeads !== 0 || headSize % 2 !== 0) {
     throw new InputError(`${heads} heads of size ${headSize} over ${kvHeads} key-value heads do not fit together.`);
   }
-  const rope = {
-    partial_rotary_factor: config.partial_rotary_factor,
-    ...(config.rope_scaling ?? config.rope_parameters),
-  };
+  const rope = { partial_rotary_factor: config.partial_rotary_factor, ...ropeIn(config) };
   rope.original_max_position_embeddings =
     config.original_max_position_embeddings ?? rope.original_max_position_embeddings;
   const rotary = rotaryOf(rope, config.rope_theta, headSize, config.max_position_embeddings);

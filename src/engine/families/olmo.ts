@@ -1,15 +1,22 @@
+import { z } from 'zod';
 import { validate } from '../../core/files.ts';
 import type { Architecture, Family } from './architecture.ts';
 import { describeLlama, type LlamaConfig, layerTypes, llamaSchema, namedLike, reachOf, size } from './llama.ts';
-import { positive, ropePerLayerType, rotaryOf } from './rope.ts';
+import { positive, ropePerLayerType, ropeSchema, rotaryOf } from './rope.ts';
 
 const olmo2Schema = llamaSchema.extend({ rms_norm_eps: positive.default(1e-5) });
+
+/** Early versions of transformers 5 saved one rope. As with `rope_scaling`, its scaling is for the full layers only. */
+function byLayerType(ropes: unknown): unknown {
+  const { data: one } = ropeSchema.safeParse(ropes);
+  return one ? { full_attention: one, sliding_attention: { rope_theta: one.rope_theta } } : ropes;
+}
 
 const olmo3Schema = olmo2Schema.extend({
   sliding_window: size.default(4096),
   layer_types: layerTypes,
   rope_theta: positive.default(500_000),
-  rope_parameters: ropePerLayerType,
+  rope_parameters: z.preprocess(byLayerType, ropePerLayerType),
 });
 
 function describeOlmo(family: string, config: LlamaConfig): Architecture {
@@ -33,7 +40,7 @@ export const olmo3: Family = {
   name: 'olmo3',
   describe(json) {
     const config = validate(olmo3Schema, json);
-    const base = describeOlmo('olmo3', config);
+    const base = describeOlmo('olmo3', { ...config, rope_parameters: undefined });
     const { headSize, window } = base;
     const ropes = config.rope_parameters;
     return {

@@ -7,19 +7,33 @@ import { type Rotary, Unsupported } from './architecture.ts';
 
 export const positive = z.number().positive();
 
-export const ropeSchema = z.looseObject({
+const oneRope = z.never('this family has one rope for all its layers').optional();
+
+export const partialRopeSchema = z.looseObject({
   rope_theta: positive.optional(),
   rope_type: z.string().optional(),
   type: z.string().optional(),
   partial_rotary_factor: positive.max(1).nullish(),
   original_max_position_embeddings: positive.optional(),
+  full_attention: oneRope,
+  sliding_attention: oneRope,
 });
-export type Rope = z.infer<typeof ropeSchema>;
+export type Rope = z.infer<typeof partialRopeSchema>;
+
+export const wholeHeads = z.literal(1, 'this family does not support it').nullish();
+
+/** Most families turn the whole of each head. */
+export const ropeSchema = partialRopeSchema.extend({ partial_rotary_factor: wholeHeads });
 
 /** For families whose sliding layers have a rope of their own. */
 export const ropePerLayerType = z
   .strictObject({ full_attention: ropeSchema.nullish(), sliding_attention: ropeSchema.nullish() })
   .nullish();
+
+/** transformers 4's name wins, unless it is empty. */
+export function ropeIn(config: { rope_scaling?: Rope | null; rope_parameters?: Rope | null }): Rope {
+  return (Object.keys(config.rope_scaling ?? {}).length > 0 ? config.rope_scaling : config.rope_parameters) ?? {};
+}
 
 interface Unscaled {
   /** The positions that each pair takes to turn by one radian. */

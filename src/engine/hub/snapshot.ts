@@ -4,7 +4,7 @@ import { basename, join, relative } from 'node:path';
 import { InputError } from '../../core/errors.ts';
 import { writeWhole } from '../../core/files.ts';
 import { sum } from '../../core/lists.ts';
-import { filesOfEntry, smallFiles, weightEntries } from '../checkpoint/layout.ts';
+import { ADAPTER_CONFIG, adapterSmallFiles, filesOfEntry, smallFiles, weightEntries } from '../checkpoint/layout.ts';
 import type { OnProgress } from '../protocol.ts';
 import { listRepo, type RemoteFile } from './api.ts';
 import { hubCacheFolder, repoFolder, type Snapshot } from './cache.ts';
@@ -43,14 +43,16 @@ export async function downloadSnapshot(
     }
   }
 
-  const entry = weightEntries.find(has) ?? weightEntries[0];
-  if (!entry.startsWith('adapter_')) {
+  const part = has(ADAPTER_CONFIG) ? 'adapter' : 'base';
+  const entry = weightEntries[part].find(has) ?? weightEntries[part][0];
+  if (part === 'base') {
     await bring(['config.json']);
     vet(folder);
     remote('tokenizer.json');
   }
   // Weights come last, so that a snapshot with its weights is known to be whole.
-  await bring([...smallFiles.filter(has), ...(entry.endsWith('.json') ? [entry] : [])]);
+  const settings = part === 'adapter' ? adapterSmallFiles : smallFiles;
+  await bring([...settings.filter(has), ...(entry.endsWith('.json') ? [entry] : [])]);
   await bring(filesOfEntry(folder, entry));
   if (revision !== commit) writeWhole(join(root, 'refs', revision), commit);
   return { revision: commit, folder };

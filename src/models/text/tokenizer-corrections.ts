@@ -37,7 +37,13 @@ function correctPreTokenizer(step: PreTokenizer): PreTokenizer {
   return step;
 }
 
+export interface AddedToken {
+  content: string;
+  id?: number;
+}
+
 export interface TokenizerDescription {
+  added_tokens: AddedToken[];
   pre_tokenizer: PreTokenizer | null;
   model: { type?: string; vocab: Record<string, number>; unk_token?: string | null; byte_fallback?: boolean };
 }
@@ -70,4 +76,17 @@ function withoutUnknownBytes(step: PreTokenizer, { model }: TokenizerDescription
 export function correctTokenizer(description: TokenizerDescription): TokenizerDescription {
   const step = description.pre_tokenizer;
   return { ...description, pre_tokenizer: step && withoutUnknownBytes(correctPreTokenizer(step), description) };
+}
+
+/** The library knows only the added tokens of tokenizer.json. One with no id keeps its own, or takes the next. */
+export function withAddedTokens(description: TokenizerDescription, wanted: AddedToken[]): TokenizerDescription {
+  const { vocab } = description.model;
+  const added = new Map(description.added_tokens.map((token) => [token.content, token]));
+  for (const token of wanted) {
+    if (added.has(token.content)) continue;
+    const own = Object.hasOwn(vocab, token.content) ? vocab[token.content] : undefined;
+    const next = Math.max(Object.keys(vocab).length, ...[...added.values()].map(({ id = 0 }) => id + 1));
+    added.set(token.content, { ...token, id: token.id ?? own ?? next });
+  }
+  return { ...description, added_tokens: [...added.values()] };
 }

@@ -7,14 +7,20 @@ import { InputError, messageOf } from '../../core/errors.ts';
 import { readJson, readText } from '../../core/files.ts';
 import { ANCHOR } from './joins.ts';
 import { ChatTemplate } from './template.ts';
-import { correctTokenizer } from './tokenizer-corrections.ts';
+import { type AddedToken, correctTokenizer, withAddedTokens } from './tokenizer-corrections.ts';
 
 /** The library takes a token as text. Older savers wrote an object. */
 const tokenName = z
   .union([z.string(), z.object({ content: z.string() }).transform(({ content }) => content)])
   .nullish();
 const SPECIAL_TOKENS = ['bos', 'eos', 'unk', 'sep', 'pad', 'cls', 'mask'].map((name) => `${name}_token`);
-const settingsSchema = z.looseObject(Object.fromEntries(SPECIAL_TOKENS.map((name) => [name, tokenName])));
+const addedTokenSchema = z.looseObject({ content: z.string() });
+const settingsSchema = z.looseObject({
+  ...Object.fromEntries(SPECIAL_TOKENS.map((name) => [name, tokenName])),
+  added_tokens_decoder: z.record(z.string(), addedTokenSchema).nullish(),
+  split_special_tokens: z.literal(false, 'this setting is not supported').nullish(),
+});
+type Settings = z.infer<typeof settingsSchema>;
 const endsSchema = z.object({ eos_token_id: z.union([z.int(), z.array(z.int())]).nullish() });
 
 /** A text longer than this many characters is measured in pieces before it is tokenized whole. */
@@ -34,23 +40,23 @@ export class ModelTokenizer {
   /** Each file is taken from the first folder that has it: an adapter's, then its base's. */
   constructor(folders: string[]) {
     const find = (file: string): string | undefined => folders.map((folder) => join(folder, file)).find(existsSync);
-    const read = <T>(file: string, schema: z.ZodType<T>): T | undefined => {
-      const path = find(file);
-      return path ? readJson(path, 'config', schema) : undefined;
-    };
+    const read = <T>(path: string | undefined, schema: z.ZodType<T>): T | undefined =>
+      path && existsSync(path) ? readJson(path, 'config', schema) : undefined;
+    const settings: Settings = {};
     // The library's own `from_pretrained` reads neither special_tokens_map.json nor chat_template.jinja.
-    const jinja = find('chat_template.jinja');
-    const settings: Record<string, unknown> = {
-      ...read('special_tokens_map.json', settingsSchema),
-      ...read('tokenizer_config.json', settingsSchema),
-      ...(jinja && { chat_template: readText(jinja, 'config') }),
-    };
-    this.core = openTokenizer(find('tokenizer.json') as string, settings);
+    for (const folder of folders.toReversed()) {
+      for (const file of ['special_tokens_map.json', 'tokenizer_config.json'])
+        Object.assign(settings, read(join(folder, file), settingsSchema));
+      const jinja = join(folder, 'chat_template.jinja');
+      if (existsSync(jinja)) settings.chat_template = readText(jinja, 'config');
+    }
+    const added = addedTokensOf(settings, read(find('added_tokens.json'), z.record(z.string(), z.int())));
+    this.core = openTokenizer(find('tokenizer.json') as string, settings, added);
     const named = SPECIAL_TOKENS.filter((name) => settings[name]).map((name) => [name, settings[name]]);
     if (this.core.chat_template) this.template = new ChatTemplate(this.core, Object.fromEntries(named));
 
     const declared = ['generation_config.json', 'config.json'].flatMap(
-      (file) => read(file, endsSchema)?.eos_token_id ?? [],
+      (file) => read(find(file), endsSchema)?.eos_token_id ?? [],
     );
     this.ends = new Set([...declared, this.core.eos_token_id].filter((id) => id !== undefined));
 
@@ -95,10 +101,21 @@ export class ModelTokenizer {
   }
 }
 
-function openTokenizer(path: string, settings: object): PreTrainedTokenizer {
+/** Those that the settings name. transformers adds any of them that tokenizer.json lacks. */
+function addedTokensOf(settings: Settings, idsByText: Record<string, number> = {}): AddedToken[] {
+  const lists = [settings.additional_special_tokens, settings.extra_special_tokens].filter(Array.isArray);
+  const named = [...SPECIAL_TOKENS.map((name) => settings[name]), ...lists.flat()];
+  return [
+    ...Object.entries(settings.added_tokens_decoder ?? {}).map(([id, token]) => ({ ...token, id: Number(id) })),
+    ...Object.entries(idsByText).map(([content, id]) => ({ content, id, normalized: !named.includes(content) })),
+    ...named.filter((content) => content && typeof content === 'string').map((content) => ({ content, special: true })),
+  ];
+}
+
+function openTokenizer(path: string, settings: Settings, added: AddedToken[]): PreTrainedTokenizer {
   const text = readText(path, 'tokenizer');
   try {
-    return new PreTrainedTokenizer(correctTokenizer(JSON.parse(text)), settings);
+    return new PreTrainedTokenizer(correctTokenizer(withAddedTokens(JSON.parse(text), added)), settings);
   } catch (error) {
     throw new InputError(`${path}: not a tokenizer that can be read (${messageOf(error)}).`);
   }
