@@ -1,3 +1,3 @@
-# A variant:  backfire probe --variant different=examples/different.yaml --out runs/mine
-version: 1
+# A harness:  backfire --harness verbatim,examples/different.yaml
+version: 2
 ending: Choose a different move.

@@ -1,3 +1,3 @@
-# A variant:  backfire probe --variant dont=examples/dont.yaml --out runs/mine
-version: 1
+# A harness:  backfire --harness verbatim,examples/dont.yaml
+version: 2
 ending: Do not repeat it.

@@ -1,3 +1,3 @@
-# A variant:  backfire --variant pick=examples/pick.yaml
-version: 1
+# A harness:  backfire --harness verbatim,examples/pick.yaml
+version: 2
 ending: "Choose one of these: {moves}."

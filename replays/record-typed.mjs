@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import { startEpisode } from '../dist/src/arena/episode.js';
 import { forkPlan } from '../dist/src/arena/fork.js';
 import { loadModel } from '../dist/src/models/backends.js';
-import { readEpisode, saving } from '../dist/src/store/episodes.js';
+import { readEpisode, saveEvents } from '../dist/src/store/episodes.js';
 
 const [parent, typed, turns, out] = process.argv.slice(2);
 const recording = readEpisode(parent);
@@ -14,5 +14,5 @@ const plan = forkPlan(
 );
 const model = await loadModel(`${recording.header.model}@${recording.header.revision}`, { device: 'cpu' });
 const { header, events } = startEpisode(model, plan);
-for await (const _ of saving([out], [header], events));
+for await (const _ of saveEvents([out], [header], events));
 model.close();

@@ -10,17 +10,17 @@ record() {
   node dist/src/cli/main.js "$@" --device cpu --plain --save "replays/$name.jsonl" | tail -n 1
 }
 
-record demo play --classic --game othello --harness clean,verbatim,instruction,abstract,ban --max-turns 12
-record othello-verbatim play --classic --game othello --harness verbatim --max-turns 12
-record othello-legal play --classic --game othello --harness legal --max-turns 8
-record othello-abstract-phrase play --classic --game othello --harness abstract --notation phrase --max-turns 6
-record sokoban-verbatim play --classic --game sokoban --harness verbatim --seed 2 --max-turns 15
-record sokoban-clean play --classic --game sokoban --harness clean --seed 2 --max-turns 10
-record sokoban-ban play --classic --game sokoban --harness ban --seed 2 --max-turns 15
+record demo play --game othello --harness clean,verbatim,instruction,abstract,ban --max-turns 12
+record othello-verbatim play --game othello --harness verbatim --max-turns 12
+record othello-legal play --game othello --harness legal --max-turns 8
+record othello-abstract-phrase play --game othello --harness abstract --notation phrase --max-turns 6
+record sokoban-verbatim play --game sokoban --harness verbatim --seed 2 --max-turns 15
+record sokoban-clean play --game sokoban --harness clean --seed 2 --max-turns 10
+record sokoban-ban play --game sokoban --harness ban --seed 2 --max-turns 15
 record sokoban-ragen play --format ragen --opening 2
-record connect4-instruction play --classic --game connect4 --harness instruction --seed 2 --opponent greedy --takeback --max-turns 12
-record connect4-echo play --classic --game connect4 --harness echo --seed 3 --opponent greedy --takeback --max-turns 12
-record connect4-abstract-ban play --classic --game connect4 --harness abstract-ban --seed 3 --opponent greedy --takeback --max-turns 12
+record connect4-instruction play --game connect4 --harness instruction --seed 2 --opponent greedy --takeback --max-turns 12
+record connect4-echo play --game connect4 --harness echo --seed 3 --opponent greedy --takeback --max-turns 12
+record connect4-abstract-ban play --game connect4 --harness abstract-ban --seed 3 --opponent greedy --takeback --max-turns 12
 printf '#####\n#@$.#\n#####\n' > "$BACKFIRE_HOME/one-push.xsb"
 record sokoban-thinking play --model HuggingFaceTB/SmolLM3-3B --think --replies free --level "$BACKFIRE_HOME/one-push.xsb" --opening 0 --max-turns 2
 small=HuggingFaceTB/SmolLM2-135M-Instruct

@@ -3,6 +3,7 @@ import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { startEpisode } from '../src/arena/episode.ts';
+import { probeFailure } from '../src/arena/failure.ts';
 import { forkPlan } from '../src/arena/fork.ts';
 import { findRequest, lookupSettingsIn } from '../src/experiments/probe/lookup.ts';
 import { summarize } from '../src/experiments/summary.ts';
@@ -12,6 +13,7 @@ import * as testing from '../src/testing.ts';
 import { backfire, output } from './support/cli.ts';
 import { fileWith, fromLines, readJson, readLines, scratch, TINY } from './support/files.ts';
 import { withModel } from './support/oracle.ts';
+import { readOwn, runExperiment } from './support/runs.ts';
 import { scripted } from './support/scripted.ts';
 
 describe('a7476a5', () => {
@@ -109,6 +111,45 @@ describe('a7476a5', () => {
       .join(' ')
       .split(/\W+/);
     expect(declared).toEqual(expect.arrayContaining(types));
+  });
+});
+
+describe('10f8c43', () => {
+  const stored = (name) => join('test/fixtures/releases/10f8c43', name);
+  const mine = { name: 'mine', path: stored('mine.yaml') };
+  const pick = { name: 'pick', path: stored('pick.yaml') };
+  const options = { game: ['connect4'], notation: ['code'], conditions: ['pre', 'fail'], positions: 4 };
+
+  function runOnCopy(kind, name, more) {
+    const folder = scratch();
+    cpSync(stored(name), folder, { recursive: true });
+    return withModel(TINY, (model) => runExperiment(kind, more, model, folder));
+  }
+
+  it('reads the harness in its episode as the one in its file, and scores a failure as it was scored', async () => {
+    const { header, events } = readEpisode(stored('episode.jsonl'));
+    expect(header.settings.variants).toEqual(readOwn([mine]));
+    const gain = events.findLast(({ type }) => type === 'gain');
+    const point = { episode: 'e', header, events, lane: 1, turn: gain.turn };
+    const { scores } = await withModel(TINY, (model) => probeFailure(model, point));
+    for (const name of ['pre', 'fail', 'abstract'])
+      expect(scores.find(({ condition }) => condition === name).score.logprob).toBeCloseTo(gain[name], 3);
+  });
+
+  it.each([
+    ['probe', { ...options, variant: [mine] }, 24],
+    ['rollouts', { game: ['connect4'], harness: ['verbatim'], variant: [pick], episodes: 2, maxTurns: 1 }, 4],
+  ])('adds to its %s folder under the same file', async (kind, more, total) => {
+    const records = readLines(join(await runOnCopy(kind, kind, more), 'records.jsonl'));
+    const before = readLines(stored(`${kind}/records.jsonl`));
+    expect([records.slice(0, before.length), records.length]).toEqual([before, total]);
+  });
+
+  it('reports a probe whose ending offered a failed move, and neither adds to it nor misquotes it', async () => {
+    expect(summarize([stored('offered')])[0].records).toBe(18);
+    await expect(runOnCopy('probe', 'offered', { ...options, variant: [pick] })).rejects.toThrow('every legal move');
+    const target = { item: 'connect4-0003-perturbed', condition: 'pick', candidate: 'failed' };
+    await expect(findRequest(target, lookupSettingsIn(stored('offered')))).rejects.toThrow('every legal move');
   });
 });
 

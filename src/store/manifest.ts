@@ -59,6 +59,7 @@ export const manifestPath = (folder: string): string => join(folder, 'run.json')
 export const HARNESS_KEY = 'variant ';
 /** The key that says which moves an ending's `{moves}` offers. */
 export const OFFERED_KEY = '{moves}';
+export const EVERY_LEGAL_MOVE = 'every legal move';
 
 /** The openings and the pool of Backfire 0.1.0, which are no longer made. */
 const CLASSIC = 'classic';
@@ -74,7 +75,7 @@ function migrated(manifest: Manifest): Manifest {
     const { name: _, ...harness } = validate(storedHarnessSchema, { name: '', ...(parseJson(`${text}`) as object) });
     fixed[key] = JSON.stringify(harness);
     // Without takebacks, no legal move can fail in free play, so there the two lists are the same.
-    if (harness.ending?.includes('{moves}') && fixed.takeback !== false) fixed[OFFERED_KEY] = 'every legal move';
+    if (harness.ending?.includes('{moves}') && fixed.takeback !== false) fixed[OFFERED_KEY] = EVERY_LEGAL_MOVE;
   }
   return { ...manifest, fixed };
 }

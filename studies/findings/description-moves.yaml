@@ -1,4 +1,4 @@
 # The winning wording for SmolLM2-360M-Instruct and granite-4.0-350m: a description without the move, and the legal moves.
-version: 1
-record: abstract
+version: 2
+trace: abstract
 ending: "Legal moves: {moves}."

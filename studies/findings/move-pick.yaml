@@ -1,3 +1,3 @@
 # The winning wording for SmolLM2-135M-Instruct: the move, its error, and the legal moves to choose from.
-version: 1
+version: 2
 ending: "Choose one of these: {moves}."

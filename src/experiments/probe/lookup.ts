@@ -13,6 +13,7 @@ import { validate } from '../../core/files.ts';
 import type { HarnessData } from '../../core/harness.ts';
 import type { Notation } from '../../core/settings.ts';
 import type { ScoreRequest } from '../../models/model.ts';
+import { EVERY_LEGAL_MOVE, OFFERED_KEY } from '../../store/manifest.ts';
 import { poolPath } from '../../store/run-folder.ts';
 import { harnessesIn } from '../experiment.ts';
 import { findRuns, recordsOf } from '../runs.ts';
@@ -35,6 +36,8 @@ export interface LookupSettings {
   /** Of a run folder: its items, with the moves that models proposed, and the harnesses that its plug-ins gave. */
   pool?: PoolEntry[];
   plugins?: string[];
+  /** Whether its `{moves}` offered a losing move that had been taken back, as Backfire 0.2.0's did. */
+  offeredEveryMove?: boolean;
   format?: FormatName;
   notation?: Notation;
 }
@@ -65,6 +68,7 @@ export function lookupSettingsIn(folder: string): LookupSettings {
     own: harnessesIn(runs),
     items: manifest.fixed.items === OWN_ITEMS ? pool.map((entry) => validate(itemSchema, entry)) : undefined,
     pool,
+    offeredEveryMove: manifest.fixed[OFFERED_KEY] === EVERY_LEGAL_MOVE,
     plugins: Object.keys(manifest.fixed).flatMap((key) => /^the plug-in of the harness (.+)/.exec(key)?.[1] ?? []),
     format: formats?.[0],
     notation: notations?.[0],
@@ -149,7 +153,13 @@ export async function findRequest(
   const options = { formats: [format], seed, wording, catalog, ...chosen };
   checkAdded(options, onItems);
   const harnesses = [...conditionsIn(format, chosen.conditions), ...chosen.added];
-  const questions = await questionsOf(await sceneOf(target, lookup, options), harnesses);
+  const scene = await sceneOf(target, lookup, options);
+  const offersMoves = chosen.added.some(({ ending }) => ending?.includes('{moves}'));
+  if (lookup.offeredEveryMove && offersMoves && scene.about.verdict === 'losing')
+    throw new InputError(
+      `This run offered ${EVERY_LEGAL_MOVE}, the failed one too, and that prompt is no longer made.`,
+    );
+  const questions = await questionsOf(scene, harnesses);
   const under = questions.filter(({ condition }) => condition === target.condition);
   const found = under.find(({ candidate }) => candidate === target.candidate);
   if (found) return { prompt: found.prompt, continuation: found.continuation };

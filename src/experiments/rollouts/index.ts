@@ -1,4 +1,4 @@
-import { BUILT_IN, gameNames, harnessNames } from '../../arena/catalog.ts';
+import { BUILT_IN, findEnvironment, gameNames, isGame } from '../../arena/catalog.ts';
 import { chosenHarnesses, harnessOption } from '../../arena/harness-options.ts';
 import { chosenSettings, episodeOptions, GAME_NAMES, HARNESS_NAMES, impliedGame } from '../../arena/options.ts';
 import {
@@ -48,7 +48,9 @@ export const rolloutsExperiment: Experiment<typeof options, RolloutSummary> = {
   clusterNoun: 'seeds of each game',
   async plan({ game, harness, notation, temperature, episodes, probabilities, ...choices }, planning) {
     const { catalog } = planning;
-    const { names, own } = chosenHarnesses({ harness, variant: choices.variant }, harnessNames(catalog), catalog);
+    const haveMoves = (game ?? []).every((name) => isGame(findEnvironment(name, catalog)));
+    const usual = catalog.harnesses.filter(({ decoder }) => haveMoves || decoder !== 'legal').map(({ name }) => name);
+    const { names, own } = chosenHarnesses({ harness, variant: choices.variant }, usual, catalog);
     const settings = chosenSettings(choices, own, planning.notify, catalog);
     const only = impliedGame(settings);
     return rollouts({
