@@ -1,18 +1,18 @@
 /** The library. All that is exported here is a promise, so it is kept small. Importing it loads neither Ink nor ONNX Runtime. */
 
 import { type GivenHarness, type HarnessFile, harnessGiven } from '../harnesses/file.ts';
+import type { Harness } from '../harnesses/harness.ts';
 import { conditionsNamed } from '../harnesses/listed.ts';
 import type { AsyncPluginHarness, PluginHarness } from '../harnesses/plugin.ts';
 import { callFailure } from '../transcripts/calls.ts';
 import { say } from '../transcripts/say.ts';
 import { wordingFor } from '../transcripts/wording.ts';
-import { isObject, type JsonObject } from './agents/json.ts';
-import { checkCanRewrite, rewriteMessages } from './agents/rewrite.ts';
+import { type Guard, type GuardedCall, type GuardOptions, guardOf } from './agents/guard.ts';
+import { checkCanRewrite, rewriteList } from './agents/rewrite.ts';
 import { BUILT_IN, knownIn } from './arena/catalog.ts';
 import { withDefaults } from './arena/defaults.ts';
 import { startEpisode } from './arena/episode.ts';
 import { scoreFailure } from './arena/gain.ts';
-import { InputError } from './core/errors.ts';
 import type { GameEvent, GameHeader, Token } from './core/events.ts';
 import { validate } from './core/files.ts';
 import { harnessData } from './core/harness.ts';
@@ -42,13 +42,15 @@ export type {
   Attempt,
   PluginHarness as Harness,
 } from '../harnesses/plugin.ts';
-export { createGuard, type Guard, type GuardedCall, type GuardOptions } from './agents/guard.ts';
 export type { Plugin } from './arena/plugins.ts';
 export type {
   Abilities,
   GameEvent,
   GameHeader,
   GenerateOptions,
+  Guard,
+  GuardedCall,
+  GuardOptions,
   Message,
   Model,
   Outcome,
@@ -151,6 +153,10 @@ export async function runEpisode(
   return { header: episode.header, events, outcome: lane.outcome as Outcome, tally: tally(lane) };
 }
 
+function harnessForCalls(given: GivenHarness): Harness {
+  return harnessGiven(given, { ...knownIn(BUILT_IN), noun: 'call' });
+}
+
 interface RewriteOptions {
   errorPattern?: RegExp;
 }
@@ -175,9 +181,12 @@ export function rewriteTranscript<Entry extends object>(
   harness: GivenHarness,
   options: RewriteOptions = {},
 ): MaybeAsync<Entry[]> {
-  if (!Array.isArray(messages) || !messages.every(isObject))
-    throw new InputError('rewriteTranscript takes a list of messages, such as the "messages" of a request.');
-  const chosen = harnessGiven(harness, { ...knownIn(BUILT_IN), noun: 'call' });
+  const chosen = harnessForCalls(harness);
   checkCanRewrite(chosen);
-  return rewriteMessages(messages as unknown as JsonObject[], chosen, options) as MaybeAsync<Entry[]>;
+  return rewriteList(messages, chosen, options);
+}
+
+/** Refuses a tool call that has failed, for as long as nothing has changed. */
+export function createGuard(options: GuardOptions = {}): Guard {
+  return guardOf(harnessForCalls(options.harness ?? 'ban'), options);
 }

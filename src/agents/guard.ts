@@ -1,10 +1,15 @@
-/** The `ban` harness, for tools. */
+/** A harness with a ban, for tools. */
+import type { HarnessFile } from '../../harnesses/file.ts';
+import type { Harness } from '../../harnesses/harness.ts';
+import { checkCanApply } from '../../harnesses/needs.ts';
 import { InputError } from '../core/errors.ts';
 import { describeFailure, isTransient } from './failure.ts';
+import { callWording } from './history.ts';
 import { type ToolInvocation, withNamespace } from './identity.ts';
 import { asText, isObject } from './json.ts';
 import { isRefusal, REFUSAL } from './outcome.ts';
 import { Ledger, type RepeatOptions, type Streak } from './repeats.ts';
+import { rewriteList } from './rewrite.ts';
 
 type NamedCall = ToolInvocation & { input?: unknown; args?: unknown; namespace?: string };
 
@@ -47,6 +52,8 @@ function inWords(given: unknown, depth = 0): string {
 const ASKS_FOR_A_READ = /not been read|modified since|\bread\b.{0,40}\b(first|before)\b/i;
 
 export interface GuardOptions extends RepeatOptions {
+  /** One with a ban: a name, a file's path, or what such a file holds. The default is `ban`. */
+  harness?: string | HarnessFile;
   /** How many more times a call may be made while a transient error stays the same. The default is 2. */
   transientRetries?: number;
   /** By default: a time-out, a rate limit, or a service that is unavailable or not ready. */
@@ -67,10 +74,14 @@ export interface Guard {
   /** The user may have changed the world, or may want the call again, so this lifts every ban. */
   userSpoke(): void;
   shouldStop(): boolean;
+  /** The messages as the guard's harness keeps them. Pass the whole, unrewritten history each time. */
+  rewrite<Entry extends object>(messages: readonly Entry[]): Entry[];
 }
 
-/** Refuses a call that has failed, for as long as nothing has changed. */
-export function createGuard(options: GuardOptions = {}): Guard {
+export function guardOf(harness: Harness, options: GuardOptions): Guard {
+  checkCanApply(harness, { where: 'in the guard', offers: ['decoder'], wording: callWording() });
+  if (harness.decoder !== 'ban')
+    throw new InputError(`The harness ${harness.name} cannot act in the guard: it has no ban. Use rewriteTranscript.`);
   const { transientRetries = 2, isTransient: passes = isTransient, polls = {}, stopAfter = 3 } = options;
   const ledger = new Ledger(options);
   let refusals = { state: 0, count: 0 };
@@ -117,6 +128,8 @@ export function createGuard(options: GuardOptions = {}): Guard {
       else ledger.changed();
     },
     userSpoke: () => ledger.changed(),
+    // Only a plug-in's harness gives a promise, and none has this ban.
+    rewrite: <Entry>(messages: readonly Entry[]) => rewriteList(messages, harness, {}) as Entry[],
     shouldStop: () => refusalsNow() >= stopAfter,
   };
 }

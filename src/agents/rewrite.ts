@@ -14,7 +14,7 @@ import { openaiChat } from './formats/chat.ts';
 import { type AgentFormat, type SourceEdits, textOf } from './formats/format.ts';
 import { agentFormats } from './formats/index.ts';
 import { callWording, historyOf, withFailures } from './history.ts';
-import { type JsonObject, objectsIn } from './json.ts';
+import { isObject, type JsonObject, objectsIn } from './json.ts';
 
 export function checkCanRewrite(harness: Harness): void {
   const where = constrainsDecoder(harness) ? "in a rewrite (the library's createGuard has a ban)" : 'in a rewrite';
@@ -127,4 +127,15 @@ export function rewriteMessages(
       harness.instructs ? withInstruction(kept, harness) : kept,
     );
   });
+}
+
+/** As `rewriteMessages`, for what a program hands to the library. */
+export function rewriteList<Entry>(
+  messages: readonly Entry[],
+  harness: Harness,
+  options: ReadOptions,
+): MaybeAsync<Entry[]> {
+  if (!Array.isArray(messages) || !messages.every(isObject))
+    throw new InputError('A rewrite takes a list of messages, such as the "messages" of a request.');
+  return rewriteMessages(messages as unknown as JsonObject[], harness, options) as MaybeAsync<Entry[]>;
 }

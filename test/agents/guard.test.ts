@@ -6,8 +6,9 @@ import OpenAI from 'openai';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { z } from 'zod';
 import { InputError } from '../../src/core/errors.ts';
-import { createGuard, rewriteTranscript } from '../../src/index.ts';
-import { audit, validators } from '../support/agents.ts';
+import { createGuard } from '../../src/index.ts';
+import { audit, validators, writers } from '../support/agents.ts';
+import { fileWith } from '../support/files.ts';
 
 describe('the guard', () => {
   const call = { name: 'read', arguments: '{"path": "SECRET", "n": 1}' };
@@ -193,6 +194,17 @@ describe('with no options', () => {
   });
 });
 
+it('takes any harness with a ban, and refuses the rest by name', () => {
+  const history = writers.chat([[['read', {}, 'Error: no']]]);
+  for (const harness of [
+    'move-different-ban',
+    fileWith('decoder: ban\nending: Choose a different call.\n', 'own.yaml'),
+  ])
+    expect(JSON.stringify(createGuard({ harness }).rewrite(history))).toContain('Choose a different call.');
+  for (const harness of ['abstract', 'legal'])
+    expect(() => createGuard({ harness })).toThrow(`The harness ${harness} cannot act in the guard`);
+});
+
 it('takes a name alone, and throws on arguments under a key that it does not know', () => {
   expect(createGuard().refusal({ name: 'list' })).toBeUndefined();
   expect(() => createGuard().refusal({ name: 'read', parameters: { path: 'a' } })).toThrow('"parameters"');
@@ -204,7 +216,7 @@ describe('wired as the manual says, against a model that never gives up', () => 
   const ARGUMENTS = '{"path":"SECRET.txt"}';
 
   function wiring() {
-    const guard = createGuard({ stopAfter: 2 });
+    const guard = createGuard({ harness: 'abstract-ban', stopAfter: 2 });
     const ran = [];
     async function runTool(call) {
       const refusal = guard.refusal(call);
@@ -240,7 +252,7 @@ describe('wired as the manual says, against a model that never gives up', () => 
     while (!guard.shouldStop()) {
       const reply = await client.chat.completions.create({
         model: 'm',
-        messages: rewriteTranscript(history, 'abstract'),
+        messages: guard.rewrite(history),
       });
       const { message } = reply.choices[0];
       history.push(message);
@@ -272,7 +284,7 @@ describe('wired as the manual says, against a model that never gives up', () => 
           execute: (input) => runTool({ name: 'read', input }),
         }),
       },
-      prepareStep: ({ messages }) => ({ messages: rewriteTranscript(messages, 'abstract') }),
+      prepareStep: ({ messages }) => ({ messages: guard.rewrite(messages) }),
       stopWhen: [stepCountIs(20), guard.shouldStop],
     });
     expectHeld(
