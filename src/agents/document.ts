@@ -1,11 +1,12 @@
 /** The conversations in a file, wherever it keeps them, and an account of all in it that no reader took. */
 
-import { InputError, withPlace } from '../core/errors.ts';
+import { InputError, messageOf } from '../core/errors.ts';
 import { groupBy, sum } from '../core/lists.ts';
 import type { Tool } from '../core/message.ts';
 import { listInWords, plural } from '../core/text.ts';
+import type { TranscriptFormat } from '../core/transcript-format.ts';
 import { type Conversation, conversationsOf, formatOf, piecesOf, type ReadOptions } from './conversation.ts';
-import type { TranscriptFile, TranscriptFormat } from './files.ts';
+import type { TranscriptFile } from './files.ts';
 import { type AgentFormat, textOf } from './formats/format.ts';
 import { asText, isObject, type JsonObject, objectOrEmpty, objectsIn } from './json.ts';
 import { joinRequests, type Request } from './requests.ts';
@@ -180,17 +181,21 @@ function labelledIn(list: ReadList, label: string, file: string, options: ReadOp
 
 export interface FileOptions extends ReadOptions {
   /** The plug-ins' formats, which are asked first. */
-  formats?: TranscriptFormat[];
+  catalog?: { formats: readonly TranscriptFormat[] };
 }
 
 /** The file as lists of messages, if it is of a format that keeps none. */
 export function converted(
   file: TranscriptFile,
-  { formats = [] }: FileOptions,
+  { catalog }: FileOptions,
 ): { value: unknown; name: string } | undefined {
-  for (const format of [...formats, spans]) {
-    const value = withPlace(file.name, () => format.read(file.value));
-    if (value !== undefined) return { value, name: format.name };
+  for (const format of [...(catalog?.formats ?? []), spans]) {
+    try {
+      const value = format.read(file.value);
+      if (value) return { value, name: format.name };
+    } catch (error) {
+      throw new InputError(`${file.name} cannot be read as ${format.name}: ${messageOf(error)}`);
+    }
   }
   return undefined;
 }

@@ -18,16 +18,6 @@ export interface TranscriptFile {
   isArchive?: boolean;
 }
 
-/** A way of keeping conversations that has no lists of messages. A plug-in's `formats` are these. */
-export interface TranscriptFormat {
-  name: string;
-  /**
-   * It is given a file's JSON value, or the list of its lines. It gives what the file holds in any shape that the audit
-   * reads, such as a list of OpenAI's messages, or nothing if the file is not its own.
-   */
-  read(value: unknown): unknown;
-}
-
 /** `keepsSpelling` is for a file that is to be written back, with each number as it was. */
 export function parseTranscript(text: string, name: string, keepsSpelling = false): TranscriptFile {
   if (!text.trim()) throw new InputError(`${name} is empty.`);

@@ -1,7 +1,7 @@
 /** OpenTelemetry's GenAI spans as a log of requests. They may be OTLP's JSON, or have their attributes in one object. */
 import { InputError } from '../core/errors.ts';
 import { groupBy } from '../core/lists.ts';
-import type { TranscriptFormat } from './files.ts';
+import type { TranscriptFormat } from '../core/transcript-format.ts';
 import { asText, isObject, type JsonObject, jsonIn, objectOrEmpty, objectsIn } from './json.ts';
 
 interface Span {

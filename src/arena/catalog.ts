@@ -10,6 +10,7 @@ import { harnesses } from '../../harnesses/listed.ts';
 import { defaultWording } from '../../transcripts/wording.ts';
 import { findByName, InputError } from '../core/errors.ts';
 import type { HarnessData } from '../core/harness.ts';
+import type { TranscriptFormat } from '../core/transcript-format.ts';
 
 /** It is never changed. Loading a plug-in gives a new one, which the command hands to whatever looks up a name. */
 export interface Catalog {
@@ -17,11 +18,13 @@ export interface Catalog {
   /** Those that are not games. */
   readonly environments: readonly TextEnvironment[];
   readonly harnesses: readonly Harness[];
+  /** Of agents' transcripts, besides those that the audit reads by itself. */
+  readonly formats: readonly TranscriptFormat[];
   /** For each thing that a plug-in added, a hash of its file, as `run.json` holds them. */
   readonly pluginHashes: Readonly<Record<string, string>>;
 }
 
-export const BUILT_IN: Catalog = { games, environments: [], harnesses, pluginHashes: {} };
+export const BUILT_IN: Catalog = { games, environments: [], harnesses, formats: [], pluginHashes: {} };
 
 export function findEnvironment(name: string, catalog: Catalog = BUILT_IN): Game | TextEnvironment {
   return findByName<Game | TextEnvironment>('game', [...catalog.games, ...catalog.environments], name);

@@ -12,6 +12,7 @@ import { InputError, messageOf, withPlace } from '../core/errors.ts';
 import { readText, validate } from '../core/files.ts';
 import { fingerprint } from '../core/hash.ts';
 import { notations } from '../core/settings.ts';
+import type { TranscriptFormat } from '../core/transcript-format.ts';
 import { BUILT_IN, type Catalog } from './catalog.ts';
 
 /** What a plug-in file exports by default. */
@@ -19,6 +20,7 @@ export interface Plugin<Each extends AnyPluginHarness = PluginHarness> {
   games?: Game[];
   environments?: TextEnvironment[];
   harnesses?: Each[];
+  formats?: TranscriptFormat[];
 }
 
 const name = z.string().regex(/^[a-z][a-z\d-]*$/, 'use lower-case letters, digits and hyphens');
@@ -77,10 +79,11 @@ const pluginShape = z
       games: z.array(gameShape).optional(),
       environments: z.array(environmentShape).optional(),
       harnesses: z.array(harnessShape).optional(),
+      formats: z.array(z.object({ name: z.string(), ...functions('read') })).optional(),
     },
-    'its default export must be { games, environments, harnesses }',
+    'its default export must be { games, environments, harnesses, formats }',
   )
-  .refine((plugin) => Object.values(plugin).flat().length > 0, 'it adds no game, no environment and no harness');
+  .refine((plugin) => Object.values(plugin).flat().length > 0, 'it adds no game, environment, harness or format');
 
 /** A name may stand only once. */
 function checkNames(kind: string, all: readonly { name: string }[]): void {
@@ -107,6 +110,7 @@ async function withPlugin(catalog: Catalog, path: string): Promise<Catalog> {
     games: [...catalog.games, ...games],
     environments: [...catalog.environments, ...environments],
     harnesses: [...catalog.harnesses, ...harnesses.map(fromPlugin)],
+    formats: [...catalog.formats, ...(plugin.formats ?? [])],
     pluginHashes,
   };
   withPlace(path, () => {

@@ -1,7 +1,6 @@
 /** `replay` of an agent's transcript: on the screen, or printed where there is no terminal. */
 
-import type { ReadOptions } from '../agents/conversation.ts';
-import { conversationsIn } from '../agents/document.ts';
+import { conversationsIn, type FileOptions } from '../agents/document.ts';
 import { readTranscript } from '../agents/files.ts';
 import type { RepeatOptions } from '../agents/repeats.ts';
 import { Secrets } from '../agents/secrets.ts';
@@ -15,7 +14,7 @@ import type { ModelFlags } from './model-options.ts';
 import { print, printJson, tell } from './output.ts';
 import type { PluginOptions } from './plugin-options.ts';
 
-type AgentReplayOptions = ViewOptions & PluginOptions & ModelFlags & ReadOptions & RepeatOptions & { export?: string };
+type AgentReplayOptions = ViewOptions & PluginOptions & ModelFlags & FileOptions & RepeatOptions & { export?: string };
 
 async function readAgentFile(path: string, options: AgentReplayOptions): Promise<ReturnType<typeof conversationsIn>> {
   try {

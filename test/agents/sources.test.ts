@@ -5,7 +5,8 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { readEach } from '../../src/experiments/audit/reading.ts';
 import { audit, writers } from '../support/agents.ts';
-import { scratch, toLines } from '../support/files.ts';
+import { backfire } from '../support/cli.ts';
+import { fileWith, scratch, toLines } from '../support/files.ts';
 
 const RUN = ['a.txt', 'a.txt', 'a.txt', 'b.txt'].map((path, index) => {
   const failed = path === 'a.txt';
@@ -159,6 +160,22 @@ it("takes a folder of OpenHands' events for one conversation", async () => {
   const sizes = [];
   await readEach([folder], {}, ({ calls }) => sizes.push(calls.length));
   expect(sizes).toEqual([4]);
+});
+
+it("reads a plug-in's format, and leaves it the other files", async () => {
+  const plugin = `export default { formats: [{ name: 'mine', read: ({ tries }) => tries?.flatMap(({ json, failed }) => [
+    { role: 'assistant', tool_calls: [{ function: { name: 'read', arguments: json } }] },
+    { role: 'tool', content: '', is_error: failed },
+  ]) }] }`;
+  const files = [{ tries: RUN }, writers.chat([[['read', {}, 'ok']]]), { tries: 1 }].map((each) =>
+    fileWith(JSON.stringify(each)),
+  );
+  const { stdout } = await backfire(['audit', ...files, '--plugin', fileWith(plugin, 'plugin.mjs'), '--json']);
+  expect(JSON.parse(stdout)).toMatchObject({
+    formats: { mine: 1, 'OpenAI chat messages': 1 },
+    exactRepeats: 2,
+    refusedFiles: [{ reason: expect.stringContaining('cannot be read as mine') }],
+  });
 });
 
 describe('a log of requests', () => {
