@@ -62,6 +62,10 @@ it('reads any JSON and writes the same value', () => {
   );
 });
 
+it('reads a string of millions of escapes', () => {
+  expect(readExactly(JSON.stringify('\n'.repeat(8e6)))).toHaveLength(8e6);
+});
+
 describe('a template that cannot show them', () => {
   const written = (n) => `<tool_call>\n{"name": "find", "arguments": {"n": ${n}}}\n</tool_call>`;
   const inText = `<|turn|>assistant:Looking.\n${written('1.0')}\n${written('9007199254740993')}<|end|>`;

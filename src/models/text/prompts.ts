@@ -1,7 +1,7 @@
 /** From a prompt to its exact text and ids, through a model's own template and tokenizer, here or on a server. */
 import { InputError, Refusal } from '../../core/errors.ts';
 import type { MaybeAsync } from '../../core/maybe-async.ts';
-import type { Message, Prompt, ToolCall } from '../../core/message.ts';
+import { isPlainChat, type Message, type Prompt, type ToolCall } from '../../core/message.ts';
 import type { ScoreRequest, Tokenized } from '../model.ts';
 import { openedAtEnd } from '../thought.ts';
 import type { Vocabulary } from '../token-source.ts';
@@ -17,6 +17,8 @@ export interface Templated {
   ids?: number[];
   /** It needs the tokenizer's BOS token: it is plain text, or llama.cpp has taken out the template's. */
   lacksOpening?: boolean;
+  /** How a server's rendering departs from Python's. */
+  notice?: string;
 }
 
 export interface TextReader extends Pick<Vocabulary, 'continuation' | 'isEnd'> {
@@ -83,6 +85,8 @@ export class Prompts {
   }
 
   async tokenize({ prompt, continuation }: ScoreRequest): Promise<Tokenized> {
+    if (isPlainChat(prompt) && prompt.think)
+      throw new InputError('With thinking on, a reply begins only after a thought, so it cannot be scored alone.');
     if (typeof continuation !== 'string') return this.tokenizeCall(prompt, continuation);
     const { ids, spaces } = await this.contextOf(prompt);
     const tail = continuation ? await this.reader.continuation(spaces + continuation) : [];
@@ -111,7 +115,9 @@ export class Prompts {
 
   /** The template's tokens from the start of this call on, through its result. */
   private async tokensFrom(call: ToolCall, spaces: string): Promise<number[]> {
-    const text = afterQuestion(await this.textOf(exchangeOf(call)));
+    const templated = await this.reader.applyTemplate(exchangeOf(call), false);
+    if (templated.notice) this.tell(templated.notice);
+    const text = afterQuestion(templated.text);
     const { asking, showing } = await this.learnLeads();
     const lead = text.startsWith(asking) && !openedAtEnd(asking) ? asking : showing;
     if (lead === undefined || !text.startsWith(lead))
@@ -129,10 +135,10 @@ export class Prompts {
     );
     const templated = await this.reader.applyTemplate(chat, prompt.think === true);
     const leads = await this.learnLeads();
-    const { added, notice } = replyStart(prompt, { text: templated.text, unthinking, leads }, next);
-    const notices = [...changes.map((change) => change.notice), ...(notice ? [notice] : [])];
+    const start = replyStart(prompt, { text: templated.text, unthinking, leads }, next);
+    const notices = [...changes, templated, start].flatMap(({ notice }) => notice ?? []);
     for (const each of notices) this.tell(each);
-    return { text: templated.text + added + (prompt.prefill ?? ''), templated, notices };
+    return { text: templated.text + start.added + (prompt.prefill ?? ''), templated, notices };
   }
 
   private async encode({ text, templated }: Rendered): Promise<Context> {

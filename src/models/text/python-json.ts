@@ -9,12 +9,14 @@ export class Float {
   constructor(readonly value: number) {}
 }
 
-const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}]|[^\s,:[\]{}]+/g;
+const TOKEN = /"[^"]*"|[[\]{}]|[^\s,:[\]{}]+/g;
 
 /** Gives a `Float`, a `bigint` or a `Map` wherever a plain value would lose something. */
 export function readExactly(text: string): unknown {
   parseJson(text);
-  const tokens = text.match(TOKEN) as string[];
+  // Escapes are blanked first, since a pattern that steps over them overflows the stack on a long string.
+  const found = text.replace(/\\./g, '__').matchAll(TOKEN);
+  const tokens = Array.from(found, ({ index, 0: token }) => text.slice(index, index + token.length));
   let next = 0;
 
   function readUntil(end: string): unknown[] {
@@ -46,6 +48,13 @@ export function readExactly(text: string): unknown {
 export function membersOf(value: object): [string, unknown][] {
   const members = value instanceof Map ? [...value] : Object.entries(value);
   return members.filter(([, member]) => member !== undefined);
+}
+
+/** Whether it holds a number that is not a small integer. */
+export function holdsAwkwardNumber(value: unknown): boolean {
+  if (value instanceof Float || typeof value === 'bigint') return true;
+  if (typeof value === 'number') return !Number.isSafeInteger(value);
+  return typeof value === 'object' && value !== null && membersOf(value).some(([, each]) => holdsAwkwardNumber(each));
 }
 
 function floatText(value: number): string {

@@ -10,7 +10,8 @@ import { draw } from '../../sampling.ts';
 import { TemplateRefusal } from '../../text/arrangements.ts';
 import { memoized } from '../../text/memoized.ts';
 import type { Templated } from '../../text/prompts.ts';
-import type { Chat } from '../../text/tools.ts';
+import { holdsAwkwardNumber } from '../../text/python-json.ts';
+import { type Chat, withParsedArguments } from '../../text/tools.ts';
 import { type Chance, refusedEveryToken } from '../../token-source.ts';
 import type { Connection } from '../connection.ts';
 import { expectShape, fetchJson, lookUp, lookUpIfTold } from '../json.ts';
@@ -34,6 +35,8 @@ const NEUTRAL = {
 /** A draw looks at so many tokens first, and at the whole vocabulary only when its chance falls past them. */
 const LIKELY_TOKENS = 200;
 const FORCING_BIAS = 1000;
+
+const ROUNDS_NUMBERS = "llama.cpp's templates write the floats of tools and calls to six digits, and 1.0 as 1, where Python's do not.";
 
 const propsSchema = z.object({
   default_generation_settings: z.object({ n_ctx: z.int().positive() }),
@@ -94,7 +97,8 @@ class LlamaCpp implements TokenServer {
       });
     const answer = await connection.transport.send(request, { free: true });
     const { prompt } = expectShape(connection, '/apply-template', z.object({ prompt: z.string() }), answer);
-    return { text: prompt, lacksOpening: true };
+    const rounds = holdsAwkwardNumber([chat.tools, chat.messages.map(withParsedArguments)]);
+    return { text: prompt, lacksOpening: true, notice: rounds ? ROUNDS_NUMBERS : undefined };
   }
 
   async encode(content: string, addSpecialTokens: boolean): Promise<number[]> {
