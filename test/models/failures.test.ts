@@ -118,3 +118,8 @@ it.each(['', '/v1', '/v1/'])("finds Anthropic's path under a base URL that ends 
   const { api } = await ask('anthropic', ({ say }) => say('D'), { path });
   expect(api.requests[0].path).toBe('/v1/messages');
 });
+
+it("refuses Ollama's OpenAI API, which passes over the neutral samplers", async () => {
+  const { message } = await failureOf('openai', ({ sayWith }) => sayWith('D', { system_fingerprint: 'fp_ollama' }));
+  expect(message).toContain('--model ollama:m');
+});

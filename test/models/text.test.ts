@@ -100,6 +100,11 @@ describe('the reply begins', () => {
     expect(await ending(asking, showing)).toEqual([asking, 0]);
   });
 
+  it('only after the thought when one is asked for, so nothing is scored', async () => {
+    const request = { prompt: { messages: [user('a')], think: true }, continuation: 'U' };
+    await expect(promptsOf(checkpoint('qwen3')).spell(request)).rejects.toThrow('With thinking on');
+  });
+
   it("after a thought in the maker's spelling, when one is asked for", async () => {
     expect(await ending('', FINAL, { think: true })).toEqual([ANALYSIS, 0]);
   });

@@ -1,6 +1,7 @@
 /** OpenAI's chat API, which most servers offer too. */
 import OpenAI from 'openai';
 import { z } from 'zod';
+import { InputError } from '../../../core/errors.ts';
 import type { Connection } from '../connection.ts';
 import { ALTERNATIVES, type ChatApi, type Completion, clientSettings, NO_KEY, tokenOf } from './api.ts';
 
@@ -61,7 +62,12 @@ export function connect({ name, baseUrl, key }: Connection): ChatApi {
       limit: /max_completion_tokens/,
     },
     async complete({ messages, tools, maxTokens, temperature, think, refused, signal }) {
-      const { choices, usage, model } = await client.chat.completions.create(
+      const {
+        choices,
+        usage,
+        model,
+        system_fingerprint: server,
+      } = await client.chat.completions.create(
         {
           model: name,
           messages: messages as OpenAI.ChatCompletionMessageParam[],
@@ -76,6 +82,10 @@ export function connect({ name, baseUrl, key }: Connection): ChatApi {
         },
         { signal },
       );
+      if (server === 'fp_ollama')
+        throw new InputError(
+          `Ollama's OpenAI API penalizes repeats and cuts a long context, unasked. Use --model ollama:${name}.`,
+        );
       const [choice] = choices ?? [];
       if (!choice) throw new Error('the response holds no reply');
       return {

@@ -36,7 +36,8 @@ const NEUTRAL = {
 const LIKELY_TOKENS = 200;
 const FORCING_BIAS = 1000;
 
-const ROUNDS_NUMBERS = "llama.cpp's templates write the floats of tools and calls to six digits, and 1.0 as 1, where Python's do not.";
+const ROUNDS_NUMBERS =
+  "llama.cpp's templates write the floats of tools and calls to six digits, and 1.0 as 1, where Python's do not.";
 
 const propsSchema = z.object({
   default_generation_settings: z.object({ n_ctx: z.int().positive() }),
