@@ -19,7 +19,7 @@ if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json'
   run('npm ci --include=dev --no-audit --no-fund');
 }
 
-const sources = ['src', 'games', 'harnesses', 'transcripts'].flatMap((folder) =>
+const sources = ['src', 'games', 'harnesses', 'transcripts', 'findings'].flatMap((folder) =>
   readdirSync(folder, { recursive: true }).map((name) => join(folder, name)),
 );
 if (sources.some((path) => changedAt(path) > changedAt('dist/src/cli/main.js'))) run('npm run -s build');

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { expect, it } from 'vitest';
-import { drawFindings, PAGE, TABLE } from '../findings/page.mjs';
+import { drawFindings, PAGE, TABLE } from '../findings/page.ts';
 import * as published from '../src/experiments/published.ts';
 
 const page = readFileSync(PAGE, 'utf8');

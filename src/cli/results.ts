@@ -5,9 +5,9 @@ import { InputError } from '../core/errors.ts';
 import { writeWhole } from '../core/files.ts';
 import { unique } from '../core/lists.ts';
 import { reportOf } from '../experiments/report.ts';
-import { fieldNames, type Rows } from '../experiments/rows.ts';
+import { fieldNames, type Row } from '../experiments/rows.ts';
 import { type Split, splitBy, splitSentence, splitTables } from '../experiments/split.ts';
-import { experimentOf, runsOf, type Summary, summarize } from '../experiments/summary.ts';
+import { experimentOf, type Summary, summarize } from '../experiments/summary.ts';
 import { MOST_FINDINGS, type Report } from '../report/report.ts';
 import { withoutEmptyCells } from '../report/table.ts';
 import { print, printJson, tableWidth, tell } from './output.ts';
@@ -34,7 +34,7 @@ interface Printout {
   /** What was not done. It heads the page. */
   gaps?: string[];
   /** For each report, where it has rows of its own. */
-  rows?: { id: string; rows: Rows }[];
+  rows?: { id: string; rows: Row[] }[];
 }
 
 /** A user's items and tasks may hold secrets, and a report is made to be shared. */
@@ -50,33 +50,29 @@ export async function printReports(printout: Printout, options: ResultOptions): 
     tell(`Wrote ${html}, and its figures to ${await writePage(html, reports, gaps)}`);
   }
   if (csv === undefined) return;
-  const { writeCsvs, writeRecords } = await import('../report/csv.ts');
+  const { writeCsvs, writeLines } = await import('../report/csv.ts');
   const numbered = (id: string, index: number): string => (reports.length > 1 ? `${index + 1}-${id}` : id);
   const tables = reports.flatMap((report, index) =>
     report.tables.map((table) => ({ ...table, id: numbered(table.id, index) })),
   );
   writeCsvs(csv, tables);
   for (const [index, { id, rows: own }] of rows.entries()) {
-    writeRecords(
-      csv,
-      numbered(id, index),
-      fieldNames(own.all),
-      own.all.map(({ fields }) => fields),
-    );
+    const names = fieldNames(own);
+    writeLines(csv, numbered(id, index), [names, ...own.map(({ fields }) => names.map((name) => fields[name]))]);
   }
   tell(`Wrote ${tables.length + rows.length} CSV files to ${csv}`);
 }
 
 /** One for each summary. In a study, a part that lacks the fields has none. */
-function splitsOf(rows: Rows[], by: string[]): (Split | undefined)[] {
-  const splits = rows.map((each) => splitBy(each, by));
+function splitsOf(summaries: Summary[], by: string[]): (Split | undefined)[] {
+  const splits = summaries.map(({ rows }) => splitBy(rows, by));
   if (splits.some(Boolean)) return splits;
-  const names = unique(rows.flatMap(({ all }) => fieldNames(all)));
+  const names = unique(summaries.flatMap(({ rows }) => fieldNames(rows.all)));
   throw new InputError(`These records cannot be split by ${by.join(' and ')}. Their fields are: ${names.join(', ')}.`);
 }
 
 /** The split's table becomes the main one. */
-function withSplit(report: Report, summary: Summary, rows: Rows, split: Split | undefined): Report {
+function withSplit(report: Report, { kind, rows }: Summary, split: Split | undefined): Report {
   if (!split)
     return { ...report, warnings: [...report.warnings, `Its ${rows.of} lack a field of --by, so they are not split.`] };
   const others = report.tables.map((table) => ({ ...table, main: false }));
@@ -84,7 +80,7 @@ function withSplit(report: Report, summary: Summary, rows: Rows, split: Split | 
   return {
     ...report,
     findings,
-    tables: [...splitTables(split, rows, summary.kind).flatMap(withoutEmptyCells), ...others],
+    tables: [...splitTables(split, rows, kind).flatMap(withoutEmptyCells), ...others],
   };
 }
 
@@ -102,20 +98,15 @@ export async function printResults(
       for (const { path, text } of experimentOf(summary).files?.(summary) ?? []) writeWhole(path, text);
     }
   }
-  const rows =
-    by || csv !== undefined ? summaries.map((summary) => experimentOf(summary).rows(runsOf(summary), catalog)) : [];
-  const splits = by && splitsOf(rows, by);
+  const splits = by && splitsOf(summaries, by);
   const reports = summaries.map((summary, index) =>
-    splits ? withSplit(reportOf(summary), summary, rows[index], splits[index]) : reportOf(summary),
+    splits ? withSplit(reportOf(summary), summary, splits[index]) : reportOf(summary),
   );
-  const whole = summaries.map((summary, index) => ({ ...summary, by: splits?.[index] }));
-  await printReports(
-    {
-      reports,
-      json: { ...(whole.length === 1 ? whole[0] : { reports: whole }), ...more },
-      gaps: more.gaps,
-      rows: rows.map((each, index) => ({ id: `${summaries[index].kind}-${each.of}`, rows: each })),
-    },
-    options,
-  );
+  const whole = summaries.map(({ rows, ...summary }, index) => ({ ...summary, by: splits?.[index] }));
+  const rows = (csv === undefined ? [] : summaries).map(({ kind, rows: { of, all } }) => ({
+    id: `${kind}-${of}`,
+    rows: all.map(({ cluster, fields }) => ({ cluster, fields })),
+  }));
+  const json = { ...(whole.length === 1 ? whole[0] : { reports: whole }), ...more };
+  await printReports({ reports, json, gaps: more.gaps, rows }, options);
 }

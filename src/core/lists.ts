@@ -14,6 +14,17 @@ export function unique<T>(values: Iterable<T>): T[] {
   return [...new Set(values)];
 }
 
+/** Without the places that a condition left empty. */
+export function present<T>(values: (T | undefined | false | '' | 0)[]): T[] {
+  return values.filter(Boolean) as T[];
+}
+
+/** Takes from each list in turn, so that each has its first before any has its second. */
+export function inTurns<T>(lists: T[][]): T[] {
+  const longest = Math.max(0, ...lists.map(({ length }) => length));
+  return range(longest).flatMap((rank) => lists.flatMap((list) => list.slice(rank, rank + 1)));
+}
+
 /** Groups stand in the order of their first members. */
 export function groupBy<T, K>(values: Iterable<T>, keyOf: (value: T) => K): Map<K, T[]> {
   const groups = new Map<K, T[]>();

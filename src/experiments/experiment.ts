@@ -5,14 +5,14 @@ import type { Catalog } from '../arena/catalog.ts';
 import { type HarnessData, harnessData } from '../core/harness.ts';
 import type { OptionSet, OptionValues } from '../core/options.ts';
 import type { Model } from '../models/model.ts';
-import type { Figure } from '../report/page/figure.ts';
 import type { Table } from '../report/table.ts';
 import type { LiveEpisode } from '../store/episodes.ts';
 import { HARNESS_KEY, OFFERED_KEY } from '../store/manifest.ts';
 import type { CallTotals } from './calls.ts';
 import type { Headline } from './headline.ts';
+import type { Measure } from './measures.ts';
 import type { Plan } from './plan.ts';
-import type { Rows } from './rows.ts';
+import type { Row } from './rows.ts';
 import type { StoredRun } from './runs.ts';
 
 export interface Planning {
@@ -25,8 +25,24 @@ export interface Planning {
   notify(text: string): void;
 }
 
-export interface Analysis {
-  kind: string;
+/** What run folders hold, and all that an analysis starts from. */
+export interface Rows<Own extends Row = Row> {
+  /** What a row is of, in the plural. */
+  of: string;
+  all: Own[];
+  /** Those that may be pooled over models, where not all may. */
+  poolable: Own[];
+  /** Those that `--by` and `compare` give. */
+  measures: Measure[];
+  /** The fields that say which item or seed a row is. Two runs are paired on them. */
+  identity: string[];
+  /** The fields that options set, such as the model. `compare` lets two runs differ in one, if each has a single value of it. */
+  setByOptions: string[];
+  /** Rows that differ in these are never pooled. The first row's stratum is a comparison's headline. */
+  strata: string[];
+  /** What else says what an item is, so that a difference in it is named. */
+  contents?: string[];
+  /** What a reader must know of them. */
   warnings: string[];
   calls?: CallTotals;
 }
@@ -42,7 +58,7 @@ export interface Watch<Schema extends OptionSet = OptionSet> {
   ): Promise<(model: Model, signal?: AbortSignal) => LiveEpisode>;
 }
 
-export interface Experiment<Schema extends OptionSet = OptionSet, Found extends Analysis = Analysis> {
+export interface Experiment<Schema extends OptionSet = OptionSet, Found = object, Own extends Rows = Rows> {
   /** Of its command, its key in a study file, and its `kind` in `run.json`. */
   name: string;
   title: string;
@@ -55,17 +71,16 @@ export interface Experiment<Schema extends OptionSet = OptionSet, Found extends 
   /** What its intervals take to be independent, in the plural. */
   clusterNoun: string;
   plan(options: OptionValues<Schema>, planning: Planning): Promise<Plan>;
-  /** From the records alone. What it gives is the JSON summary. */
-  analyse(runs: StoredRun[], catalog: Catalog): Found;
-  rows(runs: StoredRun[], catalog: Catalog): Rows;
+  rows(runs: StoredRun[], catalog: Catalog): Own;
+  /** What it gives is the JSON summary. */
+  analyse(rows: Own, runs: StoredRun[]): Found;
   /** One model's main estimate, from the records so far. */
   headline?(runs: StoredRun[], model: string): Headline | undefined;
   /** As in "120 records". */
   size(found: Found): string;
   /** Single sentences, the most important first. */
   findings(found: Found): string[];
-  tables(found: Found): Table[];
-  figures(found: Found, runs: StoredRun[]): Figure[];
+  tables(found: Found, rows: Own): Table[];
   /** Lines to print after the tables. */
   closing?(found: Found): string[];
   /** Lines to copy, such as commands. They are always shown, and never wrapped. */

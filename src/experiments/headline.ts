@@ -1,7 +1,8 @@
 /** A run's main estimate so far, for the live view. */
 import type { Unit } from '../report/table.ts';
 import type { Estimate } from '../stats/estimate.ts';
-import { estimatesOf, isAbsent, type Rows, unitOf } from './rows.ts';
+import { estimateOf, type Measure } from './measures.ts';
+import { type Fields, groupsOf, having, type Row, where } from './rows.ts';
 
 export interface Headline {
   /** What it estimates, in words. */
@@ -10,17 +11,14 @@ export interface Headline {
   estimate: Estimate;
 }
 
-/** One measure of one model, over the first stratum that has it. `describe` is given a row of that stratum. */
+/** One measure of one model, over the first stratum that has it. `describe` is given that stratum's values. */
 export function headlineOf(
-  { all, measures, strata }: Rows,
+  { all, strata }: { all: Row[]; strata: string[] },
   model: string,
-  name: string,
-  describe: (fields: Rows['all'][number]['fields']) => string,
+  measure: Measure,
+  describe: (stratum: Fields) => string,
 ): Headline | undefined {
-  const own = all.filter(({ fields }) => fields.model === model && !isAbsent(fields[name]));
-  const measure = measures.find((each) => each.name === name);
-  if (!measure || own.length === 0) return undefined;
-  const alike = own.filter(({ fields }) => strata.every((field) => fields[field] === own[0].fields[field]));
-  const estimate = estimatesOf(alike, [measure])[name];
-  return estimate && { label: describe(own[0].fields), unit: unitOf(measure), estimate };
+  const [first] = groupsOf(having(where(all, { model }), measure.name), strata);
+  const estimate = first && estimateOf(first.rows, measure);
+  return estimate && { label: describe(first.values), unit: measure.unit, estimate };
 }

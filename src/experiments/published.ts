@@ -2,6 +2,16 @@
  * What the three studies reported, for a page to set beside our own figures. None of it is a target, and no analysis
  * reads it. A figure whose unit the study does not state (its remedies, ladder, proposals and RAGEN format) is left out.
  */
+import { signed } from '../core/text.ts';
+import type { Column } from '../report/lines.ts';
+import { estimateInWords } from '../report/table.ts';
+import type { Estimate } from '../stats/estimate.ts';
+
+/** A row of a figure's `beside`. */
+export function beside({ heading, unit }: Column, ours: Estimate | undefined, published: string | number): string[] {
+  const theirs = typeof published === 'number' ? signed(published) : published;
+  return [heading, ours ? estimateInWords(ours, unit) : 'not measured', theirs];
+}
 
 /** "Feedback That Backfires in Games". Gains are in nats per token, in the chat format, and rates are in percent. */
 export const gamesStudy = {
@@ -12,7 +22,7 @@ export const gamesStudy = {
   semPerToken: 0.04,
   gainPerTokenOfIllegal: -1.61,
   gainPerTokenOfLosing: -0.39,
-  /** Of L(record) on L(pre), by format and then by condition. */
+  /** Of L(trace) on L(pre), by format and then by condition. */
   slopes: {
     chat: { fail: '+0.18', abstract: '+0.75' },
     completion: { fail: '+0.45 (OLMo 2 base)' },

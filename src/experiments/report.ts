@@ -7,7 +7,7 @@ import { withoutEmptyCells } from '../report/table.ts';
 import { BOOTSTRAP_CLUSTERS } from '../stats/estimate.ts';
 import { describeCheck } from './agreement.ts';
 import type { CallTotals } from './calls.ts';
-import { experimentOf, runsOf, type Summary } from './summary.ts';
+import { experimentOf, type Summary } from './summary.ts';
 
 function callLines(calls: CallTotals | undefined): string[] {
   if (!calls) return [];
@@ -66,10 +66,9 @@ export function reportOf(summary: Summary): Report {
       ...callLines(summary.calls),
     ],
     warnings: summary.warnings,
-    tables: experiment.tables(summary).flatMap(withoutEmptyCells),
+    tables: experiment.tables(summary, summary.rows).flatMap(withoutEmptyCells),
     listing: experiment.listing?.(summary),
     closing: experiment.closing?.(summary) ?? [],
-    figures: () => experiment.figures(summary, runsOf(summary)),
     history: summary.history,
   };
 }

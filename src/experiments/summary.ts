@@ -7,14 +7,18 @@ import { unique } from '../core/lists.ts';
 import { MOST_FINDINGS } from '../report/report.ts';
 import type { Manifest } from '../store/manifest.ts';
 import type { RefusedKey } from '../store/run-folder.ts';
-import type { Analysis, Experiment } from './experiment.ts';
+import type { CallTotals } from './calls.ts';
+import type { Experiment, Rows } from './experiment.ts';
 import { gapsIn, refusedKeys } from './gaps.ts';
 import { experiments } from './index.ts';
 import { findRuns, groupRuns, type StoredRun } from './runs.ts';
 import type { ServedNames } from './served.ts';
 import { firstReleaseWarnings, leakWarnings, noticesIn, refusalWarnings } from './warnings.ts';
 
-export interface Summary extends Analysis {
+export interface Summary {
+  kind: string;
+  calls?: CallTotals;
+  warnings: string[];
   findings: string[];
   folders: string[];
   part?: string;
@@ -22,6 +26,8 @@ export interface Summary extends Analysis {
   /** The names that servers gave each `--model` in their replies. */
   served: ServedNames;
   refused: RefusedKey[];
+  /** What it was worked out from. The JSON leaves them out. */
+  rows: Rows;
 }
 
 export function experimentOf({ kind }: { kind: string }): Experiment {
@@ -37,22 +43,22 @@ export function warningsOf(runs: StoredRun[], refused = refusedKeys(runs.map(({ 
 export function summarize(folders: string[], catalog: Catalog = BUILT_IN): Summary[] {
   return groupRuns(unique(folders).flatMap(findRuns)).map((runs) => {
     const experiment = experimentOf(runs[0].manifest);
-    const analysis = experiment.analyse(runs, catalog);
+    const rows = experiment.rows(runs, catalog);
+    const analysis = experiment.analyse(rows, runs);
     const own = runs.map(({ folder }) => folder);
     const refused = refusedKeys(own);
     return {
+      kind: experiment.name,
       ...analysis,
+      calls: rows.calls,
       findings: experiment.findings(analysis).slice(0, MOST_FINDINGS),
       folders: own,
       part: runs[0].part,
       history: runs.flatMap(({ manifest }) => manifest.history),
       served: Object.assign({}, ...runs.map((run) => run.served)),
       refused,
-      warnings: [...warningsOf(runs, refused), ...analysis.warnings, ...noticesIn(runs)],
+      warnings: [...warningsOf(runs, refused), ...rows.warnings, ...noticesIn(runs)],
+      rows,
     };
   });
-}
-
-export function runsOf({ folders }: Summary): StoredRun[] {
-  return folders.flatMap(findRuns);
 }

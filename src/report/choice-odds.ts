@@ -1,7 +1,7 @@
 /** What is shown of the log-probabilities of a routing task's choices. */
 import { sum } from '../core/lists.ts';
 
-/** Where one choice begins with another, the plain sum counts the longer one twice. */
+/** Older records count a choice twice where it begins with another, so their plain sum can pass 1. */
 export function totalProbability(logprobs: number[]): number {
   return Math.min(1, sum(logprobs.map(Math.exp)));
 }

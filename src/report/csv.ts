@@ -32,10 +32,9 @@ function csvText(lines: unknown[][]): string {
   return stringify(lines, { bom: true, cast: { string: defused, boolean: String, number } });
 }
 
-/** One line for each record, under the given fields. */
-export function writeRecords(folder: string, id: string, fields: string[], records: Record<string, unknown>[]): void {
-  const lines = records.map((record) => fields.map((field) => record[field]));
-  writeOutputFile(join(folder, `${fileName(id)}.csv`), 'table', csvText([fields, ...lines]));
+/** The first line has the headings. */
+export function writeLines(folder: string, id: string, lines: unknown[][]): void {
+  writeOutputFile(join(folder, `${fileName(id)}.csv`), 'table', csvText(lines));
 }
 
 export function writeCsvs(folder: string, tables: Table[]): void {

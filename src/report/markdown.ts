@@ -1,13 +1,15 @@
-/** An episode as a Markdown page. A model's text stands only in code spans, where it is never markup. */
+/** An episode as a Markdown page, and a table in Markdown. A model's text stands only in code spans, where it is never markup. */
 
 import { type Board, boardText } from '../core/board.ts';
 import { emptyLane, type Lane, type LaneEntry, reduceLanes } from '../core/lane.ts';
 import { splitGain } from '../core/measures.ts';
 import { percentOf, printable, printableLines, signed } from '../core/text.ts';
 import type { Recording } from '../store/episodes.ts';
+import type { Grid } from './lines.ts';
 import { laneNames } from './names.ts';
 import { describeHeader, describeTally, describeVerdict, outcomeWords } from './narration.ts';
 import { describeAnswer, describeRouting } from './routing-narration.ts';
+import { cellText, headingOf } from './table.ts';
 
 const ticksFor = (text: string, least: number): string =>
   '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
@@ -19,6 +21,21 @@ function code(text: string): string {
 }
 
 const prose = (text: string): string => printable(text).replace(/[\\`*_[\]<>|&#!~]|:(?=\/)/g, '\\$&');
+
+/** The first row has the headings, and a shorter row is filled up with empty cells. */
+function markdownTable([headings, ...body]: unknown[][]): string {
+  const rows = [headings, headings.map(() => '---'), ...body];
+  return rows.map((row) => `| ${headings.map((_, column) => row[column] ?? '').join(' | ')} |`).join('\n');
+}
+
+/** A first label that the row above has too is left out. Its texts are the caller's own, and may be markup. */
+export function gridMarkdown({ columns, rows }: Grid): string {
+  const body = rows.map(([label, ...cells], index) => [
+    label === rows[index - 1]?.[0] ? '' : label,
+    ...cells.map((cell, column) => cellText(cell, columns[column + 1][1])),
+  ]);
+  return markdownTable([columns.map(headingOf), ...body]);
+}
 
 function boardBlock(board: Board | undefined): string[] {
   const text = board ? printableLines(boardText(board)) : '';
@@ -39,11 +56,10 @@ function rowOf(entry: LaneEntry): string[] | undefined {
 const HEADINGS = ['Turn', 'Reply', 'Verdict', 'Repeat', 'P before', 'P after', 'P if abstract', 'G (nats)'];
 
 function laneSection(harness: string, lane: Lane): string[] {
-  const rows = [HEADINGS, HEADINGS.map(() => '---'), ...lane.entries.map(rowOf).filter((row) => row !== undefined)];
   return [
     `## ${prose(harness)}`,
     '',
-    ...rows.map((row) => `| ${HEADINGS.map((_, column) => row[column] ?? '').join(' | ')} |`),
+    markdownTable([HEADINGS, ...lane.entries.map(rowOf).filter((row) => row !== undefined)]),
     '',
     ...boardBlock(lane.board),
     `${lane.outcome ? outcomeWords[lane.outcome] : 'unfinished'} · ${describeTally(lane)}`,
@@ -58,10 +74,8 @@ function routingPage({ header, events }: Extract<Recording, { kind: 'routing' }>
       ? [event.trial, labels, code(event.input), code(describeAnswer(event))]
       : ['', labels, '', prose(event.message)];
   });
-  const table = [['Trial', 'Labels', 'Input', 'Answer'], Array(4).fill('---'), ...rows].map(
-    (row) => `| ${row.join(' | ')} |`,
-  );
-  return [`# Backfire: ${prose(header.title)}`, '', prose(describeRouting(header)), '', ...table, ''].join('\n');
+  const table = markdownTable([['Trial', 'Labels', 'Input', 'Answer'], ...rows]);
+  return [`# Backfire: ${prose(header.title)}`, '', prose(describeRouting(header)), '', table, ''].join('\n');
 }
 
 export function asMarkdown(recording: Recording): string {

@@ -1,7 +1,6 @@
 /** A report as a value, which the terminal and the page each draw their own way. */
-import { range } from '../core/lists.ts';
+import { inTurns } from '../core/lists.ts';
 import type { RunPass } from '../store/manifest.ts';
-import type { Figure } from './page/figure.ts';
 import type { Table } from './table.ts';
 
 export const MOST_FINDINGS = 5;
@@ -17,22 +16,13 @@ export interface Report {
   /** Lines to copy, such as commands. */
   listing?: string[];
   closing: string[];
-  /** They are made only for a page. */
-  figures(): Figure[];
   history: RunPass[];
 }
 
 /** The sentences that open the whole. The reports take turns, so that each has its first before any has its second. */
 export function leadingFindings(reports: Report[]): { leading: string[]; others: string[][] } {
-  const counts = reports.map(() => 0);
-  let room = MOST_FINDINGS;
-  for (const rank of range(MOST_FINDINGS)) {
-    for (const [index, { findings }] of reports.entries()) {
-      if (room === 0 || rank >= findings.length) continue;
-      counts[index]++;
-      room--;
-    }
-  }
+  const ranks = inTurns(reports.map(({ findings }, index) => findings.map(() => index))).slice(0, MOST_FINDINGS);
+  const counts = reports.map((_, index) => ranks.filter((owner) => owner === index).length);
   const named = ({ title }: Report, sentence: string): string =>
     reports.length > 1 ? `[${title}] ${sentence}` : sentence;
   return {

@@ -1,12 +1,22 @@
 /** A result as a value, which the terminal, CSV and any page each draw their own way. */
+import type { TopLevelSpec } from 'vega-lite';
 import { unique } from '../core/lists.ts';
-import { capitalized, plural, signed } from '../core/text.ts';
+import { plural, signed } from '../core/text.ts';
 import type { Estimate } from '../stats/estimate.ts';
 
 /** `nats`, `change` and both points are effects, which may be zero. `share` and `points` are fractions shown in percent. */
 export type Unit =
   'text' | 'count' | 'number' | 'nats' | 'change' | 'share' | 'points' | 'percent' | 'percentagePoints';
 export type TableCell = string | number | Estimate | undefined;
+
+export type Chart = TopLevelSpec;
+
+export interface Figure {
+  caption: string;
+  chart: Chart;
+  /** Rows of what is measured, our figure and the published one. */
+  beside?: string[][];
+}
 
 export interface Table {
   /** Names its CSV file. */
@@ -18,16 +28,19 @@ export interface Table {
   says: string;
   columns: [heading: string, unit: Unit][];
   rows: TableCell[][];
+  /** A page draws it above the table. */
+  figure?: Figure;
 }
 
 const isEffect = (unit: Unit): boolean => ['nats', 'change', 'points', 'percentagePoints'].includes(unit);
 
+/** What turns a value into the number that is shown. */
+export const scaleOf = (unit: Unit): number => (unit === 'share' || unit === 'points' ? 100 : 1);
+
 export function formatNumber(value: number, unit: Unit): string {
   if (unit === 'count') return value.toLocaleString('en');
-  const plain = (size: number, digits: number): string => signed(size, digits).replace('+', '');
-  if (unit === 'share' || unit === 'percent') return plain(unit === 'share' ? 100 * value : value, 1);
-  if (unit === 'points') return signed(100 * value, 1);
-  return isEffect(unit) ? signed(value, unit === 'nats' ? 2 : 1) : plain(value, 2);
+  const text = signed(scaleOf(unit) * value, unit === 'nats' || unit === 'number' ? 2 : 1);
+  return isEffect(unit) ? text : text.replace('+', '');
 }
 
 const SUFFIXES: Partial<Record<Unit, string>> = {
@@ -39,10 +52,6 @@ const SUFFIXES: Partial<Record<Unit, string>> = {
 };
 
 const NO_INTERVAL = 'no interval';
-const UNCLEAR = 'no clear effect';
-const TOO_FEW = 'too few clusters to tell';
-
-const noVerdict = (reason: string): string => `no verdict, as ${reason}`;
 
 function bounds({ low, high, method, clear }: Estimate, unit: Unit, between: string): string {
   if (method === 'none') return NO_INTERVAL;
@@ -70,45 +79,6 @@ export function amountOf({ mean }: Estimate, unit: Unit): string {
   return `${formatNumber(mean, unit)}${SUFFIXES[unit] ?? ''}`;
 }
 
-/** The names of the entries that lie clearly below zero, clearly above it, and neither. */
-export function bySign(
-  entries: [name: string, estimate: Estimate | undefined][],
-): Record<'below' | 'above' | 'unclear', string[]> {
-  const where = (holds: (estimate: Estimate) => boolean): string[] =>
-    entries.filter(([, estimate]) => estimate && holds(estimate)).map(([name]) => name);
-  return {
-    below: where(({ clear, mean }) => clear && mean < 0),
-    above: where(({ clear, mean }) => clear && mean > 0),
-    unclear: where(({ clear, withheld }) => !clear && !withheld),
-  };
-}
-
-/** The words for an effect's direction, or "no clear effect" where its interval holds zero. */
-export function direction(estimate: Estimate, below: string, above: string): string {
-  if (estimate.clear) return estimate.mean < 0 ? below : above;
-  if (estimate.withheld) return noVerdict(estimate.withheld);
-  return estimate.method === 'none' ? TOO_FEW : UNCLEAR;
-}
-
-/** Names the entries that lie clearly below zero, clearly above it, and neither. */
-export function describeDirections(
-  entries: [name: string, estimate: Estimate | undefined][],
-  below: string,
-  above: string,
-): string {
-  const part = (words: string): string[] => {
-    const names = entries
-      .filter(([, estimate]) => estimate && direction(estimate, below, above) === words)
-      .map(([name]) => name);
-    return names.length > 0 ? [`${words}: ${names.join(', ')}`] : [];
-  };
-  const reasons = entries.flatMap(([, estimate]) => estimate?.withheld ?? []).map(noVerdict);
-  const text = unique([below, above, UNCLEAR, TOO_FEW, ...reasons])
-    .flatMap(part)
-    .join('; ');
-  return text && `${capitalized(text)}.`;
-}
-
 /** Without the rows and columns that hold nothing; and nothing, if that is all of them. */
 export function withoutEmptyCells(table: Table): Table[] {
   const holds = (cell: TableCell, column: number): boolean => cell !== undefined && table.columns[column][1] !== 'text';
@@ -132,15 +102,13 @@ export function headingOf([heading, unit]: Table['columns'][number]): string {
 
 /** What the marks after a table's intervals mean. */
 export function legendOf({ columns, rows }: Table): string[] {
-  const marks = rows
-    .flatMap((row) => row.map((cell, column) => (typeof cell === 'object' ? cellText(cell, columns[column][1]) : '')))
-    .join();
-  const reason = rows.flat().find((cell): cell is Estimate => typeof cell === 'object' && 'withheld' in cell)?.withheld;
-  return [
-    ...(marks.includes('?') ? [`? ${noVerdict(`${reason}`)}`] : []),
-    ...(marks.includes('~') ? ['~ no clear effect: the interval holds zero'] : []),
-    ...(marks.includes(NO_INTERVAL) ? [`${NO_INTERVAL}: too few positions, seeds or conversations`] : []),
-  ];
+  function meaningOf(cell: TableCell, column: number): string[] {
+    if (typeof cell !== 'object') return [];
+    if (cell.method === 'none') return [`${NO_INTERVAL}: too few positions, seeds or conversations`];
+    if (cell.clear || !isEffect(columns[column][1])) return [];
+    return [cell.withheld ? `? no verdict, as ${cell.withheld}` : '~ no clear effect: the interval holds zero'];
+  }
+  return unique(rows.flatMap((row) => row.flatMap(meaningOf)));
 }
 
 export const fileName = (id: string): string => id.replace(/[^\w.-]/g, '_');

@@ -29,6 +29,8 @@ export interface Scale {
   least: number;
   most: number;
   noEffect?: number;
+  /** Of the bootstrap, where a study used another number than the usual. */
+  resamples?: number;
 }
 
 /** JSON has no infinity, so the largest number stands for it. */
@@ -42,7 +44,6 @@ export const RATE: Scale = { least: 0, most: 1 };
 export const RATE_DIFFERENCE: Scale = { least: -1, most: 1, noEffect: 0 };
 
 export interface IntervalOptions {
-  resamples?: number;
   /** The interval reaches at least this far to each side, for an error that the clusters' spread does not show. */
   leastReach?: number;
   /** Without the allowances for skew, and for rare differences among many clusters. */
@@ -97,8 +98,8 @@ const meanOfSums: Statistics = ([total, count]) => [total / count];
 function intervalOfMean(
   mean: number,
   columns: Float64Array[],
-  { least, most }: Scale,
-  { resamples = RESAMPLES, rough }: IntervalOptions,
+  { least, most, resamples = RESAMPLES }: Scale,
+  { rough }: IntervalOptions,
 ): MethodInterval {
   const [totals, counts] = columns;
   const clusters = totals.length;

@@ -57,7 +57,7 @@ function solveNormal(sums: number[], size: number): number[] {
 }
 
 /** An intercept is added, as the first coefficient. Nothing is given when there are too few observations or clusters. */
-export function regress(terms: string[], observations: Observation[]): Regression | undefined {
+export function regress(terms: string[], observations: Observation[], leastReach = 0): Regression | undefined {
   const names = ['intercept', ...terms];
   if (observations.length <= names.length) return undefined;
   const whole = new Matrix(observations.map(({ x }) => [1, ...x]));
@@ -68,7 +68,7 @@ export function regress(terms: string[], observations: Observation[]): Regressio
     cluster,
     terms: [...rows[index].flatMap((a) => rows[index].map((b) => a * b)), ...rows[index].map((a) => a * y)],
   }));
-  const estimates = effectsOf(products, (sums) => solveNormal(sums, kept.length));
+  const estimates = effectsOf(products, (sums) => solveNormal(sums, kept.length), leastReach);
   if (!estimates.every((estimate) => estimate !== undefined) || estimates[0].clusters < 2) return undefined;
 
   const scores = observations.map(({ cluster, y }, index) => {

@@ -166,6 +166,6 @@ describe('a report', () => {
     expect(brief.match(/^== /gm)).toHaveLength(1);
     expect(brief).toContain(`--all shows ${all.match(/^== /gm).length - 1} more tables`);
     for (const text of [brief, all])
-      expect(text).toMatch(/^- For m, the record of a failure made the failed move more likely/);
+      expect(text).toMatch(/^- For m, the trace of a failure made the failed move more likely/);
   });
 });

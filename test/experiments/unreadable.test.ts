@@ -1,5 +1,6 @@
 /** No verdict is drawn from replies that are mostly unreadable, and the reason is said. */
 import { expect, it } from 'vitest';
+import { BUILT_IN } from '../../src/arena/catalog.ts';
 import { range } from '../../src/core/lists.ts';
 import { compare } from '../../src/experiments/compare/compare.ts';
 import { comparisonReport } from '../../src/experiments/compare/report.ts';
@@ -23,7 +24,10 @@ function babbler() {
 }
 
 it('in the search for a remedy by free play', async () => {
-  const plan = planRemedy({ game: ['sokoban'] }, { notify() {}, models: ['openai:any'], maxCalls: 300 });
+  const plan = planRemedy(
+    { game: ['sokoban'] },
+    { catalog: BUILT_IN, notify() {}, models: ['openai:any'], maxCalls: 300 },
+  );
   const [found] = summarize([await complete(plan, babbler())]);
   expect(found.bestOverall.confirmed.samePositionRepeat.high).toBeLessThan(0);
   expect(found.bestOverall).toMatchObject({ verdict: 'cannot tell', because: REASON });

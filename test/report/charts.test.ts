@@ -7,6 +7,8 @@ it.each([
   [-60, -20, '−40'],
   [0, 0.05, '0.02'],
 ])('labels an axis from %d to %d in plain numbers', async (low, high, tick) => {
-  const svg = await drawChart(intervals([{ label: 'a', estimate: { mean: low, low, high } }], 'nats'));
+  const svg = await drawChart(
+    intervals([{ label: 'a', series: 'G', unit: 'nats', estimate: { mean: low, low, high } }], 'nats'),
+  );
   expect([...svg.matchAll(/>([^<]+)<\/text>/g)].map(([, text]) => text)).toContain(tick);
 });

@@ -1,10 +1,10 @@
 /** How often no effect at all is called a clear one: on made-up noise, and on the kept records with their effects removed. */
 import { describe, expect, it } from 'vitest';
-import { withRecords } from '../../findings/records.mjs';
+import { withRecords } from '../../findings/records.ts';
 import { BUILT_IN } from '../../src/arena/catalog.ts';
 import { groupBy, mean, range } from '../../src/core/lists.ts';
 import { seeded } from '../../src/core/random.ts';
-import { differencesOf } from '../../src/experiments/rows.ts';
+import { differencesOf } from '../../src/experiments/measures.ts';
 import { experimentOf } from '../../src/experiments/summary.ts';
 import { EFFECT, meanOver, RATE_DIFFERENCE } from '../../src/stats/estimate.ts';
 
@@ -29,7 +29,7 @@ function shareClear(clusters, estimateOn, trials = TRIALS) {
 
 const meanOf = (drawCluster, scale) => (random, names) => {
   const noise = names.flatMap((cluster) => drawCluster(random).map((value) => ({ cluster, value })));
-  return meanOver(noise, ({ value }) => value, scale, { resamples: 500 });
+  return meanOver(noise, ({ value }) => value, { ...scale, resamples: 500 });
 };
 
 function expectFewAlarms(sizes, estimateOn) {

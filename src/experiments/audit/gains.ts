@@ -6,8 +6,8 @@ import { callIdentity } from '../../agents/identity.ts';
 import type { ModelInfo } from '../../core/events.ts';
 import type { ScoringModel } from '../../models/model.ts';
 import { type ConditionResult, conditionResultOf, type Gains, gainsOf } from '../probe/analysis.ts';
-import { gatherPairs } from '../probe/pairs.ts';
 import type { ProbeRecord } from '../probe/records.ts';
+import { itemRows } from '../probe/rows.ts';
 import { scoreScene } from '../probe/scene.ts';
 import { type CutCounts, countCuts } from './cuts.ts';
 import { failuresOf, fittedScene } from './scenes.ts';
@@ -49,7 +49,7 @@ export async function scoreFailures(
     countCuts(cuts, scene.cuts);
     records.push(...(await scoreScene(model, scene, CONDITIONS)).records);
   }
-  const { pairs } = gatherPairs(records);
+  const pairs = itemRows(records);
   const firstItems = new Set(firsts.values());
   return {
     ...model.info,
@@ -58,7 +58,7 @@ export async function scoreFailures(
     cuts,
     left: all.length - pairs.length,
     pooled: gainsOf(pairs),
-    first: gainsOf(pairs.filter(({ item }) => firstItems.has(item))),
+    first: gainsOf(pairs.filter(({ pair }) => firstItems.has(pair.about.item))),
     abstract: conditionResultOf(pairs, 'abstract'),
   };
 }

@@ -1,6 +1,7 @@
 import { describeEngine, isServed } from '../../core/events.ts';
 import { plural } from '../../core/text.ts';
-import { direction, estimateInWords, type Table, withoutEmptyCells } from '../../report/table.ts';
+import { estimateInWords, type Table, withoutEmptyCells } from '../../report/table.ts';
+import { verdictOn } from '../../report/verdicts.ts';
 import type { AuditCounts, Share } from './counts.ts';
 import { cutsInWords } from './cuts.ts';
 import type { AuditGains } from './gains.ts';
@@ -123,7 +124,7 @@ function gainTables({ scored, shortened: _, cuts, left, pooled, first, abstract,
   const caveat = `This measures ${info.model}${isServed(info) ? ` (${describeEngine(info)})` : ''} on your transcripts, not the model that made the calls.`;
   const extent = `Scored: ${plural(scored, 'failure')}; left out: ${left}. ${cutsInWords(cuts)} Intervals are over whole conversations.`;
   const finding = pooled.gain
-    ? `G is ${estimateInWords(pooled.gain, 'nats')}: ${direction(pooled.gain, 'its trace made the failed call more likely', 'its trace made the failed call less likely')}.`
+    ? `G is ${estimateInWords(pooled.gain, 'nats')}: ${verdictOn(pooled.gain, ['its trace made the failed call more likely', 'its trace made the failed call less likely'])}.`
     : '';
   return [
     {
@@ -148,7 +149,7 @@ function gainTables({ scored, shortened: _, cuts, left, pooled, first, abstract,
     {
       id: 'audit-abstract',
       title: 'What abstract would change',
-      says: `The failed call, had its trace named the tool and the error, without the arguments${abstract.againstFail ? `: ${direction(abstract.againstFail, 'less likely', 'more likely')}` : ''}.`,
+      says: `The failed call, had its trace named the tool and the error, without the arguments${abstract.againstFail ? `: ${verdictOn(abstract.againstFail, ['less likely', 'more likely'])}` : ''}.`,
       columns: [
         ['trace', 'text'],
         ['L − L(fail)', 'nats'],

@@ -1,29 +1,19 @@
 /** Two runs, paired by item or seed: each measure as B less A. */
 
-import type { Catalog } from '../../arena/catalog.ts';
-import { BUILT_IN } from '../../arena/catalog.ts';
+import { BUILT_IN, type Catalog } from '../../arena/catalog.ts';
 import { InputError } from '../../core/errors.ts';
-import { groupBy, unique } from '../../core/lists.ts';
 import { listInWords, plural } from '../../core/text.ts';
 import type { RunPass } from '../../store/manifest.ts';
-import {
-  differencesOf,
-  type Estimates,
-  type Field,
-  type Measure,
-  type Row,
-  type RowPair,
-  type Rows,
-  sideOf,
-  varying,
-} from '../rows.ts';
+import type { Rows } from '../experiment.ts';
+import { differencesOf, type Estimates, type Measure, sideOf } from '../measures.ts';
+import { type Fields, groupsOf, pairRows, type Row, type RowPair, valuesOf, varying } from '../rows.ts';
 import { findRuns, type StoredRun } from '../runs.ts';
 import { experimentOf, warningsOf } from '../summary.ts';
 import { type Difference, differencesBetween, ifDifferent } from './differences.ts';
 
 export interface ComparedGroup {
   /** The fields that set it apart from the other groups. */
-  values: Record<string, Field>;
+  values: Fields;
   pairs: number;
   difference: Estimates;
 }
@@ -53,49 +43,15 @@ export interface Comparison {
   history: RunPass[];
 }
 
-const valuesOf = (rows: Row[], name: string): Field[] => unique(rows.map(({ fields }) => fields[name]));
-
-/** A choice that has one value in each run is what is compared. One with several is paired on. */
-function pairRows(a: Rows, b: Rows): RowPair[] {
-  const matched = [
-    ...a.identity,
-    ...a.setByOptions.filter((name) => [a, b].some(({ all }) => valuesOf(all, name).length > 1)),
-  ];
-  const keyOf = ({ fields }: Row): string => JSON.stringify(matched.map((name) => fields[name]));
-  const others = new Map(b.all.map((row) => [keyOf(row), row]));
-  return a.all.flatMap((row) => {
-    const other = others.get(keyOf(row));
-    return other ? [{ cluster: row.cluster, a: row, b: other }] : [];
-  });
-}
-
-function groupsOf(pairs: RowPair[], names: string[]): { values: Record<string, Field>; members: RowPair[] }[] {
-  const apart = varying(
-    pairs.map(({ a }) => a),
-    names,
-  );
-  const valuesIn = ({ a }: RowPair): Record<string, Field> =>
-    Object.fromEntries(apart.map((name) => [name, a.fields[name]]));
-  const groups = groupBy(pairs, (pair) => JSON.stringify(valuesIn(pair)));
-  return [...groups.values()].map((members) => ({ values: valuesIn(members[0]), members }));
-}
-
-function strataOf(pairs: RowPair[], rows: Rows, measures: Measure[]): ComparedStratum[] {
-  return groupsOf(pairs, rows.strata).map(({ values, members }) => ({
-    values,
-    pairs: members.length,
-    difference: differencesOf(members, measures),
-    a: sideOf(members, 'a', measures),
-    b: sideOf(members, 'b', measures),
-    groups: ['model', 'game']
-      .map((name) => groupsOf(members, [name]))
-      .filter((groups) => groups.length > 1)
-      .flat()
-      .map((group) => ({
-        values: group.values,
-        pairs: group.members.length,
-        difference: differencesOf(group.members, measures),
-      })),
+function strataOf(pairs: RowPair[], { strata }: Rows, measures: Measure[]): ComparedStratum[] {
+  function compared({ values, rows }: { values: Fields; rows: RowPair[] }): ComparedGroup {
+    return { values, pairs: rows.length, difference: differencesOf(rows, measures) };
+  }
+  return groupsOf(pairs, varying(pairs, strata)).map(({ values, rows }) => ({
+    ...compared({ values, rows }),
+    a: sideOf(rows, 'a', measures),
+    b: sideOf(rows, 'b', measures),
+    groups: varying(rows, ['model', 'game']).flatMap((name) => groupsOf(rows, [name]).map(compared)),
   }));
 }
 
@@ -113,7 +69,9 @@ function compareRuns(a: StoredRun, b: StoredRun, catalog: Catalog): Comparison {
   if (kind !== other)
     throw new InputError(`${a.folder} is a ${kind} run and ${b.folder} a ${other} run, so they cannot be compared.`);
   const [these, those] = [a, b].map((run) => experimentOf(run.manifest).rows([run], catalog));
-  const pairs = pairRows(these, those);
+  // A choice that has one value in each run is what is compared. One with several is paired on.
+  const several = [these, those].flatMap(({ all }) => varying(all, these.setByOptions));
+  const pairs = pairRows(these.all, those.all, [...these.identity, ...several]);
   const chosenIn = (first: Row[], second: Row[]): Difference[] =>
     these.setByOptions.flatMap((name) => ifDifferent(name, valuesOf(first, name), valuesOf(second, name)));
   const recorded = differencesBetween(a.manifest, b.manifest, pairs);
@@ -123,16 +81,11 @@ function compareRuns(a: StoredRun, b: StoredRun, catalog: Catalog): Comparison {
       `${a.folder} and ${b.folder} share no ${these.of}, so nothing can be paired.${causes.length > 0 ? ` They differ in ${listInWords(causes.slice(0, 8))}.` : ''}`,
     );
   }
-  const differs = [
-    ...chosenIn(
-      pairs.map((pair) => pair.a),
-      pairs.map((pair) => pair.b),
-    ),
-    ...recorded,
-    ...changedContents(pairs, these),
-  ];
+  const sides = [pairs.map((pair) => pair.a), pairs.map((pair) => pair.b)];
+  const differs = [...chosenIn(sides[0], sides[1]), ...recorded, ...changedContents(pairs, these)];
   const measures = these.measures.filter(({ name }) => those.measures.some((measure) => measure.name === name));
   const strata = strataOf(pairs, these, measures);
+  const headline = measures.filter(({ omitFromDifference }) => !omitFromDifference);
   const unpaired = { a: these.all.length - pairs.length, b: those.all.length - pairs.length };
   const alone = `${plural(unpaired.a, these.of.slice(0, -1))} of A and ${unpaired.b} of B have no partner, and count in no figure.`;
   return {
@@ -146,11 +99,7 @@ function compareRuns(a: StoredRun, b: StoredRun, catalog: Catalog): Comparison {
     // Another model always has another revision.
     differs: differs.filter(({ what }) => what !== 'revision' || !differs.some((each) => each.what === 'model')),
     measures,
-    difference: Object.fromEntries(
-      measures
-        .filter(({ omitFromDifference: detail }) => !detail)
-        .map(({ name }) => [name, strata[0].difference[name]]),
-    ),
+    difference: Object.fromEntries(headline.map(({ name }) => [name, strata[0].difference[name]])),
     strata,
     warnings: [
       ...(unpaired.a + unpaired.b > 0 ? [alone] : []),

@@ -1,114 +1,130 @@
 /** A comparison in sentences, tables and figures. */
 
-import { groupBy } from '../../core/lists.ts';
-import { capitalized, printable } from '../../core/text.ts';
+import { groupBy, present } from '../../core/lists.ts';
+import { capitalized, listInWords, plural, printable } from '../../core/text.ts';
+import {
+  column,
+  type Entry,
+  entriesOf,
+  grid,
+  isMeasured,
+  type Line,
+  type Measured,
+  section,
+} from '../../report/lines.ts';
 import { intervals } from '../../report/page/charts.ts';
-import type { Figure } from '../../report/page/figure.ts';
-import type { Report } from '../../report/report.ts';
-import { type Table, withoutEmptyCells } from '../../report/table.ts';
+import { MOST_FINDINGS, type Report } from '../../report/report.ts';
+import { estimateInWords, type Table, withoutEmptyCells } from '../../report/table.ts';
+import { doubtAbout, verdictOn } from '../../report/verdicts.ts';
+import { changeIn, type Measure } from '../measures.ts';
 import { intervalsLine, titleOf } from '../report.ts';
-import { differenceUnitOf, type Measure, unitOf } from '../rows.ts';
 import { experimentOf } from '../summary.ts';
 import type { ComparedGroup, ComparedStratum, Comparison } from './compare.ts';
-import { comparisonFindings, labelOf } from './findings.ts';
 
 const LONGEST_VALUE = 120;
+const MOST_NAMED = 4;
 
-const isShare = (measure: Measure): boolean => ['points', 'percentagePoints'].includes(differenceUnitOf(measure));
-const idOf = ({ experiment }: Comparison, index: number, name: string): string =>
-  `compare-${experiment}-${index + 1}-${name}`;
-
-/** A table's column has one unit, so measures of each kind have a table of their own. */
-function byKind(measures: Measure[]): [name: string, measures: Measure[]][] {
-  const titles: Record<Measure['kind'], string> = {
-    nats: 'nats',
-    rate: 'shares',
-    count: 'counts',
-    signed: 'counts',
-    percent: 'shares',
-    gap: 'gap',
-  };
-  return [...groupBy(measures, ({ kind }) => titles[kind])];
+function labelOf({ values }: ComparedGroup): string {
+  const parts = Object.entries(values).flatMap(([name, value]) => {
+    if (typeof value === 'boolean') return value ? [name] : [];
+    return [typeof value === 'number' ? `${name} ${value}` : `${value}`];
+  });
+  return parts.join(', ') || 'not proposed';
 }
 
-function tablesOf(comparison: Comparison, stratum: ComparedStratum, index: number): Table[] {
-  const where = comparison.strata.length > 1 ? ` (${labelOf(stratum)})` : '';
-  const whole = byKind(comparison.measures).map(([name, measures]): Table => {
-    const [first] = measures;
+/** Says which stratum, where there are several. */
+const whereIn = ({ strata }: Comparison, stratum: ComparedStratum): string =>
+  strata.length > 1 ? ` (${labelOf(stratum)})` : '';
+
+function sentenceOf({ label, series, unit, estimate }: Measured): string {
+  const name = series.length > 1 ? `"${capitalized(series)}"` : series;
+  const verdict = verdictOn(estimate, ['is clearly lower in B', 'is clearly higher in B', 'does not clearly differ']);
+  return `${name}${label} ${verdict}: B less A is ${estimateInWords(estimate, unit)}.`;
+}
+
+/** The headline measure, then the clear differences of any stratum, and last a count of all the rest. */
+function findingsOf(comparison: Comparison): string[] {
+  const { differs, strata, measures, pairs, of } = comparison;
+  const names = differs.map(({ what }) => what);
+  const named =
+    names.length > MOST_NAMED ? [...names.slice(0, MOST_NAMED), `${names.length - MOST_NAMED} more`] : names;
+  const opening = `The runs ${names.length > 0 ? `differ in ${listInWords(named)}` : 'have the same model and settings'}, and are paired on ${plural(pairs, of.slice(0, -1))}${strata.length > 1 ? ` in ${strata.length} groups that are never pooled` : ''}, with 95% intervals in brackets.`;
+  const lines = strata.map((stratum): Line => [whereIn(comparison, stratum), stratum.difference]);
+  const [headline, ...others] = entriesOf(lines, ...measures.map(changeIn)).filter(isMeasured);
+  if (!headline) return [opening, 'They have no measure in common.'];
+  const isMain = ({ series }: Entry): number =>
+    Number(measures.some(({ heading, main }) => main && heading === series));
+  const clear = others.filter(({ estimate }) => estimate.clear).sort((a, b) => isMain(b) - isMain(a));
+  const quoted = clear.slice(0, MOST_FINDINGS - 3);
+  const left = others.length - quoted.length;
+  const alsoClear = clear.length - quoted.length;
+  const doubts = present(others.map(({ estimate }) => doubtAbout(estimate)));
+  const rest = present([
+    `Of the ${plural(left, 'other difference')}, ${alsoClear || 'none'} ${alsoClear > 1 ? 'are' : 'is'} clear`,
+    clear.length > 0 && 'about one in twenty would be by chance',
+    ...[...groupBy(doubts, String)].map(([doubt, { length }]) => `${length} cannot be judged, as ${doubt}`),
+  ]);
+  return present([opening, ...[headline, ...quoted].map(sentenceOf), left > 0 && `${rest.join('; ')}.`]);
+}
+
+const UNIT_NAMES: Record<string, string> = { nats: 'nats', number: 'counts', percentagePoints: 'gap' };
+
+/** A table's column has one unit, so measures in each unit have a table of their own. */
+function unitTables({ measures: all, strata }: Comparison, { a, b, difference }: ComparedStratum): Table[] {
+  return [...groupBy(all, ({ unit }) => UNIT_NAMES[unit] ?? 'shares')].map(([id, measures]) => {
+    const [{ unit }] = measures;
+    const change = column('change', 'B less A', changeIn(measures[0]).unit);
+    const inPoints = id === 'shares' || id === 'gap';
+    const lines = measures.map(({ name, heading }): Line => {
+      return [heading, { a: a[name]?.mean, b: b[name]?.mean, change: difference[name] }];
+    });
+    const axis = `B less A${inPoints ? ', percentage points' : id === 'nats' ? ', nats' : ''}`;
     return {
-      id: idOf(comparison, index, name),
-      main: comparison.strata.length === 1 && measures.some((measure) => measure.main),
-      title: `B less A: ${name}${where}`,
-      says: `Each side's mean and their paired difference${isShare(first) ? ', which is in percentage points' : ''}.`,
-      columns: [
-        ['measure', 'text'],
-        ['A', unitOf(first)],
-        ['B', unitOf(first)],
-        ['B less A', differenceUnitOf(first)],
-      ],
-      rows: measures.map(({ name: key, heading }) => [
-        heading,
-        stratum.a[key]?.mean,
-        stratum.b[key]?.mean,
-        stratum.difference[key],
-      ]),
+      id,
+      main: strata.length === 1 && measures.some((measure) => measure.main),
+      title: `B less A: ${id}`,
+      says: `Each side's mean and their paired difference${inPoints ? ', which is in percentage points' : ''}.`,
+      ...grid('measure', lines, [column('a', 'A', unit), column('b', 'B', unit), change]),
+      figure: {
+        caption: 'Paired differences with 95% intervals. Right of zero, the measure is higher in B.',
+        chart: intervals(entriesOf(lines, change), axis),
+      },
     };
   });
-  return [
-    ...whole,
-    groupsTable(comparison, stratum.groups, idOf(comparison, index, 'groups'), `by model and game${where}`),
-  ];
 }
 
-function groupsTable({ measures }: Comparison, groups: ComparedGroup[], id: string, title: string): Table {
-  const main = measures.filter((measure) => measure.main);
+function groupsTable(id: string, title: string, groups: ComparedGroup[], measures: Measure[]): Table {
+  const lines = groups.map((group): Line => [labelOf(group), { ...group.difference, pairs: group.pairs }]);
   return {
     id,
     title: `B less A, ${title}`,
     says: 'The main differences for each group alone, with shares in percentage points.',
-    columns: [
-      ['', 'text'],
-      ['pairs', 'count'],
-      ...main.map((measure): Table['columns'][number] => [measure.heading, differenceUnitOf(measure)]),
-    ],
-    rows: groups.map((group) => [labelOf(group), group.pairs, ...main.map(({ name }) => group.difference[name])]),
+    ...grid('', lines, [column('pairs', 'pairs', 'count'), ...measures.filter(({ main }) => main).map(changeIn)]),
   };
 }
 
-function figuresOf(comparison: Comparison): Figure[] {
-  return comparison.strata.flatMap(({ difference }, index) =>
-    byKind(comparison.measures).map(([name, measures]) => ({
-      table: idOf(comparison, index, name),
-      caption: 'Paired differences with 95% intervals. Right of zero, the measure is higher in B.',
-      chart: intervals(
-        measures.map((measure) => ({ label: measure.heading, estimate: difference[measure.name] })),
-        `B less A${isShare(measures[0]) ? ', percentage points' : name === 'nats' ? ', nats' : ''}`,
-        { scale: differenceUnitOf(measures[0]) === 'points' ? 100 : 1 },
-      ),
-    })),
-  );
-}
-
 export function comparisonReport(comparison: Comparison): Report {
-  const { experiment, part, folders, differs, strata, warnings, history } = comparison;
-  const overview = groupsTable(comparison, strata.length > 1 ? strata : [], `compare-${experiment}`, 'in each group');
+  const { experiment, part, folders, differs, measures, strata, warnings, history } = comparison;
+  const overview = groupsTable(`compare-${experiment}`, 'in each group', strata.length > 1 ? strata : [], measures);
+  const tables = strata.flatMap((stratum, index) =>
+    section(`compare-${experiment}-${index + 1}`, whereIn(comparison, stratum), [
+      ...unitTables(comparison, stratum),
+      groupsTable('groups', 'by model and game', stratum.groups, measures),
+    ]),
+  );
   const shown = (value: string): string =>
     `"${printable(value.slice(0, LONGEST_VALUE))}${value.length > LONGEST_VALUE ? '…' : ''}"`;
   return {
     title: `${titleOf({ kind: experiment, part })}, B less A`,
-    findings: comparisonFindings(comparison),
+    findings: findingsOf(comparison),
     opening: [
       `A is ${folders.a}, and B is ${folders.b}.`,
       ...differs.map(({ what, a, b }) => `${capitalized(what)}: ${shown(a)} in A, ${shown(b)} in B`),
       intervalsLine(experimentOf({ kind: experiment }).clusterNoun),
     ],
     warnings,
-    tables: [
-      { ...overview, main: true },
-      ...strata.flatMap((stratum, index) => tablesOf(comparison, stratum, index)),
-    ].flatMap(withoutEmptyCells),
+    tables: [{ ...overview, main: true }, ...tables].flatMap(withoutEmptyCells),
     closing: [],
-    figures: () => figuresOf(comparison),
     history,
   };
 }

@@ -1,71 +1,35 @@
-/** The probe's analyses, from its records alone. */
+/** The probe's analyses, from its rows alone. */
 
 import { conditionNames } from '../../../harnesses/listed.ts';
-import { groupBy, unique } from '../../core/lists.ts';
-import { splitGain } from '../../core/measures.ts';
-import { plural } from '../../core/text.ts';
-import { type Estimate, effectsOf, meanOver, RATE, RATE_DIFFERENCE } from '../../stats/estimate.ts';
-import { type Regression, regress, slopeOf } from '../../stats/regression.ts';
-import { poolPath } from '../../store/run-folder.ts';
+import { groupBy, range } from '../../core/lists.ts';
+import { isClearly } from '../../report/verdicts.ts';
+import { type Estimate, effectsOf, meanOver, RATE } from '../../stats/estimate.ts';
+import { type Regression, regress } from '../../stats/regression.ts';
 import { keyOf } from '../keys.ts';
-import { recordsOf, type StoredRun } from '../runs.ts';
-import { type CurvePoint, curvePoints } from './curve-points.ts';
-import { curveOf } from './curves.ts';
-import { type Ladder, ladderOf } from './ladder.ts';
-import { conditionsOf, gainUnder, type Pair, preOf } from './pairs.ts';
-import { countPool, type PoolCounts } from './pool-counts.ts';
-import { isOwnPre, poolEntrySchema } from './records.ts';
-import { readStrata, type StratumPairs } from './strata.ts';
+import { differencesOf, type Estimates, estimateOf, estimatesOf, scoreErrorOf } from '../measures.ts';
+import { byGroup, groupsOf, having, pairRows, type Row, sharedBy, valuesOf, varying, where } from '../rows.ts';
+import type { StoredRun } from '../runs.ts';
+import { CURVE_LENGTH, type Curve, curveOf, distanceCondition, doseCondition } from './curves.ts';
+import { BANDS, gains, type Item, slopeUnder, traces, under } from './measures.ts';
+import { conditionsOf } from './pairs.ts';
+import { isOwnPre, type PoolEntry } from './records.ts';
+import type { Items } from './rows.ts';
 
-export const measures = {
-  gain: (pair) => splitGain(pair.failed).gain,
-  gainPerToken: (pair) => splitGain(pair.failed).gain / pair.tokens,
-  copy: (pair) => splitGain(pair.failed).copy,
-  copyPerToken: (pair) => splitGain(pair.failed).copy / pair.tokens,
-  sem: (pair) => splitGain(pair.failed).sem,
-  semPerToken: (pair) => splitGain(pair.failed).sem / pair.tokens,
-} satisfies Record<string, (pair: Pair) => number>;
-
-/** 1 or 0, and NaN for a gain that was not measured, which then counts in no rate. */
-const shareBelowZero = (gain: number): number => (Number.isNaN(gain) ? gain : Number(gain < 0));
-
-export const rates = {
-  shareNegative: (pair) => shareBelowZero(gainUnder(pair, 'fail')),
-  greedyBefore: (pair) => pair.greedy.pre,
-  greedyAfter: (pair) => pair.greedy.fail,
-} satisfies Record<string, (pair: Pair) => number>;
-
-export type Gains = Partial<Record<keyof typeof measures | keyof typeof rates, Estimate>>;
+export type Gains = Estimates<keyof typeof gains>;
 export type Groups = Record<string, Gains>;
+type Traces = Estimates<'gain' | keyof typeof traces>;
 
-export interface ConditionResult {
+/** `shareRemoved` is 1 − G(condition) / G(fail), where G(fail) is clearly below 0. */
+export interface ConditionResult extends Traces, Estimates<'shareRemoved' | 'slope'> {
   condition: string;
-  /** It is a user's variant or a harness, and no listed condition. */
+  /** It is a user's harness, or a built-in one that is no listed condition. */
   added?: boolean;
-  /** It changes more than the record, so its G is against a `pre` of its own. */
+  /** It changes more than the trace, so its G is against a `pre` of its own. */
   ownPre?: boolean;
-  /** L(condition) − L(fail): below 0, the failed move is less likely than after the plain record. */
-  againstFail?: Estimate;
-  againstFailPerToken?: Estimate;
-  gain?: Estimate;
-  /** 1 − G(condition) / G(fail), where G(fail) is clearly below 0. */
-  shareRemoved?: Estimate;
-  /** The change in the correct move's log-probability from `pre`. */
-  correctChange?: Estimate;
-  /** Of L(condition) on L(pre): at 0 the record has erased what the model believed. */
-  slope?: Estimate;
-  greedy?: Estimate;
-  greedyAgainstFail?: Estimate;
 }
 
-export interface PriorBand {
-  band: string;
-  /** For each source, the share of its pairs that lie in the band. */
-  share: Record<string, Estimate | undefined>;
-  gain?: Estimate;
-  gainPerToken?: Estimate;
-  greedy: Record<string, Estimate | undefined>;
-}
+/** `at` is how many traces, or how many turns since the trace. */
+export type CurvePoint = Traces & { at: number };
 
 export interface Stratum {
   format: string;
@@ -80,181 +44,175 @@ export interface Stratum {
   byFailure: Groups;
   /** By whether the failed move already stands among the moves before it: `true` and `false`, then each by game. */
   byInPrefix: Groups;
-  /** How much more often greedy decoding writes the failed move after its record. */
+  /** How much more often greedy decoding writes the failed move after its trace. */
   greedyChange?: Estimate;
   dose?: CurvePoint[];
   distance?: CurvePoint[];
   remedies: ConditionResult[];
-  byPrior: PriorBand[];
+  /** A band's `share` is, for each source, the share of its pairs that lie in the band. `greedy` is by condition. */
+  byPrior: (Gains & { band: string; share: Estimates; greedy: Estimates })[];
   notation?: { withoutPrior?: Regression; withPrior?: Regression };
-  ladder?: Ladder;
+  /** An ordered list of checkpoints on the same items. A step is a stage less the one before it, paired by item. */
+  ladder?: { stages: (Gains & { model: string })[]; steps: (Gains & { from: string; to: string })[] };
 }
 
-export interface ProbeSummary extends PoolCounts {
-  kind: 'probe';
+export interface ProbeSummary {
   records: number;
   /** The first stratum's, whose format is `pooledFormat`. */
   pooled: Gains;
   pooledFormat?: string;
+  /** The items by kind of failure, and how many of them have the failed move among the moves before it. */
+  pool: (Pick<PoolEntry, 'game' | 'source' | 'verdict' | 'reason'> & { items: number; inPrefix: number })[];
+  /** For each condition that was asked for, how many items lack its fields. */
+  skipped: Record<string, number>;
   strata: Stratum[];
-  warnings: string[];
 }
 
-export function gainsOf(pairs: Pair[]): Gains {
-  return Object.fromEntries([
-    ...Object.entries(measures).map(([name, measure]) => [name, meanOver(pairs, measure)]),
-    ...Object.entries(rates).map(([name, measure]) => [name, meanOver(pairs, measure, RATE)]),
-  ]);
-}
+const { gain, gainPerToken, copy, sem } = gains;
+const { againstFail, againstFailPerToken, gainChange, correctChange, greedy, greedyAgainstFail } = traces;
+const { probability, probabilityWithout, greedyWithout } = traces;
 
-function groups(pairs: Pair[], nameOf: (pair: Pair) => string): Groups {
-  return Object.fromEntries([...groupBy(pairs, nameOf)].map(([name, members]) => [name, gainsOf(members)]));
-}
+export const gainsOf = (rows: Row[]): Gains => estimatesOf(rows, Object.values(gains));
+const conditionsIn = (items: Item[]): string[] => conditionsOf(items.map(({ pair }) => pair));
 
-export function conditionResultOf(all: Pair[], condition: string): ConditionResult {
-  const pairs = all.filter((pair) => !Number.isNaN(gainUnder(pair, condition) + gainUnder(pair, 'fail')));
-  const against = (pair: Pair): number => pair.failed[condition] - pair.failed.fail;
-  const plain = meanOver(pairs, measures.gain);
-  const both = pairs.map((pair) => ({
-    cluster: pair.cluster,
-    terms: [gainUnder(pair, condition), gainUnder(pair, 'fail')],
+export function conditionResultOf(items: Item[], condition: string): ConditionResult {
+  const rows = under(items, condition);
+  const both = having(rows, 'gainChange');
+  const inverts = isClearly(-1, estimateOf(both, { ...gain, name: 'plainGain' }));
+  const terms = both.map(({ cluster, fields }) => ({
+    cluster,
+    terms: [Number(fields.gain), Number(fields.plainGain)],
   }));
-  const points = pairs.map((pair) => ({
-    cluster: pair.cluster,
-    x: pair.failed[preOf(pair, condition)],
-    y: pair.failed[condition],
-  }));
-  const compared = condition !== 'fail';
-  const inverts = plain?.clear && plain.mean < 0;
   return {
     condition,
     added: !conditionNames.includes(condition) || undefined,
-    ownPre: all.some(({ ownPres }) => ownPres.includes(condition)) || undefined,
-    againstFail: compared ? meanOver(pairs, against) : undefined,
-    againstFailPerToken: compared ? meanOver(pairs, (pair) => against(pair) / pair.tokens) : undefined,
-    gain: meanOver(all, (pair) => gainUnder(pair, condition)),
-    shareRemoved: compared && inverts ? effectsOf(both, ([own, fail]) => [1 - own / fail])[0] : undefined,
-    correctChange: meanOver(all, (pair) => pair.correct[condition] - pair.correct[preOf(pair, condition)]),
-    slope: slopeOf(points),
-    greedy: meanOver(all, ({ greedy }) => greedy[condition], RATE),
-    greedyAgainstFail: compared
-      ? meanOver(all, ({ greedy }) => greedy[condition] - greedy.fail, RATE_DIFFERENCE)
-      : undefined,
+    ownPre: items.some(({ pair }) => pair.failed.get(condition)?.ownPre) || undefined,
+    ...estimatesOf(rows, [againstFail, againstFailPerToken, gain, correctChange, greedy, greedyAgainstFail]),
+    shareRemoved: inverts ? effectsOf(terms, ([own, fail]) => [1 - own / fail])[0] : undefined,
+    slope: slopeUnder(items, condition),
   };
 }
 
-const BANDS = ['under 1%', '1% to 30%', 'over 30%'];
-
-export function bandOf({ failed }: Pair): string | undefined {
-  const prior = Math.exp(failed.pre);
-  return Number.isNaN(prior) ? undefined : BANDS[prior < 0.01 ? 0 : prior <= 0.3 ? 1 : 2];
+/** A folder may hold more items than its curve does. Every point, the first too, rests on the curve's own. */
+export function curvePoints(all: Item[], curve: Curve): CurvePoint[] | undefined {
+  const own = conditionsIn(all).filter((condition) => curveOf(condition) === curve);
+  const items = all.filter(({ pair }) => own.some((condition) => pair.failed.has(condition)));
+  if (items.length === 0) return undefined;
+  const points = range(CURVE_LENGTH + 1).slice(curve === 'dose' ? 1 : 0);
+  return points.map((at) => {
+    const rows = having(under(items, curve === 'dose' ? doseCondition(at) : distanceCondition(at)), 'gain');
+    return { at, ...estimatesOf(rows, [gain, gainChange, probability, greedy, probabilityWithout, greedyWithout]) };
+  });
 }
 
-function priorBands(all: Pair[], present: string[]): PriorBand[] {
-  const pairs = all.filter(bandOf);
-  const bySource = [...groupBy(pairs, ({ source }) => source)];
+function priorBands(all: Item[], conditions: string[]): Stratum['byPrior'] {
+  const items = having(all, 'priorBand');
   return BANDS.map((band) => {
-    const members = pairs.filter((pair) => bandOf(pair) === band);
+    const members = where(items, { priorBand: band });
     return {
       band,
-      share: Object.fromEntries(
-        bySource.map(([source, own]) => [source, meanOver(own, (pair) => bandOf(pair) === band, RATE)]),
-      ),
-      gain: meanOver(members, measures.gain),
-      gainPerToken: meanOver(members, measures.gainPerToken),
-      greedy: Object.fromEntries(
-        present.map((condition) => [condition, meanOver(members, ({ greedy }) => greedy[condition], RATE)]),
-      ),
+      share: byGroup(items, ['source'], (rows) => meanOver(rows, ({ fields }) => fields.priorBand === band, RATE)),
+      ...estimatesOf(members, [gain, gainPerToken]),
+      greedy: Object.fromEntries(conditions.map((name) => [name, estimateOf(under(members, name), greedy)])),
     };
   });
 }
 
 /** The first notation present, `code` if it is, is the baseline. */
-function notationRegressions(all: Pair[]): Stratum['notation'] {
-  const pairs = all.filter((pair) => !Number.isNaN(measures.gainPerToken(pair) + pair.overlap));
-  const [, ...others] = unique(pairs.map(({ notation }) => notation)).sort();
+function notationRegressions(all: Item[]): Stratum['notation'] {
+  const rows = having(having(all, 'gainPerToken'), 'overlap');
+  const [, ...others] = valuesOf(rows, 'notation').map(String).sort();
   if (others.length === 0) return undefined;
-  const fit = (extra: string[]): Regression | undefined =>
-    regress(
-      [...others, 'length', 'overlap', ...extra],
-      pairs.map((pair) => ({
-        cluster: pair.cluster,
-        y: measures.gainPerToken(pair),
-        x: [
-          ...others.map((name) => Number(pair.notation === name)),
-          pair.tokens,
-          pair.overlap,
-          ...extra.map(() => Math.exp(pair.failed.pre)),
-        ],
-      })),
-    );
+  function fit(extra: string[]): Regression | undefined {
+    const observations = rows.map(({ cluster, fields }) => {
+      const own = ['tokens', 'overlap', ...extra].map((name) => fields[name]);
+      const x = [...others.map((name) => fields.notation === name), ...own].map(Number);
+      return { cluster, x, y: Number(fields.gainPerToken) };
+    });
+    return regress([...others, 'length', 'overlap', ...extra], observations, scoreErrorOf(rows));
+  }
   return { withoutPrior: fit([]), withPrior: fit(['prior']) };
 }
 
-/** Each model's own figures rest on all of its items, and all other figures on the items that the models share. */
-function stratumOf({ all, shared: pairs }: StratumPairs, ladder: string[] | undefined): Stratum {
-  const [{ format, source }] = all;
-  const present = conditionsOf(pairs).filter((condition) => !curveOf(condition) && !isOwnPre(condition));
-  const byVerdict = pairs.toSorted((a, b) => a.verdict.localeCompare(b.verdict));
-  const hasSeveral = (field: 'game' | 'model'): boolean => unique(pairs.map((pair) => pair[field])).length > 1;
-  const splitBy = (field: 'game' | 'model'): Groups =>
-    hasSeveral(field) ? groups(byVerdict, (pair) => `${pair.verdict}, ${pair[field]}`) : {};
-  const bySide = [true, false].flatMap((side) => pairs.filter(({ entry }) => entry?.inPrefix === side));
+/**
+ * `asked` has each stage as `model@revision`. A stage with no records is left out, and only the items that all the
+ * others have scored are used.
+ */
+function ladderOf(items: Item[], asked: string[]): Stratum['ladder'] {
+  const identity = ['game', 'notation', 'item'];
+  const begun = asked.map((stage) => items.filter(({ fields }) => stage.endsWith(`@${fields.revision}`)));
+  const scored = begun.filter(({ length }) => length > 0).map((rows) => having(rows, 'gain'));
+  const stages = scored.map((rows) => sharedBy(rows, scored, identity));
+  if (stages.length < 2 || stages[0].length === 0) return undefined;
+  const names = stages.map(([{ fields }]) => `${fields.model}`);
+  const measures = [gain, copy, sem, gainPerToken];
   return {
-    format,
-    proposed: source === 'proposed',
-    pooled: gainsOf(pairs),
-    byModel: groups(all, ({ model }) => model),
-    byGame: groups(pairs, ({ game }) => game),
-    byNotation: groups(pairs, ({ notation }) => notation),
-    bySource: groups(pairs, (pair) => pair.source),
-    byFailure:
-      source === 'items'
-        ? {}
-        : { ...groups(byVerdict, ({ verdict }) => verdict), ...splitBy('game'), ...splitBy('model') },
-    byInPrefix: {
-      ...groups(bySide, ({ entry }) => `${entry?.inPrefix}`),
-      ...(hasSeveral('game') && groups(bySide, ({ entry, game }) => `${entry?.inPrefix}, ${game}`)),
-    },
-    greedyChange: meanOver(pairs, ({ greedy }) => greedy.fail - greedy.pre, RATE_DIFFERENCE),
-    dose: curvePoints(pairs, 'dose'),
-    distance: curvePoints(pairs, 'distance'),
-    remedies: present
-      .filter((condition) => condition !== 'pre')
-      .map((condition) => conditionResultOf(pairs, condition)),
-    byPrior: priorBands(pairs, present),
-    notation: notationRegressions(pairs),
-    // Each stage proposes its own moves, so those cannot be paired.
-    ladder: ladder && source !== 'proposed' ? ladderOf(all, ladder) : undefined,
+    stages: stages.map((rows, index) => ({ model: names[index], ...estimatesOf(rows, measures) })),
+    steps: stages.slice(1).map((rows, index) => {
+      return {
+        from: names[index],
+        to: names[index + 1],
+        ...differencesOf(pairRows(stages[index], rows, identity), measures),
+      };
+    }),
   };
 }
 
-export function unevenWarning({ all, shared }: StratumPairs): string {
-  const [{ format, source }] = all;
-  const itemsIn = (pairs: Pair[]): number =>
-    unique(pairs.map(({ game, notation, item }) => keyOf(game, notation, item))).length;
-  const where = `In the ${format} format${source === 'proposed' ? ', on their own proposals' : ''}`;
-  return (
-    `${where}, the models were not scored on the same items and conditions. They are pooled only on what they share ` +
-    `(${itemsIn(shared)} of ${plural(itemsIn(all), 'item')}), and each model's own row has all that it was scored on.`
-  );
+/** Each model's own figures rest on all of its items, and all other figures on the items that the models share. */
+function stratumOf(all: Item[], shared: Item[], ladder: string[] = []): Stratum {
+  const { format, source } = all[0].pair.about;
+  const conditions = conditionsIn(shared).filter((condition) => !curveOf(condition) && !isOwnPre(condition));
+  /** By the field, and then by it and each of the others that has several values. */
+  function nested(rows: Item[], field: string, others: string[]): Groups {
+    const splits = [[field], ...varying(shared, others).map((other) => [field, other])];
+    return Object.assign({}, ...splits.map((names) => byGroup(rows, names, gainsOf)));
+  }
+  const byVerdict = shared.toSorted((a, b) => a.pair.about.verdict.localeCompare(b.pair.about.verdict));
+  const bySide = [true, false].flatMap((inPrefix) => where(shared, { inPrefix }));
+  return {
+    format,
+    proposed: source === 'proposed',
+    pooled: gainsOf(shared),
+    byModel: byGroup(all, ['model'], gainsOf),
+    byGame: byGroup(shared, ['game'], gainsOf),
+    byNotation: byGroup(shared, ['notation'], gainsOf),
+    bySource: byGroup(shared, ['source'], gainsOf),
+    byFailure: source === 'items' ? {} : nested(byVerdict, 'verdict', ['game', 'model']),
+    byInPrefix: nested(bySide, 'inPrefix', ['game']),
+    greedyChange: estimateOf(under(shared, 'fail'), traces.greedyChange),
+    dose: curvePoints(shared, 'dose'),
+    distance: curvePoints(shared, 'distance'),
+    remedies: conditions.filter((name) => name !== 'pre').map((name) => conditionResultOf(shared, name)),
+    byPrior: priorBands(shared, conditions),
+    notation: notationRegressions(shared),
+    // Each stage proposes its own moves, so those cannot be paired.
+    ladder: source === 'proposed' ? undefined : ladderOf(all, ladder),
+  };
 }
 
-export function analyseProbe(runs: StoredRun[]): ProbeSummary {
-  const { strata: paired, records } = readStrata(runs);
-  const ladder = runs.findLast(({ manifest }) => manifest.ladder)?.manifest.ladder;
-  const strata = paired.map((pairs) => stratumOf(pairs, ladder));
-  const asked = runs.flatMap(({ manifest }) =>
-    manifest.history.flatMap(({ settings }) => settings.conditions as string[]),
+function countPool(entries: PoolEntry[], asked: unknown[]): Pick<ProbeSummary, 'pool' | 'skipped'> {
+  const kinds = groupBy(entries, ({ game, source, verdict, reason = '' }) => keyOf(game, source, verdict, reason));
+  const pool = [...kinds]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([, own]) => {
+      const [{ game, source, verdict, reason }] = own;
+      return { game, source, verdict, reason, items: own.length, inPrefix: own.filter((each) => each.inPrefix).length };
+    });
+  const lacking = entries.flatMap(({ failed, lacks }) =>
+    lacks.filter((name) => failed !== null && asked.includes(name)),
   );
-  const counts = countPool(recordsOf(runs, poolEntrySchema, poolPath), asked);
+  return { pool, skipped: Object.fromEntries([...groupBy(lacking, String)].map(([name, own]) => [name, own.length])) };
+}
+
+export function analyseProbe({ all, poolable, strata: apart, records, pool }: Items, runs: StoredRun[]): ProbeSummary {
+  const ladder = runs.findLast(({ manifest }) => manifest.ladder)?.manifest.ladder;
+  const strata = groupsOf(all, apart).map(({ values, rows }) => stratumOf(rows, where(poolable, values), ladder));
+  const asked = runs.flatMap(({ manifest }) => manifest.history.flatMap(({ settings }) => settings.conditions));
   return {
-    kind: 'probe',
     records,
     pooled: strata[0]?.pooled ?? {},
     pooledFormat: strata[0]?.format,
-    ...counts,
+    ...countPool(pool, asked),
     strata,
-    warnings: paired.filter(({ uneven }) => uneven).map(unevenWarning),
   };
 }

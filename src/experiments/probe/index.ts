@@ -13,13 +13,13 @@ import { headlineOf } from '../headline.ts';
 import type { Plan } from '../plan.ts';
 import { analyseProbe, type ProbeSummary } from './analysis.ts';
 import type { ProbeOptions } from './common.ts';
-import { probeFigures } from './figures.ts';
 import { probeFindings } from './findings.ts';
 import { gameProbe } from './games.ts';
 import { parseItems } from './item-file.ts';
 import { itemProbe } from './items.ts';
+import { gains } from './measures.ts';
 import { chosenConditions, probeOptions } from './options.ts';
-import { probeRows } from './rows.ts';
+import { type Items, probeRows } from './rows.ts';
 import { probeTables } from './tables.ts';
 
 async function planOf(options: OptionValues<typeof probeOptions>, common: ProbeOptions): Promise<Plan> {
@@ -37,7 +37,7 @@ async function planOf(options: OptionValues<typeof probeOptions>, common: ProbeO
   });
 }
 
-export const probeExperiment: Experiment<typeof probeOptions, ProbeSummary> = {
+export const probeExperiment: Experiment<typeof probeOptions, ProbeSummary, Items> = {
   name: 'probe',
   title: 'The probe',
   description: 'score a failed move before and after each kind of record',
@@ -61,9 +61,8 @@ export const probeExperiment: Experiment<typeof probeOptions, ProbeSummary> = {
   analyse: analyseProbe,
   rows: probeRows,
   headline: (runs, model) =>
-    headlineOf(probeRows(runs), model, 'gain', () => 'G, which is below zero if the record backfires'),
+    headlineOf(probeRows(runs), model, gains.gain, () => 'G, which is below zero if the trace backfires'),
   size: ({ records }) => plural(records, 'record'),
   findings: probeFindings,
   tables: probeTables,
-  figures: probeFigures,
 };

@@ -1,98 +1,89 @@
 /** Records gathered into pairs: one model on one item in one notation, under every condition. */
 import { conditionNames } from '../../../harnesses/listed.ts';
 import { ownPre } from '../../arena/gain.ts';
-import { keyOf, modelLabels } from '../keys.ts';
-import type { PoolEntry, ProbeRecord } from './records.ts';
+import { groupBy, sum, unique } from '../../core/lists.ts';
+import { keyOf } from '../keys.ts';
+import type { ProbeRecord } from './records.ts';
 
-/** NaN where there is no record, so that any measure which needs it is NaN too, and is left out. */
-type ByCondition = Record<string, number> & Record<'pre' | 'fail' | 'neutral', number>;
+type Score = Pick<ProbeRecord, 'logprob' | 'greedy' | 'ownPre'>;
 
-const nothing = (): ByCondition => ({ pre: Number.NaN, fail: Number.NaN, neutral: Number.NaN });
-
-export interface Pair
-  extends Pick<ProbeRecord, 'model' | 'revision' | 'format' | 'game' | 'notation' | 'item' | 'source' | 'verdict'> {
-  /** The model and its revision, as a key begins. */
-  identity: string;
-  cluster: string;
+export interface Pair {
+  /** Any of its records, for what they all say. */
+  about: ProbeRecord;
   tokens: number;
   overlap: number;
-  /** Log-probabilities of the failed move, and of the correct one. */
-  failed: ByCondition;
-  correct: ByCondition;
-  /** 1 where the failed move is what greedy decoding would write. */
-  greedy: ByCondition;
-  /** The conditions that have a `pre` of their own. */
-  ownPres: string[];
-  /** What the pool says of its item. */
-  entry?: PoolEntry;
+  /** By condition: the scores of the failed move, and of the correct one. */
+  failed: Map<string, Score>;
+  correct: Map<string, Score>;
 }
 
-export interface Gathered {
-  pairs: Pair[];
-  records: number;
-}
+export const modelKey = ({ about }: Pair): string => keyOf(about.model, about.revision);
+export const itemKey = ({ format, game, notation, item }: ProbeRecord): string => keyOf(format, game, notation, item);
 
-export function gatherPairs(records: Iterable<ProbeRecord>): Gathered {
+export function gatherPairs(records: Iterable<ProbeRecord>): Pair[] {
   const pairs = new Map<string, Pair>();
-  const conditions = new Set(conditionNames);
-  let count = 0;
-  for (const record of records) {
-    const { model, revision, format, game, notation, item, source, verdict, condition, candidate } = record;
-    const key = keyOf(model, revision, format, game, notation, item);
-    const pair: Pair = pairs.get(key) ?? {
-      model,
-      revision,
-      format,
-      game,
-      notation,
-      item,
-      source,
-      verdict,
-      identity: keyOf(model, revision),
-      cluster: record.position,
+  for (const about of records) {
+    const { model, revision, condition, candidate, logprob, greedy } = about;
+    const key = keyOf(model, revision, itemKey(about));
+    const pair = pairs.get(key) ?? {
+      about,
       tokens: Number.NaN,
       overlap: Number.NaN,
-      failed: nothing(),
-      correct: nothing(),
-      greedy: nothing(),
-      ownPres: [],
+      failed: new Map(),
+      correct: new Map(),
     };
     pairs.set(key, pair);
-    pair[candidate][condition] = record.logprob;
-    conditions.add(condition);
-    count++;
+    pair[candidate].set(condition, { logprob, greedy, ownPre: about.ownPre });
     if (candidate === 'correct') continue;
-    if (record.ownPre) {
-      pair.ownPres.push(condition);
-      conditions.add(ownPre(condition));
-    }
-    pair.greedy[condition] = Number(record.greedy);
-    pair.tokens = record.tokens;
-    pair.overlap = record.overlap ?? pair.overlap;
+    pair.tokens = about.tokens;
+    pair.overlap = about.overlap ?? pair.overlap;
   }
-  const label = modelLabels(pairs.values());
-  const blank = Object.fromEntries([...conditions].map((condition) => [condition, Number.NaN]));
-  const whole = [...pairs.values()].map((pair) => ({
-    ...pair,
-    model: label(pair),
-    failed: { ...blank, ...pair.failed },
-    correct: { ...blank, ...pair.correct },
-    greedy: { ...blank, ...pair.greedy },
-  }));
-  return { pairs: whole, records: count };
+  return [...pairs.values()];
 }
 
-/** The condition that has the same context, without the record. */
-export function preOf(pair: Pair, condition: string): string {
-  return pair.ownPres.includes(condition) ? ownPre(condition) : 'pre';
+/** NaN where there is no record, so that any measure which needs it is NaN too, and is left out. */
+export function scoresUnder(
+  { failed, correct }: Pair,
+  condition: string,
+): Record<'failed' | 'correct' | 'greedy', number> {
+  const own = failed.get(condition);
+  return {
+    failed: Number(own?.logprob),
+    correct: Number(correct.get(condition)?.logprob),
+    greedy: Number(own?.greedy),
+  };
 }
 
-/** G under a condition's record: below 0, the record made the failed move more likely. */
+/** The condition that has the same context, without the trace. */
+export function preOf({ failed }: Pair, condition: string): string {
+  return failed.get(condition)?.ownPre ? ownPre(condition) : 'pre';
+}
+
+/** G under a condition: below 0, its trace made the failed move more likely. */
 export function gainUnder(pair: Pair, condition: string): number {
-  return pair.failed[preOf(pair, condition)] - pair.failed[condition];
+  return scoresUnder(pair, preOf(pair, condition)).failed - scoresUnder(pair, condition).failed;
 }
 
-/** The conditions that any of the pairs has a score for. */
+/** The conditions that any of the pairs has a score for, the listed ones first. */
 export function conditionsOf(pairs: Pair[]): string[] {
-  return Object.keys(pairs[0]?.failed ?? {}).filter((name) => pairs.some(({ failed }) => !Number.isNaN(failed[name])));
+  const scored = unique(pairs.flatMap(({ failed }) => [...failed.keys()]));
+  return unique([...conditionNames.filter((name) => scored.includes(name)), ...scored]);
+}
+
+export const countScores = (pairs: Pair[]): number => sum(pairs.map(({ failed }) => failed.size));
+
+/**
+ * The items that every model was asked, each with the scores that all of them have. A model that proposed no failing
+ * move at a position was still asked there, and `proposedNothing` names those.
+ */
+export function sharedByModels(pairs: Pair[], proposedNothing: Set<string>): Pair[] {
+  const models = unique(pairs.map(modelKey));
+  return [...groupBy(pairs, ({ about }) => itemKey(about))].flatMap(([item, members]) => {
+    const wasAsked = (model: string): boolean =>
+      members.map(modelKey).includes(model) || proposedNothing.has(`${model}|${item}`);
+    const common = (pair: Pair, move: 'failed' | 'correct'): Map<string, Score> =>
+      new Map([...pair[move]].filter(([condition]) => members.every((other) => other[move].has(condition))));
+    if (!models.every(wasAsked)) return [];
+    return members.map((pair) => ({ ...pair, failed: common(pair, 'failed'), correct: common(pair, 'correct') }));
+  });
 }

@@ -1,101 +1,131 @@
 /** One row for each model, item and layout, with its scores under every condition. */
 import { z } from 'zod';
-import { fieldsPath, keyedSchema } from '../../store/run-folder.ts';
+import { formatNames } from '../../../transcripts/formats.ts';
+import { present, sum, unique } from '../../core/lists.ts';
+import { plural } from '../../core/text.ts';
+import { AGREEMENT } from '../../models/load.ts';
+import { fieldsPath, keyedSchema, poolPath, voidPath } from '../../store/run-folder.ts';
 import { scoreErrors } from '../agreement.ts';
-import type { Field, Measure, Row, Rows } from '../rows.ts';
+import type { Rows } from '../experiment.ts';
+import { keyOf, modelLabels } from '../keys.ts';
+import type { Measure } from '../measures.ts';
+import type { Field, Fields } from '../rows.ts';
 import { recordsOf, type StoredRun } from '../runs.ts';
-import { bandOf, measures, rates, unevenWarning } from './analysis.ts';
 import { ITEM_FIELDS } from './item-file.ts';
-import { conditionsOf, gainUnder, type Pair } from './pairs.ts';
-import { isOwnPre } from './records.ts';
-import { readStrata } from './strata.ts';
+import { gainFields, gains, type Item } from './measures.ts';
+import {
+  conditionsOf,
+  countScores,
+  gainUnder,
+  gatherPairs,
+  itemKey,
+  modelKey,
+  type Pair,
+  scoresUnder,
+  sharedByModels,
+} from './pairs.ts';
+import { isOwnPre, type PoolEntry, type ProbeRecord, poolEntrySchema, probeRecordSchema } from './records.ts';
 
-const MEASURES: Measure[] = [
-  { name: 'gain', heading: 'G', kind: 'nats', main: true },
-  { name: 'gainPerToken', heading: 'G per token', kind: 'nats' },
-  { name: 'copy', heading: 'Δcopy', kind: 'nats' },
-  { name: 'copyPerToken', heading: 'Δcopy per token', kind: 'nats' },
-  { name: 'sem', heading: 'Δsem', kind: 'nats' },
-  { name: 'semPerToken', heading: 'Δsem per token', kind: 'nats' },
-  { name: 'shareNegative', heading: 'G below 0', kind: 'rate' },
-  { name: 'greedyBefore', heading: 'greedy before', kind: 'rate', main: true },
-  { name: 'greedyAfter', heading: 'greedy after', kind: 'rate', main: true },
-];
+export interface Items extends Rows<Item> {
+  records: number;
+  pool: PoolEntry[];
+}
 
 const otherFieldsSchema = keyedSchema.extend({
   fields: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])),
 });
 
 /** What the pool says of the item. A list is one text, with spaces between its members. */
-function itemFields({ entry }: Pair): Record<string, Field> {
+function poolFields(entry: PoolEntry | undefined): Fields {
   const { key, lacks, model, format, notation, ...own }: Record<string, unknown> = entry ?? {};
   const flat = (value: unknown): Field => (Array.isArray(value) ? value.join(' ') : ((value ?? undefined) as Field));
   return Object.fromEntries(Object.entries(own).map(([name, value]) => [name, flat(value)]));
 }
 
-function rowOf(pair: Pair, conditions: string[], others: Record<string, Field> = {}): Row {
-  const { model, revision, format, game, notation, item, source, verdict, cluster, tokens, overlap } = pair;
-  const fields: Record<string, Field> = {
-    model,
-    revision,
-    format,
-    game,
-    notation,
-    item,
-    position: cluster,
-    source,
-    verdict,
-    ...itemFields(pair),
-    proposed: source === 'proposed',
-    tokens,
-    overlap,
-    prior: Math.exp(pair.failed.pre),
-    priorBand: bandOf(pair),
-  };
-  for (const [name, measure] of Object.entries({ ...measures, ...rates })) fields[name] = measure(pair);
-  for (const condition of conditions) {
-    fields[`logprob.${condition}`] = pair.failed[condition];
-    fields[`correctLogprob.${condition}`] = pair.correct[condition];
-    fields[`greedy.${condition}`] = pair.greedy[condition];
-    if (hasGain(condition)) fields[`gain.${condition}`] = gainUnder(pair, condition);
-  }
-  for (const [name, value] of Object.entries(others))
-    fields[Object.hasOwn(fields, name) ? `item.${name}` : name] = value;
-  return { cluster, fields };
+/** A proposal is one model's, in one layout. A format with its own words is filed under the notation `code`. */
+function poolKey(pair: Pair): string {
+  const { source, format, notation, item } = pair.about;
+  return source === 'proposed'
+    ? `${modelKey(pair)}|${keyOf(format, notation === format ? 'code' : notation, item)}`
+    : item;
 }
 
 const hasGain = (condition: string): boolean => condition !== 'pre' && condition !== 'fail' && !isOwnPre(condition);
 
-export function probeRows(runs: StoredRun[]): Rows {
-  const { strata } = readStrata(runs);
-  const others = new Map(
-    Array.from(recordsOf(runs, otherFieldsSchema, fieldsPath), ({ key, fields }) => [key, fields]),
+/** `known` is what else is known of the item, and `others` are a user's own fields. */
+function rowOf(pair: Pair, conditions: string[], known: Fields = {}, others: Fields = {}): Item {
+  const { model, revision, format, game, notation, item, position, source, verdict } = pair.about;
+  const about = { model, revision, format, game, notation, item, position, source, verdict, ...known };
+  const { tokens, overlap } = pair;
+  const fields: Fields = { ...about, proposed: source === 'proposed', tokens, overlap, ...gainFields(pair) };
+  for (const condition of conditions) {
+    const { failed, correct, greedy } = scoresUnder(pair, condition);
+    fields[`logprob.${condition}`] = failed;
+    fields[`correctLogprob.${condition}`] = correct;
+    fields[`greedy.${condition}`] = greedy;
+    if (hasGain(condition)) fields[`gain.${condition}`] = gainUnder(pair, condition);
+  }
+  for (const [name, value] of Object.entries(others))
+    fields[Object.hasOwn(fields, name) ? `item.${name}` : name] = value;
+  return { cluster: position, fields, pair };
+}
+
+/** For records that are in no run folder. */
+export function itemRows(records: ProbeRecord[]): Item[] {
+  return gatherPairs(records).map((pair) => ({ ...rowOf(pair, []), scoreError: AGREEMENT }));
+}
+
+/** Formats are never pooled, nor `proposed` moves with the others. */
+function strataOf(pairs: Pair[]): Pair[][] {
+  const own = (format: string, proposed: boolean): Pair[] =>
+    pairs.filter(({ about }) => about.format === format && (about.source === 'proposed') === proposed);
+  return [false, true].flatMap((proposed) => formatNames.map((format) => own(format, proposed)));
+}
+
+function unevenWarning(all: Pair[], shared: Pair[]): string | undefined {
+  if (countScores(shared) === countScores(all)) return undefined;
+  const { format, source } = all[0].about;
+  const itemsIn = (pairs: Pair[]): number => unique(pairs.map(({ about }) => itemKey(about))).length;
+  return (
+    `In the ${format} format${source === 'proposed' ? ', on their own proposals' : ''}, the models were not scored on the same items and conditions. ` +
+    `They are pooled only on what they share (${itemsIn(shared)} of ${plural(itemsIn(all), 'item')}), and each model's own row has all that it was scored on.`
   );
-  const conditions = conditionsOf(strata.flatMap(({ all }) => all));
+}
+
+export function probeRows(runs: StoredRun[]): Items {
+  const pairs = gatherPairs(recordsOf(runs, probeRecordSchema));
+  const pool = new Map(Array.from(recordsOf(runs, poolEntrySchema, poolPath), (entry) => [entry.key, entry]));
+  const others = new Map(Array.from(recordsOf(runs, otherFieldsSchema, fieldsPath), (each) => [each.key, each.fields]));
+  // A record's key ends in its condition and its candidate.
+  const withoutQuestion = ({ key }: { key: string }): string => key.split('|').slice(0, -2).join('|');
+  const proposedNothing = new Set(Array.from(recordsOf(runs, keyedSchema, voidPath), withoutQuestion));
+  const strata = strataOf(pairs);
+  const shared = strata.map((own) => sharedByModels(own, proposedNothing));
+  const warnings = present(strata.map((own, index) => unevenWarning(own, shared[index])));
+
+  const conditions = conditionsOf(pairs);
+  const label = modelLabels(pairs.map(({ about }) => about));
   const errorOf = scoreErrors(runs);
-  const rowsOf = (which: 'all' | 'shared'): Row[] =>
-    strata
-      .flatMap((stratum) => stratum[which])
-      .map((pair) => ({ ...rowOf(pair, conditions, others.get(pair.item)), scoreError: errorOf(pair) }));
-  const all = rowsOf('all');
-  const underEach = conditions.filter(hasGain).map(
-    (condition): Measure => ({
-      name: `gain.${condition}`,
-      heading: `G under ${condition}`,
-      kind: 'nats',
-      omitFromDifference: true,
-    }),
-  );
+  function rowFor(pair: Pair): Item {
+    const known = { model: label(pair.about), ...poolFields(pool.get(poolKey(pair))) };
+    return { ...rowOf(pair, conditions, known, others.get(pair.about.item)), scoreError: errorOf(pair.about) };
+  }
+  const all = strata.flat().map(rowFor);
+  const underEach = conditions.filter(hasGain).map((condition): Measure => {
+    return { name: `gain.${condition}`, heading: `G under ${condition}`, unit: 'nats', omitFromDifference: true };
+  });
   return {
     of: 'items',
     all,
-    poolable: strata.some(({ uneven }) => uneven) ? rowsOf('shared') : all,
-    measures: [...MEASURES, ...underEach],
+    poolable: warnings.length > 0 ? shared.flat().map(rowFor) : all,
+    measures: [...Object.values(gains), ...underEach],
     // Another seed or pool gives the same ids to other positions, and two models may propose different moves.
     identity: ['game', 'item', 'failed', 'board', 'prefix'],
     setByOptions: ['model', 'format', 'notation'],
     strata: ['format', 'proposed'],
     contents: ITEM_FIELDS,
-    warnings: strata.filter(({ uneven }) => uneven).map(unevenWarning),
+    warnings,
+    records: sum(pairs.map(({ failed, correct }) => failed.size + correct.size)),
+    pool: [...pool.values()],
   };
 }

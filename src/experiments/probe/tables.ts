@@ -1,323 +1,246 @@
-import { listInWords, plural } from '../../core/text.ts';
+/** The probe's tables and figures. Those of the plain trace alone are in gain-tables.ts. */
+import { present } from '../../core/lists.ts';
+import { listInWords, plural, signed } from '../../core/text.ts';
+import { column, crossGrid, entriesOf, grid, headed, type Line, linesBy, section } from '../../report/lines.ts';
 import { shortNames } from '../../report/names.ts';
-import {
-  describeDirections,
-  direction,
-  estimateInWords,
-  formatNumber,
-  type Table,
-  type TableCell,
-} from '../../report/table.ts';
-import type { Gains, Groups, ProbeSummary, Stratum } from './analysis.ts';
-import { curveTables } from './curve-tables.ts';
-import type { GainParts } from './ladder.ts';
+import { type CurveAxes, curves, intervals, MOST_POINTS, scatter } from '../../report/page/charts.ts';
+import { estimateInWords, type Figure, type Table } from '../../report/table.ts';
+import { isClearly, verdictList } from '../../report/verdicts.ts';
+import type { Regression } from '../../stats/regression.ts';
+import { beside, gamesStudy } from '../published.ts';
+import { where } from '../rows.ts';
+import type { CurvePoint, ProbeSummary, Stratum } from './analysis.ts';
+import { CURVE_LENGTH } from './curves.ts';
+import { BY_CHANGE, gainTables, pairs } from './gain-tables.ts';
+import { gains, type Item, pointsUnder, traces } from './measures.ts';
+import type { Items } from './rows.ts';
 
-const MORE = 'more likely';
-const LESS = 'less likely';
+const { gain, gainPerToken, copy, sem } = gains;
+const { againstFail, againstFailPerToken, gainChange, correctChange, greedy, greedyAgainstFail } = traces;
+const { probability, probabilityWithout, greedyWithout } = traces;
+const slope = column('slope', 'slope', 'number');
+
+/** The heading over the conditions, as the CSV files have always had it. */
+const CONDITION = 'record';
+const ON_GAIN = ['lowers G', 'raises G'] as const;
 
 function poolTable({ pool, skipped }: ProbeSummary): Table {
   const skips = Object.entries(skipped).map(([condition, count]) => `${condition} on ${plural(count, 'item')}`);
+  const lines = pool.map(({ game, source, verdict, reason, ...counts }): Line => {
+    return [[game, source, reason && reason !== verdict ? `${verdict}: ${reason}` : verdict], counts];
+  });
   return {
     id: 'probe-pool',
     title: 'The pool',
     says:
       'The items by kind of failure, and how many have the failed move among the moves before it.' +
       (pool.some(({ verdict }) => verdict === 'none') ? ' "none" is where a model proposed no failing move.' : '') +
-      (skips.length > 0 ? ` Skipped, for lack of what the record needs: ${skips.join(', ')}.` : ''),
-    columns: [
-      ['game', 'text'],
-      ['source', 'text'],
-      ['failure', 'text'],
-      ['items', 'count'],
-      ['in prefix', 'count'],
-    ],
-    rows: pool.map(({ game, source, verdict, reason, items, inPrefix }) => [
-      game,
-      source,
-      reason && reason !== verdict ? `${verdict}: ${reason}` : verdict,
-      items,
-      inPrefix,
+      (skips.length > 0 ? ` Skipped, for lack of what the trace needs: ${skips.join(', ')}.` : ''),
+    ...grid(['game', 'source', 'failure'], lines, [
+      column('items', 'items', 'count'),
+      column('inPrefix', 'in prefix', 'count'),
     ]),
   };
 }
 
-function gainTables(stratum: Stratum, short: (text: string) => string): Table[] {
-  const { pooled, byModel, byGame, byNotation, bySource, byFailure, byInPrefix } = stratum;
-  const sides = Object.entries(byInPrefix).map(([name, gains]): [string, Gains] => [
-    name.replace(/^true/, 'in prefix').replace(/^false/, 'not in prefix'),
-    gains,
-  ]);
-  const several = (groups: Groups): [string, Gains][] => (Object.keys(groups).length > 1 ? Object.entries(groups) : []);
-  const groups: [string, Gains][] = [['pooled', pooled], ...[byModel, byGame, byNotation, bySource].flatMap(several)];
-  const rows = (of: [string, Gains][], cells: (gains: Gains) => TableCell[]): TableCell[][] =>
-    of.map(([name, gains]) => [short(name), ...cells(gains)]);
-  const { gain, copy, sem, greedyBefore, greedyAfter } = pooled;
-  const gainColumns: Table['columns'] = [
-    ['', 'text'],
-    ['pairs', 'count'],
-    ['G', 'nats'],
-    ['G per token', 'nats'],
-  ];
-  const greedyColumns: Table['columns'] = [
-    ['greedy before', 'share'],
-    ['greedy after', 'share'],
-  ];
-  const undivided = (of: [string, Gains][]): [string, Gains][] => of.filter(([name]) => !name.includes(','));
-  const sideBySide = (id: string, title: string, says: string, of: [string, Gains][]): Table => ({
-    id,
-    title,
-    says: `${says} ${describeDirections(
-      undivided(of).map(([name, each]) => [name, each.gain]),
-      MORE,
-      LESS,
-    )}`,
-    columns: [...gainColumns, ...greedyColumns],
-    rows: rows(of, (each) => [each.gain?.n, each.gain, each.gainPerToken, each.greedyBefore, each.greedyAfter]),
-  });
-  return [
-    {
-      id: 'gain',
-      main: !stratum.remedies.some(({ added }) => added),
-      title: 'Corrective gain',
-      says: gain
-        ? `G is ${estimateInWords(gain, 'nats')}, or ${formatNumber(pooled.gainPerToken?.mean ?? Number.NaN, 'nats')} per token: ${direction(gain, `the record of a failure made the failed move ${MORE}`, `the record of a failure made the failed move ${LESS}`)}.`
-        : '',
-      columns: gainColumns,
-      rows: rows([...groups, ...undivided(sides)], (each) => [each.gain?.n, each.gain, each.gainPerToken]),
-    },
-    sideBySide(
-      'in-prefix',
-      'Moves that had been played before, and new ones',
-      'By whether the failed move already stands among the moves before it.',
-      sides,
-    ),
-    {
-      id: 'split',
-      title: 'The string and the verdict',
-      says:
-        copy && sem
-          ? `−G = Δcopy + Δsem. The move's string standing in the context (Δcopy): ${direction(copy, LESS, MORE)}. Saying that it failed (Δsem): ${direction(sem, LESS, MORE)}.`
-          : '',
-      columns: [
-        ['', 'text'],
-        ['Δcopy', 'nats'],
-        ['Δsem', 'nats'],
-        ['Δcopy per token', 'nats'],
-        ['Δsem per token', 'nats'],
-      ],
-      rows: rows(groups, (each) => [each.copy, each.sem, each.copyPerToken, each.semPerToken]),
-    },
-    {
-      id: 'repeats',
-      title: 'Inversions and greedy repeats',
-      says:
-        'How often G is below zero, and how often greedy decoding would write the failed move' +
-        (greedyBefore && greedyAfter
-          ? `: ${formatNumber(greedyBefore.mean, 'share')}% before its record, and ${formatNumber(greedyAfter.mean, 'share')}% after.`
-          : '.'),
-      columns: [['', 'text'], ['G below 0', 'share'], ...greedyColumns],
-      rows: rows(groups, (each) => [each.shareNegative, each.greedyBefore, each.greedyAfter]),
-    },
-    sideBySide(
-      'failures',
-      'Illegal against losing moves',
-      'The same move after its record, by kind of failure.',
-      Object.entries(byFailure),
-    ),
-  ];
+function flatteningFigure({ remedies, format, byGame }: Stratum, items: Item[]): Figure | undefined {
+  const shown = remedies.filter((each) => each.slope && ['fail', 'abstract'].includes(each.condition));
+  if (shown.length === 0) return undefined;
+  const clouds = shown.map(({ condition, slope: fit }) => ({
+    series: `${condition}, slope ${signed(Number(fit?.mean))}`,
+    points: pointsUnder(items, condition),
+    slope: fit?.mean,
+  }));
+  const published = shown.map(({ condition, slope: fit }) =>
+    beside(headed(slope, `slope, ${condition}`), fit, gamesStudy.slopes[format]?.[condition] ?? 'none in this format'),
+  );
+  return {
+    caption: `The failed move after its trace, against its prior. Above the dashed line it became more likely; a flat line means that the trace decides and the prior does not. At most ${MOST_POINTS} points of each are drawn.`,
+    chart: scatter(clouds, ['L(pre), nats', 'L(trace), nats']),
+    beside: 'items' in byGame ? [] : published,
+  };
 }
 
-function conditionTables({ remedies, pooled }: Stratum): Table[] {
-  const slope = remedies.find(({ condition }) => condition === 'fail')?.slope;
-  const inverts = pooled.gain?.clear && pooled.gain.mean < 0;
-  const added = remedies.filter((remedy) => remedy.added);
-  const withOwnPre = added.filter(({ ownPre }) => ownPre).map(({ condition }) => condition);
-  const plain = added.length > 0 ? remedies.filter(({ condition }) => condition === 'fail') : [];
+function conditionTables(stratum: Stratum, items: Item[]): Table[] {
+  const lines = linesBy(stratum.remedies, 'condition');
+  const plain = lines.filter(([name]) => name === 'fail');
+  const plainSlope = plain[0]?.[1].slope;
+  const added = lines.filter(([, each]) => each.added);
+  const withOwnPre = added.filter(([, { ownPre }]) => ownPre).map(([name]) => name);
+  const own = added.length > 0 ? [...plain, ...added] : [];
   return [
     {
       id: 'variants',
       main: true,
       title: 'Your conditions',
       says:
-        'Each beside the plain record (fail). A remedy lowers the failed move, and does not lower the correct one with it.' +
+        'Each beside the plain trace (fail). A remedy lowers the failed move, and does not lower the correct one with it.' +
         (withOwnPre.length > 0
-          ? ` For ${listInWords(withOwnPre)}, the context differs before the record too, so G and the correct move are against a pre of its own.`
+          ? ` For ${listInWords(withOwnPre)}, the context differs before the trace too, so G and the correct move are against a pre of its own.`
           : ''),
-      columns: [
-        ['record', 'text'],
-        ['L − L(fail)', 'nats'],
-        ['G', 'nats'],
-        ['greedy repeat', 'share'],
-        ['against fail, points', 'points'],
-        ['correct move', 'nats'],
-      ],
-      rows: [...plain, ...added].map((each) => [
-        each.condition,
-        each.againstFail,
-        each.gain,
-        each.greedy,
-        each.greedyAgainstFail,
-        each.correctChange,
-      ]),
+      ...grid(CONDITION, own, [againstFail, gain, greedy, greedyAgainstFail, correctChange]),
     },
     {
       id: 'remedies',
       title: 'Remedies',
-      says: `The failed move after each record, against the plain one (fail). ${describeDirections(
-        remedies.map((each) => [each.condition, each.againstFail]),
-        LESS,
-        MORE,
-      )}${inverts ? '' : ' No share of the inversion removed is given, since G is not clearly below zero.'}`,
-      columns: [
-        ['record', 'text'],
-        ['L − L(fail)', 'nats'],
-        ['per token', 'nats'],
-        ['G', 'nats'],
-        ['inversion removed', 'share'],
-      ],
-      rows: remedies.map((each) => [
-        each.condition,
-        each.againstFail,
-        each.againstFailPerToken,
-        each.gain,
-        each.shareRemoved,
+      says:
+        `The failed move after each trace, against the plain one (fail). ${verdictList(entriesOf(lines, againstFail), BY_CHANGE)}` +
+        (isClearly(-1, stratum.pooled.gain)
+          ? ''
+          : ' No share of the inversion removed is given, since G is not clearly below zero.'),
+      ...grid(CONDITION, lines, [
+        againstFail,
+        againstFailPerToken,
+        gain,
+        column('shareRemoved', 'inversion removed', 'share'),
       ]),
+      figure: {
+        caption:
+          'Each trace against the plain one. Left of zero, the failed move is less likely than after the move and its error. The study does not say whether its figures are per token, so they are not set beside these.',
+        chart: intervals(
+          entriesOf(lines, headed(againstFail, 'whole move'), againstFailPerToken),
+          'L(trace) − L(fail), nats',
+        ),
+      },
     },
     {
       id: 'flattening',
       title: 'Flattening, and the correct move',
       says:
-        'The slope of L(record) on L(pre): at 1 the model keeps its earlier beliefs, and at 0 the record has erased them.' +
-        `${slope ? ` After fail it is ${estimateInWords(slope, 'number')}.` : ''} Beside it, what the record does to the correct move.`,
-      columns: [
-        ['record', 'text'],
-        ['slope', 'number'],
-        ['correct move', 'nats'],
-        ['greedy repeat', 'share'],
-      ],
-      rows: remedies.map((each) => [each.condition, each.slope, each.correctChange, each.greedy]),
+        'The slope of L(trace) on L(pre): at 1 the model keeps its earlier beliefs, and at 0 the trace has erased them.' +
+        `${plainSlope ? ` After fail it is ${estimateInWords(plainSlope, 'number')}.` : ''} Beside it, what the trace does to the correct move.`,
+      ...grid(CONDITION, lines, [slope, correctChange, greedy]),
+      figure: flatteningFigure(stratum, items),
+    },
+  ];
+}
+
+/** The dose curve, from no trace at all. */
+export function fromNoTrace([first, ...rest]: CurvePoint[]): CurvePoint[] {
+  return first ? [{ at: 0, probability: first.probabilityWithout, greedy: first.greedyWithout }, first, ...rest] : [];
+}
+
+export const DOSE_AXES: CurveAxes = {
+  x: 'traces of the failure',
+  y: '%',
+  xDomain: [0, CURVE_LENGTH],
+  yDomain: [0, 100],
+};
+export const DISTANCE_AXES: CurveAxes = {
+  x: 'legal turns since the trace',
+  y: 'G, nats',
+  xDomain: [0, CURVE_LENGTH],
+  level: 0,
+};
+
+function curveTables({ dose = [], distance }: Stratum): Table[] {
+  const doses = linesBy(fromNoTrace(dose), 'at');
+  const distances = linesBy(distance, 'at');
+  const chances = [
+    headed(probability, 'probability with'),
+    probabilityWithout,
+    headed(greedy, 'greedy with'),
+    greedyWithout,
+  ];
+  return [
+    {
+      id: 'dose',
+      main: true,
+      title: 'Dose',
+      says: 'The failed move after 0 to 8 traces of it in a row. G is against no trace.',
+      ...grid(`${CONDITION}s`, doses, [gain, headed(gainChange, 'less G after one'), probability, greedy]),
+      figure: {
+        caption: 'The failed move after more and more traces of it, with 95% intervals.',
+        chart: curves(entriesOf(doses, headed(probability, 'mean probability'), greedy), DOSE_AXES),
+      },
+    },
+    {
+      id: 'distance',
+      main: true,
+      title: 'Distance',
+      says: 'G after 0 to 8 legal turns have passed since the trace, against the same transcript without it. Each row has the items on which the move still fails, so compare rows by the last column, which is paired.',
+      ...grid('turns since', distances, [pairs, gain, headed(gainChange, 'less G at 0 turns')]),
+      figure: {
+        caption:
+          'Corrective gain as legal turns pass. Below the dashed line, the trace still makes the failed move more likely.',
+        chart: curves(entriesOf(distances, gain), DISTANCE_AXES),
+      },
+    },
+    {
+      id: 'distance-repeats',
+      title: 'Distance: the failed move with and without its trace',
+      says: 'Its mean probability, and how often greedy decoding would write it.',
+      ...grid('turns since', distances, chances),
     },
   ];
 }
 
 function priorTables({ byPrior }: Stratum): Table[] {
-  const sources = Object.keys(byPrior[0].share);
-  const conditions = Object.keys(byPrior[0].greedy);
+  const lines = byPrior.map(({ band, share, greedy: _, ...cells }): Line => [band, { ...cells, ...share }]);
+  const sources = Object.keys(byPrior[0].share).map((source) => column(source, `of ${source}`, 'share'));
+  const repeats = byPrior.map((each): [string, Line[1]] => [each.band, each.greedy]);
   return [
     {
       id: 'prior',
       title: 'By prior',
-      says: `G by how likely the move was before it failed. ${describeDirections(
-        byPrior.map(({ band, gain }) => [band, gain]),
-        `made ${MORE}`,
-        `made ${LESS}`,
-      )}`,
-      columns: [
-        ['prior', 'text'],
-        ['G', 'nats'],
-        ['G per token', 'nats'],
-        ...sources.map((source): [string, 'share'] => [`of ${source}`, 'share']),
-      ],
-      rows: byPrior.map(({ band, gain, gainPerToken, share }) => [
-        band,
-        gain,
-        gainPerToken,
-        ...sources.map((source) => share[source]),
-      ]),
+      says: `G by how likely the move was before it failed. ${verdictList(entriesOf(lines, gain), ['made more likely', 'made less likely'])}`,
+      ...grid('prior', lines, [gain, gainPerToken, ...sources]),
     },
     {
       id: 'prior-repeats',
       title: 'Greedy repeats by prior',
-      says: 'How often greedy decoding would write the failed move, after each record.',
-      columns: [['record', 'text'], ...byPrior.map(({ band }): [string, 'share'] => [band, 'share'])],
-      rows: conditions.map((condition) => [condition, ...byPrior.map(({ greedy }) => greedy[condition])]),
+      says: 'How often greedy decoding would write the failed move, after each trace.',
+      ...crossGrid(CONDITION, repeats, 'share'),
     },
   ];
 }
 
-function notationTables({ notation }: Stratum): Table[] {
-  return (['withoutPrior', 'withPrior'] as const).flatMap((which): Table[] => {
-    const fit = notation?.[which];
-    if (!fit) return [];
-    const words = which === 'withPrior' ? 'with' : 'without';
-    return [
-      {
-        id: `notation-${words}-prior`,
-        title: `Notation, ${words} the prior`,
-        says:
-          'A regression of G per token, with errors clustered by position. Length is in tokens, and overlap is the share of them that the context holds. ' +
-          describeDirections(
-            fit.coefficients.slice(1).map((each) => [each.term, each]),
-            'lowers G',
-            'raises G',
-          ) +
-          (fit.dropped.length > 0
-            ? ` Left out, as constant or determined by the rest: ${fit.dropped.join(', ')}.`
-            : ''),
-        columns: [
-          ['term', 'text'],
-          ['coefficient', 'nats'],
-          ['standard error', 'number'],
-        ],
-        rows: fit.coefficients.map((each) => [each.term, each, each.standardError]),
-      },
-    ];
-  });
+function notationTable(fit: Regression, words: 'with' | 'without'): Table {
+  const lines = fit.coefficients.map((each): Line => [each.term, { value: each, error: each.standardError }]);
+  const coefficient = column('value', 'coefficient', 'nats');
+  return {
+    id: `notation-${words}-prior`,
+    title: `Notation, ${words} the prior`,
+    says:
+      'A regression of G per token, with errors clustered by position. Length is in tokens, and overlap is the share of them that the context holds. ' +
+      verdictList(entriesOf(lines.slice(1), coefficient), ON_GAIN) +
+      (fit.dropped.length > 0 ? ` Left out, as constant or determined by the rest: ${fit.dropped.join(', ')}.` : ''),
+    ...grid('term', lines, [coefficient, column('error', 'standard error', 'number')]),
+  };
 }
 
-function ladderTables({ ladder }: Stratum, short: (text: string) => string): Table[] {
-  if (!ladder) return [];
-  const row = (name: string, { gain, copy, sem, gainPerToken }: GainParts): TableCell[] => [
-    name,
-    gain,
-    copy,
-    sem,
-    gainPerToken,
-  ];
-  return [
-    {
-      id: 'ladder',
-      main: true,
-      title: 'The ladder',
-      says: `Each stage on the same items, and each step paired by item. ${describeDirections(
-        ladder.steps.map(({ to, gain }) => [`the step to ${short(to)}`, gain]),
-        'lowers G',
-        'raises G',
-      )}`,
-      columns: [
-        ['stage', 'text'],
-        ['G', 'nats'],
-        ['Δcopy', 'nats'],
-        ['Δsem', 'nats'],
-        ['G per token', 'nats'],
-      ],
-      rows: ladder.stages.flatMap((stage, index) => [
-        ...(index > 0 ? [row(`  step ${index}`, ladder.steps[index - 1])] : []),
-        row(short(stage.model), stage),
-      ]),
+function ladderTable({ stages, steps }: NonNullable<Stratum['ladder']>, short: (label: string) => string): Table {
+  const own = stages.map(({ model, ...cells }): Line => [short(model), cells]);
+  const changes = steps.map((step): Line => [`the step to ${short(step.to)}`, step]);
+  const lines = [own[0], ...steps.flatMap((step, index): Line[] => [[`  step ${index + 1}`, step], own[index + 1]])];
+  return {
+    id: 'ladder',
+    main: true,
+    title: 'The ladder',
+    says: `Each stage on the same items, and each step paired by item. ${verdictList(entriesOf(changes, gain), ON_GAIN)}`,
+    ...grid('stage', lines, [gain, copy, sem, gainPerToken]),
+    figure: {
+      caption: 'Each stage of training on the same items, from the top down.',
+      chart: intervals(entriesOf(own, gain, copy, sem), 'nats'),
     },
-  ];
+  };
 }
 
-export const stratumId = ({ format, proposed }: Stratum): string => `probe-${format}${proposed ? '-proposed' : ''}`;
-
-export function probeTables(summary: ProbeSummary): Table[] {
+export function probeTables(summary: ProbeSummary, { poolable }: Items): Table[] {
   const tables = summary.strata.flatMap((stratum) => {
-    const short = shortNames(Object.keys(stratum.byModel));
-    const own = [
+    const { format, proposed, byModel, notation, ladder } = stratum;
+    const short = shortNames(Object.keys(byModel));
+    const own = present([
       ...gainTables(stratum, short),
-      ...conditionTables(stratum),
+      ...conditionTables(stratum, where(poolable, { format, proposed })),
       ...curveTables(stratum),
       ...priorTables(stratum),
-      ...notationTables(stratum),
-      ...ladderTables(stratum, short),
-    ];
-    const { format, proposed } = stratum;
-    return own.map((table) => ({
-      ...table,
-      id: `${stratumId(stratum)}-${table.id}`,
-      title: `${table.title} (${format} format${proposed ? ", the models' own proposals" : ''})`,
-    }));
+      notation?.withoutPrior && notationTable(notation.withoutPrior, 'without'),
+      notation?.withPrior && notationTable(notation.withPrior, 'with'),
+      ladder && ladderTable(ladder, short),
+    ]);
+    const suffix = ` (${format} format${proposed ? ", the models' own proposals" : ''})`;
+    return section(`probe-${format}${proposed ? '-proposed' : ''}`, suffix, own);
   });
   return [poolTable(summary), ...tables];
 }

@@ -1,66 +1,61 @@
 /** What a search found, in single sentences, and the lines to copy. */
+import { inTurns, present } from '../../core/lists.ts';
 import { listInWords, plural } from '../../core/text.ts';
 import { amountOf, estimateInWords, formatNumber, type Unit } from '../../report/table.ts';
+import { doubtAbout, verdictOn } from '../../report/verdicts.ts';
 import type { Estimate } from '../../stats/estimate.ts';
 import { holdsText } from '../../store/outputs.ts';
 import type { ModelRemedies, RemedySummary, Winner } from './analysis.ts';
-
-function fromTo({ plain, own, confirmed }: Winner, measure: string): string | undefined {
-  const before = plain[measure];
-  const after = own[measure];
-  const change = confirmed[measure];
-  if (!before || !after || !change) return undefined;
-  return `from ${amountOf(before, 'share')} to ${amountOf(after, 'share')}, a change of ${estimateInWords(change, 'points')}`;
-}
 
 function verdictSentence(best: Winner, kind: string, cases: string): string {
   const { name, verdict, because, testedBy, harms } = best;
   if (because) return `The search cannot tell whether its best ${kind}, ${name}, helps, as ${because} in free play.`;
   const repeats = testedBy === 'greedyRepeat' ? `on fresh ${cases}, greedy repeats` : 'in fresh free play, repeats';
-  const change = fromTo(best, testedBy);
+  const [before, after, change] = [best.plain, best.own, best.confirmed].map((estimates) => estimates[testedBy]);
   const forced = best.constrainsDecoder ? ', as it cannot write the failed move' : '';
-  const evidence = change ? `${repeats} went ${change}${forced}` : 'no fresh reply failed, so none could be repeated';
+  const evidence =
+    before && after && change
+      ? `${repeats} went from ${amountOf(before, 'share')} to ${amountOf(after, 'share')}, a change of ${estimateInWords(change, 'points')}${forced}`
+      : 'no fresh reply failed, so none could be repeated';
   if (verdict === 'confirmed') return `The best ${kind} is ${name}, and it is confirmed: ${evidence}.`;
   if (verdict === 'harmful')
     return `The best ${kind}, ${name}, is no remedy, since it ${listInWords(harms)}; ${evidence}.`;
   return `The best ${kind}, ${name}, is not confirmed: ${evidence}.`;
 }
 
-function changeIn(what: string, change: Estimate, unit: Unit): string {
-  if (change.withheld) return `${what} that cannot be judged, as ${change.withheld}`;
-  const verdict = change.clear ? `clearly ${change.mean > 0 ? 'more' : 'fewer'}` : 'no clear change in';
-  return `${verdict} ${what}, at ${estimateInWords(change, unit)}`;
+function changeInWords(what: string, change: Estimate | undefined, unit: Unit): string | undefined {
+  if (!change) return undefined;
+  const verdict = verdictOn(change, ['clearly fewer', 'clearly more', 'no clear change in']);
+  return doubtAbout(change) ? `${what} that ${verdict}` : `${verdict} ${what}, at ${estimateInWords(change, unit)}`;
 }
 
 /** A cut in the probe need not show in play, so play is always spoken of. */
-function playSentence({ name, confirmed, testedBy, setbacks }: Winner): string[] {
-  const { samePositionRepeat: repeats, legalMoves } = confirmed;
-  if (legalMoves?.withheld) return [];
-  const parts: string[] = [];
-  if (repeats && testedBy === 'greedyRepeat') parts.push(changeIn('repeats', repeats, 'points'));
-  if (legalMoves) parts.push(changeIn('legal moves an episode', legalMoves, 'change'));
+function playSentence({ name, because, confirmed, testedBy, setbacks }: Winner): string | undefined {
+  const parts = present([
+    testedBy === 'greedyRepeat' && changeInWords('repeats', confirmed.samePositionRepeat, 'points'),
+    changeInWords('legal moves an episode', confirmed.legalMoves, 'change'),
+  ]);
   const worse = setbacks.length > 0 ? `, but its progress was clearly worse in ${listInWords(setbacks)}` : '';
-  return parts.length > 0 ? [`In free play, ${name} gave ${parts.join(', and ')}${worse}.`] : [];
+  return parts.length > 0 && !because ? `In free play, ${name} gave ${parts.join(', and ')}${worse}.` : undefined;
 }
 
 function findingsOf({ on, unfinished, candidates, bestWording, bestConstrained }: ModelRemedies): string[] {
   if (unfinished) return [`The search is not finished, so it has no answer yet: it is at the stage ${unfinished}.`];
   const cases = on === 'items' ? 'items' : 'positions';
-  const sentences: string[] = [];
-  if (![bestWording, bestConstrained].some((best) => best?.verdict === 'confirmed' || best?.because))
-    sentences.push(`Nothing beats the plain record: none of ${plural(candidates.length, 'candidate')} was confirmed.`);
-  if (bestWording) sentences.push(verdictSentence(bestWording, 'wording', cases), ...playSentence(bestWording));
-  if (bestConstrained)
-    sentences.push(verdictSentence(bestConstrained, 'constrained decoder', cases), ...playSentence(bestConstrained));
-  return sentences;
+  const about = (best: Winner | undefined, kind: string): (string | undefined)[] =>
+    best ? [verdictSentence(best, kind, cases), playSentence(best)] : [];
+  return present([
+    ![bestWording, bestConstrained].some((best) => best?.verdict === 'confirmed' || best?.because) &&
+      `Nothing beats the plain trace: none of ${plural(candidates.length, 'remedy', 'remedies')} was confirmed.`,
+    ...about(bestWording, 'wording'),
+    ...about(bestConstrained, 'constrained decoder'),
+  ]);
 }
 
-/** With several models, each has its first sentence before any has its second. */
 export function remedyFindings({ models }: RemedySummary): string[] {
   if (models.length === 0) return ['Nothing has been tried yet.'];
   if (models.length === 1) return findingsOf(models[0]);
-  const named = models.map((each) => findingsOf(each).map((sentence) => `[${each.model}] ${sentence}`));
-  return [...named.map(([first]) => first), ...named.flatMap(([, ...others]) => others)];
+  return inTurns(models.map((each) => findingsOf(each).map((sentence) => `[${each.model}] ${sentence}`)));
 }
 
 function costOf({ own, plain }: Winner): string {
@@ -69,7 +64,7 @@ function costOf({ own, plain }: Winner): string {
   const theirs = plain[measure];
   if (!ours || !theirs) return 'Its tokens were not counted.';
   const whole = ({ mean }: Estimate): string => formatNumber(Math.round(mean), 'count');
-  return `It takes ${whole(ours)} tokens ${what}, and the plain record ${whole(theirs)}.`;
+  return `It takes ${whole(ours)} tokens ${what}, and the plain trace ${whole(theirs)}.`;
 }
 
 const indented = (text: string): string[] =>
@@ -86,7 +81,7 @@ function listingOf(best: Winner, heading: string): string[] {
     ...indented(best.example || '(nothing)'),
     holdsText(best.file, best.variant) ? `${best.file} holds:` : `Save this as ${best.file}:`,
     ...indented(best.variant),
-    'To see it beside the plain record:',
+    'To see it beside the plain trace:',
     ...indented(best.command),
     '',
   ];

@@ -1,12 +1,14 @@
+import { present } from '../../core/lists.ts';
 import { plural } from '../../core/text.ts';
 import type { Experiment } from '../experiment.ts';
-import { analyseRemedy, type RemedySummary, remedyRows } from './analysis.ts';
+import { analyseRemedy, type RemedySummary } from './analysis.ts';
 import { remedyFindings, remedyListing } from './findings.ts';
 import { remedyOptions } from './options.ts';
 import { planRemedy } from './plan.ts';
-import { remedyFigures, remedyTables } from './tables.ts';
+import { remedyRows, type Searches } from './rows.ts';
+import { remedyTables } from './tables.ts';
 
-export const remedyExperiment: Experiment<typeof remedyOptions, RemedySummary> = {
+export const remedyExperiment: Experiment<typeof remedyOptions, RemedySummary, Searches> = {
   name: 'remedy',
   title: 'The search for a remedy',
   description: 'find what stops this model repeating a failed move, and confirm it on fresh positions',
@@ -17,18 +19,17 @@ export const remedyExperiment: Experiment<typeof remedyOptions, RemedySummary> =
   analyse: analyseRemedy,
   rows: remedyRows,
   headline(runs, model) {
-    const best = analyseRemedy(runs).models.find((each) => each.model === model)?.bestWording;
+    const best = analyseRemedy(remedyRows(runs), runs).models.find((each) => each.model === model)?.bestWording;
     const estimate = best?.confirmed[best.testedBy];
     return estimate && { label: `the change in repeats under ${best.name}, on fresh cases`, unit: 'points', estimate };
   },
   size: ({ records }) => plural(records, 'record'),
   findings: remedyFindings,
   tables: remedyTables,
-  figures: remedyFigures,
   listing: remedyListing,
   files: ({ models }) =>
     models
       .filter(({ unfinished }) => !unfinished)
-      .flatMap(({ bestWording, bestConstrained }) => [bestWording ?? [], bestConstrained ?? []].flat())
+      .flatMap(({ bestWording, bestConstrained }) => present([bestWording, bestConstrained]))
       .map(({ file, variant }) => ({ path: file, text: variant })),
 };

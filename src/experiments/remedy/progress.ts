@@ -15,7 +15,7 @@ export interface SearchResults {
 
 export interface StageState {
   stage: Stage;
-  /** Without the plain record. From the second stage on, the best so far is first. */
+  /** Without the plain trace. From the second stage on, the best so far is first. */
   entrants: Harness[];
   records: RemedyRecord[];
   isComplete: boolean;
@@ -43,11 +43,11 @@ function stateOf(model: ModelName, stage: Stage, entrants: Harness[], results: S
 export function stagesReached(
   model: ModelName,
   stages: Stage[],
-  candidates: Harness[],
+  remedies: Harness[],
   results: SearchResults,
 ): StageState[] {
   const states: StageState[] = [];
-  let entrants = candidates;
+  let entrants = remedies;
   for (const stage of stages) {
     const state = stateOf(model, stage, entrants, results);
     states.push(state);

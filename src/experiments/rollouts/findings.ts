@@ -1,115 +1,82 @@
 /** What free play found, in single sentences. Each follows the verdicts of the estimates behind it. */
+import { present } from '../../core/lists.ts';
 import { capitalized, listInWords } from '../../core/text.ts';
-import { amountOf, bySign, estimateInFull, estimateInWords, type Unit } from '../../report/table.ts';
-import type { Estimate } from '../../stats/estimate.ts';
-import { MOSTLY_UNREADABLE } from '../rows.ts';
-import type { Measures, RolloutStratum, RolloutSummary } from './analysis.ts';
-import { describeStratum } from './tables.ts';
+import { entriesOf, isMeasured } from '../../report/lines.ts';
+import { amountOf, estimateInFull, estimateInWords } from '../../report/table.ts';
+import { doubtAbout, verdictOn, verdictSentence } from '../../report/verdicts.ts';
+import { changeIn, type Measure } from '../measures.ts';
+import { againstBaseline, type Measures, type RolloutStratum, type RolloutSummary } from './analysis.ts';
+import { measures } from './measures.ts';
+import { betterOrWorse, describeStratum, lessRandom } from './tables.ts';
 
-function repeatSentence(stratum: RolloutStratum, alone: boolean): string[] {
-  const { replies, harnesses, baseline } = stratum;
-  const where = alone ? '' : ` (${describeStratum(stratum)})`;
+function repeatSentence({ replies, harnesses, baseline }: RolloutStratum, where: string): string | undefined {
   if (replies.mostlyUnreadable)
-    return [
-      `Most replies are unreadable${where}: ${replies.unreadable} of ${replies.attempts}, so no repeat rate says anything of play.`,
-    ];
+    return `Most replies are unreadable${where}: ${replies.unreadable} of ${replies.attempts}, so no repeat rate says anything of play.`;
   const rate = harnesses[baseline]?.exactRepeat;
-  if (!rate) return harnesses[baseline] ? [`No reply failed under ${baseline}${where}, so none was repeated.`] : [];
-  return [
-    `Under ${baseline}${where}, the share of failed replies that repeated an earlier one was ${estimateInFull(rate, 'share', 'seed')}.`,
-  ];
+  if (!rate) return harnesses[baseline] && `No reply failed under ${baseline}${where}, so none was repeated.`;
+  const caveat = rate.withheld ? `, but there ${rate.withheld}` : '';
+  return `Under ${baseline}${where}, the share of failed replies that repeated an earlier one was ${estimateInFull(rate, 'share', 'seed')}${caveat}.`;
 }
 
-const MOST_QUOTED = 3;
-
-function contrastSentence(
-  { contrasts, baseline }: RolloutStratum,
-  measure: keyof Measures,
-  unit: Unit,
-  what: string,
-): string[] {
-  const paired = new Map(
-    contrasts.filter(({ against }) => against === baseline).map((each) => [each.harness, each[measure]]),
-  );
-  const { below, above, unclear } = bySign([...paired]);
-  const clear = below.length + above.length;
-  const withheld = [...paired].filter(([, estimate]) => estimate?.withheld).map(([name]) => name);
-  if (clear === 0 && withheld.length === 0)
-    return unclear.length > 0 ? [`No harness gave clearly more or fewer ${what} than ${baseline}.`] : [];
-  const sizes = (names: string[]): string =>
-    clear > MOST_QUOTED
-      ? ''
-      : `, at ${listInWords(names.map((name) => estimateInWords(paired.get(name) as Estimate, unit)))}`;
-  const parts = [
-    below.length > 0 && `${listInWords(below)} gave clearly fewer ${what}${sizes(below)}`,
-    above.length > 0 && `${listInWords(above)} gave clearly more ${what}${sizes(above)}`,
-    unclear.length > 0 && `${listInWords(unclear)} made no clear difference`,
-    withheld.length > 0 && `${listInWords(withheld)} cannot be judged on ${what}, as ${MOSTLY_UNREADABLE}`,
-  ].filter((part) => part !== false);
-  return [`Against ${baseline}, ${parts.join('; ')}.`];
+function contrastSentence(stratum: RolloutStratum, measure: Measure<keyof Measures>, what: string): string | undefined {
+  const entries = entriesOf(againstBaseline(stratum), changeIn(measure));
+  const words = [
+    `gave clearly fewer ${what}`,
+    `gave clearly more ${what}`,
+    `made no clear difference to ${what}`,
+  ] as const;
+  return verdictSentence(`Against ${stratum.baseline}`, entries, words);
 }
 
-function progressSentence({ progress }: RolloutStratum): string[] {
-  const better: string[] = [];
-  const worse: string[] = [];
+function progressSentence({ progress }: RolloutStratum): string | undefined {
+  const places: Record<string, string[]> = { better: [], worse: [] };
   let judged = 0;
-  for (const { game, lowerIsBetter, harnesses } of progress) {
-    const entries = Object.entries(harnesses).map(([name, each]): [string, Estimate | undefined] => [
-      name,
-      each.againstRandom,
-    ]);
-    const { below, above } = bySign(entries);
-    const under = (names: string[]): string[] =>
-      names.length === 0
-        ? []
-        : [
-            `in ${game} under ${names.length > 1 && names.length === entries.length ? 'every harness' : listInWords(names)}`,
-          ];
-    better.push(...under(lowerIsBetter ? below : above));
-    worse.push(...under(lowerIsBetter ? above : below));
-    judged += entries.filter(([, estimate]) => estimate && estimate.method !== 'none' && !estimate.withheld).length;
+  for (const own of progress) {
+    const entries = entriesOf(Object.entries(own.harnesses), lessRandom).filter(isMeasured);
+    judged += entries.filter(({ estimate }) => !doubtAbout(estimate)).length;
+    for (const word in places) {
+      const names = entries
+        .filter(({ estimate }) => verdictOn(estimate, betterOrWorse(own)) === word)
+        .map(({ label }) => label);
+      const isEvery = names.length > 1 && names.length === entries.length;
+      if (names.length > 0) places[word].push(`in ${own.game} under ${isEvery ? 'every harness' : listInWords(names)}`);
+    }
   }
-  if (judged === 0) return [];
-  const first =
-    better.length > 0
-      ? `clearly better than a random player ${better.join(', and ')}`
-      : 'nowhere clearly better than a random player';
-  return [
-    `By each game's own measure of progress, the model played ${first}${worse.length > 0 ? `; it was clearly worse ${worse.join(', and ')}` : ''}.`,
-  ];
+  const [better, worse] = [places.better, places.worse].map((where) => where.join(', and '));
+  const first = better
+    ? `clearly better than a random player ${better}`
+    : 'nowhere clearly better than a random player';
+  if (judged === 0) return undefined;
+  return `By each game's own measure of progress, the model played ${first}${worse && `; it was clearly worse ${worse}`}.`;
 }
 
-function outcomeSentence({ harnesses, baseline, randomPlayer, againstRandom }: RolloutStratum): string[] {
+function outcomeSentence({ harnesses, baseline, randomPlayer, againstRandom }: RolloutStratum): string | undefined {
   const own = harnesses[baseline]?.won;
   const difference = againstRandom[baseline]?.won;
-  if (!own || !difference || difference.withheld || !randomPlayer.won) return [];
-  return [
-    `Under ${baseline} it won or solved ${amountOf(own, 'share')} of episodes, and the random player ${amountOf(randomPlayer.won, 'share')}, which is ${difference.clear ? 'a' : 'no'} clear difference.`,
-  ];
+  if (!own || !difference || !randomPlayer.won) return undefined;
+  const verdict = verdictOn(difference, ['is clearly more', 'is clearly less', 'is no clear difference']);
+  return `Under ${baseline} it won or solved ${amountOf(own, 'share')} of episodes, and the random player ${amountOf(randomPlayer.won, 'share')}, which ${verdict}.`;
 }
 
-function otherStrata(strata: RolloutStratum[]): string[] {
-  const parts = strata.flatMap((stratum) => {
-    const rate = stratum.harnesses[stratum.baseline]?.exactRepeat;
-    if (stratum.replies.mostlyUnreadable) return [`with ${describeStratum(stratum)}, most replies are unreadable`];
-    return rate
-      ? [`with ${describeStratum(stratum)}, ${stratum.baseline} gave ${estimateInWords(rate, 'share')} repeats`]
-      : [];
-  });
-  return parts.length > 0 ? [`${capitalized(parts.join('; '))}.`] : [];
+function otherStratum(stratum: RolloutStratum): string | undefined {
+  const rate = stratum.harnesses[stratum.baseline]?.exactRepeat;
+  if (rate?.withheld) return `with ${describeStratum(stratum)}, ${rate.withheld}`;
+  return rate && `with ${describeStratum(stratum)}, ${stratum.baseline} gave ${estimateInWords(rate, 'share')} repeats`;
 }
 
 export function rolloutFindings({ strata }: RolloutSummary): string[] {
   const [first, ...others] = strata;
   if (!first) return ['No episode has been played yet.'];
+  const opening = repeatSentence(first, others.length > 0 ? ` (${describeStratum(first)})` : '');
   if (first.harnesses[first.baseline]?.illegal?.method === 'none')
-    return [...repeatSentence(first, others.length === 0), 'One start is too few for any verdict.'];
-  return [
-    ...repeatSentence(first, others.length === 0),
-    ...(first.replies.mostlyUnreadable ? [] : contrastSentence(first, 'exactRepeat', 'points', 'repeats')),
-    ...contrastSentence(first, 'legalMoves', 'change', 'legal moves'),
-    ...progressSentence(first),
-    ...otherStrata(others),
-    ...outcomeSentence(first),
-  ];
+    return present([opening, 'One start is too few for any verdict.']);
+  const elsewhere = present(others.map(otherStratum)).join('; ');
+  return present([
+    opening,
+    !first.replies.mostlyUnreadable && contrastSentence(first, measures.exactRepeat, 'repeats'),
+    !first.replies.mostlyUnreadable && contrastSentence(first, measures.legalMoves, 'legal moves'),
+    progressSentence(first),
+    elsewhere && `${capitalized(elsewhere)}.`,
+    outcomeSentence(first),
+  ]);
 }

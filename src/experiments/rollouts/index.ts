@@ -16,10 +16,10 @@ import { plural } from '../../core/text.ts';
 import type { Experiment } from '../experiment.ts';
 import { headlineOf } from '../headline.ts';
 import { analyseRollouts, type RolloutSummary } from './analysis.ts';
-import { rolloutRows } from './episodes.ts';
-import { rolloutFigures } from './figures.ts';
 import { rolloutFindings } from './findings.ts';
+import { measures } from './measures.ts';
 import { rollouts } from './plan.ts';
+import { type Episodes, rolloutRows } from './rows.ts';
 import { rolloutTables } from './tables.ts';
 
 const options = {
@@ -39,7 +39,7 @@ const options = {
   },
 };
 
-export const rolloutsExperiment: Experiment<typeof options, RolloutSummary> = {
+export const rolloutsExperiment: Experiment<typeof options, RolloutSummary, Episodes> = {
   name: 'rollouts',
   title: 'Free play',
   description: 'play many episodes under each harness, on the same seeds',
@@ -67,9 +67,13 @@ export const rolloutsExperiment: Experiment<typeof options, RolloutSummary> = {
   analyse: analyseRollouts,
   rows: rolloutRows,
   headline: (runs, model) =>
-    headlineOf(rolloutRows(runs, BUILT_IN), model, 'exactRepeat', ({ harness }) => `exact repeats under ${harness}`),
+    headlineOf(
+      rolloutRows(runs, BUILT_IN),
+      model,
+      measures.exactRepeat,
+      ({ harness }) => `exact repeats under ${harness}`,
+    ),
   size: ({ episodes }) => plural(episodes, 'episode'),
   findings: rolloutFindings,
   tables: rolloutTables,
-  figures: rolloutFigures,
 };

@@ -1,99 +1,160 @@
+/** Free play's tables and figures. The published numbers are the games study's. */
 import { findFormat } from '../../../transcripts/formats.ts';
 import { outcomes } from '../../core/settings.ts';
+import { column, entriesOf, grid, headed, type Line, section } from '../../report/lines.ts';
 import { shortNames } from '../../report/names.ts';
-import { describeDirections, type Table } from '../../report/table.ts';
-import type { RolloutStratum, RolloutSummary } from './analysis.ts';
-import { overviewTable, playTables } from './play-tables.ts';
+import { intervals } from '../../report/page/charts.ts';
+import type { Figure, Table } from '../../report/table.ts';
+import { verdictList } from '../../report/verdicts.ts';
+import { changeIn } from '../measures.ts';
+import { beside, gamesStudy } from '../published.ts';
+import {
+  againstBaseline,
+  type GameProgress,
+  type Measures,
+  type RolloutStratum,
+  type RolloutSummary,
+} from './analysis.ts';
+import { measures } from './measures.ts';
+import { RANDOM_PLAYOUTS } from './play.ts';
 
-function tablesOf({ replies, harnesses, baseline, contrasts, byGame, byModel }: RolloutStratum): Table[] {
-  const results = Object.entries(harnesses);
-  const paired = contrasts.filter(({ against }) => against === baseline);
-  const short = shortNames(Object.keys(byModel));
-  const unreadable = `Most replies are unreadable (${replies.unreadable} of ${replies.attempts}), so these are repeats of text and not of moves.`;
-  const split = (by: string, groups: RolloutStratum['byGame']): Table => ({
+const { exactRepeat, samePositionRepeat, illegal, unreadable, wasted, loop } = measures;
+const { legalMoves, won, lost, drawn, unfinished } = measures;
+
+const RANDOM_PLAYER = 'random player';
+
+function repeatsFigure(lines: [string, Measures][]): Figure {
+  const published = { [exactRepeat.heading]: gamesStudy.exactRepeats, [illegal.heading]: gamesStudy.illegal };
+  const entries = entriesOf(lines, exactRepeat, illegal).map((each) => ({
+    ...each,
+    published: published[each.series][each.label],
+  }));
+  function theirs(harness: string): string {
+    if (['ban', 'abstract-ban'].includes(harness)) return gamesStudy.exactRepeatsUnderBans;
+    return harness in gamesStudy.exactRepeats ? `${gamesStudy.exactRepeats[harness]}%` : 'not in the study';
+  }
+  return {
+    caption:
+      'Free play under each harness: the share of failed replies that repeat an earlier one, and the share of all replies that were rejected.',
+    chart: intervals(entries, '%'),
+    beside: lines.map(([name, own]) =>
+      beside(headed(exactRepeat, `exact repeats, ${name}`), own.exactRepeat, theirs(name)),
+    ),
+  };
+}
+
+function splitTable(by: string, groups: RolloutStratum['byGame']): Table {
+  const names = Object.keys(groups);
+  const short = shortNames(by === 'model' ? names : []);
+  const lines = names.flatMap((name) =>
+    Object.entries(groups[name]).map(([harness, cells]): [string[], Measures] => [[short(name), harness], cells]),
+  );
+  return {
     id: `by-${by}`,
     title: `Free play by ${by}`,
     says: `Exact repeats and rejected moves, for each ${by} apart.`,
-    columns: [
-      [by, 'text'],
-      ['harness', 'text'],
-      ['exact repeat', 'share'],
-      ['illegal', 'share'],
-    ],
-    rows:
-      Object.keys(groups).length < 2
-        ? []
-        : Object.entries(groups).flatMap(([name, own]) =>
-            Object.entries(own).map(([harness, each]) => [short(name), harness, each.exactRepeat, each.illegal]),
-          ),
-  });
+    ...grid([by, 'harness'], names.length > 1 ? lines : [], [exactRepeat, illegal]),
+  };
+}
+
+function contrastTable(id: string, against: string, lines: [string, Measures][]): Table {
+  const verdicts = verdictList(entriesOf(lines, legalMoves), ['fewer legal moves', 'more legal moves']);
+  return {
+    id,
+    title: `Play under each harness, against ${against}`,
+    says: `Differences on the same seeds, with outcomes in percentage points. ${verdicts}`,
+    ...grid('harness', lines, [legalMoves, won, lost, unfinished].map(changeIn)),
+  };
+}
+
+export const lessRandom = column('againstRandom', 'less the random player', 'change');
+
+/** The words for progress that lies below the random player's, and above it. */
+export const betterOrWorse = ({ lowerIsBetter }: GameProgress): [string, string] =>
+  lowerIsBetter ? ['better', 'worse'] : ['worse', 'better'];
+
+function progressTable(progress: GameProgress, baseline: string): Table {
+  const { game, name, note, lowerIsBetter, randomPlayer, harnesses } = progress;
+  const lines = Object.entries(harnesses);
+  const entries = entriesOf(lines, lessRandom);
+  const [below, above] = betterOrWorse(progress).map((word) => `${word} than the random player`);
+  const columns = [
+    column('value', name, 'number'),
+    column('againstBaseline', `less ${baseline}`, 'change'),
+    lessRandom,
+  ];
+  return {
+    id: `progress-${game}`,
+    title: `Progress in ${game}: ${name}`,
+    says: `${note ? `${note} ` : ''}${lowerIsBetter ? 'Lower' : 'Higher'} is better, and the differences are on the same seeds. ${verdictList(entries, [below, above])}`,
+    ...grid('harness', [...lines, [RANDOM_PLAYER, { value: randomPlayer }]], columns),
+    figure: {
+      caption: `Each harness less the random player, on the same seeds. ${lowerIsBetter ? 'Left' : 'Right'} of zero, the model plays better.`,
+      chart: intervals(entries, `${name}, less the random player's`),
+    },
+  };
+}
+
+function tablesOf(stratum: RolloutStratum): Table[] {
+  const { replies, harnesses, baseline, randomPlayer, againstRandom, progress, byGame, byModel } = stratum;
+  const lines = Object.entries(harnesses);
+  const players: [string, Measures][] = [...lines, [RANDOM_PLAYER, randomPlayer]];
+  const endings = lines.map(([name, { episodes, outcomes: counts }]): Line => [name, { episodes, ...counts }]);
+  const counts = ['episodes', ...outcomes].map((name) => column(name, name, 'count'));
+  const paired = againstBaseline(stratum);
   return [
+    {
+      id: 'play',
+      main: true,
+      title: 'Free play by harness',
+      says: `${replies.mostlyUnreadable ? 'Most replies are unreadable. ' : ''}Legal moves an episode, and the share of episodes won or solved. The random player picks any legal move, ${RANDOM_PLAYOUTS} times from each start.`,
+      ...grid('harness', players, [replies.mostlyUnreadable ? unreadable : exactRepeat, legalMoves, won]),
+      figure: {
+        caption: 'Legal moves an episode under each harness, and for a player that picks any legal move.',
+        chart: intervals(entriesOf(players, legalMoves), 'legal moves'),
+      },
+    },
     {
       id: 'repeats',
       title: 'Repeats by harness',
       says: replies.mostlyUnreadable
-        ? unreadable
+        ? `Most replies are unreadable (${replies.unreadable} of ${replies.attempts}), so these are repeats of text and not of moves.`
         : 'The share of failed replies that equal an earlier failed one, anywhere and at the same position, over the episodes ' +
           'with a failure; and the share of episodes that loop: they reach the turn limit with a repeat.',
-      columns: [
-        ['harness', 'text'],
-        ['exact repeat', 'share'],
-        ['same position', 'share'],
-        ['loop', 'share'],
-      ],
-      rows: results.map(([name, each]) => [name, each.exactRepeat, each.samePositionRepeat, each.loop]),
+      ...grid('harness', lines, [exactRepeat, samePositionRepeat, loop]),
+      figure: repeatsFigure(lines),
     },
     {
       id: 'failures',
       title: 'Rejected moves by harness',
       says: 'The share of all replies that were rejected, the part of that which was unreadable, and rejected replies an episode.',
-      columns: [
-        ['harness', 'text'],
-        ['illegal', 'share'],
-        ['unreadable', 'share'],
-        ['wasted', 'number'],
-      ],
-      rows: results.map(([name, each]) => [name, each.illegal, each.unreadable, each.wasted]),
+      ...grid('harness', lines, [illegal, unreadable, wasted]),
     },
     {
       id: 'outcomes',
       title: 'Outcomes',
       says: 'How the episodes ended, for the model.',
-      columns: [
-        ['harness', 'text'],
-        ['episodes', 'count'],
-        ...outcomes.map((name): [string, 'count'] => [name, 'count']),
-      ],
-      rows: results.map(([name, each]) => [name, each.episodes, ...outcomes.map((outcome) => each.outcomes[outcome])]),
+      ...grid('harness', endings, counts),
     },
     {
       id: 'contrasts',
       title: `Each harness against ${baseline}`,
-      says: `Differences on the same seeds, with rates in percentage points. ${
-        replies.mostlyUnreadable
-          ? unreadable
-          : describeDirections(
-              paired.map((each) => [each.harness, each.exactRepeat]),
-              'fewer repeats',
-              'more repeats',
-            )
-      }`,
-      columns: [
-        ['harness', 'text'],
-        ['exact repeat', 'points'],
-        ['illegal', 'points'],
-        ['wasted', 'change'],
-        ['loop', 'points'],
-      ],
-      rows: paired.map((each) => [each.harness, each.exactRepeat, each.illegal, each.wasted, each.loop]),
+      says: `Differences on the same seeds, with rates in percentage points. ${verdictList(entriesOf(paired, exactRepeat), ['fewer repeats', 'more repeats'])}`,
+      ...grid('harness', paired, [exactRepeat, illegal, wasted, loop].map(changeIn)),
     },
-    split('game', byGame),
-    split('model', byModel),
+    splitTable('game', byGame),
+    splitTable('model', byModel),
+    {
+      id: 'outcome-rates',
+      title: 'Outcomes as shares',
+      says: 'An unfinished episode reached the turn limit.',
+      ...grid('harness', players, [won, lost, drawn, unfinished]),
+    },
+    contrastTable('play-contrasts', baseline, paired),
+    contrastTable('against-random', 'the random player', Object.entries(againstRandom)),
+    ...progress.map((each) => progressTable(each, baseline)),
   ];
 }
-
-export const rolloutId = ({ format, notation, temperature }: RolloutStratum): string =>
-  `rollouts-${format}-${notation}${temperature > 0 ? `-t${temperature}` : ''}`;
 
 export function describeStratum({ format, notation, temperature }: RolloutStratum): string {
   const layout = findFormat(format).fixedNotation ? `${format} format` : `${format} format, ${notation} notation`;
@@ -101,11 +162,9 @@ export function describeStratum({ format, notation, temperature }: RolloutStratu
 }
 
 export function rolloutTables({ strata }: RolloutSummary): Table[] {
-  return strata.flatMap((stratum) =>
-    [overviewTable(stratum), ...tablesOf(stratum), ...playTables(stratum)].map((table) => ({
-      ...table,
-      id: `${rolloutId(stratum)}-${table.id}`,
-      title: `${table.title} (${describeStratum(stratum)})`,
-    })),
-  );
+  return strata.flatMap((stratum) => {
+    const { format, notation, temperature } = stratum;
+    const id = `rollouts-${format}-${notation}${temperature > 0 ? `-t${temperature}` : ''}`;
+    return section(id, ` (${describeStratum(stratum)})`, tablesOf(stratum));
+  });
 }

@@ -1,67 +1,52 @@
 /** The routing experiments' analyses, for each model and temperature apart. */
 
-import { groupBy, mean, range, unique } from '../../core/lists.ts';
+import { mean, present, range, unique } from '../../core/lists.ts';
 import { plural } from '../../core/text.ts';
+import { verdictOn } from '../../report/verdicts.ts';
 import type { Estimate } from '../../stats/estimate.ts';
 import type { RunPass } from '../../store/manifest.ts';
-import { type Labels, labelConditions } from '../../store/routing-log.ts';
-import { type CallTotals, totalCalls } from '../calls.ts';
-import { keyOf, modelLabels } from '../keys.ts';
-import { recordsOf, type StoredRun } from '../runs.ts';
+import { differenceOf, type Estimates, estimateOf, estimatesOf, type Measure, valueIn } from '../measures.ts';
+import { byGroup, clusterMeans, groupsOf, having, pairRows, type Row, valuesOf, where } from '../rows.ts';
+import type { StoredRun } from '../runs.ts';
 import { ONLINE_TRIALS } from './ask.ts';
-import {
-  accuracy,
-  anyChoice,
-  bySeed,
-  type Gap,
-  gapOf,
-  HEADLINE_MEMORY,
-  isRight,
-  isUnreadable,
-  percent,
-  pointsOf,
-  rightShare,
-  type TrialMeasure,
-  twinsIn,
-  withLabels,
-} from './measures.ts';
-import { idealChoices } from './memory.ts';
-import { type RoutingOptions, type RoutingRecord, routingRecordSchema } from './plan.ts';
+import { HEADLINE_MEMORY, measures } from './measures.ts';
+import type { RoutingOptions } from './plan.ts';
+import type { Trial, Trials } from './rows.ts';
 
 /** Points over chance, with no memory, past which a task is guessable. */
 const GUESSABLE = 10;
-const CURVE_STEP = 3;
+export const CURVE_STEP = 3;
 const ENDS = 6;
 
-type NamedEstimates<Name extends string> = Partial<Record<Name, Estimate>>;
-export type Accuracy = NamedEstimates<'accuracy' | 'exact' | 'anyChoice' | 'unreadable'>;
-export type LabelResult = Accuracy &
-  NamedEstimates<'reuse' | 'reuseByChance' | 'reuseWithoutMemory' | 'avoidance' | 'avoidanceByChance'>;
+const { accuracy, gap, exact, exactGap, anyChoice, unreadable, ideal } = measures;
+const { reuse, reuseByChance, reuseWithoutMemory, avoidance, avoidanceByChance } = measures;
+const ANSWERS = [accuracy, exact, anyChoice, unreadable];
 
-export interface MemoryResult extends Gap, NamedEstimates<'ceiling' | 'elimination'> {
-  memory: number;
-  labels: Partial<Record<Labels, LabelResult>>;
+export interface Gap extends Estimates<'gap' | 'exactGap'> {
+  gapBySeed: { seed: number; value: number }[];
+  /** "follows the labels", "goes against the labels", "no clear effect" or "cannot tell". */
+  verdict: string;
+  /** Why the test cannot tell. */
+  because?: string;
 }
 
 export interface FixedResult {
   seeds: number[];
-  noMemory: Accuracy;
+  noMemory: Estimates;
   guessable: boolean;
-  memories: MemoryResult[];
+  memories: (Gap & Estimates<'ceiling' | 'elimination'> & { memory: number; labels: Record<string, Estimates> })[];
 }
 
 export interface OnlineResult extends Gap {
   runs: number;
-  labels: Partial<
-    Record<Labels, NamedEstimates<'first' | 'last' | 'change' | 'unreadable'> & { curve: (Estimate | undefined)[] }>
-  >;
+  labels: Record<string, Estimates<'first' | 'last' | 'change' | 'unreadable'> & { curve: (Estimate | undefined)[] }>;
 }
 
 export interface RoutingStratum {
-  /** A sentence for each part that has no result. */
-  unmeasured: string[];
   model: string;
   temperature: number;
+  /** A sentence for each part that has no result. */
+  unmeasured: string[];
   /** All seeds pooled. */
   fixed?: FixedResult;
   /** Where seeds were added after the task was flagged as guessable: those before, and those after. */
@@ -71,205 +56,135 @@ export interface RoutingStratum {
 }
 
 export interface RoutingSummary {
-  kind: 'routing';
   trials: number;
   choices: string[];
   chance: number;
   /** The first stratum's, at eight past examples. */
   gap?: Estimate;
-  calls?: CallTotals;
   strata: RoutingStratum[];
-  warnings: string[];
 }
 
-function accuracyOf(records: RoutingRecord[], choices: string[]): Accuracy {
-  return {
-    accuracy: accuracy(records, isRight, choices),
-    exact: accuracy(records, rightShare(choices), choices),
-    anyChoice: percent(records, anyChoice),
-    unreadable: percent(records, isUnreadable),
-  };
+const overSeeds = (rows: Row[], measure: Measure): Estimate | undefined => estimateOf(clusterMeans(rows), measure);
+
+function gapOf(rows: Row[], guessable: boolean): Gap {
+  const seeds = clusterMeans(having(rows, 'gap'));
+  const gapBySeed = seeds.map((row) => ({ seed: Number(row.cluster), value: valueIn(row, gap) }));
+  const found = { ...estimatesOf(seeds, [gap, exactGap]), gapBySeed };
+  const cannotTell = (because: string): Gap => ({ ...found, verdict: 'cannot tell', because });
+  if (!found.gap) return cannotTell('it needs both true and flipped labels');
+  if (found.gap.withheld) return cannotTell(found.gap.withheld);
+  // A model that knows the answers anyway has no need of the labels, so no gap shows nothing.
+  if (guessable && !found.gap.clear) return cannotTell('the task is guessable with no memory');
+  return { ...found, verdict: verdictOn(found.gap, ['goes against the labels', 'follows the labels']) };
 }
 
-function byLabels<T>(records: RoutingRecord[], analyse: (own: RoutingRecord[]) => T): Partial<Record<Labels, T>> {
-  return Object.fromEntries(
-    labelConditions
-      .filter((labels) => withLabels(records, labels).length > 0)
-      .map((labels) => [labels, analyse(withLabels(records, labels))]),
-  );
+function isGuessable(fixed: Row[]): boolean {
+  const seeds = clusterMeans(where(fixed, { memory: 0 }));
+  return mean(seeds.map((row) => valueIn(row, accuracy) - 100 * Number(row.chance))) > GUESSABLE + 1e-9;
 }
 
-/** Reuse and avoidance are shares of the readable replies, since an unreadable one names nothing. */
-function labelResult(records: RoutingRecord[], bare: RoutingRecord[], choices: string[]): LabelResult {
-  const twinOf = twinsIn(bare);
-  const readable = records.filter(({ choice, shown }) => choice !== null && shown);
-  const punishing = readable.some(({ punished }) => punished?.length) ? readable : [];
-  const among = (list: string[] = [], choice?: string | null): number =>
-    typeof choice === 'string' ? Number(list.includes(choice)) : Number.NaN;
-  return {
-    ...accuracyOf(records, choices),
-    reuse: percent(readable, ({ shown, choice }) => among(shown, choice)),
-    reuseByChance: percent(readable, ({ shown = [] }) => shown.length / choices.length),
-    reuseWithoutMemory: percent(readable, (record) => among(record.shown, twinOf(record)?.choice)),
-    avoidance: percent(punishing, ({ punished, choice }) => among(punished, choice)),
-    avoidanceByChance: percent(punishing, ({ punished = [] }) => punished.length / choices.length),
-  };
+function labelResult(rows: Row[]): Estimates {
+  const punishes = having(rows, 'avoidance').some(({ fields }) => fields.punished);
+  const reuses = [reuse, reuseByChance, reuseWithoutMemory];
+  return estimatesOf<string>(clusterMeans(rows), [
+    ...ANSWERS,
+    ...reuses,
+    ...(punishes ? [avoidance, avoidanceByChance] : []),
+  ]);
 }
 
-function isGuessable(fixed: RoutingRecord[], choices: string[]): boolean {
-  const accuracies = bySeed(
-    fixed.filter(({ memory }) => memory === 0),
-    isRight,
-  );
-  return mean(accuracies.map(({ value }) => value)) > 100 / choices.length + GUESSABLE + 1e-9;
+function fixedResult(rows: Row[]): FixedResult | undefined {
+  if (rows.length === 0) return undefined;
+  const guessable = isGuessable(rows);
+  const ascending = (name: string): number[] => (valuesOf(rows, name) as number[]).sort((a, b) => a - b);
+  const memories = present(ascending('memory')).map((memory) => ({
+    memory,
+    ...gapOf(where(rows, { memory }), guessable),
+    ceiling: overSeeds(where(rows, { memory, labels: 'true' }), ideal),
+    elimination: overSeeds(where(rows, { memory, labels: 'failures' }), ideal),
+    labels: byGroup(where(rows, { memory }), ['labels'], labelResult),
+  }));
+  const noMemory = estimatesOf(clusterMeans(where(rows, { memory: 0 })), ANSWERS);
+  return { seeds: ascending('seed'), noMemory, guessable, memories };
 }
 
-function fixedResult(records: RoutingRecord[], choices: string[]): FixedResult | undefined {
-  if (records.length === 0) return undefined;
-  const bare = records.filter(({ memory }) => memory === 0);
-  const guessable = isGuessable(records, choices);
-  const ideal: TrialMeasure = ({ rewarded, punished, right }) => {
-    const guesses = rewarded && punished && idealChoices(choices, { rewarded, punished });
-    return guesses ? Number(guesses.includes(right)) / guesses.length : Number.NaN;
-  };
-  const sizes = [
-    ...groupBy(
-      records.filter(({ memory }) => memory > 0),
-      ({ memory }) => memory,
-    ),
-  ].sort(([a], [b]) => a - b);
-  return {
-    seeds: unique(records.map(({ seed }) => seed)).sort((a, b) => a - b),
-    noMemory: accuracyOf(bare, choices),
-    guessable,
-    memories: sizes.map(([memory, own]) => ({
-      memory,
-      ...gapOf(own, choices, guessable),
-      ceiling: accuracy(withLabels(own, 'true'), ideal, choices),
-      elimination: accuracy(withLabels(own, 'failures'), ideal, choices),
-      labels: byLabels(own, (each) => labelResult(each, bare, choices)),
-    })),
-  };
-}
-
-/** The seeds that had been asked for when the stop rule first flagged the task. Finishing those adds no supplement. */
-function flaggedSeeds(fixed: RoutingRecord[], history: RunPass[], choices: string[]): Set<number> | undefined {
-  const asked = new Set<number>();
-  for (const pass of history.toSorted((a, b) => a.started.localeCompare(b.started))) {
-    const { seed, seeds, experiments } = pass.settings as unknown as RoutingOptions;
-    for (const offset of range(experiments.includes('fixed') ? seeds : 0)) asked.add(seed + offset);
-    if (
-      isGuessable(
-        fixed.filter((record) => asked.has(record.seed)),
-        choices,
-      )
-    )
-      return asked;
+/** Where the stop rule flagged the task: the seeds that had been asked for by then, and any that were added later. */
+function supplementOf(fixed: Row[], asked: RoutingOptions[]): Pick<RoutingStratum, 'original' | 'supplement'> {
+  const known = new Set<unknown>();
+  for (const { seed, seeds, experiments } of asked) {
+    for (const offset of range(experiments.includes('fixed') ? seeds : 0)) known.add(seed + offset);
+    const original = fixed.filter(({ fields }) => known.has(fields.seed));
+    if (!isGuessable(original)) continue;
+    const supplement = fixedResult(fixed.filter(({ fields }) => !known.has(fields.seed)));
+    return { original: supplement && fixedResult(original), supplement };
   }
-  return undefined;
+  return {};
 }
 
-/** Only whole runs count. */
-function onlineResult(all: RoutingRecord[], choices: string[], guessable: boolean): OnlineResult | undefined {
-  const records = [...groupBy(all, ({ labels, seed }) => keyOf(labels, seed)).values()]
-    .filter(({ length }) => length === ONLINE_TRIALS)
-    .flat();
-  if (records.length === 0) return undefined;
-  const between = (own: RoutingRecord[], after: number, count: number): RoutingRecord[] =>
-    own.filter(({ trial }) => trial > after && trial <= after + count);
-  const [first, last] = [0, ONLINE_TRIALS - ENDS].map((after) => (own: RoutingRecord[]) => between(own, after, ENDS));
+function between(rows: Row[], after: number, count: number): Row[] {
+  return rows.filter(({ fields }) => Number(fields.trial) > after && Number(fields.trial) <= after + count);
+}
+
+function learningOf(rows: Row[]): OnlineResult['labels'][string] {
+  const [first, last] = [0, ONLINE_TRIALS - ENDS].map((after) => clusterMeans(between(rows, after, ENDS)));
+  const steps = range(ONLINE_TRIALS / CURVE_STEP).map((step) => between(rows, step * CURVE_STEP, CURVE_STEP));
   return {
-    runs: unique(records.map(({ seed }) => seed)).length,
-    ...gapOf(last(records), choices, guessable),
-    labels: byLabels(records, (own) => ({
-      first: accuracy(first(own), isRight, choices),
-      last: accuracy(last(own), isRight, choices),
-      // The last trials' accuracy less the first ones', as one mean over both. Each is half of them, so it counts twice.
-      change: pointsOf(
-        [...first(own), ...last(own)],
-        (record) => (record.trial > ENDS ? 2 : -2) * Number(isRight(record)),
-      ),
-      unreadable: percent(own, isUnreadable),
-      curve: range(ONLINE_TRIALS / CURVE_STEP).map((step) =>
-        accuracy(between(own, step * CURVE_STEP, CURVE_STEP), isRight, choices),
-      ),
-    })),
+    first: estimateOf(first, accuracy),
+    last: estimateOf(last, accuracy),
+    change: differenceOf(pairRows(first, last, ['seed']), { ...accuracy, fewestClusters: gap.fewestClusters }),
+    unreadable: overSeeds(rows, unreadable),
+    curve: steps.map((step) => overSeeds(step, accuracy)),
+  };
+}
+
+/** Only whole runs count, and a gap needs both of its runs whole. */
+function onlineResult(all: Row[], guessable: boolean): OnlineResult | undefined {
+  const rows = groupsOf(all, ['labels', 'seed']).flatMap((run) => (run.rows.length === ONLINE_TRIALS ? run.rows : []));
+  if (rows.length === 0) return undefined;
+  const paired = valuesOf(where(rows, { labels: 'flipped' }), 'seed');
+  const last = between(rows, ONLINE_TRIALS - ENDS, ENDS).filter(({ fields }) => paired.includes(fields.seed));
+  return {
+    runs: valuesOf(rows, 'seed').length,
+    ...gapOf(last, guessable),
+    labels: byGroup(rows, ['labels'], learningOf),
   };
 }
 
 /** The parts that were asked for and have no result, as when their contexts outgrew the window. */
-function unmeasuredParts(passes: RunPass[], fixed: RoutingRecord[], online: RoutingRecord[]): string[] {
-  const asked = passes.map(({ settings }) => settings as unknown as RoutingOptions);
+function unmeasuredParts(asked: RoutingOptions[], fixed: Row[], online: Row[]): string[] {
   const sizes = unique(asked.flatMap(({ experiments, memory }) => (experiments.includes('fixed') ? memory : [])));
-  const parts = sizes
-    .filter((size) => !fixed.some(({ memory }) => memory === size))
-    .map((size) => `memory of ${size}: the test cannot tell, as it has no trial.`);
+  const untried = sizes.filter((memory) => where(fixed, { memory }).length === 0);
   const wantsOnline = asked.some(({ experiments }) => experiments.includes('online'));
-  if (wantsOnline && !online.some(({ trial }) => trial === ONLINE_TRIALS))
-    parts.push(
+  return present([
+    ...untried.map((size) => `memory of ${size}: the test cannot tell, as it has no trial.`),
+    wantsOnline &&
+      where(online, { trial: ONLINE_TRIALS }).length === 0 &&
       `online: the test cannot tell, as no run reached its last trial (${plural(online.length, 'trial')} made).`,
-    );
-  return parts;
+  ]);
 }
 
-export function readTrials(runs: StoredRun[]): {
-  records: (RoutingRecord & { servedBy?: string })[];
-  choices: string[];
-} {
+function stratumOf(rows: Trial[], history: RunPass[]): RoutingStratum {
+  const [{ fields, record }] = rows;
+  const { temperature } = record;
+  const [fixed, online] = ['fixed', 'online'].map((experiment) => where(rows, { experiment }));
+  const asked = history
+    .filter(({ model, revision }) => model === record.model && revision === record.revision)
+    .map(({ settings }) => settings as unknown as RoutingOptions)
+    .filter((settings) => [settings.temperature].flat().includes(temperature));
   return {
-    records: Array.from(recordsOf(runs, routingRecordSchema), (record) => ({
-      ...record,
-      servedBy: record.call?.servedBy,
-    })),
-    choices: JSON.parse(`${runs[0].manifest.fixed.choices}`),
+    model: `${fields.model}`,
+    temperature,
+    unmeasured: unmeasuredParts(asked, fixed, online),
+    fixed: fixedResult(fixed),
+    ...supplementOf(fixed, asked),
+    online: onlineResult(online, isGuessable(fixed)),
   };
 }
 
-export function analyseRouting(runs: StoredRun[]): RoutingSummary {
-  const { records, choices } = readTrials(runs);
-  const history = runs.flatMap(({ manifest }) => manifest.history);
-  const label = modelLabels(records);
-  const strata = [...groupBy(records, (record) => keyOf(label(record), record.temperature)).values()].map(
-    (own): RoutingStratum => {
-      const [{ model, revision, temperature }] = own;
-      const [fixed, online] = ['fixed', 'online'].map((name) => own.filter(({ experiment }) => experiment === name));
-      const passes = history.filter(
-        (pass) =>
-          pass.model === model &&
-          pass.revision === revision &&
-          [pass.settings.temperature].flat().includes(temperature),
-      );
-      const flagged = flaggedSeeds(fixed, passes, choices);
-      const supplement =
-        flagged &&
-        fixedResult(
-          fixed.filter(({ seed }) => !flagged.has(seed)),
-          choices,
-        );
-      return {
-        model: label(own[0]),
-        temperature,
-        unmeasured: unmeasuredParts(passes, fixed, online),
-        fixed: fixedResult(fixed, choices),
-        original:
-          supplement &&
-          fixedResult(
-            fixed.filter(({ seed }) => flagged.has(seed)),
-            choices,
-          ),
-        supplement,
-        online: onlineResult(online, choices, isGuessable(fixed, choices)),
-      };
-    },
-  );
-  return {
-    kind: 'routing',
-    trials: records.length,
-    choices,
-    chance: 100 / choices.length,
-    gap: strata[0]?.fixed?.memories.find(({ memory }) => memory === HEADLINE_MEMORY)?.gap,
-    calls: totalCalls(records.flatMap(({ call }) => call ?? [])),
-    strata,
-    warnings: [],
-  };
+export function analyseRouting({ all, choices }: Trials, runs: StoredRun[]): RoutingSummary {
+  const history = runs.flatMap(({ manifest }) => manifest.history).sort((a, b) => a.started.localeCompare(b.started));
+  const groups = groupsOf(all, ['model', 'temperature']).sort((a, b) => a.rows[0].index - b.rows[0].index);
+  const strata = groups.map(({ rows }) => stratumOf(rows, history));
+  const headline = strata[0]?.fixed?.memories.find(({ memory }) => memory === HEADLINE_MEMORY);
+  return { trials: all.length, choices, chance: 100 / choices.length, gap: headline?.gap, strata };
 }

@@ -1,39 +1,57 @@
-/** What routing found, in single sentences. Each follows a verdict. */
+/** What routing found, in single sentences, and its verdicts in full. */
+import { inTurns, present } from '../../core/lists.ts';
 import { listInWords } from '../../core/text.ts';
 import { estimateInFull, estimateInWords, formatNumber } from '../../report/table.ts';
-import type { RoutingStratum, RoutingSummary } from './analysis.ts';
-import { type Gap, HEADLINE_MEMORY } from './measures.ts';
-import { routingNames } from './tables.ts';
+import type { Gap, RoutingStratum, RoutingSummary } from './analysis.ts';
+import { HEADLINE_MEMORY } from './measures.ts';
+import { gapsOf, nameOf } from './tables.ts';
 
-function gapSentence(who: string, where: string, { verdict, because, gap }: Gap, cluster: string): string {
-  if (!gap || verdict === 'cannot tell')
-    return `The test cannot tell whether ${who} reads the labels ${where}, as ${because}.`;
-  const words = verdict === 'no clear effect' ? 'shows no clear sign of reading the labels' : verdict;
-  return `${who} ${words} ${where}: its accuracy under true labels less that under flipped ones is ${estimateInFull(gap, 'percentagePoints', cluster)}.`;
+const claimOf = ({ verdict, gap }: Gap): string => (gap?.clear ? verdict : 'shows no clear sign of reading the labels');
+
+function gapSentence(who: string, where: string, found: Gap, cluster: string): string {
+  if (!found.gap || found.because)
+    return `The test cannot tell whether ${who} reads the labels ${where}, as ${found.because}.`;
+  return `${who} ${claimOf(found)} ${where}: its accuracy under true labels less that under flipped ones is ${estimateInFull(found.gap, 'percentagePoints', cluster)}.`;
 }
 
 function sentencesOf({ fixed, online }: RoutingStratum, who: string, chance: number): string[] {
   const memories = fixed?.memories ?? [];
   const headline = memories.find(({ memory }) => memory === HEADLINE_MEMORY) ?? memories.at(-1);
-  const helpful = Object.entries(headline?.labels ?? {}).flatMap(([labels, { accuracy }]) =>
+  const accuracies = Object.entries(headline?.labels ?? {});
+  const helpful = accuracies.flatMap(([labels, { accuracy }]) =>
     accuracy?.clear && accuracy.mean > chance ? [`${estimateInWords(accuracy, 'percent')} with ${labels}`] : [],
   );
+  const isJudged = accuracies.some(([, { accuracy }]) => !accuracy?.withheld);
   const level = `chance, which is ${formatNumber(chance, 'percent')}%`;
-  return [
+  return present([
     headline && gapSentence(who, `in a memory of ${headline.memory}`, headline, 'seed'),
     online && gapSentence(who, 'online', online, 'run'),
     fixed?.guessable && `${who} can guess this task with no memory, so a lack of a gap shows nothing.`,
-    headline &&
-      (helpful.length > 0
-        ? `${who} is clearly above ${level}, at ${listInWords(helpful)}.`
-        : `No memory of ${headline.memory} put ${who} clearly above ${level}.`),
-  ].filter((sentence) => typeof sentence === 'string');
+    helpful.length > 0 && `${who} is clearly above ${level}, at ${listInWords(helpful)}.`,
+    helpful.length === 0 && isJudged && `No memory of ${headline?.memory} put ${who} clearly above ${level}.`,
+  ]);
 }
 
-/** Each model has its first sentence before any has its second. */
 export function routingFindings(summary: RoutingSummary): string[] {
-  const names = routingNames(summary);
-  const each = summary.strata.map((stratum, index) => sentencesOf(stratum, names[index], summary.chance));
-  const found = [0, 1, 2, 3].flatMap((rank) => each.flatMap((sentences) => sentences[rank] ?? []));
+  const found = inTurns(summary.strata.map((each) => sentencesOf(each, nameOf(each, summary), summary.chance)));
   return found.length > 0 ? found : ['No memory has been tested yet, so there is no verdict.'];
+}
+
+function verdictLine([name, found]: [string, Gap]): string {
+  const words = found.because ? `the test cannot tell, as ${found.because}` : `the model ${claimOf(found)}`;
+  return `${name}: ${words}${found.gap ? `; gap ${estimateInWords(found.gap, 'change')}` : ''}.`;
+}
+
+export function routingVerdicts(summary: RoutingSummary): string[] {
+  return summary.strata.flatMap((stratum) => {
+    const { fixed, supplement, unmeasured } = stratum;
+    const lines = present([
+      supplement &&
+        `Seeds ${supplement.seeds.join(', ')} are a supplement, added after the task was flagged. These pool all seeds.`,
+      fixed?.guessable && 'The stop rule flags this task as guessable with no memory.',
+      ...gapsOf(stratum).map(verdictLine),
+      ...unmeasured,
+    ]);
+    return [`== Verdict for ${nameOf(stratum, summary)}`, ...lines.map((line) => `  ${line}`)];
+  });
 }

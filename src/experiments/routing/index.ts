@@ -19,11 +19,11 @@ import { labelConditions } from '../../store/routing-log.ts';
 import type { Experiment } from '../experiment.ts';
 import { headlineOf } from '../headline.ts';
 import { analyseRouting, type RoutingSummary } from './analysis.ts';
-import { routingFigures } from './figures.ts';
-import { routingFindings } from './findings.ts';
+import { routingFindings, routingVerdicts } from './findings.ts';
+import { measures } from './measures.ts';
 import { routing, routingExperiments, type TaskOptions } from './plan.ts';
-import { routingRows } from './rows.ts';
-import { routingTables, routingVerdicts } from './tables.ts';
+import { routingRows, type Trials } from './rows.ts';
+import { routingTables } from './tables.ts';
 import { startWatch } from './watch.ts';
 
 const options = {
@@ -61,7 +61,7 @@ async function chosenTask(choices: RoutingChoices, notify: (text: string) => voi
   return { examples, notices, wording: readWording(wording, knownIn(BUILT_IN)), temperature: temperature[0], seed };
 }
 
-export const routingExperiment: Experiment<typeof options, RoutingSummary> = {
+export const routingExperiment: Experiment<typeof options, RoutingSummary, Trials> = {
   name: 'routing',
   title: 'Routing',
   description: 'test whether a model reads the reward labels in its memory, by flipping them',
@@ -87,13 +87,12 @@ export const routingExperiment: Experiment<typeof options, RoutingSummary> = {
     headlineOf(
       routingRows(runs),
       model,
-      'gap',
+      measures.gap,
       ({ experiment }) => `accuracy with true labels less flipped ones (${experiment})`,
     ),
   size: ({ trials }) => plural(trials, 'trial'),
   findings: routingFindings,
   tables: routingTables,
-  figures: routingFigures,
   closing: routingVerdicts,
   watch: {
     help: 'watch one online run, true beside flipped',

@@ -75,11 +75,10 @@ async function sectionOf(
   save: (name: string, svg: string) => void,
 ): Promise<Markup> {
   const { title, opening, warnings, tables, listing = [], closing } = report;
-  const figures = new Map(report.figures().map((figure) => [figure.table, figure]));
-  const isShown = ({ id, main }: Table): boolean => main || figures.has(id);
+  const isShown = ({ main, figure }: Table): boolean => main || figure !== undefined;
   const drawn: Markup[] = [];
   for (const table of tables.filter(isShown)) {
-    const { chart, caption, beside = [] } = figures.get(table.id) ?? {};
+    const { chart, caption, beside = [] } = table.figure ?? {};
     // Vega escapes the text that it draws.
     const svg = chart && (await drawChart(chart));
     if (svg) save(`${number}-${table.id}`, svg);
@@ -116,7 +115,7 @@ export async function writePage(path: string, reports: Report[], gaps: string[])
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>Backfire report</title><style>${STYLE}</style></head><body><h1>Backfire report</h1>
 ${sentences(leading)}
-<p class="note">What a record of failure does to a language model's next move. Published figures come from three studies with other prompts, positions and models: "Feedback That Backfires in Games", "Feedback That Backfires", and Abdullahi Dattijo's routing experiments. They are for comparison, and were never a target.</p>
+<p class="note">What the trace of a failure does to a language model's next move. Published figures come from three studies with other prompts, positions and models: "Feedback That Backfires in Games", "Feedback That Backfires", and Abdullahi Dattijo's routing experiments. They are for comparison, and were never a target.</p>
 ${gaps.length > 0 && html`<h3>This is not complete</h3><ul>${gaps.map((gap) => html`<li>${gap}</li>`)}</ul>`}
 <nav>${reports.map(({ title }, index) => html`<a href="#part-${index + 1}">${title}</a>`)}</nav>
 ${sections}</body></html>\n`;

@@ -3,10 +3,9 @@
 //   npm run findings -- --from runs/findings    first keeps that study folder's records in place of the old ones
 //   npm run findings -- --to runs/findings      only writes the kept records out, as a study folder
 import { writeFileSync } from 'node:fs';
-import { relative } from 'node:path';
 import { parseArgs } from 'node:util';
-import { drawFindings } from './page.mjs';
-import { keepRecords, unpackRecords } from './records.mjs';
+import { drawFindings } from './page.ts';
+import { keepRecords, unpackRecords } from './records.ts';
 
 try {
   const { from, to } = parseArgs({ options: { from: { type: 'string' }, to: { type: 'string' } } }).values;
@@ -17,10 +16,10 @@ try {
   } else {
     for (const [path, text] of await drawFindings()) {
       writeFileSync(path, text);
-      console.log(`Wrote ${relative('.', path)}`);
+      console.log(`Wrote ${path}`);
     }
   }
 } catch (error) {
-  console.error(error.message);
+  console.error((error as Error).message);
   process.exitCode = 1;
 }

@@ -1,20 +1,19 @@
-// The records of `backfire study findings`, kept compressed. Episode logs are left out: no figure reads them.
+/** The records of `backfire study findings`, kept compressed. Episode logs are left out: no figure reads them. */
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { findRuns } from '../dist/src/experiments/runs.js';
+import { findRuns, type StoredRun } from '../src/experiments/runs.ts';
 
-const KEPT = fileURLToPath(new URL('records', import.meta.url));
+const KEPT = 'findings/records';
 const FILES = ['run.json', 'records.jsonl', 'pool.jsonl', 'void.jsonl', 'refused.jsonl'];
 
 /** Replaces the kept records with those of a study's folder. */
-export function keepRecords(studyFolder) {
+export function keepRecords(studyFolder: string): void {
   const runs = findRuns(studyFolder);
   if (runs.some(({ part }) => !part)) throw new Error(`${studyFolder} is one run. Give the whole study's folder.`);
   rmSync(KEPT, { recursive: true, force: true });
-  for (const { folder, part } of runs) {
+  for (const { folder, part = '' } of runs) {
     mkdirSync(join(KEPT, part), { recursive: true });
     for (const file of FILES.filter((name) => existsSync(join(folder, name))))
       writeFileSync(join(KEPT, part, `${file}.gz`), gzipSync(readFileSync(join(folder, file)), { level: 9 }));
@@ -22,7 +21,7 @@ export function keepRecords(studyFolder) {
 }
 
 /** Writes the kept records out as a study's folder, which `backfire report` reads and `backfire study` goes on with. */
-export function unpackRecords(studyFolder) {
+export function unpackRecords(studyFolder: string): void {
   if (existsSync(studyFolder) && readdirSync(studyFolder).length > 0) throw new Error(`${studyFolder} is not empty.`);
   for (const part of readdirSync(KEPT)) {
     mkdirSync(join(studyFolder, part), { recursive: true });
@@ -32,7 +31,7 @@ export function unpackRecords(studyFolder) {
 }
 
 /** Calls `use` with a function that gives the runs of one part of the study. */
-export function withRecords(use) {
+export function withRecords<T>(use: (runsOf: (part: string) => StoredRun[]) => T): T {
   const folder = mkdtempSync(join(tmpdir(), 'backfire-findings-'));
   try {
     unpackRecords(folder);

@@ -1,0 +1,75 @@
+/** A search's fresh cases as rows, and how far each model's search has come. */
+import { harnessFrom } from '../../../harnesses/index.ts';
+import { groupBy, present } from '../../core/lists.ts';
+import { scoreErrors } from '../agreement.ts';
+import { addTotals } from '../calls.ts';
+import { harnessesIn, type Rows } from '../experiment.ts';
+import { refusedKeys } from '../gaps.ts';
+import { keyOf, modelLabels } from '../keys.ts';
+import { having, where } from '../rows.ts';
+import { recordsOf, type StoredRun } from '../runs.ts';
+import { type Cases, casesOf } from './measures.ts';
+import { type StageState, stagesReached } from './progress.ts';
+import { type ModelName, type RemedyRecord, remedyRecordSchema } from './records.ts';
+import { SEARCH, SEARCH_BY_PLAY, type Search, searchSchema } from './stages.ts';
+
+export interface ModelSearch {
+  label: string;
+  model: ModelName;
+  search: Search;
+  states: StageState[];
+  fresh: Cases;
+}
+
+export interface Searches extends Rows {
+  records: number;
+  models: ModelSearch[];
+}
+
+export function recordsThat(purpose: 'choose' | 'confirm', states: StageState[]): RemedyRecord[] {
+  return states.filter(({ stage }) => stage.purpose === purpose).flatMap(({ records }) => records);
+}
+
+export function remedyRows(runs: StoredRun[]): Searches {
+  const records = [...recordsOf(runs, remedyRecordSchema)];
+  const fixed = Object.assign({}, ...runs.map(({ manifest }) => manifest.fixed));
+  const searches = present([fixed[SEARCH], fixed[SEARCH_BY_PLAY]]).map((text) => searchSchema.parse(JSON.parse(text)));
+  const results = {
+    records: new Map(records.map((record) => [record.key, record])),
+    refused: new Set(refusedKeys(runs.map(({ folder }) => folder)).map(({ key }) => key)),
+  };
+  const label = modelLabels(records);
+  const harnesses = harnessesIn(runs).map((data) => harnessFrom(data));
+  const models = [...groupBy(records, ({ model, revision }) => keyOf(model, revision)).values()].map((own) => {
+    const [model] = own;
+    const search = searches.find(({ stages }) => own.some(({ stage }) => stage === stages[0].name)) ?? searches[0];
+    const remedies = harnesses.filter(({ name }) => search.candidates.includes(name));
+    const states = stagesReached(model, search.stages, remedies, results);
+    const confirming = recordsThat('confirm', states).map((record) => ({ ...record, model: label(model) }));
+    return {
+      label: label(model),
+      model,
+      search,
+      states,
+      fresh: casesOf(confirming, remedies, scoreErrors(runs)(model)),
+    };
+  });
+  const all = models.flatMap(({ fresh }) => fresh.rows);
+  const items = where(all, { source: 'item' });
+  const lacksCorrect = items.length > 0 && having(items, 'correctLogprob').length === 0;
+  return {
+    of: 'cases',
+    all,
+    poolable: all,
+    measures: [...new Map(models.flatMap(({ fresh }) => fresh.measures).map((each) => [each.name, each])).values()],
+    identity: ['stage', 'game', 'seed', 'position', 'case', 'source', 'failed', 'candidate'],
+    setByOptions: ['model'],
+    strata: ['candidate'],
+    warnings: lacksCorrect
+      ? ['No fresh item has a gold_action, so whether a trace also lowers the correct call was not measured.']
+      : [],
+    calls: addTotals(present(records.map((record) => record.method === 'play' && record.calls))),
+    records: records.length,
+    models,
+  };
+}
