@@ -6,6 +6,7 @@ import { backfire } from '../support/cli.ts';
 import { fileWith, scratch, TINY } from '../support/files.ts';
 
 const SBATCH = `
+cat > /dev/null
 echo "$@" >> "$(dirname "$0")/submitted"
 case "$*" in *,1001,*) echo 'sbatch: error: Batch job submission failed: Invalid job array specification' >&2; exit 1;; esac
 echo '77;west'`;

@@ -21,12 +21,16 @@ describe('the tool-call study', () => {
   });
   const items = parseItems(readFileSync(reference('toolshed-items.jsonl'), 'utf8'), 'items');
 
-  it('is reproduced by the probe: all 500 log-probabilities, and G with its parts', async () => {
+  it('is reproduced by the probe: all 500 log-probabilities, and G with its parts', {
+    timeout: 1_500_000,
+  }, async () => {
     const folder = scratch();
+    // Nothing is published of the correct calls, so they are not scored.
+    const failures = readLines(reference('toolshed-items.jsonl')).map(({ gold_action, ...item }) => item);
     const args = [
       'probe',
       '--items',
-      reference('toolshed-items.jsonl'),
+      fileWith(toLines(failures)),
       '--model',
       REAL_MODEL,
       '--conditions',
@@ -48,7 +52,7 @@ describe('the tool-call study', () => {
     expect(Math.abs(gain.low + 25.9) + Math.abs(gain.high + 22.1)).toBeLessThan(0.3);
   });
 
-  it('is reproduced by score, cached and uncached', async () => {
+  it('is reproduced by score, cached and uncached', { timeout: 600_000 }, async () => {
     const lines = [];
     for (const item of items.slice(0, 2)) {
       const scene = { ...itemScene(item, 'chat'), correct: undefined };

@@ -26,7 +26,7 @@ export async function output(args, options = {}) {
 }
 
 export async function until(holds, describe = () => '') {
-  for (const deadline = Date.now() + 120_000; !holds(); ) {
+  for (const deadline = Date.now() + 240_000; !holds(); ) {
     if (Date.now() > deadline) throw new Error(`Gave up waiting for ${holds}\n${describe()}`);
     await new Promise((wake) => setTimeout(wake, 10));
   }

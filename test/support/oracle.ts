@@ -34,6 +34,6 @@ export function expectPyTorchScores(name, cases, options = {}) {
         expect(scores.map(({ greedy }) => greedy)).toEqual(cases.map(({ greedy }) => greedy));
       }
     },
-    options,
+    { threads: 2, ...options },
   );
 }

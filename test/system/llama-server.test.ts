@@ -13,7 +13,7 @@ const servers = [];
 
 async function serve(file) {
   let log = '';
-  const settings = '--host 127.0.0.1 --port 0 -c 4096 -t 2 -np 2 -ctk f32 -ctv f32 -fa off';
+  const settings = '--host 127.0.0.1 --port 0 -c 4096 -t 1 -np 2 -ctk f32 -ctv f32 -fa off';
   const server = spawn(program, ['-m', file, ...settings.split(' ')]);
   servers.push(server);
   for (const stream of [server.stdout, server.stderr]) {

@@ -1,4 +1,4 @@
-/** Needs a Vulkan driver. `.ci/run` points VK_ICD_FILENAMES at SwiftShader, a software one. */
+/** Needs a Vulkan driver. `.ci/run` points BACKFIRE_VULKAN_DRIVER at SwiftShader, a software one. */
 
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -18,6 +18,8 @@ import { altered, checkpoint, fileWith, readJson, scratch, TINY, toLines } from 
 import { expectClose, expectPyTorchScores, withModel } from '../support/oracle.ts';
 import { collect } from '../support/scripted.ts';
 import { expectCachedEqualsPlain } from '../support/sequences.ts';
+
+if (process.env.BACKFIRE_VULKAN_DRIVER) process.env.VK_ICD_FILENAMES = process.env.BACKFIRE_VULKAN_DRIVER;
 
 const WEBGPU = { device: 'webgpu' };
 const expected = readJson(checkpoint('expected.json'));

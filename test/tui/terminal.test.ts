@@ -178,9 +178,9 @@ it('gives a tour, where CI is set too, in which pasted text presses no key', asy
 });
 
 it('shows a batch at work, and leaves only its lines and its tables', async () => {
-  const args = ['probe', '--model', REAL_MODEL, '--game', 'sokoban', '--notation', 'code', '--conditions', 'pre,fail'];
-  const terminal = inTerminal([...args, '--positions', 60, '--out', scratch()], { rows: 40 });
-  await terminal.sees(/► SmolLM2.* \d+ of 240 records, .* left.*So far: G.*n = \d+ .*●.*nats/s);
+  const args = ['probe', '--model', TINY, '--game', 'sokoban', '--format', 'chat,completion', '--positions', 60];
+  const terminal = inTerminal([...args, '--out', scratch()], { rows: 40 });
+  await terminal.sees(/► llama.* [\d,]+ of 6,?\d{3} records, .* left.*So far: G.*n = \d+ .*●.*nats/s);
   process.kill(childOf(terminal.pid), 'SIGINT');
   const whole = inTerminal(
     ['probe', '--model', TINY, '--game', 'sokoban', '--notation', 'code', '--positions', 1, '--out', scratch()],
