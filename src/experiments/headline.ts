@@ -20,5 +20,6 @@ export function headlineOf(
 ): Headline | undefined {
   const [first] = groupsOf(having(where(all, { model }), measure.name), strata);
   const estimate = first && estimateOf(first.rows, measure);
-  return estimate && { label: describe(first.values), unit: measure.unit, estimate };
+  const caveat = estimate?.withheld ? ` (no verdict, as ${estimate.withheld})` : '';
+  return estimate && { label: describe(first.values) + caveat, unit: measure.unit, estimate };
 }

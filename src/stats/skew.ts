@@ -12,7 +12,8 @@ export function stretchedForSkew({ low, high }: Interval, { variance, skewness }
   if (!Number.isFinite(skewness)) return { low, high };
   const seen = skewness * Math.min(3, 1 + 24 / clusters);
   const assumed = Math.max(0, (12 - clusters) / 6);
-  const stretch = (Math.sqrt(variance / clusters) * (2 * tQuantile(clusters) ** 2 + 1)) / 6;
+  // The quantile for two clusters is so large that its square would swamp all else.
+  const stretch = (Math.sqrt(variance / clusters) * (2 * tQuantile(Math.max(3, clusters)) ** 2 + 1)) / 6;
   return { low: low - stretch * Math.max(0, assumed - seen), high: high + stretch * Math.max(0, assumed + seen) };
 }
 

@@ -62,6 +62,12 @@ describe('the probe', () => {
     expect(tableText(table, 200)).toMatch(/−4.00 \[no interval\] .*no interval: too few positions/s);
   });
 
+  it("sees no effect in a change that is within the scorer's own error", () => {
+    const shifted = (shift) => range(20).map((at) => pair(at, { ...A, abstract: A.fail - shift * (1 + (at % 3)) }));
+    const isClear = (shift) => probe(shifted(shift)).strata[0].remedies.at(-1).againstFail.clear;
+    expect([isClear(1e-5), isClear(1e-2)]).toEqual([false, true]);
+  });
+
   it('never pools formats, nor proposed moves with the others', () => {
     const { strata, pooled } = probe([
       pair(1, B, { format: 'completion' }),

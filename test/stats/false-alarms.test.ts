@@ -6,7 +6,8 @@ import { groupBy, mean, range } from '../../src/core/lists.ts';
 import { seeded } from '../../src/core/random.ts';
 import { differencesOf } from '../../src/experiments/measures.ts';
 import { experimentOf } from '../../src/experiments/summary.ts';
-import { EFFECT, meanOver, RATE_DIFFERENCE } from '../../src/stats/estimate.ts';
+import { EFFECT, meanOver, RATE, RATE_DIFFERENCE } from '../../src/stats/estimate.ts';
+import { slopeOf } from '../../src/stats/regression.ts';
 
 const TRIALS = 2000;
 const SIZES = [2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 30, 40];
@@ -46,6 +47,7 @@ it.each([
   ['a difference of rates from one trial each', RATE_DIFFERENCE, difference(0.5, 1)],
   ['a difference of rare rates', RATE_DIFFERENCE, difference(0.1, 3)],
   ['a difference of rates from ten trials each', RATE_DIFFERENCE, difference(0.5, 10)],
+  ['an accuracy at chance', { ...RATE, noEffect: 0.25 }, (random) => [share(random, 0.25, 8)]],
 ])('raises false alarms at most 7 times in 100 for %s', (_, scale, drawCluster) => {
   expectFewAlarms(SIZES, meanOf(drawCluster, scale));
 });
@@ -93,6 +95,15 @@ describe('on the kept records', () => {
         return meanOf(() => draw(random, values), EFFECT)(random, names);
       });
     }
+  });
+
+  it('raises few for a slope, with the scores after the trace shuffled', () => {
+    const slopeOn = (random, names) => {
+      const rows = random.pick(slips);
+      const draw = (name) => random.pick(rows).fields[name];
+      return slopeOf(names.map((cluster) => ({ cluster, x: draw('logprob.pre'), y: draw('logprob.fail') })));
+    };
+    expectFewAlarms([6, 12, 20], slopeOn);
   });
 
   it.each([
