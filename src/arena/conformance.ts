@@ -124,7 +124,10 @@ export function checkHarness(harness: AnyPluginHarness): MaybeAsync<void> {
     legalReplies: ['a', 'b'],
   });
   assert.ok(
-    !constraint || (constraint.kind === 'only' ? constraint.replies.length > 0 : !constraint.refuses('b', true)),
+    !constraint ||
+      (constraint.kind === 'only'
+        ? constraint.replies.length > 0
+        : constraint.kind === 'refuse' && !constraint.refuses('b', true)),
     'a constraint must leave a legal reply',
   );
   return HISTORIES.reduce<MaybeAsync<void>>(

@@ -6,6 +6,7 @@ import { positionAfter } from '../../games/rules.ts';
 import { TooLong } from '../core/errors.ts';
 import type { EventOf, GameEvent, Segment, ServerCall } from '../core/events.ts';
 import { commonPrefix, unique } from '../core/lists.ts';
+import { writtenIn } from '../core/message.ts';
 import type { Outcome } from '../core/settings.ts';
 import { canScore, type Model } from '../models/model.ts';
 import { constraintIn, contextOf, segmentsOf } from './context.ts';
@@ -156,7 +157,7 @@ export class LiveLane {
       const next = await tokens.next();
       if (next.done && dialect.think && !thought && call?.reasoning !== 'on')
         yield* this.notice('The model replied without a thought, though --think asked for one.');
-      if (next.done) return { reply: next.value, call };
+      if (next.done) return { reply: writtenIn(next.value), call };
       thought ||= 'thought' in next.value && next.value.thought.trim() !== '';
       if (thought) this.scorer = undefined;
       yield 'thought' in next.value

@@ -25,6 +25,18 @@ export interface Message {
   name?: string;
 }
 
+/** What a model gives for a prompt that has tools. */
+export interface Reply {
+  /** As the model wrote it. From a chat API, it is the words and each call in plain text. */
+  written: string;
+  /** What stands outside the calls. */
+  words: string;
+  /** One that was opened and cannot be read has no name, and its text as its arguments. An id is empty unless a server gave it. */
+  calls: ToolCall[];
+  inputTokens?: number;
+  outputTokens?: number;
+}
+
 export interface ChatPrompt {
   messages: Message[];
   /** What the model may call. */
@@ -41,4 +53,8 @@ export type Prompt = ChatPrompt | { prompt: string };
 /** Whether it is whole messages and nothing else, as a chat API takes them. */
 export function isPlainChat(prompt: Prompt): prompt is ChatPrompt {
   return 'messages' in prompt && !prompt.prefill;
+}
+
+export function writtenIn(reply: string | Reply): string {
+  return typeof reply === 'string' ? reply : reply.written;
 }

@@ -40,7 +40,7 @@ function chatApi(
   { tokenProbabilities }: Pick<Abilities, 'tokenProbabilities'>,
   driver: Driver<ChatApi>,
 ): Backend {
-  const can = { score: false, constrain: false, tokenProbabilities, rawPrompts: false };
+  const can = { score: false, constrain: false, tokenProbabilities, rawPrompts: false, requireCall: false };
   const identify = async (model: string): Promise<ModelInfo> => ({ model, revision: 'unversioned', device: 'remote' });
   async function load(model: string, options: ModelLoading): Promise<Model> {
     const connection = connectionTo(address, model, options);

@@ -2,7 +2,7 @@ import type { Constraint } from '../core/constraint.ts';
 import { InputError } from '../core/errors.ts';
 import type { ModelInfo, ServerCall, Token } from '../core/events.ts';
 import type { MaybeAsync } from '../core/maybe-async.ts';
-import { isPlainChat, type Prompt, type ToolCall } from '../core/message.ts';
+import { isPlainChat, type Prompt, type Reply, type ToolCall } from '../core/message.ts';
 import { callsInText, toolsInText } from './text/tools.ts';
 
 export interface ScoreRequest {
@@ -55,9 +55,17 @@ export interface Abilities {
   tokenProbabilities: boolean;
   /** Take plain text, or a reply that is already begun: the completion and ragen formats. */
   rawPrompts: boolean;
+  /** Be told that its reply has to be a tool call. */
+  requireCall: boolean;
 }
 
-export const EVERY_ABILITY: Abilities = { score: true, constrain: true, tokenProbabilities: true, rawPrompts: true };
+export const EVERY_ABILITY: Abilities = {
+  score: true,
+  constrain: true,
+  tokenProbabilities: true,
+  rawPrompts: true,
+  requireCall: true,
+};
 
 /** The next piece of the model's thought, which is no part of its reply. */
 export interface Thought {
@@ -88,8 +96,8 @@ export interface Model extends Partial<Scoring> {
   noticesOn?(prompt: Prompt): MaybeAsync<string[]>;
   /** What there is to say of how the model was loaded, and of every prompt so far. */
   notices?: ReadonlySet<string>;
-  /** Yields any thought and then each token, and returns the reply. */
-  generate(prompt: Prompt, options: GenerateOptions): AsyncGenerator<Token | Thought, string>;
+  /** Yields any thought and then each token, and returns the reply: its text, or for a prompt with tools its calls too. */
+  generate(prompt: Prompt, options: GenerateOptions): AsyncGenerator<Token | Thought, string | Reply>;
   close(): void;
 }
 
@@ -105,6 +113,7 @@ const lackOf: Record<Exclude<keyof Abilities, 'tokenProbabilities'>, string> = {
   score: 'cannot score a given text',
   constrain: 'allows no constraint on its decoder',
   rawPrompts: 'takes whole chat messages only',
+  requireCall: 'cannot be made to call a tool',
 };
 
 /** `purpose` is what the user asked for, as in "The probe". */

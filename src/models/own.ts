@@ -26,6 +26,7 @@ export function asFullModel(given: Model | OwnModel): FullModel {
     constrain: false,
     tokenProbabilities: false,
     rawPrompts: false,
+    requireCall: false,
     ...own.can,
   };
   if (can.score && typeof own.score !== 'function')

@@ -1,9 +1,11 @@
 /** Puts examples to a model. */
+
 import { type RoutingPromptParts, readChoice, routingPrompt } from '../../../transcripts/routing.ts';
 import type { Wording } from '../../../transcripts/say.ts';
 import { rounded, type ServerCall } from '../../core/events.ts';
 import { sum } from '../../core/lists.ts';
 import type { Prompt } from '../../core/message.ts';
+import { writtenIn } from '../../core/message.ts';
 import { canScore, type Model, type ScoringModel } from '../../models/model.ts';
 import type { Labels, RoutingAnswer, Trial } from '../../store/routing-log.ts';
 import { isLabelled, type Memory, remember } from './memory.ts';
@@ -77,9 +79,9 @@ export async function ask(
   let thought = '';
   for (; !next.done; next = await tokens.next()) if ('thought' in next.value) thought += next.value.thought;
   return {
-    reply: next.value,
+    reply: writtenIn(next.value),
     thought: thought || undefined,
-    choice: readChoice(next.value, task.choices),
+    choice: readChoice(writtenIn(next.value), task.choices),
     logprobs: logprobs?.map(rounded),
     call,
   };
