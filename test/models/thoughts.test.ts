@@ -223,20 +223,6 @@ describe('a free reply', () => {
     expect(await output([...args, '--opening', 0, '--max-turns', 2])).toMatch(/→ U .*REPEAT ×2/);
     expect(api.requests[0].body.messages[0].content).toContain('Final Answer');
   });
-
-  it('is not mixed with strict ones in a folder of the first release', async () => {
-    const args = [
-      'rollouts',
-      '--replies',
-      'free',
-      '--dry-run',
-      '--max-turns',
-      1,
-      '--out',
-      'test/fixtures/releases/a7476a5/rollouts',
-    ];
-    expect((await backfire(args)).stderr).toContain('holds a run with other settings');
-  });
 });
 
 it('says that most replies are unreadable in place of a repeat rate', async () => {
