@@ -59,8 +59,10 @@ export class Inputs {
     const { hidden, embeddingScale } = this.model;
     const scale = Math.fround(embeddingScale);
     const values = new Float32Array(tokens.length * hidden);
+    const read = new Map<number, Float32Array>();
     for (const [row, { id, position }] of tokens.entries()) {
-      const own = readTensor(rowsOf(this.embeddings, id, 1));
+      const own = read.get(id) ?? readTensor(rowsOf(this.embeddings, id, 1));
+      read.set(id, own);
       const learned = this.learnedPositions && readTensor(rowsOf(this.learnedPositions, position, 1));
       for (let index = 0; index < hidden; index++)
         values[row * hidden + index] = own[index] * scale + (learned ? learned[index] : 0);

@@ -2,7 +2,13 @@
 import type { PassToken } from '../inputs.ts';
 import type { TokenOdds } from '../protocol.ts';
 
-export interface TokenNode extends PassToken {
+/** A place in the ring of nodes by use. Taking a key out of a Set and putting it back gets slower each time. */
+interface Link {
+  older?: Link;
+  newer?: Link;
+}
+
+export interface TokenNode extends PassToken, Link {
   parent?: TokenNode;
   children: Map<number, TokenNode>;
   /** Whether its keys and values are stored. */
@@ -11,14 +17,20 @@ export interface TokenNode extends PassToken {
   next?: { top: readonly TokenOdds[]; logprobs: Map<number, number> };
 }
 
+function join(older: Link, newer: Link): void {
+  older.newer = newer;
+  newer.older = older;
+}
+
 export class TokenTrie {
+  size = 0;
   /** Under LongRoPE a long sequence shares no token with a short one, so each kind has its own roots. */
   private readonly roots = { short: new Map<number, TokenNode>(), long: new Map<number, TokenNode>() };
-  /** The least recently used first. A node always stands before its parent, so leaves go first. */
-  private readonly byUse = new Set<TokenNode>();
+  /** After it comes the least recently used. A node always stands before its parent, so leaves go first. */
+  private readonly start: Link = {};
 
-  get size(): number {
-    return this.byUse.size;
+  constructor() {
+    join(this.start, this.start);
   }
 
   /** The nodes along a sequence, made where they are missing. */
@@ -35,17 +47,22 @@ export class TokenTrie {
 
   touch(path: TokenNode[]): void {
     for (let index = path.length - 1; index >= 0; index--) {
-      this.byUse.delete(path[index]);
-      this.byUse.add(path[index]);
+      const node = path[index];
+      if (node.older && node.newer) join(node.older, node.newer);
+      else this.size++;
+      join(this.start.older as Link, node);
+      join(node, this.start);
     }
   }
 
   /** Forgets down to `limit` tokens, and gives those that went. */
   trim(limit: number): TokenNode[] {
     const gone: TokenNode[] = [];
-    for (const node of this.byUse) {
-      if (this.byUse.size <= limit) break;
-      this.byUse.delete(node);
+    for (; this.size > limit; this.size--) {
+      const node = this.start.newer as TokenNode;
+      join(this.start, node.newer as Link);
+      node.older = undefined;
+      node.newer = undefined;
       this.childrenOf(node.parent, node.inLongSequence).delete(node.id);
       gone.push(node);
     }
