@@ -55,6 +55,10 @@ export function isPlainChat(prompt: Prompt): prompt is ChatPrompt {
   return 'messages' in prompt && !prompt.prefill;
 }
 
+export function hasTools(prompt: Prompt): prompt is ChatPrompt & { tools: Tool[] } {
+  return 'messages' in prompt && Boolean(prompt.tools?.length);
+}
+
 export function writtenIn(reply: string | Reply): string {
   return typeof reply === 'string' ? reply : reply.written;
 }

@@ -1,15 +1,17 @@
 /** Writes a reply token by token: any thought, and then the reply under its constraint. */
 
 import { NoReply, RunError } from '../core/errors.ts';
-import { rounded, type Token } from '../core/events.ts';
+import type { Token } from '../core/events.ts';
 import { commonPrefix, unique } from '../core/lists.ts';
-import { isPlainChat, type Prompt } from '../core/message.ts';
+import { isPlainChat, type Prompt, type Reply } from '../core/message.ts';
 import { seeded } from '../core/random.ts';
-import { TOP } from '../engine/protocol.ts';
+import { type Written, writeCalls } from './call-decoder.ts';
 import type { GenerateOptions, Thought } from './model.ts';
 import { draw } from './sampling.ts';
-import { closesReply, closingOf, mayOpenThought, openedAtEnd, openedAtStart, ROOM_TO_THINK } from './thought.ts';
-import type { Chance, TokenChoice, TokenSource } from './token-source.ts';
+import type { CallSpelling } from './text/call-spelling.ts';
+import { readReply } from './text/read-reply.ts';
+import { closingOf, mayOpenThought, openedAtEnd, openedAtStart, ROOM_TO_THINK } from './thought.ts';
+import { type Chance, endsReply, type TokenChoice, type TokenSource, tokenOf } from './token-source.ts';
 
 export interface Thinking {
   /** It was turned on, and so is allowed even where the reply must be one of a list. */
@@ -98,19 +100,17 @@ async function* writeReply(
   options: GenerateOptions,
   chance: Chance,
   thought: number[] | undefined,
-): AsyncGenerator<Token, string> {
+): AsyncGenerator<Token, Written> {
   const { vocabulary } = source;
   const { constraint, maxTokens, finish } = options;
   const replies = constraint?.kind === 'only' ? constraint.replies : undefined;
   const listed = replies && (await Promise.all(replies.map((reply) => vocabulary.continuation(reply))));
   const written: number[] = [];
   const soFar = (): number[] => [...(thought ?? []), ...written];
-  const endsReply = async (id: number): Promise<boolean> =>
-    (await vocabulary.isEnd(id)) || closesReply(await vocabulary.decode([id]));
 
   /** The text if this token came next, and whether the reply would end there. */
   async function afterToken(id: number): Promise<{ text: string; whole: boolean }> {
-    const ends = await endsReply(id);
+    const ends = await endsReply(vocabulary, id);
     const text = await vocabulary.decode(ends ? written : [...written, id]);
     const finished = finish?.(text);
     return { text: finished ?? text, whole: ends || finished !== undefined || written.length + 1 >= maxTokens };
@@ -132,40 +132,41 @@ async function* writeReply(
     return { chosen: { id: ids[index], logprob: logprobs[index] }, top };
   }
 
-  async function tokenOf({ chosen, top }: TokenChoice, allowed: number[] | undefined): Promise<Token> {
-    const others = top.filter(({ id }) => id !== chosen.id && vocabulary.has(id)).slice(0, TOP - 1);
-    const alternatives = others.map(async ({ id, logprob }) => ({
-      text: await vocabulary.decode([id]),
-      logprob: rounded(logprob),
-      refused: !(allowed ? allowed.includes(id) : await permitted(id)) || undefined,
-    }));
-    return {
-      text: await vocabulary.decode([chosen.id]),
-      logprob: rounded(chosen.logprob),
-      alternatives: await Promise.all(alternatives),
-      end: (await endsReply(chosen.id)) || undefined,
-    };
-  }
-
   for (;;) {
     const open = listed?.filter((ids) => commonPrefix(ids, written) === written.length);
-    if (open?.some((ids) => ids.length === written.length)) return vocabulary.decode(written);
+    if (open?.some((ids) => ids.length === written.length))
+      return { text: await vocabulary.decode(written), tokens: written.length };
     const allowed = open && unique(open.map((ids) => ids[written.length]));
     const choice = await (allowed ? chooseAmong(allowed) : source.choose(soFar(), chance, permitted));
-    yield tokenOf(choice, allowed);
+    yield tokenOf(vocabulary, choice, allowed ? async (id) => allowed.includes(id) : permitted);
     const { text, whole } = await afterToken(choice.chosen.id);
-    if (whole && !listed) return text;
+    if (whole && !listed) return { text, tokens: written.length + 1 };
     written.push(choice.chosen.id);
   }
+}
+
+/** Of a prompt that has tools. */
+export interface Calling {
+  spelling: CallSpelling;
+  inputTokens: number;
 }
 
 export async function* decode(
   source: TokenSource,
   options: GenerateOptions,
   thinking?: Thinking,
-): AsyncGenerator<Token | Thought, string> {
-  const mayThink = thinking && (thinking.asked || options.constraint?.kind !== 'only');
-  const chance = chanceOf(options);
-  const thought = mayThink ? yield* writeThought(source, thinking, chance) : undefined;
-  return yield* writeReply(source, options, thought?.length ? chance : chanceOf(options), thought);
+  calling?: Calling,
+): AsyncGenerator<Token | Thought, string | Reply> {
+  const { constraint } = options;
+  const isDictated = constraint?.kind === 'only' || (constraint?.kind === 'calls' && constraint.required);
+  const first = chanceOf(options);
+  const thought =
+    thinking && (thinking.asked || !isDictated) ? yield* writeThought(source, thinking, first) : undefined;
+  const chance = thought?.length ? first : chanceOf(options);
+  if (!calling) return (yield* writeReply(source, options, chance, thought)).text;
+  const { spelling, inputTokens } = calling;
+  const { text, tokens } = yield* constraint?.kind === 'calls'
+    ? writeCalls(source, options, constraint, { spelling, chance, thought })
+    : writeReply(source, options, chance, thought);
+  return { ...readReply(text, spelling), inputTokens, outputTokens: (thought?.length ?? 0) + tokens };
 }

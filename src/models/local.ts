@@ -2,7 +2,7 @@
 import { InputError, TooLong } from '../core/errors.ts';
 import type { ModelInfo, Token } from '../core/events.ts';
 import { range, sum } from '../core/lists.ts';
-import type { Prompt } from '../core/message.ts';
+import type { Prompt, Reply } from '../core/message.ts';
 import type { Engine } from '../engine/client.ts';
 import type { Architecture } from '../engine/families/architecture.ts';
 import type { EngineUsage, Request } from '../engine/protocol.ts';
@@ -44,6 +44,7 @@ export class LocalModel implements ScoringModel {
       encode: (text) => tokenizer.encode(this.ifNotFarTooLong(text)),
       continuation: (text) => tokenizer.continuation(this.ifNotFarTooLong(text)),
       isEnd: (id) => tokenizer.isEnd(id),
+      decode: (ids) => tokenizer.decode(ids),
     };
     this.prompts = new Prompts(info.model, reader, options.onNotice);
     this.notices = this.prompts.notices;
@@ -94,8 +95,9 @@ export class LocalModel implements ScoringModel {
     }));
   }
 
-  async *generate(prompt: Prompt, options: GenerateOptions): AsyncGenerator<Token | Thought, string> {
+  async *generate(prompt: Prompt, options: GenerateOptions): AsyncGenerator<Token | Thought, string | Reply> {
     const { ids: context, text } = await this.prompts.contextOf(prompt);
+    const spelling = await this.prompts.spellingIn(prompt);
     // With a want at every position of a guess, a reply that follows it needs no more passes.
     const guesses = (options.temperature === 0 ? (options.guesses ?? []) : [])
       .map((guess) => this.tokenizer.continuation(guess))
@@ -117,6 +119,7 @@ export class LocalModel implements ScoringModel {
       sourceOfDistributions(this.tokenizer, nextRow),
       options,
       thinkingIn(prompt, text, this.options.maxTokens),
+      spelling && { spelling, inputTokens: context.length },
     );
   }
 

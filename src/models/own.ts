@@ -1,7 +1,9 @@
 /** Models as the library's users see them: one that Backfire loaded, or an object of their own with the same shape. */
 import { InputError } from '../core/errors.ts';
 import type { ModelInfo } from '../core/events.ts';
+import { hasTools } from '../core/message.ts';
 import { type Abilities, type Model as FullModel, modelWith, showPlainly } from './model.ts';
+import { readReply } from './text/read-reply.ts';
 
 /** Close it when done: a local model keeps a process running. */
 export interface Model {
@@ -14,6 +16,14 @@ export interface Model {
 export interface OwnModel extends Partial<Pick<FullModel, 'generate' | 'score' | 'show' | 'close'>> {
   info: Pick<ModelInfo, 'model'> & Partial<ModelInfo>;
   can?: Partial<Abilities>;
+}
+
+/** Text that answers a prompt with tools is read for calls in plain text. */
+function readingCalls(generate: FullModel['generate']): FullModel['generate'] {
+  return async function* (prompt, options) {
+    const reply = yield* generate(prompt, options);
+    return hasTools(prompt) && typeof reply === 'string' ? readReply(reply) : reply;
+  };
 }
 
 export function asFullModel(given: Model | OwnModel): FullModel {
@@ -38,6 +48,6 @@ export function asFullModel(given: Model | OwnModel): FullModel {
     info: { revision: 'unversioned', device: 'remote', ...own.info },
     can,
     show: own.show?.bind(own) ?? showPlainly,
-    generate: own.generate?.bind(own) ?? cannotWrite,
+    generate: own.generate ? readingCalls(own.generate.bind(own)) : cannotWrite,
   });
 }

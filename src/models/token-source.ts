@@ -1,9 +1,11 @@
 /** What the decoder asks of a model after one context, and how the engine's rows answer it. */
 import { RunError } from '../core/errors.ts';
+import { rounded, type Token } from '../core/events.ts';
 import type { MaybeAsync } from '../core/maybe-async.ts';
 import type { Random } from '../core/random.ts';
-import type { Distribution, TokenOdds, Want } from '../engine/protocol.ts';
+import { type Distribution, TOP, type TokenOdds, type Want } from '../engine/protocol.ts';
 import { draw } from './sampling.ts';
+import { closesReply } from './thought.ts';
 
 export interface Vocabulary {
   isEnd(id: number): MaybeAsync<boolean>;
@@ -29,6 +31,32 @@ export interface TokenSource {
   choose(written: number[], chance: Chance, permitted: (id: number) => Promise<boolean>): Promise<TokenChoice>;
   /** The log-probabilities of these tokens there. */
   weigh(written: number[], ids: number[]): Promise<Pick<Distribution, 'logprobs' | 'top'>>;
+  /** These tokens, written one after another from there. */
+  follow(written: number[], ids: number[]): Promise<TokenChoice[]>;
+}
+
+export async function endsReply(vocabulary: Vocabulary, id: number): Promise<boolean> {
+  return (await vocabulary.isEnd(id)) || closesReply(await vocabulary.decode([id]));
+}
+
+/** A choice as it is shown and recorded. */
+export async function tokenOf(
+  vocabulary: Vocabulary,
+  { chosen, top }: TokenChoice,
+  permitted: (id: number) => Promise<boolean>,
+): Promise<Token> {
+  const others = top.filter(({ id }) => id !== chosen.id && vocabulary.has(id)).slice(0, TOP - 1);
+  const alternatives = others.map(async ({ id, logprob }) => ({
+    text: await vocabulary.decode([id]),
+    logprob: rounded(logprob),
+    refused: !(await permitted(id)) || undefined,
+  }));
+  return {
+    text: await vocabulary.decode([chosen.id]),
+    logprob: rounded(chosen.logprob),
+    alternatives: await Promise.all(alternatives),
+    end: (await endsReply(vocabulary, chosen.id)) || undefined,
+  };
 }
 
 export const refusedEveryToken = (): RunError => new RunError('The harness refuses every token.');
@@ -42,6 +70,14 @@ export function sourceOfDistributions(vocabulary: Vocabulary, nextRow: NextDistr
   return {
     vocabulary,
     weigh: (written, ids) => nextRow(written, { ids }),
+    // Rows that are asked for together share a pass.
+    follow: (written, ids) =>
+      Promise.all(
+        ids.map(async (id, at) => {
+          const { logprobs, top } = await nextRow([...written, ...ids.slice(0, at)], { ids: [id] });
+          return { chosen: { id, logprob: logprobs[0] }, top };
+        }),
+      ),
     // Drawing again without each refused token is the same as drawing among those permitted.
     async choose(written, { temperature, random }, permitted) {
       const row = (written.length === 0 && first) || (await nextRow(written, { full: temperature > 0 }));

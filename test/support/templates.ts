@@ -20,8 +20,10 @@ export function promptsOf(folder) {
     encode: (text) => tokenizer.encode(text),
     continuation: (text) => tokenizer.continuation(text),
     isEnd: (id) => tokenizer.isEnd(id),
+    decode: (ids) => tokenizer.decode(ids),
   });
   return {
+    spellingIn: (prompt) => prompts.spellingIn(prompt),
     async render(prompt) {
       const { text, notices } = await prompts.render(prompt);
       return { text, notices };

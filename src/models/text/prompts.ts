@@ -1,14 +1,15 @@
 /** From a prompt to its exact text and ids, through a model's own template and tokenizer, here or on a server. */
 import { InputError, Refusal } from '../../core/errors.ts';
 import type { MaybeAsync } from '../../core/maybe-async.ts';
-import { isPlainChat, type Message, type Prompt, type ToolCall } from '../../core/message.ts';
+import { hasTools, isPlainChat, type Message, type Prompt, type ToolCall } from '../../core/message.ts';
 import type { ScoreRequest, Tokenized } from '../model.ts';
 import { openedAtEnd } from '../thought.ts';
 import type { Vocabulary } from '../token-source.ts';
 import { arrange, CALLS, type Fit, fit, standInsFor, TemplateRefusal } from './arrangements.ts';
+import { type CallSpelling, PLAIN_SPELLING, SAMPLE_CALL, spellingOf } from './call-spelling.ts';
 import { splitTrailingSpaces, withOpening } from './joins.ts';
 import { memoized } from './memoized.ts';
-import { type Leads, replyStart } from './reply-start.ts';
+import { headerOf, type Leads, replyStart } from './reply-start.ts';
 import { type Chat, callInText } from './tools.ts';
 
 export interface Templated {
@@ -21,7 +22,7 @@ export interface Templated {
   notice?: string;
 }
 
-export interface TextReader extends Pick<Vocabulary, 'continuation' | 'isEnd'> {
+export interface TextReader extends Pick<Vocabulary, 'continuation' | 'isEnd' | 'decode'> {
   /** What the tokenizer itself puts before a text: its BOS token, or nothing. */
   opening: number[];
   /** It ends by asking for a reply, and throws a `TemplateRefusal` where the template refuses. */
@@ -59,6 +60,7 @@ export class Prompts {
   private readonly contexts = new WeakMap<Rendered, Context>();
   private readonly fits = memoized((standIns: string) => fit(JSON.parse(standIns), (chat) => this.textOf(chat)), 256);
   private leads?: Leads;
+  private spelling?: CallSpelling;
 
   constructor(
     private readonly name: string,
@@ -94,21 +96,41 @@ export class Prompts {
     return { context: ids, continuation: tail };
   }
 
-  /** A call is spelled as the prompt's own calls are. It stops before the token that ends the turn, as a text does. */
+  /** How the calls in a reply to this prompt are spelled, if it has tools. */
+  async spellingIn(prompt: Prompt): Promise<CallSpelling | undefined> {
+    if (!hasTools(prompt)) return undefined;
+    if (await this.writesInText(prompt, SAMPLE_CALL)) return PLAIN_SPELLING;
+    if (headerOf(await this.learnLeads()))
+      throw new InputError(
+        `The chat template of ${this.name} writes words and tool calls in different channels, which cannot be read. Serve the model through a chat API, such as openai:, whose server reads the calls.`,
+      );
+    this.spelling ??= spellingOf(await this.reader.decode(await this.tokensOf(SAMPLE_CALL, '')));
+    return this.spelling;
+  }
+
+  private async writesInText(chat: Chat, call: ToolCall): Promise<boolean> {
+    const fits = [await this.fitOf(chat), await this.fitOf(exchangeOf(call))];
+    const inText = fits.some(({ changes }) => changes.includes(CALLS));
+    if (inText) this.tell(CALLS.notice);
+    return inText;
+  }
+
+  /** A call is spelled as the prompt's own calls are. */
   private async tokenizeCall(prompt: Prompt, call: ToolCall): Promise<Tokenized> {
     if ('prompt' in prompt || prompt.prefill)
       throw new InputError('A tool call can be scored only after whole messages, with no prefill.');
-    const fits = [await this.fitOf(prompt), await this.fitOf(exchangeOf(call))];
-    if (fits.some(({ changes }) => changes.includes(CALLS))) {
-      this.tell(CALLS.notice);
-      return this.tokenize({ prompt, continuation: callInText(call) });
-    }
+    if (await this.writesInText(prompt, call)) return this.tokenize({ prompt, continuation: callInText(call) });
     const { ids, spaces } = await this.encode(await this.renderAnew(prompt, 'call'));
+    return { context: ids, continuation: await this.tokensOf(call, spaces) };
+  }
+
+  /** They stop before the token that ends the turn, as a text's do. */
+  private async tokensOf(call: ToolCall, spaces: string): Promise<number[]> {
     const whole = await this.tokensFrom(call, spaces);
     // Real arguments may hold the end token's own text, so what follows a call is learned from one that has none.
     const bare = await this.tokensFrom({ ...call, function: { name: call.function.name, arguments: '{}' } }, spaces);
     for (const [at, id] of bare.entries()) {
-      if (await this.reader.isEnd(id)) return { context: ids, continuation: whole.slice(0, at - bare.length) };
+      if (await this.reader.isEnd(id)) return whole.slice(0, at - bare.length);
     }
     throw new Refusal("The place where a tool call ends cannot be found in the chat template's text.");
   }

@@ -18,7 +18,7 @@ const TAG = /<[^<>\s]+>|\[[^[\]\s]+\]/g;
 const ENDS_WITH_CLOSING_TAG = /[<[]\/[^<>[\]\s]+[>\]]\s*$/;
 
 /** The marks that the template puts before a reply but leaves out of its prompt, as gpt-oss's does its channel. */
-function headerOf({ asking, showing }: Leads): string {
+export function headerOf({ asking, showing }: Leads): string {
   if (showing === undefined || openedAtEnd(asking)) return '';
   if (showing.startsWith(asking)) return showing.slice(asking.length).match(TAG) ? showing.slice(asking.length) : '';
   // Only their ends are compared, since a template may treat the user's last turn apart.

@@ -2,7 +2,7 @@
 import { TooLong } from '../../../core/errors.ts';
 import type { ModelInfo, Token } from '../../../core/events.ts';
 import { sum } from '../../../core/lists.ts';
-import type { Prompt } from '../../../core/message.ts';
+import type { Prompt, Reply } from '../../../core/message.ts';
 import type { TokenOdds } from '../../../engine/protocol.ts';
 import { decode, thinkingIn } from '../../decoder.ts';
 import {
@@ -20,7 +20,7 @@ import { memoized } from '../../text/memoized.ts';
 import { Prompts, type Templated, type TextReader } from '../../text/prompts.ts';
 import { pythonJson, readExactly } from '../../text/python-json.ts';
 import type { Chat } from '../../text/tools.ts';
-import { refusedEveryToken, type TokenSource } from '../../token-source.ts';
+import { refusedEveryToken, type TokenChoice, type TokenSource } from '../../token-source.ts';
 import { type RemoteOptions, USUAL_CONCURRENCY } from '../connection.ts';
 import { Rejected } from '../failures.ts';
 import { type Limiter, limiter, sendInOrder } from './order.ts';
@@ -36,7 +36,8 @@ const MOST_REFUSALS = 200;
 /** Enough for every prompt of a batch that is under way. */
 const PROMPTS_KEPT = 2048;
 
-function readerOf(server: TokenServer, { opening, continuation, isEnd }: ServerVocabulary): TextReader {
+function readerOf(server: TokenServer, vocabulary: ServerVocabulary): TextReader {
+  const { opening, continuation, isEnd } = vocabulary;
   const templated = memoized(async (request: string): Promise<Templated> => {
     const [chat, think] = readExactly(request) as [Chat, boolean];
     return server.applyTemplate(chat, think).catch((error) => {
@@ -47,6 +48,7 @@ function readerOf(server: TokenServer, { opening, continuation, isEnd }: ServerV
     opening,
     continuation,
     isEnd,
+    decode: (ids) => vocabulary.decode(ids),
     applyTemplate: (chat, think) => templated(pythonJson([chat, think])),
     encode: memoized((text: string) => server.encode(text, false), PROMPTS_KEPT),
   };
@@ -109,12 +111,14 @@ export class ServedModel implements ScoringModel {
     return scores;
   }
 
-  async *generate(prompt: Prompt, options: GenerateOptions): AsyncGenerator<Token | Thought, string> {
+  async *generate(prompt: Prompt, options: GenerateOptions): AsyncGenerator<Token | Thought, string | Reply> {
     const { ids, text } = await this.prompts.contextOf(prompt);
+    const spelling = await this.prompts.spellingIn(prompt);
     return yield* decode(
       this.sourceAfter(ids, options.signal),
       options,
       thinkingIn(prompt, text, this.options.maxTokens),
+      spelling && { spelling, inputTokens: ids.length },
     );
   }
 
@@ -138,6 +142,15 @@ export class ServedModel implements ScoringModel {
         const logprobs: number[] = [];
         for (const id of ids) logprobs.push(await logprobOf(id, written));
         return { logprobs, top: await topAfter(written) };
+      },
+
+      async follow(written, ids) {
+        const choices: TokenChoice[] = [];
+        for (const [at, id] of ids.entries()) {
+          const before = [...written, ...ids.slice(0, at)];
+          choices.push({ chosen: { id, logprob: await logprobOf(id, before) }, top: await topAfter(before) });
+        }
+        return choices;
       },
 
       async choose(written, chance, permitted) {
