@@ -59,6 +59,8 @@ export async function checkOutputs(command: Command): Promise<void> {
   if (saveItems) checkOutput(saveItems, 'items', surroundings);
   if (options.export) checkOutput(options.export, exportKind(options.export), surroundings);
   if (csv) checkOutputFolder(csv, 'table', await tableNames(out), surroundings);
+  // A cluster's merge job writes the study's own page, whatever --html says.
+  if (out && command.getOptionValue('slurm')) checkOutput(join(out, 'report.html'), 'page');
   if (html) {
     if ([out, csv].some((folder) => folder && realPath(folder) === realPath(html)))
       throw new InputError(`${html} cannot be both the page and a folder.`);

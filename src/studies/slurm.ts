@@ -79,11 +79,11 @@ function arrayJob(submission: Submission, indices: number[]): BatchJob {
 }
 
 /** It runs however the tasks end, since its list of missing keys is how a failed one is noticed. */
-function mergeJob(submission: Submission, after: string[]): BatchJob {
+function mergeJob(submission: Submission, dependency: string): BatchJob {
   const { study, out, count } = submission;
   const own = study.slurm.merge ?? (study.slurm.options ?? []).filter((flag) => !GPU_FLAG.test(flag));
   const command = `merge ${quote(shardsFolder(submission))}/*-of-${count} --out ${quote(resolve(out))} --html ${quote(resolve(out, 'report.html'))}`;
-  return jobOf(submission, [...own, `--dependency=afterany:${after.join(':')}`], 'merge-%j.log', command);
+  return jobOf(submission, [...own, `--dependency=${dependency}`], 'merge-%j.log', command);
 }
 
 /** A job can wait only for jobs of its own cluster. */
@@ -116,10 +116,11 @@ export function scriptsOf(submission: Submission): string {
     `sbatch ${flags.map(quote).join(' ')} <<'END_OF_JOB'\n${script}END_OF_JOB\n`;
   const indices = range(submission.count).map((index) => index + 1);
   return [
+    `mkdir -p ${quote(logsFolder(submission))}\n`,
     '# The shards. Only those that are unfinished and not in the queue are submitted.',
     shown(arrayJob(submission, indices)),
-    '# The merge and the report.',
-    shown(mergeJob(submission, ['ARRAY_JOB_ID'])),
+    '# The merge and the report, once the jobs of this name have ended.',
+    shown(mergeJob(submission, 'singleton')),
   ].join('\n');
 }
 
@@ -161,7 +162,9 @@ export function submitStudy(
       print(`Submitted shards ${wanted.join(', ')} of ${count} as job ${jobs.at(-1)}`);
     }
     if (wanted.length > 0 || busy.length === active.length)
-      print(`Submitted the merge and report as job ${submit(onCluster(mergeJob(submission, jobs), cluster)).id}`);
+      print(
+        `Submitted the merge and report as job ${submit(onCluster(mergeJob(submission, `afterany:${jobs.join(':')}`), cluster)).id}`,
+      );
     tell(`Logs go to ${logsFolder(submission)}. The same command again submits only what is missing.`);
     return undefined;
   });

@@ -130,6 +130,7 @@ it('prints a Slurm script in which paths and names stay text', async () => {
     'my $study.yaml',
   );
   const script = await output(['study', study, '--slurm', 3, '--out', out, '--dry-run', '--set', 'positions=2']);
+  expect(existsSync(out)).toBe(false);
   // Stand-ins print the words that sbatch, and then Backfire, would be given.
   const shell = `sbatch() { printf '%s\\n' "$@"; sed 's/^exec /printf "%s\\\\n" /' | SLURM_ARRAY_TASK_ID=2 bash; }\n${script}`;
   const words = execFileSync('bash', ['-c', shell]).toString().split('\n');
@@ -137,6 +138,7 @@ it('prints a Slurm script in which paths and names stay text', async () => {
     expect.arrayContaining([
       "--comment=a b'$HOME",
       '--exclusive',
+      '--dependency=singleton',
       '--array=1,2,3',
       study,
       '--set=positions=2',
@@ -146,7 +148,7 @@ it('prints a Slurm script in which paths and names stay text', async () => {
     ]),
   );
   expect(words.filter((word) => word === '--gres=gpu:1')).toHaveLength(1);
-  expect([existsSync(join(folder, 'run')), existsSync(out)]).toEqual([false, false]);
+  expect([existsSync(join(folder, 'run')), existsSync(join(out, 'slurm'))]).toEqual([false, true]);
 });
 
 it("lists a study's episodes", async () => {

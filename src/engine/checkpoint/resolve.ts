@@ -3,11 +3,13 @@ import { createHash } from 'node:crypto';
 import { createReadStream, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, normalize, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { commandLine } from '../../core/command.ts';
 import { InputError } from '../../core/errors.ts';
 import { writeWhole } from '../../core/files.ts';
 import { fingerprint } from '../../core/hash.ts';
 import { unique } from '../../core/lists.ts';
 import { cacheFolder } from '../../core/paths.ts';
+import { shellQuoted } from '../../core/text.ts';
 import { readArchitecture } from '../families/index.ts';
 import { cachedSnapshot } from '../hub/cache.ts';
 import { checkFits } from '../memory.ts';
@@ -72,7 +74,7 @@ function refuseGguf(name: string): void {
     : name;
   if (!file?.endsWith('.gguf')) return;
   throw new InputError(
-    `A GGUF file runs through llama.cpp's server:\n  llama-server -m ${file}\n  backfire --model llamacpp:local`,
+    `A GGUF file runs through llama.cpp's server:\n  llama-server -m ${shellQuoted(file)}\n  ${commandLine([], { model: 'llamacpp:local' })}`,
   );
 }
 

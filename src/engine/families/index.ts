@@ -1,7 +1,9 @@
 import { join } from 'node:path';
 import { z } from 'zod';
+import { commandLine } from '../../core/command.ts';
 import { InputError, withPlace } from '../../core/errors.ts';
 import { readJson } from '../../core/files.ts';
+import { shellQuoted } from '../../core/text.ts';
 import { type Architecture, type Family, Unsupported } from './architecture.ts';
 import { gemma2 } from './gemma2.ts';
 import { gemma3, gemma3Text } from './gemma3.ts';
@@ -85,8 +87,8 @@ function describe(config: Config): Architecture {
 function throughAServer(name: string): string {
   return [
     'Run it through a server instead:',
-    `  vllm serve ${name}`,
-    `  backfire --model vllm:${name} --base-url http://127.0.0.1:8000/v1`,
+    `  vllm serve ${shellQuoted(name)}`,
+    `  ${commandLine([], { model: `vllm:${name}`, 'base-url': 'http://127.0.0.1:8000/v1' })}`,
   ].join('\n');
 }
 
