@@ -1,7 +1,7 @@
 /** Joins the folders that shards made. */
 
 import { cpSync, existsSync, readFileSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { basename, join } from 'node:path';
 import { InputError } from '../core/errors.ts';
 import { writeWhole } from '../core/files.ts';
 import { fingerprint } from '../core/hash.ts';
@@ -114,8 +114,6 @@ function mergeRuns(runs: StoredRun[], out: string): Merged {
 
 /** The folders are runs, or studies whose runs are joined by name. Merging again adds what is new. */
 export function merge(folders: string[], out: string): Merged[] {
-  if (folders.some((folder) => resolve(folder) === resolve(out)))
-    throw new InputError('--out must not be one of the folders to merge.');
   // A task that never started leaves an empty folder. The others' plans name its keys.
   const started = folders.filter((folder) => !existsSync(folder) || runsIn(folder).length > 0);
   const runs = (started.length > 0 ? started : folders).flatMap((folder) =>

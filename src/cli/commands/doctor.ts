@@ -1,10 +1,9 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
 import { homedir, release, type } from 'node:os';
 import { sep } from 'node:path';
 import type { Command } from 'commander';
 import { messageOf } from '../../core/errors.ts';
-import { cacheFolder, homeFolder } from '../../core/paths.ts';
+import { homeFolder } from '../../core/paths.ts';
 import { DEFAULT_MODEL } from '../../core/settings.ts';
 import { plural } from '../../core/text.ts';
 import { RUNTIME_VERSION, VERSION } from '../../core/version.ts';
@@ -46,9 +45,6 @@ async function describeMachine(threads: number | undefined): Promise<Device[]> {
   describeCards();
   printField('episodes', withoutHome(homeFolder()));
   printField('downloads', withoutHome(hubCacheFolder()));
-  const copies = cacheFolder('weights-v1');
-  if (existsSync(copies))
-    printField('unused', `${withoutHome(copies)} holds Backfire 0.1.0's copies of weights. It is safe to delete`);
   const usable: Device[] = [];
   for (const device of gpus) {
     const reason = await whyNot(device, used);

@@ -3,7 +3,8 @@ import { type Command, Option } from 'commander';
 import { InputError } from '../../core/errors.ts';
 import { readBytes } from '../../core/files.ts';
 import { wholeNumber } from '../../core/options.ts';
-import type { LibraryOrder } from '../../store/library.ts';
+import { caveatOf, claimsToBeEpisode, readEpisode } from '../../store/episodes.ts';
+import { arrange, type LibraryOrder, libraryOrders, listLibrary } from '../../store/library.ts';
 import { defaultEpisode, openArena, printEpisode, type ViewOptions, wantsScreen, withViewOptions } from '../arena.ts';
 import { type ModelFlags, withDeviceOptions, withRemoteOptions } from '../model-options.ts';
 import { print, printJson, tell } from '../output.ts';
@@ -28,7 +29,6 @@ async function showLibrary(folder: string | undefined, options: ReplayOptions): 
       session.change((state) => openLibrary(state, { folder, query, order: options.sort })),
     );
   }
-  const { arrange, listLibrary } = await import('../../store/library.ts');
   const { libraryTable } = await import('../../report/library.ts');
   const entries = arrange(listLibrary(folder), query, options.sort);
   if (options.json) entries.forEach(printJson);
@@ -36,7 +36,6 @@ async function showLibrary(folder: string | undefined, options: ReplayOptions): 
 }
 
 export async function showRecording(path: string, options: Omit<ReplayOptions, 'sort'>): Promise<void> {
-  const { caveatOf, readEpisode } = await import('../../store/episodes.ts');
   const recording = readEpisode(path);
   const caveat = caveatOf(recording);
   if (caveat) tell(caveat);
@@ -46,7 +45,6 @@ export async function showRecording(path: string, options: Omit<ReplayOptions, '
 }
 
 async function showFile(path: string, options: ReplayOptions): Promise<void> {
-  const { claimsToBeEpisode } = await import('../../store/episodes.ts');
   // A pipe can be read only once, and is taken to hold an episode.
   const isFile = statSync(path, { throwIfNoEntry: false })?.isFile();
   if (!isFile || (!/\.eval$/i.test(path) && claimsToBeEpisode(readBytes(path, 'transcript'), path)))
@@ -61,7 +59,6 @@ function run(path: string | undefined, options: ReplayOptions): Promise<void> {
 }
 
 export function replay(program: Command): void {
-  const orders: LibraryOrder[] = ['newest', 'repeats', 'game', 'model', 'harness'];
   const command = program
     .command('replay')
     .description("play back a saved episode or an agent's transcript; with no file, open the library")
@@ -75,6 +72,6 @@ export function replay(program: Command): void {
     )
     .option('--harness <name>', 'library: only this harness')
     .option('--repeats <n>', 'library: only episodes with at least so many repeats', wholeNumber(0, 1e6))
-    .addOption(new Option('--sort <order>', 'library: the order').choices(orders).default('newest'));
+    .addOption(new Option('--sort <order>', 'library: the order').choices(libraryOrders).default('newest'));
   withRemoteOptions(withDeviceOptions(withViewOptions(withTranscriptOptions(command)))).action(run);
 }
