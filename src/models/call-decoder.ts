@@ -8,11 +8,14 @@
 import type { Constraint } from '../core/constraint.ts';
 import type { Token } from '../core/events.ts';
 import { sum } from '../core/lists.ts';
+import type { Tool, ToolCall } from '../core/message.ts';
 import type { GenerateOptions } from './model.ts';
 import { draw } from './sampling.ts';
 import type { CallSpelling } from './text/call-spelling.ts';
 import { splitTrailingSpaces } from './text/joins.ts';
+import { membersOf } from './text/python-json.ts';
 import { readCalls } from './text/read-reply.ts';
+import { argumentsOf } from './text/tools.ts';
 import { openedAtStart } from './thought.ts';
 import { type Chance, endsReply, type TokenChoice, type TokenSource, tokenOf } from './token-source.ts';
 
@@ -35,11 +38,26 @@ const idsOf = (path: Path): number[] => path.map(({ chosen }) => chosen.id);
 const logprobOf = (path: Path): number => sum(path.map(({ chosen }) => chosen.logprob));
 const unspaced = (text: string): string => text.replace(/\s/g, '');
 
+/** It names one of the tools, and no argument but that tool's. */
+function isWellFormed(call: ToolCall, tools: Tool[]): boolean {
+  const tool = tools.find((each) => each.function.name === call.function.name);
+  const given = argumentsOf(call);
+  if (!tool || typeof given === 'string') return false;
+  const { properties = {}, additionalProperties }: { properties?: object; additionalProperties?: unknown } =
+    tool.function.parameters ?? {};
+  return Boolean(additionalProperties) || membersOf(given).every(([key]) => Object.hasOwn(properties, key));
+}
+
 export async function* writeCalls(
   source: TokenSource,
   { maxTokens }: GenerateOptions,
   { required, refuses }: Extract<Constraint, { kind: 'calls' }>,
-  { spelling, chance, thought = [] }: { spelling: CallSpelling; chance: Chance; thought?: number[] },
+  {
+    spelling,
+    tools,
+    chance,
+    thought = [],
+  }: { spelling: CallSpelling; tools: Tool[]; chance: Chance; thought?: number[] },
 ): AsyncGenerator<Token, Written> {
   const { vocabulary } = source;
   /** The tokens that were taken back, each with all that came before it. */
@@ -72,7 +90,8 @@ export async function* writeCalls(
       const { text } = await read(before);
       const { calls, unsettled } = readCalls(text, spelling);
       const begun = calls.slice(callsBefore);
-      if (begun.some((call) => call.function.name && refuses?.(call))) break;
+      const isLost = (call: ToolCall): boolean => refuses?.(call) || !isWellFormed(call, tools);
+      if (begun.some((call) => call.function.name && isLost(call))) break;
       const isInsideMark = text.trim() && unsettled && begun.length === 0 && !text.includes('{');
       if (isInsideMark) continue;
       const { chosen, top } = path[at];
@@ -97,7 +116,8 @@ export async function* writeCalls(
       const fresh = calls.slice(callsBefore);
       // What the ban itself pushes the model into must be well formed, and no thought.
       const isUnfinished = unsettled && fresh.length === 0 && (calls.length === 0 || path.length >= limit);
-      const isJunk = isUnfinished || fresh.some((call) => !call.function.name) || openedAtStart(text).length > 0;
+      const isJunk =
+        isUnfinished || !fresh.every((call) => isWellFormed(call, tools)) || openedAtStart(text).length > 0;
       if (!fresh.some((call) => refuses?.(call)) && !(tries > 1 && isJunk)) return path;
       for (let at = start.length; at < path.length; at++) takenBack.add(`${idsOf(path.slice(0, at + 1))}`);
       turns.push(...(await turnsOff(path, from, callsBefore)));

@@ -5,9 +5,11 @@ import { range, sum } from '../core/lists.ts';
 import type { Prompt, Reply } from '../core/message.ts';
 import type { Engine } from '../engine/client.ts';
 import type { Architecture } from '../engine/families/architecture.ts';
-import type { EngineUsage, Request } from '../engine/protocol.ts';
+import { isLongSequence } from '../engine/inputs.ts';
+import type { Distribution, EngineUsage, Request } from '../engine/protocol.ts';
 import { batcher } from './batcher.ts';
-import { decode, thinkingIn } from './decoder.ts';
+import { callingIn, decode, thinkingIn } from './decoder.ts';
+import { draftAfter } from './drafts.ts';
 import {
   EVERY_ABILITY,
   type GenerateOptions,
@@ -29,6 +31,7 @@ export class LocalModel implements ScoringModel {
   private readonly standingNotices: string[] = [];
   private readonly run: ReturnType<typeof batcher>;
   private readonly prompts: Prompts;
+  private repliesUnderWay = 0;
 
   constructor(
     readonly info: ModelInfo,
@@ -97,30 +100,24 @@ export class LocalModel implements ScoringModel {
 
   async *generate(prompt: Prompt, options: GenerateOptions): AsyncGenerator<Token | Thought, string | Reply> {
     const { ids: context, text } = await this.prompts.contextOf(prompt);
-    const spelling = await this.prompts.spellingIn(prompt);
-    // With a want at every position of a guess, a reply that follows it needs no more passes.
-    const guesses = (options.temperature === 0 ? (options.guesses ?? []) : [])
-      .map((guess) => this.tokenizer.continuation(guess))
-      .filter((tail) => context.length + tail.length <= this.architecture.window)
-      .map(
-        (tail): Request => ({
-          ids: Int32Array.from([...context, ...tail]),
-          wants: range(tail.length + 1).map((step) => ({ at: context.length - 1 + step })),
-        }),
-      );
-    const nextRow: NextDistribution = async (written, want) => {
-      const ids = [...context, ...written];
-      this.checkIds(ids);
-      const request = { ids: Int32Array.from(ids), wants: [{ at: ids.length - 1, ...want }] };
-      const [[row]] = await this.run([request, ...(written.length === 0 ? guesses : [])], options.signal);
-      return row;
+    const calling = callingIn(prompt, await this.prompts.spellingIn(prompt), context);
+    const greedy = options.temperature === 0;
+    const guesses = (greedy ? (options.guesses ?? []) : []).map((guess) => this.tokenizer.continuation(guess));
+    const tailsAfter = (written: number[]): number[][] => {
+      if (greedy && calling) return [draftAfter([...context, ...written], this.repliesUnderWay)];
+      return written.length === 0 ? guesses : [];
     };
-    return yield* decode(
-      sourceOfDistributions(this.tokenizer, nextRow),
-      options,
-      thinkingIn(prompt, text, this.options.maxTokens),
-      spelling && { spelling, inputTokens: context.length },
-    );
+    this.repliesUnderWay++;
+    try {
+      return yield* decode(
+        sourceOfDistributions(this.tokenizer, this.rowsAfter(context, tailsAfter, options.signal)),
+        options,
+        thinkingIn(prompt, text, this.options.maxTokens),
+        calling,
+      );
+    } finally {
+      this.repliesUnderWay--;
+    }
   }
 
   usage(): Promise<EngineUsage> {
@@ -129,6 +126,40 @@ export class LocalModel implements ScoringModel {
 
   close(): void {
     this.engine.close();
+  }
+
+  /** The rows along each likely tail are computed in the same pass, so a reply that follows one needs no more passes. */
+  private rowsAfter(
+    context: number[],
+    tailsAfter: (written: number[]) => number[][],
+    signal?: AbortSignal,
+  ): NextDistribution {
+    const { architecture } = this;
+    const known = new Map<string, Distribution>();
+    return async (written, want) => {
+      const ids = [...context, ...written];
+      this.checkIds(ids);
+      const row = want.ids || want.full ? undefined : known.get(`${written}`);
+      if (row) return row;
+      // Some models compute every position differently once the sequence is long.
+      const fits = ({ length }: number[]): boolean =>
+        ids.length + length <= architecture.window &&
+        isLongSequence(architecture, ids.length + length) === isLongSequence(architecture, ids.length);
+      const tails = want.ids && written.length > 0 ? [] : tailsAfter(written).filter(fits);
+      const ahead = tails.map(
+        (tail): Request => ({
+          ids: Int32Array.from([...ids, ...tail]),
+          wants: range(tail.length).map((step) => ({ at: ids.length + step })),
+        }),
+      );
+      const request = { ids: Int32Array.from(ids), wants: [{ at: ids.length - 1, ...want }] };
+      const [[asked], ...along] = await this.run([request, ...ahead], signal);
+      for (const [index, tail] of tails.entries()) {
+        for (const [step, each] of along[index].entries())
+          known.set(`${[...written, ...tail.slice(0, step + 1)]}`, each);
+      }
+      return asked;
+    };
   }
 
   private template(): ChatTemplate {

@@ -17,7 +17,7 @@ function callIn(text: string, marked: boolean): ToolCall | undefined {
   const written = values.get('arguments') ?? values.get('parameters') ?? (marked && values.size === 1 && '{}');
   if (!name || typeof name !== 'string' || !written) return undefined;
   // Arguments in a string are OpenAI's way.
-  return callOf(name, written.startsWith('"') ? JSON.parse(written) : written);
+  return callOf(name, written.startsWith('"') ? JSON.parse(written).trim() || '{}' : written);
 }
 
 interface Read {

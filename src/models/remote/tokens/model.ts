@@ -4,7 +4,7 @@ import type { ModelInfo, Token } from '../../../core/events.ts';
 import { sum } from '../../../core/lists.ts';
 import type { Prompt, Reply } from '../../../core/message.ts';
 import type { TokenOdds } from '../../../engine/protocol.ts';
-import { decode, thinkingIn } from '../../decoder.ts';
+import { callingIn, decode, thinkingIn } from '../../decoder.ts';
 import {
   EVERY_ABILITY,
   type GenerateOptions,
@@ -113,12 +113,12 @@ export class ServedModel implements ScoringModel {
 
   async *generate(prompt: Prompt, options: GenerateOptions): AsyncGenerator<Token | Thought, string | Reply> {
     const { ids, text } = await this.prompts.contextOf(prompt);
-    const spelling = await this.prompts.spellingIn(prompt);
+    const calling = callingIn(prompt, await this.prompts.spellingIn(prompt), ids);
     return yield* decode(
       this.sourceAfter(ids, options.signal),
       options,
       thinkingIn(prompt, text, this.options.maxTokens),
-      spelling && { spelling, inputTokens: ids.length },
+      calling,
     );
   }
 
