@@ -4,8 +4,13 @@ import { gapsIn } from '../src/experiments/gaps.ts';
 import type { StoredRun } from '../src/experiments/runs.ts';
 import { gridMarkdown } from '../src/report/markdown.ts';
 import { drawChart } from '../src/report/page/draw.ts';
-import { type Answer, flattening, growth, play, remedies, routing } from './answers.ts';
+import type { Answer } from './common.ts';
+import { growth } from './curves.ts';
+import { flattening } from './flattening.ts';
+import { play } from './play.ts';
 import { withRecords } from './records.ts';
+import { remedies } from './remedies.ts';
+import { routing } from './routing.ts';
 
 export const PAGE = 'docs/results.md';
 

@@ -21,8 +21,8 @@ export interface Report {
 
 /** The sentences that open the whole. The reports take turns, so that each has its first before any has its second. */
 export function leadingFindings(reports: Report[]): { leading: string[]; others: string[][] } {
-  const ranks = inTurns(reports.map(({ findings }, index) => findings.map(() => index))).slice(0, MOST_FINDINGS);
-  const counts = reports.map((_, index) => ranks.filter((owner) => owner === index).length);
+  const owners = inTurns(reports.map(({ findings }, index) => findings.map(() => index))).slice(0, MOST_FINDINGS);
+  const counts = reports.map((_, index) => owners.filter((owner) => owner === index).length);
   const named = ({ title }: Report, sentence: string): string =>
     reports.length > 1 ? `[${title}] ${sentence}` : sentence;
   return {

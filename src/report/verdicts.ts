@@ -24,12 +24,14 @@ export function isClearly(sign: 1 | -1, estimate: Estimate | undefined): boolean
   return estimate?.clear === true && Math.sign(estimate.mean) === sign;
 }
 
-/** The clear ones come first. */
+function rankOf({ estimate }: Measured): number {
+  if (estimate.clear) return estimate.mean < 0 ? 0 : 1;
+  return doubtAbout(estimate) ? 3 : 2;
+}
+
+/** The clear ones come first, and those with no verdict last. */
 function byVerdict(entries: Entry[], words: Words): [verdict: string, entries: Measured[]][] {
-  const measured = entries.filter(isMeasured);
-  const rank = ({ estimate }: Measured): number =>
-    estimate.clear ? Math.sign(estimate.mean) : 2 + Number(doubtAbout(estimate) !== undefined);
-  measured.sort((a, b) => rank(a) - rank(b));
+  const measured = entries.filter(isMeasured).sort((a, b) => rankOf(a) - rankOf(b));
   return [...groupBy(measured, ({ estimate }) => verdictOn(estimate, words))];
 }
 

@@ -1,4 +1,4 @@
-/** What the plain trace did, for each group of items. Beside it stands the games study or, for a user's items, the tool-call study. */
+/** What the plain trace did for each group of items, beside the games study or, for a user's items, the tool-call study. */
 import { signed } from '../../core/text.ts';
 import { type Column, type Entry, entriesOf, grid, headed, sizeOf } from '../../report/lines.ts';
 import { intervals } from '../../report/page/charts.ts';
@@ -11,7 +11,7 @@ import { gains } from './measures.ts';
 const { gain, gainPerToken, copy, copyPerToken, sem, semPerToken, shareNegative, greedyBefore, greedyAfter } = gains;
 
 /** The failed move, where G is below zero and above it; and where its log-probability is. */
-export const BY_GAIN = ['more likely', 'less likely'] as const;
+const BY_GAIN = ['more likely', 'less likely'] as const;
 export const BY_CHANGE = ['less likely', 'more likely'] as const;
 
 export const pairs = sizeOf(gain, 'pairs');
@@ -39,8 +39,13 @@ function sideBySide(
   };
 }
 
+function isLikeGamesStudy({ format, proposed, byGame }: Stratum): boolean {
+  return format === 'chat' && !proposed && !('items' in byGame);
+}
+
 /** The rows that stand beside three of the figures, where a study measured the same. */
-function publishedFor({ pooled, byFailure, byGame, format, proposed }: Stratum): Record<string, string[][]> {
+function publishedFor(stratum: Stratum): Record<string, string[][]> {
+  const { pooled, byFailure, byGame } = stratum;
   const row = (measure: Column<keyof Gains>, theirs: string | number): string[] =>
     beside(measure, pooled[measure.name], theirs);
   const ofKind = (kind: string, theirs: number): string[] =>
@@ -49,7 +54,7 @@ function publishedFor({ pooled, byFailure, byGame, format, proposed }: Stratum):
     const split = [row(copy, toolCallStudy.copy), row(sem, toolCallStudy.sem)];
     return { gain: [row(gain, `${signed(toolCallStudy.gain)} ${toolCallStudy.gainRestsOn}`)], split };
   }
-  if (format !== 'chat' || proposed) return {};
+  if (!isLikeGamesStudy(stratum)) return {};
   return {
     gain: [
       row(gainPerToken, `${signed(gamesStudy.gainPerToken)} ${gamesStudy.gainRestsOn}`),
@@ -73,19 +78,19 @@ export function gainTables(stratum: Stratum, short: (label: string) => string): 
   const models: Lines = Object.keys(byModel).length > 1 ? [...linesOf(byModel), groups[0]] : linesOf(byModel);
   /** The games study's own figure is marked on the last line, which is the pooled one. */
   function byEachModel(measure: Column<'gainPerToken' | 'copyPerToken' | 'semPerToken'>): Entry[] {
-    const theirs = published.failures && gamesStudy[measure.name];
+    const theirs = isLikeGamesStudy(stratum) ? gamesStudy[measure.name] : undefined;
     return entriesOf(models, measure).map((entry, index) =>
       index < models.length - 1 ? entry : { ...entry, published: theirs },
     );
   }
-  const effects = BY_GAIN.map((words) => `the trace of a failure made the failed move ${words}`);
+  const [more, less] = BY_GAIN.map((words) => `the trace of a failure made the failed move ${words}`);
   return [
     {
       id: 'gain',
       main: !stratum.remedies.some(({ added }) => added),
       title: 'Corrective gain',
       says: pooled.gain
-        ? `G is ${estimateInWords(pooled.gain, 'nats')}, or ${formatNumber(Number(pooled.gainPerToken?.mean), 'nats')} per token: ${verdictOn(pooled.gain, [effects[0], effects[1]])}.`
+        ? `G is ${estimateInWords(pooled.gain, 'nats')}, or ${formatNumber(Number(pooled.gainPerToken?.mean), 'nats')} per token: ${verdictOn(pooled.gain, [more, less])}.`
         : '',
       ...grid('', [...groups, ...undivided(sides)], [pairs, gain, gainPerToken]),
       figure: {

@@ -97,7 +97,8 @@ function fixedResult(rows: Row[]): FixedResult | undefined {
   if (rows.length === 0) return undefined;
   const guessable = isGuessable(rows);
   const ascending = (name: string): number[] => (valuesOf(rows, name) as number[]).sort((a, b) => a - b);
-  const memories = present(ascending('memory')).map((memory) => ({
+  const sizes = ascending('memory').filter((memory) => memory > 0);
+  const memories = sizes.map((memory) => ({
     memory,
     ...gapOf(where(rows, { memory }), guessable),
     ceiling: overSeeds(where(rows, { memory, labels: 'true' }), ideal),

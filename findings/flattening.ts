@@ -1,0 +1,76 @@
+/** Question 1: does a trace flatten the failed move? */
+import { estimatesOf } from '../src/experiments/measures.ts';
+import { conditionResultOf, gainsOf } from '../src/experiments/probe/analysis.ts';
+import { gains, type Item, pointsUnder, slopeUnder, traces, under } from '../src/experiments/probe/measures.ts';
+import { probeRows } from '../src/experiments/probe/rows.ts';
+import { gamesStudy } from '../src/experiments/published.ts';
+import { where } from '../src/experiments/rows.ts';
+import type { StoredRun } from '../src/experiments/runs.ts';
+import { column, type Grid, grid, headed, sizeOf } from '../src/report/lines.ts';
+import { panels, scatter } from '../src/report/page/charts.ts';
+import type { Chart } from '../src/report/table.ts';
+import { type Answer, byModel, correctMove, distinctFailures, meanOf } from './common.ts';
+
+const { gain, gainPerToken, copyPerToken, semPerToken } = gains;
+const { probability, probabilityWithout, greedy, greedyWithout } = traces;
+const positions = sizeOf(gain, 'Positions', 'clusters');
+
+function changeTable(items: Item[]): Grid {
+  const lines = byModel(items, (own) =>
+    estimatesOf(under(own, 'fail'), [gain, probability, probabilityWithout, greedy, greedyWithout]),
+  );
+  const chances = [meanOf('probabilityWithout', 'Chance before'), meanOf('probability', 'Chance after')];
+  return grid('Model', lines, [
+    positions,
+    gain,
+    ...chances,
+    meanOf('greedyWithout', 'Greedy before'),
+    headed(greedy, 'Greedy after'),
+  ]);
+}
+
+function slopeTable(failures: Item[]): Grid {
+  const lines = byModel(failures, (items) => {
+    const { gain, correctChange, slope } = conditionResultOf(items, 'fail');
+    const flattens = slope && slope.high < 1 ? 'yes' : 'not clearly';
+    return { gain, correctChange, slope, flattens, neutral: slopeUnder(items, 'neutral') };
+  });
+  return grid('Model', lines, [
+    positions,
+    column('slope', 'Slope after `fail`', 'number'),
+    column('flattens', 'Flattens', 'text'),
+    column('neutral', 'Slope after `neutral`', 'number'),
+    correctMove,
+  ]);
+}
+
+/** As the games study measured it: on every planted slip, likely or not, and per token. */
+function publishedTable(slips: Item[]): Grid {
+  return grid(
+    'Model',
+    [...byModel(slips, gainsOf), ['Pooled', gainsOf(slips)], ['Published, eight models', gamesStudy]],
+    [gainPerToken, copyPerToken, semPerToken],
+  );
+}
+
+/** One line is fitted to all of a model's failures. */
+function panelOf(failures: Item[]): Chart {
+  const clouds = [
+    { series: "the model's own error", points: pointsUnder(where(failures, { proposed: true }), 'fail') },
+    { series: 'a planted slip', points: pointsUnder(where(failures, { proposed: false }), 'fail') },
+  ];
+  return scatter(clouds, ['log-probability before', 'after its trace'], slopeUnder(failures, 'fail')?.mean);
+}
+
+export function flattening(runs: StoredRun[]): Answer {
+  const { all } = probeRows(runs);
+  const failures = distinctFailures(all);
+  const slips = where(all, { proposed: false });
+  const tables = {
+    slopes: slopeTable(failures),
+    unlikely: changeTable(slips.filter(({ fields }) => Number(fields.prior) < 0.1)),
+    'own-errors': changeTable(where(all, { proposed: true })),
+    published: publishedTable(slips),
+  };
+  return { tables, figures: { flattening: panels([byModel(failures, panelOf)], 210, 180) } };
+}
