@@ -14,7 +14,7 @@ export function withPlugins(command: Command): void {
     .optionsGroup('Options:')
     .option(
       '--plugin <file>',
-      'a module that adds your own games, environments or harnesses; may be given again',
+      'a module that adds your own games, environments, harnesses or formats; may be given again',
       repeated,
     )
     .hook('preAction', async () => {
