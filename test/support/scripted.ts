@@ -27,6 +27,17 @@ export async function collect(stream) {
   return values;
 }
 
+/** A model's reply, with the tokens that it yielded. */
+export async function replyOf(model, prompt, options) {
+  const stream = model.generate(prompt, { maxTokens: 64, temperature: 0, seed: [], ...options });
+  const tokens = [];
+  for (;;) {
+    const { done, value } = await stream.next();
+    if (done) return { ...(typeof value === 'string' ? { written: value } : value), tokens };
+    tokens.push(value);
+  }
+}
+
 export async function playOut(model, settings = {}, harnesses = ['verbatim'], options = {}) {
   const plan = { settings: withDefaults(settings), harnesses, catalog: options.catalog };
   const { header, events } = startEpisode(model, plan, options);

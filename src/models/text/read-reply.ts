@@ -57,7 +57,7 @@ function readMarked(text: string, { open, close, between }: CallSpelling): Read 
   const isWords = calls.length > 0 && !/^,?\s*[{[]/.test(unread);
   const after = rest.slice(closed ? end + close.length : end);
   if (!isWords) return { calls: [...calls, callOf('', unread)], rest: after, closed };
-  return { calls, rest: close.startsWith(unread) || closed ? after : rest, closed };
+  return { calls, rest: close.startsWith(unread) ? after : `${unread}\n${after}`, closed };
 }
 
 interface Reading extends Pick<Reply, 'words' | 'calls'> {
