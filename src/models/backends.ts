@@ -37,10 +37,10 @@ type Driver<Api> = () => Promise<{ connect(connection: Connection): Api | Promis
 /** One that takes messages and writes a reply. */
 function chatApi(
   address: Address,
-  { tokenProbabilities }: Pick<Abilities, 'tokenProbabilities'>,
+  own: Pick<Abilities, 'tokenProbabilities' | 'requireCall'>,
   driver: Driver<ChatApi>,
 ): Backend {
-  const can = { score: false, constrain: false, tokenProbabilities, rawPrompts: false, requireCall: false };
+  const can = { score: false, constrain: false, rawPrompts: false, ...own };
   const identify = async (model: string): Promise<ModelInfo> => ({ model, revision: 'unversioned', device: 'remote' });
   async function load(model: string, options: ModelLoading): Promise<Model> {
     const connection = connectionTo(address, model, options);
@@ -73,11 +73,19 @@ export const backends: Backend[] = [
   tokenServer({ prefix: 'sglang', usualUrl: onPort(30_000) }, () => import('./remote/tokens/sglang.ts')),
   chatApi(
     { prefix: 'ollama', usualUrl: onPort(11_434) },
-    { tokenProbabilities: true },
+    { tokenProbabilities: true, requireCall: false },
     () => import('./remote/chat/ollama.ts'),
   ),
-  chatApi({ prefix: 'openai' }, { tokenProbabilities: true }, () => import('./remote/chat/openai.ts')),
-  chatApi({ prefix: 'anthropic' }, { tokenProbabilities: false }, () => import('./remote/chat/anthropic.ts')),
+  chatApi(
+    { prefix: 'openai' },
+    { tokenProbabilities: true, requireCall: true },
+    () => import('./remote/chat/openai.ts'),
+  ),
+  chatApi(
+    { prefix: 'anthropic' },
+    { tokenProbabilities: false, requireCall: true },
+    () => import('./remote/chat/anthropic.ts'),
+  ),
 ];
 
 export function backendOf(model: string): Backend {

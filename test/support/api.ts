@@ -15,6 +15,38 @@ const bodies = {
     stop_reason: cut ? 'max_tokens' : 'end_turn',
     usage: { input_tokens: 100, output_tokens: 2 },
   }),
+  ollama: (text, cut) => ({
+    model: 'served-name',
+    message: { role: 'assistant', content: text },
+    done_reason: cut ? 'length' : 'stop',
+    prompt_eval_count: 100,
+    eval_count: 2,
+  }),
+};
+
+/** Each call is `{ id, name, arguments }`, with its arguments as an object. */
+const withCalls = {
+  openai(calls, words) {
+    const body = bodies.openai(words || null);
+    body.choices[0].finish_reason = 'tool_calls';
+    body.choices[0].message.tool_calls = calls.map(({ id, name, arguments: given, ...extra }) => ({
+      id,
+      type: 'function',
+      function: { name, arguments: typeof given === 'string' ? given : JSON.stringify(given) },
+      ...extra,
+    }));
+    return body;
+  },
+  anthropic(calls, words) {
+    const body = { ...bodies.anthropic(words), stop_reason: 'tool_use' };
+    for (const { id, name, arguments: input } of calls) body.content.push({ type: 'tool_use', id, name, input });
+    return body;
+  },
+  ollama(calls, words) {
+    const body = bodies.ollama(words);
+    body.message.tool_calls = calls.map(({ id, ...call }) => ({ id, function: call }));
+    return body;
+  },
 };
 
 /** A mock of one vendor's API on loopback. `behave` gets ways to answer, the request's number and its body. */
@@ -22,6 +54,8 @@ export async function mockApi(vendor, behave) {
   const api = { requests: [], mostAtOnce: 0, behave };
   let open = 0;
   const server = createServer(async (request, response) => {
+    // Only Ollama is asked about itself.
+    if (request.method === 'GET') return response.end(JSON.stringify({ version: '0.24.0', models: [] }));
     const sent = await text(request);
     const body = JSON.parse(sent);
     const index =
@@ -32,6 +66,11 @@ export async function mockApi(vendor, behave) {
       response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(value));
     const answer = {
       say: (text, cut, logprobs) => send(200, bodies[vendor](text, cut, logprobs)),
+      call(calls, words = '') {
+        const withIds = calls.map((call, at) => ({ id: `call_${index}_${at}`, ...call }));
+        send(200, withCalls[vendor](withIds, words));
+      },
+      sendText: (text) => response.writeHead(200, { 'content-type': 'application/json' }).end(text),
       fail: (status, message = 'failed', headers = {}) => send(status, { error: { message } }, headers),
       sayWith: (text, changes) => send(200, { ...bodies[vendor](text), ...changes }),
       send,

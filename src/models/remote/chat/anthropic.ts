@@ -1,11 +1,29 @@
 /** Anthropic's Messages API. It takes no temperature, and gives no probabilities. */
 import Anthropic from '@anthropic-ai/sdk';
 import { InputError } from '../../../core/errors.ts';
-import type { Message, Tool } from '../../../core/message.ts';
-import { pythonJson } from '../../text/python-json.ts';
+import type { Message, Tool, ToolCall } from '../../../core/message.ts';
+import { pythonJson, readExactly } from '../../text/python-json.ts';
+import { callOf } from '../../text/read-reply.ts';
 import { argumentsOf } from '../../text/tools.ts';
 import type { Connection } from '../connection.ts';
 import { type ChatApi, type ChatRequest, clientSettings, NO_KEY } from './api.ts';
+
+/** The API needs a turn's signed thoughts back with its calls. Each call holds them, since a harness may hide any. */
+type CallAfterThought = ToolCall & { thinking_blocks?: Anthropic.ContentBlock[] };
+
+/** `body` is the answer's text, in which a call's numbers stand as they were written. */
+function callsIn({ content, stop_reason: stop }: Anthropic.Message, body: string): CallAfterThought[] {
+  const exact = (readExactly(body) as { content: { input?: unknown }[] }).content;
+  const thoughts = content.filter(({ type }) => type === 'thinking' || type === 'redacted_thinking');
+  return content.flatMap((block, at) => {
+    if (block.type !== 'tool_use') return [];
+    const call = callOf(block.name, pythonJson(exact[at].input ?? {}));
+    // The API closes the arguments of a call that the limit cut, so that it looks whole.
+    const isCut = stop === 'max_tokens' && at === content.length - 1;
+    const read = isCut ? callOf('', `${block.name} ${call.function.arguments}`) : call;
+    return { ...read, id: block.id, ...(thoughts.length > 0 && { thinking_blocks: thoughts }) };
+  });
+}
 
 function toolOf({ function: { name, description, parameters } }: Tool): Anthropic.Tool {
   return { name, description, input_schema: { type: 'object', ...parameters } };
@@ -24,7 +42,9 @@ function turnOf({ role, content, tool_calls: calls, tool_call_id: id = '' }: Mes
       input: argumentsOf(call),
     }),
   );
-  return { role, content: content.trim() ? [{ type: 'text', text: content }, ...uses] : uses };
+  const thoughts = ((calls[0] as CallAfterThought).thinking_blocks ?? []) as Anthropic.ContentBlockParam[];
+  const words: Anthropic.TextBlockParam[] = content.trim() ? [{ type: 'text', text: content }] : [];
+  return { role, content: [...thoughts, ...words, ...uses] };
 }
 
 const LEAST_BUDGET = 1024;
@@ -46,28 +66,31 @@ export function connect({ name, baseUrl, key }: Connection): ChatApi {
     lacks: ['temperature', 'logprobs'],
     refusalPatterns: { adaptive: /thinking|adaptive/i, reasoning: /thinking/i },
     async complete(ask) {
-      const { messages, tools, maxTokens, signal } = ask;
+      const { messages, tools, mustCall, think, maxTokens, signal } = ask;
+      if (mustCall && think)
+        throw new InputError(
+          "Anthropic's API cannot require a tool call while the model thinks. Leave out --think, or use a harness that requires no call.",
+        );
       const system = messages.filter(({ role }) => role === 'system').map(({ content }) => content);
       const request: Anthropic.MessageCreateParamsNonStreaming = {
         model: name,
         system: system.join('\n\n') || undefined,
         messages: messages.filter(({ role }) => role !== 'system').map(turnOf),
         tools: tools?.map(toolOf),
+        tool_choice: mustCall ? { type: 'any' } : undefined,
         max_tokens: maxTokens,
         thinking: thinkingFor(ask),
       };
       // The client's own writer would round a call's large integers.
       const exactly = { body: pythonJson(request), headers: { 'content-type': 'application/json' } };
-      const {
-        content,
-        stop_reason: stop,
-        usage,
-        model,
-      } = await client.messages.create(request, { ...exactly, signal });
+      const body = await (await client.messages.create(request, { ...exactly, signal }).asResponse()).text();
+      const message: Anthropic.Message = JSON.parse(body);
+      const { content, stop_reason: stop, usage, model } = message;
       if (!Array.isArray(content)) throw new Error('the response holds no reply');
       return {
         thought: content.map((block) => (block.type === 'thinking' ? block.thinking : '')).join(''),
         text: content.map((block) => (block.type === 'text' ? block.text : '')).join(''),
+        calls: callsIn(message, body),
         finishReason: stop,
         inputTokens: usage?.input_tokens,
         outputTokens: usage?.output_tokens,

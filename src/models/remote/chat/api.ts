@@ -1,6 +1,6 @@
 /** What an API that takes messages must do to be a model here. */
 import { type ModelInfo, rounded, type Token } from '../../../core/events.ts';
-import type { Message, Tool } from '../../../core/message.ts';
+import type { Message, Tool, ToolCall } from '../../../core/message.ts';
 import { fetchPlainly } from '../failures.ts';
 
 /** What is sent wherever it is taken, and left out once a server has refused it. Each sampler goes by its own name. */
@@ -10,6 +10,7 @@ type Sampler = `${string}_${string}`;
 export interface ChatRequest {
   messages: Message[];
   tools?: Tool[];
+  mustCall: boolean;
   maxTokens: number;
   temperature: number;
   think: boolean;
@@ -20,6 +21,8 @@ export interface ChatRequest {
 export interface Completion {
   /** It may still hold a thought, between tags. */
   text?: string;
+  /** Each with whatever the API needs back in a later request. */
+  calls?: ToolCall[];
   /** One that the server has set apart. */
   thought?: string;
   /** Where the server gives their probabilities. They may cover the thought too. */

@@ -1,15 +1,17 @@
 /** A model behind a chat API. It can only write replies: it scores nothing, and its decoder cannot be constrained. */
 import { Declined, InputError, NoReply, Refusal, TooLong } from '../../../core/errors.ts';
 import type { ModelInfo, ServerCall, Token } from '../../../core/events.ts';
-import type { ChatPrompt, Prompt } from '../../../core/message.ts';
+import { type ChatPrompt, hasTools, type Prompt, type Reply, type ToolCall } from '../../../core/message.ts';
 import {
   type Abilities,
   checkPrompt,
   type GenerateOptions,
   type Model,
+  requireAbility,
   showPlainly,
   type Thought,
 } from '../../model.ts';
+import { pythonJson } from '../../text/python-json.ts';
 import { ROOM_TO_THINK } from '../../thought.ts';
 import { type Connection, type RemoteOptions, USUAL_CONCURRENCY } from '../connection.ts';
 import { Rejected } from '../failures.ts';
@@ -26,11 +28,17 @@ const THINKS_UNASKED = 'The model thought before it replied, though it was asked
 /** With its request's limit on tokens, and the parameters that it left out. */
 type ResponseAndRequest = ChatResponse & { limit: number; refused: ReadonlySet<OptionalParameter> };
 
-/** The APIs refuse a message that holds nothing, and an empty list of tools. */
-function withNoEmptyMessage(prompt: ChatPrompt): ChatPrompt {
-  const messages = prompt.messages.map((message) =>
-    message.content.trim() || message.tool_calls?.length ? message : { ...message, content: '(empty)' },
-  );
+function withName(call: ToolCall): ToolCall {
+  if (call.function.name) return call;
+  return { ...call, function: { name: 'unreadable_call', arguments: pythonJson({ text: call.function.arguments }) } };
+}
+
+/** The APIs refuse a message that holds nothing, a call with no name, and an empty list of tools. */
+function withNothingEmpty(prompt: ChatPrompt): ChatPrompt {
+  const messages = prompt.messages.map((message) => {
+    if (message.tool_calls?.length) return { ...message, tool_calls: message.tool_calls.map(withName) };
+    return message.content.trim() ? message : { ...message, content: '(empty)' };
+  });
   return { ...prompt, messages, tools: prompt.tools?.length ? prompt.tools : undefined };
 }
 
@@ -64,13 +72,18 @@ export class ChatModel implements Model {
 
   show(prompt: Prompt): string {
     checkPrompt(this, prompt);
-    return showPlainly(withNoEmptyMessage(prompt as ChatPrompt));
+    return showPlainly(withNothingEmpty(prompt as ChatPrompt));
   }
 
-  async *generate(prompt: Prompt, options: GenerateOptions): AsyncGenerator<Token | Thought, string> {
-    const { temperature, finish, onCall } = options;
+  async *generate(prompt: Prompt, options: GenerateOptions): AsyncGenerator<Token | Thought, string | Reply> {
+    const { temperature, finish, constraint, onCall } = options;
     checkPrompt(this, prompt);
-    const answer = await this.wholeAnswer(withNoEmptyMessage(prompt as ChatPrompt), options);
+    if (constraint?.kind === 'calls') {
+      if (constraint.required)
+        requireAbility('requireCall', this.info.model, this.can, 'A harness that requires a call');
+      if (constraint.refuses) requireAbility('constrain', this.info.model, this.can, 'A ban');
+    }
+    const answer = await this.wholeAnswer(withNothingEmpty(prompt as ChatPrompt), options);
     const { reply, tokens, refused, inputTokens, outputTokens, servedBy } = answer;
     onCall?.({
       inputTokens,
@@ -89,7 +102,8 @@ export class ChatModel implements Model {
       written += token.text;
       yield token;
     }
-    return finish?.(reply) ?? reply;
+    if (!hasTools(prompt)) return finish?.(reply) ?? reply;
+    return { written: reply, words: answer.parts.words, calls: answer.parts.calls, inputTokens, outputTokens };
   }
 
   noticesOn(): string[] {
@@ -181,7 +195,8 @@ export class ChatModel implements Model {
     maxTokens: number,
     options: GenerateOptions,
   ): Promise<ResponseAndRequest> {
-    const { temperature } = options;
+    const { temperature, constraint } = options;
+    const mustCall = tools !== undefined && constraint?.kind === 'calls' && constraint.required;
     const { transport } = this.connection;
     for (;;) {
       if (temperature > 0 && this.refused.has('temperature'))
@@ -190,9 +205,18 @@ export class ChatModel implements Model {
       // Adaptive thinking is not sent then, so no refusal can be of that.
       if (!think) refused.add('adaptive');
       const request = async (signal: AbortSignal): Promise<ChatResponse> => {
-        const completion = await this.api.complete({ messages, tools, maxTokens, temperature, think, refused, signal });
+        const completion = await this.api.complete({
+          messages,
+          tools,
+          mustCall,
+          maxTokens,
+          temperature,
+          think,
+          refused,
+          signal,
+        });
         transport.meter.count(usageOf(completion));
-        return readCompletion(completion);
+        return readCompletion(completion, tools !== undefined);
       };
       try {
         return { ...(await transport.send(request, { signal: options.signal })), limit: maxTokens, refused };

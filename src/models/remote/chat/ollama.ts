@@ -2,6 +2,8 @@
 import { z } from 'zod';
 import { InputError } from '../../../core/errors.ts';
 import type { Message } from '../../../core/message.ts';
+import { pythonJson } from '../../text/python-json.ts';
+import { callOf } from '../../text/read-reply.ts';
 import { withParsedArguments } from '../../text/tools.ts';
 import type { Connection } from '../connection.ts';
 import { fetchJson, lookUp, lookUpIfTold } from '../json.ts';
@@ -21,9 +23,17 @@ const NEUTRAL = {
 const OLDEST_VERSION = '0.13.0';
 
 const listed = z.object({ token: z.string(), logprob: z.number() });
+const callSchema = z.object({
+  id: z.string().default(''),
+  function: z.object({ name: z.string(), arguments: z.looseObject({}).nullish() }),
+});
 const replySchema = z.object({
   model: z.string().optional(),
-  message: z.object({ content: z.string(), thinking: z.string().optional() }),
+  message: z.object({
+    content: z.string(),
+    thinking: z.string().optional(),
+    tool_calls: z.array(callSchema).nullish(),
+  }),
   done: z.boolean().optional(),
   done_reason: z.string().optional(),
   logprobs: z.array(listed.extend({ top_logprobs: z.array(listed).nullish() })).nullish(),
@@ -76,6 +86,10 @@ export async function connect(connection: Connection): Promise<ChatApi> {
       if (!data) throw new Error('the response holds no reply');
       return {
         text: data.message.content,
+        calls: data.message.tool_calls?.map(({ id, function: { name, arguments: given } }) => ({
+          ...callOf(name, pythonJson(given ?? {})),
+          id,
+        })),
         thought: data.message.thinking,
         tokens: data.logprobs?.map(tokenOf),
         // It breaks off a reply that keeps repeating one token, and sends what the model wrote as not done.

@@ -2,6 +2,9 @@
 import OpenAI from 'openai';
 import { z } from 'zod';
 import { InputError } from '../../../core/errors.ts';
+import type { ToolCall } from '../../../core/message.ts';
+import { pythonJson } from '../../text/python-json.ts';
+import { callOf } from '../../text/read-reply.ts';
 import type { Connection } from '../connection.ts';
 import { ALTERNATIVES, type ChatApi, type Completion, clientSettings, NO_KEY, tokenOf } from './api.ts';
 
@@ -20,25 +23,38 @@ const SAMPLERS = Object.keys(NEUTRAL) as (keyof typeof NEUTRAL)[];
 
 const textPart = z.object({ type: z.literal('text'), text: z.string() });
 const thinkingPart = z.object({ type: z.literal('thinking'), thinking: z.union([z.string(), z.array(textPart)]) });
+/** Gemini needs a call's `extra_content` back. */
+const callSchema = z.object({
+  id: z.string().nullish(),
+  function: z.object({ name: z.string(), arguments: z.union([z.string(), z.looseObject({})]).nullish() }),
+  extra_content: z.unknown().optional(),
+});
 const messageSchema = z.object({
   content: z.union([z.string(), z.array(z.union([textPart, thinkingPart]))]).nullish(),
   reasoning: z.string().nullish(),
   reasoning_content: z.string().nullish(),
   refusal: z.string().nullish(),
+  tool_calls: z.array(callSchema).nullish(),
 });
 
-function readMessage(message: unknown): Pick<Completion, 'text' | 'thought' | 'declined'> {
+function readCall({ id, function: { name, arguments: given }, ...extra }: z.infer<typeof callSchema>): ToolCall {
+  const written = typeof given === 'string' ? given : pythonJson(given ?? {});
+  return { ...callOf(name, written), id: id ?? '', ...extra };
+}
+
+function readMessage(message: unknown): Pick<Completion, 'text' | 'thought' | 'declined' | 'calls'> {
   const { data } = messageSchema.safeParse(message ?? {});
   if (!data) throw new Error('the response holds no reply');
   let thought = data.reasoning_content || data.reasoning || '';
   const declined = data.refusal ?? undefined;
-  if (!Array.isArray(data.content)) return { text: data.content ?? undefined, thought, declined };
+  const calls = data.tool_calls?.map(readCall);
+  if (!Array.isArray(data.content)) return { text: data.content ?? undefined, thought, declined, calls };
   let text = '';
   for (const part of data.content) {
     if (part.type === 'text') text += part.text;
     else thought += typeof part.thinking === 'string' ? part.thinking : part.thinking.map((each) => each.text).join('');
   }
-  return { text, thought, declined };
+  return { text, thought, declined, calls };
 }
 
 /** OpenRouter gives its provider's reason beside its own, which may be "stop" for one that it does not know. */
@@ -61,7 +77,7 @@ export function connect({ name, baseUrl, key }: Connection): ChatApi {
       logprobs: /logprobs/i,
       limit: /max_completion_tokens/,
     },
-    async complete({ messages, tools, maxTokens, temperature, think, refused, signal }) {
+    async complete({ messages, tools, mustCall, maxTokens, temperature, think, refused, signal }) {
       const {
         choices,
         usage,
@@ -72,6 +88,7 @@ export function connect({ name, baseUrl, key }: Connection): ChatApi {
           model: name,
           messages: messages as OpenAI.ChatCompletionMessageParam[],
           tools: tools as OpenAI.ChatCompletionTool[] | undefined,
+          ...(mustCall && { tool_choice: 'required' }),
           // Reasoning models take only the newer name, and some servers only the older.
           ...(refused.has('limit') ? { max_tokens: maxTokens } : { max_completion_tokens: maxTokens }),
           ...(!refused.has('temperature') && { temperature }),

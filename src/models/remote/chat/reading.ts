@@ -1,11 +1,16 @@
 /** Sorts what a chat API sent back into the thought, the reply and the reply's own tokens. */
 import type { ServerCall, Token } from '../../../core/events.ts';
+import type { Reply, ToolCall } from '../../../core/message.ts';
+import { callOf, readReply } from '../../text/read-reply.ts';
+import { argumentsOf, callInText } from '../../text/tools.ts';
 import { splitThought } from '../../thought.ts';
 import type { Completion } from './api.ts';
 
 export interface ChatResponse extends Pick<ServerCall, 'inputTokens' | 'outputTokens' | 'servedBy'> {
   thought: string;
+  /** The words, and any calls in plain text. */
   reply: string;
+  parts: Pick<Reply, 'words' | 'calls'>;
   tokens: Token[];
   cut: boolean;
   declined?: string;
@@ -17,6 +22,7 @@ export interface ChatResponse extends Pick<ServerCall, 'inputTokens' | 'outputTo
 
 /** Each vendor's words for how a reply ended. Any other is a fault of the server, and gives no move. */
 const STOPPED = ['stop', 'end_turn', 'stop_sequence', 'eos', 'eos_token'];
+const CALLED = ['tool_calls', 'tool_use'];
 const CUT = ['length', 'max_tokens'];
 const DECLINED = ['content_filter', 'refusal', 'sensitive', 'safety', 'recitation', 'prohibited_content'];
 
@@ -46,30 +52,51 @@ function tokensOfReply(tokens: Token[], reply: string): Token[] {
   return [];
 }
 
+/** No arguments at all mean none, unless the limit cut them off. */
+function callsOf({ calls = [] }: Completion, cut: boolean): ToolCall[] {
+  return calls.map((call, at) => {
+    const { name, arguments: written } = call.function;
+    const isCut = cut && at === calls.length - 1 && name && (!written.trim() || typeof argumentsOf(call) === 'string');
+    const read = isCut ? callOf('', `${name} ${written}`) : callOf(name, written.trim() ? written : '{}');
+    return { ...call, function: read.function };
+  });
+}
+
 /** It throws where the server, and not the model, ended the reply. */
-export function readCompletion(completion: Completion): ChatResponse {
+export function readCompletion(completion: Completion, hasTools: boolean): ChatResponse {
   const { text = '', tokens = [], servedBy } = completion;
   const reason = `${completion.finishReason ?? 'no reason given'}`.toLowerCase();
-  if (![...STOPPED, ...CUT, ...DECLINED].includes(reason)) throw new Error(`the server ended the reply (${reason})`);
+  const stopped = hasTools ? [...STOPPED, ...CALLED] : STOPPED;
+  if (![...stopped, ...CUT, ...DECLINED].includes(reason)) throw new Error(`the server ended the reply (${reason})`);
   const cut = CUT.includes(reason);
+  const calls = hasTools ? callsOf(completion, cut) : [];
   const declined = completion.declined || (DECLINED.includes(reason) ? reason : undefined);
-  if (completion.text === undefined && !completion.thought && !cut && !declined)
+  if (completion.text === undefined && calls.length === 0 && !completion.thought && !cut && !declined)
     throw new Error('the response holds no reply');
   // A server that sets the thought apart sometimes leaves the reply there too, after the closing tag.
   const apart = splitThought(completion.thought ?? '');
   const own = splitThought(text);
   const thought = `${apart.thought ?? apart.reply}\n${own.thought ?? ''}`.trim();
-  const reply = text.trim() || apart.thought === undefined ? own.reply : apart.reply;
+  const words = text.trim() || apart.thought === undefined ? own.reply : apart.reply;
+  const callsInText = calls.map(callInText).join('\n');
+  const reply = callsInText ? `${words.trim()}\n${callsInText}`.trim() : words;
+  // A server leaves in the text a call that it could not read, or has no reader for.
+  const parts = hasTools && calls.length === 0 ? readReply(words) : { words: words.trim(), calls };
+  // Servers differ on whether the tokens that they list cover the calls.
+  const listed = tokens.map((token) => token.text).join('');
+  const covering = calls.every((call) => listed.includes(call.function.name)) ? tokens : [];
   const { inputTokens, outputTokens } = usageOf(completion);
   const reasoningTokens = counted(completion.reasoningTokens, 0);
-  const accountedFor = outputTokens !== undefined && outputTokens <= Buffer.byteLength(text) + TOKENS_BESIDE_TEXT;
+  const accountedFor =
+    outputTokens !== undefined && outputTokens <= Buffer.byteLength(text + callsInText) + TOKENS_BESIDE_TEXT;
   let reasoned: boolean | undefined;
   if (thought || reasoningTokens) reasoned = true;
   else if (reasoningTokens === 0 || accountedFor) reasoned = false;
   return {
     thought,
     reply,
-    tokens: thought || own.thought !== undefined ? tokensOfReply(tokens, reply) : tokens,
+    parts,
+    tokens: thought || own.thought !== undefined ? tokensOfReply(covering, reply) : covering,
     cut,
     declined,
     thoughtOnly: (thought !== '' || own.unfinished) && !reply.trim(),
