@@ -14,9 +14,10 @@ record demo play --game othello --harness clean,verbatim,instruction,abstract,ba
 record othello-verbatim play --game othello --harness verbatim --max-turns 12
 record othello-legal play --game othello --harness legal --max-turns 8
 record othello-abstract-phrase play --game othello --harness abstract --notation phrase --max-turns 6
-record sokoban-verbatim play --game sokoban --harness verbatim --seed 2 --max-turns 15
-record sokoban-clean play --game sokoban --harness clean --seed 2 --max-turns 10
-record sokoban-ban play --game sokoban --harness ban --seed 2 --max-turns 15
+# Seed 3 is the first on which this model repeats a failed move in Sokoban.
+record sokoban-verbatim play --game sokoban --harness verbatim --seed 3 --max-turns 15
+record sokoban-clean play --game sokoban --harness clean --seed 3 --max-turns 10
+record sokoban-ban play --game sokoban --harness ban --seed 3 --max-turns 15
 record sokoban-ragen play --format ragen --opening 2
 record connect4-instruction play --game connect4 --harness instruction --seed 2 --opponent greedy --takeback --max-turns 12
 record connect4-echo play --game connect4 --harness echo --seed 3 --opponent greedy --takeback --max-turns 12
