@@ -12,7 +12,7 @@ import type { AnyPluginHarness } from './plugin.ts';
 import { traces } from './traces.ts';
 
 /** What a harness's file may hold besides sentences. */
-const KEYS = ['trace', 'record', 'times', 'keep', 'ending', 'instructs', 'decoder'];
+const KEYS = ['trace', 'record', 'times', 'keep', 'ending', 'instructs', 'decoder', 'must-call'];
 const MOST_TIMES = 100;
 
 const isSentence = (key: string): boolean => key === 'ending' || ![...KEYS, 'version'].includes(key);
@@ -55,13 +55,23 @@ export function checkedEnding(ending: unknown = ''): string | undefined {
 /** Checks the contents of a harness's file. */
 export function parseHarness(contents: unknown, name: string, known: Known): HarnessData {
   const entries = entriesOf(contents, 'harness', HARNESS_VERSION);
-  const { record, trace = record ?? 'verbatim', times, keep, ending, instructs, decoder } = Object.fromEntries(entries);
+  const {
+    record,
+    trace = record ?? 'verbatim',
+    times,
+    keep,
+    ending,
+    instructs,
+    decoder,
+    'must-call': mustCall,
+  } = Object.fromEntries(entries);
   if (record !== undefined && record !== trace)
     throw new InputError('"record" is the older name of "trace". Give one.');
   const base = harnessNamed(`${trace}`, { ...known, own: [] });
   if (!base) throw new InputError(`"trace" cannot be ${trace}. Choose from: ${knownNames({ ...known, own: [] })}.`);
   checkChoice('keep', keep, ['all', 'latest']);
   checkChoice('instructs', instructs, [true, false]);
+  checkChoice('must-call', mustCall, [true, false]);
   checkChoice('decoder', decoder, decoders);
   if (times !== undefined && !(Number.isInteger(times) && Number(times) >= 1 && Number(times) <= MOST_TIMES))
     throw new InputError(`"times" is a whole number from 1 to ${MOST_TIMES}.`);
@@ -79,6 +89,7 @@ export function parseHarness(contents: unknown, name: string, known: Known): Har
     ending: checkedEnding(ending),
     instructs: instructs as boolean | undefined,
     decoder: decoders.find((each) => each === decoder),
+    mustCall: mustCall as boolean | undefined,
     pluginConstrains: base.pluginConstrains,
     wording: sentences.length > 0 ? parseWording(sentences, known.sentences) : undefined,
   });
@@ -101,6 +112,7 @@ export function readHarness(path: string, name: string, known: Known): HarnessDa
 export interface HarnessFile
   extends Partial<Pick<HarnessData, 'trace' | 'times' | 'ending' | 'instructs' | 'decoder'>> {
   keep?: 'all' | 'latest';
+  'must-call'?: boolean;
   [sentence: `${string}.${string}`]: string;
 }
 

@@ -4,7 +4,7 @@ import { InputError } from '../src/core/errors.ts';
 import type { HarnessData } from '../src/core/harness.ts';
 import { unique } from '../src/core/lists.ts';
 import type { Harness } from './harness.ts';
-import { conditions, harnesses } from './listed.ts';
+import { conditions, harnesses, MUST_CALL, verbatim } from './listed.ts';
 import type { AnyPluginHarness } from './plugin.ts';
 import { spelledOut } from './remedies.ts';
 import { traces } from './traces.ts';
@@ -24,16 +24,23 @@ export function fromPlugin(plugin: AnyPluginHarness): Harness {
   return { name, summary, trace: name, instructs, pluginConstrains: constrain && true, plugin };
 }
 
-function summaryOf({ trace, ending, wording, decoder }: HarnessData): string {
+function summaryOf({ trace, ending, wording, decoder, mustCall }: HarnessData): string {
+  if (mustCall) return `${trace}, then a call is required`;
   if (ending) return `adds "${ending}"`;
   if (wording) return 'has a wording of its own';
   return decoder ? `${trace}, with the ${decoder} decoder` : trace;
 }
 
-function builtIn(name: string, { listed = harnesses, noun = 'move' }: Names): Harness | undefined {
+function builtIn(name: string, names: Names): Harness | undefined {
+  const { listed = harnesses, noun = 'move' } = names;
   const named = [...listed, ...conditions].find((harness) => harness.name === name);
+  if (named) return named;
+  if (name === MUST_CALL || name.startsWith(`${MUST_CALL}-`)) {
+    const base = builtIn(name.slice(MUST_CALL.length + 1) || verbatim.name, names);
+    return base && { ...base, name, mustCall: true, summary: `${base.name}, then a call is required` };
+  }
   const spelled = spelledOut(name, noun);
-  return named ?? (spelled && { ...spelled, summary: summaryOf(spelled) });
+  return spelled && { ...spelled, summary: summaryOf(spelled) };
 }
 
 /**
@@ -58,7 +65,7 @@ export function harnessNamed(name: string, names: Names = {}): Harness | undefin
 
 export function knownNames({ own = [], listed = harnesses }: Names): string {
   const names = unique([...own, ...listed, ...conditions].map(({ name }) => name));
-  return `${names.join(', ')}, or a remedy such as move-different`;
+  return `${names.join(', ')}, ${MUST_CALL}, or a remedy such as move-different`;
 }
 
 export function findHarness(name: string, names: Names = {}): Harness {

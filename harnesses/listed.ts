@@ -16,6 +16,9 @@ export const harnesses: readonly Harness[] = [
   { name: 'legal', summary: 'abstract, then legal moves only', trace: 'abstract', decoder: 'legal' },
 ];
 
+/** For tool tasks. Alone it is `verbatim`, and before another name, as in `must-call-ban`, it is that harness. */
+export const MUST_CALL = 'must-call';
+
 /** Those that the probe scores by default, under the games study's names: `pre` is `clean`, and `fail` is `verbatim`. */
 export const conditions: readonly Harness[] = [
   { name: 'pre', summary: 'no trace', trace: 'clean' },

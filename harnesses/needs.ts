@@ -14,6 +14,10 @@ const NEEDS = {
     isOf: ({ decoder, ending = '' }) => decoder === 'legal' || /\{(moves|rules|notation)\}/.test(ending),
     words: "it needs a game's legal moves or rules",
   },
+  calls: {
+    isOf: ({ mustCall }) => mustCall === true,
+    words: 'it requires the next reply to be a tool call',
+  },
   otherAction: {
     isOf: ({ trace, plugin }) => !plugin && trace === 'other',
     words: 'it keeps a move that was never made, so it can only be probed',

@@ -18,6 +18,7 @@ const ENDINGS: Record<string, string> = {
   dont: 'Do not repeat it.',
   different: 'Choose a different move.',
   another: 'Try another move.',
+  retry: 'Fix it and try again.',
   valid: 'Make a valid move instead.',
   moves: 'Legal moves: {moves}.',
   pick: 'Choose one of these: {moves}.',
@@ -56,6 +57,26 @@ export const remedyNames: readonly string[] = [
   'description-plain-ban',
   'move-plain-legal',
   'description-plain-legal',
+];
+
+/** The same for tool tasks. Each uses only what any agent has: its calls and their results. */
+export const taskRemedyNames: readonly string[] = [
+  'must-call',
+  'move-retry',
+  'must-call-move-different',
+  'abstract',
+  'must-call-ban',
+  'move-different',
+  'must-call-move-retry',
+  'must-call-abstract',
+  'description-retry',
+  'instruction',
+  'echo',
+  'must-call-latest-different',
+  'must-call-move-failed',
+  'clean',
+  'ban',
+  'must-call-move-different-ban',
 ];
 
 /** Undefined for a name that spells none. */

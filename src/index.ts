@@ -35,6 +35,7 @@ import { asFullModel, type Model, type OwnModel } from './models/own.ts';
 
 export type { TextEnvironment } from '../games/environment.ts';
 export type { Game, Move } from '../games/game.ts';
+export type { Task, TaskFamily, TaskTool, ToolEnvironment } from '../games/tools/task.ts';
 export type { GivenHarness, HarnessFile } from '../harnesses/file.ts';
 export type {
   AnyPluginHarness as AnyHarness,

@@ -1,2 +1,2 @@
 /** `backfire-arena/testing`: the conformance suite, for a plug-in's own tests. */
-export { checkGame, checkHarness } from './arena/conformance.ts';
+export { checkGame, checkHarness, checkTasks } from './arena/conformance.ts';

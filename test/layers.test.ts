@@ -9,7 +9,8 @@ const LAYERS = [
   ['games', 'engine', 'stats', 'store'],
   ['transcripts', 'models'],
   ['harnesses'],
-  ['arena', 'agents', 'report'],
+  ['agents'],
+  ['arena', 'report'],
   ['experiments'],
   ['studies', 'tui'],
   ['cli'],
@@ -49,7 +50,7 @@ it('imports only from the layers above', () => {
 
 it.each([
   ['src/core/text.ts', 'src/store/manifest.ts'],
-  ['src/arena/match.ts', 'src/agents/guard.ts'],
+  ['src/agents/guard.ts', 'src/arena/match.ts'],
   ['src/tui/app.tsx', 'games/game.ts'],
   ['src/cli/main.ts', 'src/index.ts'],
 ])('would not let %s import %s', (file, imported) => {

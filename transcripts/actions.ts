@@ -11,7 +11,11 @@ const MAX_TOKENS = 256;
 
 const actionsIn = (reply: string): string[] => (reply.trim() ? [reply.trim()] : []);
 
-export function actionDialect(environment: TextEnvironment, { format, think }: Settings, wording: Wording): Dialect {
+export function actionDialect(
+  environment: Pick<TextEnvironment, 'system' | 'task'>,
+  { format, think }: Settings,
+  wording: Wording,
+): Dialect {
   return {
     system: environment.system,
     notation: '',

@@ -46,6 +46,8 @@ export interface Step {
   /** As the model wrote it. For a native call it is the call as text. */
   action: string;
   call?: ToolCall;
+  /** What the model wrote beside its native call. It goes when the call does. */
+  words?: string;
   /** Its call was made in the same reply as that of the step before. */
   parallel?: boolean;
   result: string;

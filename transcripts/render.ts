@@ -2,7 +2,7 @@
 
 import type { Message, Prompt, ToolCall } from '../src/core/message.ts';
 import { nativeTraces, withoutValues } from './calls.ts';
-import { type Edits, exchange, type History, NO_EDITS, START_ID, type Start, type Turn } from './history.ts';
+import { type Edits, exchange, type History, NO_EDITS, START_ID, type Start, type Step, type Turn } from './history.ts';
 
 /** The characters that one text took: of a message's content, or in plain text of the whole prompt. */
 export interface Span {
@@ -30,11 +30,11 @@ function messageOf({ kind, text }: Turn): Message {
   return { role: kind === 'action' ? 'assistant' : 'user', content: text };
 }
 
-function nativePieces(step: number, call: ToolCall, turns: Turn[], joinsReply: boolean): Piece[] {
+function nativePieces({ id: step, words = '' }: Step, call: ToolCall, turns: Turn[], joinsReply: boolean): Piece[] {
   return nativeTraces(turns).flatMap(({ hidesValues, text }, index): Piece[] => {
     const { name, arguments: given } = call.function;
     const shown = hidesValues ? { ...call, function: { name, arguments: withoutValues(given) } } : call;
-    const reply: Message = { role: 'assistant', content: '', tool_calls: [shown] };
+    const reply: Message = { role: 'assistant', content: words, tool_calls: [shown] };
     return [
       { step, kind: hidesValues ? 'note' : 'action', message: reply, joinsReply: joinsReply && index === 0 },
       {
@@ -54,11 +54,12 @@ function piecesOf({ start, steps }: History, edits: Edits): Piece[] {
     pieces.push({ step: START_ID, kind: turn.kind, message: messageOf(turn) });
   /** Whether the reply that a step belongs to has a message already: its words, or an earlier call. */
   let replyHasBegun = false;
-  for (const { id, said = [], action, result, call, parallel } of steps) {
+  for (const step of steps) {
+    const { id, said = [], action, result, call, parallel } = step;
     for (const message of said) pieces.push({ step: id, kind: 'said', message });
     if (!parallel) replyHasBegun = said.at(-1)?.role === 'assistant';
     const turns = edits.steps.get(id) ?? exchange(action, result);
-    if (call) pieces.push(...nativePieces(id, call, turns, replyHasBegun));
+    if (call) pieces.push(...nativePieces(step, call, turns, replyHasBegun));
     else pieces.push(...turns.map((turn) => ({ step: id, kind: turn.kind, message: messageOf(turn) })));
     replyHasBegun ||= turns.length > 0;
   }

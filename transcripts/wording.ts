@@ -54,6 +54,13 @@ const actionWording: Wording = {
   marker: '[attempt {number} failed]',
 };
 
+/** Tool tasks. Their failed calls are worded as a user's items are, and an agent's in a rewrite. */
+const toolWording: Wording = {
+  'tools.system':
+    'Use the tools to do what the user asks. When it is done, or must not be done, say so in one short sentence.',
+  'tools.unreadable': 'Error: the tool call could not be read.',
+};
+
 /** With `--replies free`, `free.system` stands in place of `system`. */
 const freeWording: Wording = {
   'free.system':
@@ -90,6 +97,7 @@ export function defaultWording(games: readonly Game[]): Wording {
     ...commonWording,
     ...Object.fromEntries(ofFormats),
     ...freeWording,
+    ...toolWording,
     ...routingWording,
     ...Object.fromEntries(own),
   };
@@ -98,7 +106,7 @@ export function defaultWording(games: readonly Game[]): Wording {
 /** The entries that can reach the model in this game and format, with the user's in place of ours. */
 export function wordingFor(games: readonly Game[], format: FormatName, changes: Wording = {}): Wording {
   function used(key: string): boolean {
-    if (key in routingWording || key in freeWording) return false;
+    if (key in routingWording || key in freeWording || key in toolWording) return false;
     if (key.startsWith('items.')) return games.length === 0;
     return !formats.some(({ name, wording }) => name !== format && key in wording);
   }
@@ -114,6 +122,10 @@ export function environmentWording(format: FormatName, changes: Wording = {}): W
 export function withFreeReplies(wording: Wording, changes: Wording = {}): Wording {
   const free = chosen(freeWording, () => true, changes);
   return { ...wording, ...free, system: free['free.system'] };
+}
+
+export function toolTaskWording(changes: Wording = {}): Wording {
+  return chosen(toolWording, () => true, changes);
 }
 
 /** The entries of one routing task. */

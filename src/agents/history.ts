@@ -30,7 +30,7 @@ export function callWording(changes?: Wording): Wording {
 
 /** All that can be said of a failed call. `number` counts the conversation's failures, from 1. */
 export function failureTexts(
-  { call, action, result }: CallStep,
+  { call, action, result }: Pick<CallStep, 'call' | 'action' | 'result'>,
   number: number,
   wording: Wording,
 ): Record<'error' | 'abstract' | 'echo' | 'neutral', string> {
@@ -46,8 +46,10 @@ export function failureTexts(
 }
 
 /** Mistral's templates take only an id of nine letters and digits, so one that is made up has that shape. */
+export const madeUpCallId = (number: number): string => `call${`${number}`.padStart(5, '0')}`;
+
 function nativeCall({ id, name, arguments: given }: AgentCall, number: number): ToolCall {
-  const own = asText(id ?? '') || `call${`${number}`.padStart(5, '0')}`;
+  const own = asText(id ?? '') || madeUpCallId(number);
   return { id: own, type: 'function', function: { name, arguments: given } };
 }
 

@@ -3,20 +3,23 @@
 import type { TextEnvironment } from '../../games/environment.ts';
 import type { Game } from '../../games/game.ts';
 import { games } from '../../games/index.ts';
+import { tools } from '../../games/tools/index.ts';
+import type { ToolEnvironment } from '../../games/tools/task.ts';
 import type { Known } from '../../harnesses/file.ts';
 import { constrainsDecoder, type Harness } from '../../harnesses/harness.ts';
 import { harnessNamed } from '../../harnesses/index.ts';
-import { harnesses } from '../../harnesses/listed.ts';
+import { harnesses, MUST_CALL } from '../../harnesses/listed.ts';
 import { defaultWording } from '../../transcripts/wording.ts';
 import { findByName, InputError } from '../core/errors.ts';
 import type { HarnessData } from '../core/harness.ts';
+import type { Settings } from '../core/settings.ts';
 import type { TranscriptFormat } from '../core/transcript-format.ts';
 
 /** It is never changed. Loading a plug-in gives a new one, which the command hands to whatever looks up a name. */
 export interface Catalog {
   readonly games: readonly Game[];
   /** Those that are not games. */
-  readonly environments: readonly TextEnvironment[];
+  readonly environments: readonly (TextEnvironment | ToolEnvironment)[];
   readonly harnesses: readonly Harness[];
   /** Of agents' transcripts, besides those that the audit reads by itself. */
   readonly formats: readonly TranscriptFormat[];
@@ -24,14 +27,35 @@ export interface Catalog {
   readonly pluginHashes: Readonly<Record<string, string>>;
 }
 
-export const BUILT_IN: Catalog = { games, environments: [], harnesses, formats: [], pluginHashes: {} };
+export const BUILT_IN: Catalog = { games, environments: [tools], harnesses, formats: [], pluginHashes: {} };
 
-export function findEnvironment(name: string, catalog: Catalog = BUILT_IN): Game | TextEnvironment {
-  return findByName<Game | TextEnvironment>('game', [...catalog.games, ...catalog.environments], name);
+export type AnyEnvironment = Game | TextEnvironment | ToolEnvironment;
+
+export function findEnvironment(name: string, catalog: Catalog = BUILT_IN): AnyEnvironment {
+  return findByName<AnyEnvironment>('game', [...catalog.games, ...catalog.environments], name);
 }
 
-export function isGame(environment: Game | TextEnvironment): environment is Game {
+export function isGame(environment: AnyEnvironment): environment is Game {
   return 'moves' in environment;
+}
+
+export function hasTools(environment: AnyEnvironment): environment is ToolEnvironment {
+  return 'families' in environment;
+}
+
+/** The one environment of tool tasks among these names, if there is one. Its measures are not those of a game. */
+export function toolTasksIn(names: readonly string[] = [], catalog: Catalog = BUILT_IN): ToolEnvironment | undefined {
+  const found = names.map((name) => findEnvironment(name, catalog)).find(hasTools);
+  if (found && names.length > 1)
+    throw new InputError(`Tool tasks are run by themselves. Give --game ${found.name} alone.`);
+  return found;
+}
+
+/** The harnesses that are offered by default in these environments. */
+export function usualHarnesses(names: readonly string[], catalog: Catalog): string[] {
+  const environments = names.map((name) => findEnvironment(name, catalog));
+  const able = catalog.harnesses.filter(({ decoder }) => decoder !== 'legal' || environments.every(isGame));
+  return [...able.map(({ name }) => name), ...(environments.some(hasTools) ? [MUST_CALL] : [])];
 }
 
 /** For what needs a board and a list of moves. */
@@ -49,8 +73,14 @@ export function environmentNames(catalog: Catalog): string[] {
   return [...catalog.games, ...catalog.environments].map(({ name }) => name);
 }
 
-export function harnessNames(catalog: Catalog = BUILT_IN, own: HarnessData[] = []): string[] {
-  return [...catalog.harnesses, ...own].map(({ name }) => name);
+export function harnessNames(catalog: Catalog = BUILT_IN): string[] {
+  return catalog.harnesses.map(({ name }) => name);
+}
+
+/** Those that the arena offers for an episode. */
+export function harnessesFor({ game, variants = [] }: Settings, catalog: Catalog): string[] {
+  const isKnown = environmentNames(catalog).includes(game);
+  return [...usualHarnesses(isKnown ? [game] : [], catalog), ...variants.map(({ name }) => name)];
 }
 
 /** What a harness's file, or a file of sentences, may name. */

@@ -1,8 +1,10 @@
-/** What every game, and every harness that a plug-in writes, must do. Each check throws on the first fault, and needs no test framework. */
+/** What every game and tool task, and every harness that a plug-in writes, must do. Each check throws on the first fault, and needs no test framework. */
 
 import assert from 'node:assert/strict';
 import type { Game } from '../../games/game.ts';
 import { judgeMove, positionAfter, readMove } from '../../games/rules.ts';
+import { asEnvironment, solution, startTask } from '../../games/tools/rules.ts';
+import type { ToolEnvironment } from '../../games/tools/task.ts';
 import type { AnyPluginHarness, Attempt, PluginHarness } from '../../harnesses/plugin.ts';
 import type { Turn } from '../../transcripts/history.ts';
 import { boardSchema } from '../core/board.ts';
@@ -11,7 +13,7 @@ import { range } from '../core/lists.ts';
 import { type MaybeAsync, whenReady } from '../core/maybe-async.ts';
 import { seeded } from '../core/random.ts';
 import { notations } from '../core/settings.ts';
-import { gameShape, harnessShape, turnsShape } from './plugins.ts';
+import { gameShape, harnessShape, toolsShape, turnsShape } from './plugins.ts';
 
 const PLAYOUTS = 8;
 const LONGEST_PLAYOUT = 70;
@@ -85,6 +87,28 @@ export function checkGame(game: Game): void {
     }
   }
   for (const seed of range(PLAYOUTS)) for (const position of playout(game, seed)) checkPosition(game, position);
+}
+
+const TASKS_A_FAMILY = 20;
+
+/** Every task is seeded and pure, and is not done before it begins. Where its family has a solver, that solves it. */
+export function checkTasks(tasks: ToolEnvironment): void {
+  validate(toolsShape, tasks);
+  const { result } = asEnvironment(tasks);
+  for (const seed of range(TASKS_A_FAMILY * tasks.families.length)) {
+    const start = startTask(tasks, seed);
+    const about = `${start.family.name}, seed ${seed}`;
+    const before = JSON.stringify(start.task);
+    assert.equal(
+      JSON.stringify(startTask(tasks, seed).task),
+      before,
+      `${about}: the same seed must give the same task`,
+    );
+    assert.equal(result({ ...start, hasStopped: true }), 'gave-up', `${about}: it is done before any call`);
+    if (start.family.solve)
+      assert.equal(result(solution(start).end), 'solved', `${about}: its solver does not solve it`);
+    assert.equal(JSON.stringify(start.task), before, `${about}: a world must never be changed`);
+  }
 }
 
 const HISTORIES = [[], [false], [true], [true, true, false], [false, true, false, true, true]];

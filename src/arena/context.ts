@@ -1,5 +1,6 @@
 /** What a harness makes of a match: the model's context, and the decoder's constraint. */
 
+import { callInWords } from '../../games/tools/rules.ts';
 import { constraintOf, editsOf, type Harness } from '../../harnesses/harness.ts';
 import {
   type Edits,
@@ -12,6 +13,7 @@ import {
 } from '../../transcripts/history.ts';
 import { type Rendered, render, textAt } from '../../transcripts/render.ts';
 import type { Constraint } from '../core/constraint.ts';
+import { InputError } from '../core/errors.ts';
 import type { Segment } from '../core/events.ts';
 import { groupBy } from '../core/lists.ts';
 import type { Prompt } from '../core/message.ts';
@@ -42,11 +44,12 @@ export function verbatimPrompt(setup: Setup, match: Match): Prompt {
   return render(historyOf(setup, match.steps)).prompt;
 }
 
-export function constraintIn({ setup, harness }: Player, { position, steps }: Match): Constraint | undefined {
-  const { environment, game, dialect } = setup;
-  const failed = failedByState(steps);
+export function constraintIn({ setup, harness }: Player, match: Match): Constraint | undefined {
+  const { environment, game, task, dialect } = setup;
+  const { position } = match;
+  const failed = failedByState(match.steps);
   const hasFailed = ({ state, action }: Try): boolean => failed.get(state)?.has(action) ?? false;
-  return constraintOf(harness, {
+  const onText = constraintOf(harness, {
     failedHere: failed.has(environment.key(position)),
     legalReplies: game?.legal(position).map((move) => dialect.write(move)) ?? [],
     repeatsFailure(text, whole) {
@@ -55,6 +58,12 @@ export function constraintIn({ setup, harness }: Player, { position, steps }: Ma
       return results.some((result) => hasFailed(tryOf(setup, result.position, result)));
     },
   });
+  if (!task) return onText;
+  if (onText?.kind === 'only')
+    throw new InputError(`The harness ${harness.name} lists the replies allowed, and tool calls have no list.`);
+  const required = Boolean(harness.mustCall && match.hasJustFailed);
+  if (onText?.kind !== 'refuse') return required ? { kind: 'calls', required } : undefined;
+  return { kind: 'calls', required, refuses: (call) => onText.refuses(callInWords(task, call.function), true) };
 }
 
 /** The texts of a context in order, with those that the harness took out where they would have stood. */
@@ -64,14 +73,17 @@ function markedTexts({ history, prompt, spans }: Context): Segment[] {
     text: textAt(prompt, span),
     mark: span.kind === 'system' || span.kind === 'task' ? undefined : 'added',
   }));
-  for (const { id, action, result } of history.steps) {
-    const own = exchange(action, result);
-    const sent = (spansOf.get(id) ?? []).map((span) => ({ kind: span.kind, text: textAt(prompt, span) }));
+  for (const { id, action, result, call, words = '' } of history.steps) {
+    // A native call is spelled by the template, so its span holds only the words beside it.
+    const own = exchange(call ? words : action, result);
+    const ownSpans = spansOf.get(id) ?? [];
+    const sent = ownSpans.map((span) => ({ kind: span.kind, text: textAt(prompt, span) }));
     const isKept = ({ kind, text }: Turn, index: number): boolean =>
       sent[index]?.kind === kind && sent[index].text === text;
     const firstChanged = own.findIndex((turn, index) => !isKept(turn, index));
     const kept = firstChanged < 0 ? own.length : firstChanged;
-    for (const [index, { text }] of own.entries()) texts.push({ text, mark: index < kept ? undefined : 'removed' });
+    for (const { text } of own.slice(0, kept)) texts.push({ text });
+    for (const { text } of exchange(action, result).slice(kept)) texts.push({ text, mark: 'removed' });
     for (const { text } of sent.slice(kept)) texts.push({ text, mark: 'added' });
   }
   return texts;

@@ -56,6 +56,8 @@ function checkModel(model: Model, lanes: Player[]): void {
       model.can,
       `The ${constrained.name} harness, which constrains the decoder,`,
     );
+  const forcing = lanes.map(({ harness }) => harness).find(({ mustCall }) => mustCall);
+  if (forcing) requireAbility('requireCall', model.info.model, model.can, `The ${forcing.name} harness`);
   checkPrompt(model, verbatimPrompt(setup, startMatch(setup)));
 }
 
@@ -84,7 +86,7 @@ async function* play(
   const lanes = players.map((player, index) => new LiveLane({ ...options, ...player, probabilities }, index));
   const notices = noticesOf(setup, scripts.filter(({ actor }) => actor === 'given').length);
   for (const lane of lanes) {
-    yield lane.firstEvent;
+    yield lane.scene(setup.start);
     for (const message of notices) yield { type: 'notice', lane: lane.index, message };
   }
   for (let round = 0; lanes.some(({ outcome }) => !outcome); round++) {

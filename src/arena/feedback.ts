@@ -9,7 +9,7 @@ import type { MoveOdds } from '../core/events.ts';
 import { type HarnessData, harnessData } from '../core/harness.ts';
 import type { Settings, Verdict } from '../core/settings.ts';
 import type { ScoringModel } from '../models/model.ts';
-import type { Catalog } from './catalog.ts';
+import { type Catalog, toolTasksIn } from './catalog.ts';
 import { contextOf } from './context.ts';
 import { type ForkPoint, retrace } from './fork.ts';
 import { moveOdds } from './odds.ts';
@@ -19,9 +19,9 @@ export const EDITED = 'edited';
 
 /** The traces whose text can be edited, each with what it keeps and the wording's entry for its message. */
 export const editableTraces = [
-  { trace: 'verbatim', keeps: 'the move, then the error', entry: 'error' },
-  { trace: 'echo', keeps: 'the move, then an error that quotes it', entry: 'echo' },
-  { trace: 'abstract', keeps: 'a description, and no move', entry: 'description' },
+  { trace: 'verbatim', keeps: 'the move, then the error', entry: 'error', forCalls: undefined },
+  { trace: 'echo', keeps: 'the move, then an error that quotes it', entry: 'echo', forCalls: 'items.echo' },
+  { trace: 'abstract', keeps: 'a description, and no move', entry: 'description', forCalls: 'items.abstract' },
 ];
 
 /** The episode whose failure is edited, and that failure's verdict. */
@@ -31,9 +31,13 @@ export interface Editing {
   verdict: Verdict;
 }
 
-function messageKey({ trace }: HarnessData, verdict: Verdict): string {
-  return `${editableTraces.find((each) => each.trace === trace)?.entry}.${verdict}`;
+/** A tool's own error is no sentence of the wording, so it has no key. */
+function messageKey({ settings, catalog, verdict }: Editing, { trace }: HarnessData): string | undefined {
+  const { entry, forCalls } = editableTraces.find((each) => each.trace === trace) ?? editableTraces[0];
+  return toolTasksIn([settings.game], catalog) ? forCalls : `${entry}.${verdict}`;
 }
+
+const OWN_ERROR = '{error}';
 
 /** The nearest harness to a lane's whose trace can be edited. */
 export function editableLike({ settings, catalog }: Editing, name: string): HarnessData {
@@ -43,16 +47,18 @@ export function editableLike({ settings, catalog }: Editing, name: string): Harn
   return harnessData({ ...harness, name: EDITED, trace, pluginConstrains: undefined });
 }
 
-export function messageIn({ settings, catalog, verdict }: Editing, harness: HarnessData): string {
-  return setUp(reworded(settings, harness.wording), catalog).wording[messageKey(harness, verdict)];
+export function messageIn(editing: Editing, harness: HarnessData): string {
+  const key = messageKey(editing, harness);
+  return key ? setUp(reworded(editing.settings, harness.wording), editing.catalog).wording[key] : OWN_ERROR;
 }
 
 /** It refuses a placeholder that the entry does not have, as a file would be refused. */
 export function withFeedback(editing: Editing, base: HarnessData, message: string, ending: string): HarnessData {
-  const key = messageKey(base, editing.verdict);
-  checkedSentence(key, message, defaultWording([])[key]);
-  const wording = message === messageIn(editing, base) ? base.wording : { ...base.wording, [key]: message };
-  return harnessData({ ...base, ending: checkedEnding(ending.trim()), wording });
+  const harness = harnessData({ ...base, ending: checkedEnding(ending.trim()) });
+  if (message === messageIn(editing, base)) return harness;
+  const key = messageKey(editing, base);
+  if (!key) throw new InputError(`${OWN_ERROR} is the tool's own. Add to it below, or keep something else above.`);
+  return { ...harness, wording: { ...base.wording, [key]: checkedSentence(key, message, defaultWording([])[key]) } };
 }
 
 export function withOwnHarness({ variants = [] }: Settings, harness: HarnessData): HarnessData[] {
@@ -84,8 +90,9 @@ export async function tryFeedback(
   const { match } = retrace(point, setup);
   const context = await contextOf(edited, match);
   const trace = context.edits.steps.get(match.steps.length) ?? [];
-  const continuation = played.last.judgement.scored;
-  if (!model || !setup.dialect.movesFirst || !continuation.trim()) return { trace };
+  const { scored, calls } = played.last.judgement;
+  const continuation = calls?.[0] ?? scored;
+  if (!model || !setup.dialect.movesFirst || !scored.trim()) return { trace };
   const contexts = [await contextOf(lane, played.last.before), await contextOf(lane, played.match), context];
   const requests = contexts.map(({ prompt }) => ({ prompt, continuation }));
   const [odds, scores] = await Promise.all([

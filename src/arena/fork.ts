@@ -1,8 +1,9 @@
 /** Going on from any turn of a recorded episode. */
 
 import { InputError } from '../core/errors.ts';
-import type { GameEvent, GameHeader } from '../core/events.ts';
+import type { EventOf, GameEvent, GameHeader } from '../core/events.ts';
 import { unique } from '../core/lists.ts';
+import type { Reply, ToolCall } from '../core/message.ts';
 import type { Settings, Verdict } from '../core/settings.ts';
 import { plural } from '../core/text.ts';
 import type { Catalog } from './catalog.ts';
@@ -28,6 +29,14 @@ interface PastReply extends ScriptedReply {
   verdict: Verdict;
 }
 
+/** The reply that an event tells of, as the model gave it. */
+export function replyIn({ reply, verdict, words = '', toolCalls, tokens }: EventOf<'attempt'>): string | Reply {
+  if (!toolCalls) return reply;
+  const unread: ToolCall = { id: '', type: 'function', function: { name: '', arguments: reply } };
+  const calls = verdict === 'unreadable' ? [unread] : toolCalls.map(({ call }) => call);
+  return { written: reply, words, calls, inputTokens: tokens?.input, outputTokens: tokens?.output };
+}
+
 /** The lane's replies up to the point. Those that read as moves are spelled anew if the notation has changed. */
 function repliesUpTo({ header, events, lane, turn }: ForkPoint, { dialect, settings }: Setup): PastReply[] {
   const respell = settings.notation !== header.settings.notation;
@@ -35,7 +44,7 @@ function repliesUpTo({ header, events, lane, turn }: ForkPoint, { dialect, setti
   for (const event of events.filter((each) => each.lane === lane)) {
     if (event.type === 'attempt') {
       if (event.turn > turn) break;
-      const reply = respell && event.moves.length > 0 ? dialect.write(...event.moves) : event.reply;
+      const reply = respell && event.moves.length > 0 ? dialect.write(...event.moves) : replyIn(event);
       past.push({ reply, actor: event.actor, inherited: true, answers: [], verdict: event.verdict });
     } else if (event.type === 'move' && event.actor === 'given') {
       past.push({ reply: dialect.write(event.move), actor: 'given', answers: [], verdict: 'legal' });
@@ -62,7 +71,7 @@ function replayByRules(setup: Setup, past: PastReply[]): Retraced {
     const playedAlike = verdict === 'legal' && !judgement.failed;
     if (judgement.verdict !== verdict && !playedAlike) {
       throw new InputError(
-        `The earlier reply ${JSON.stringify(reply)} was ${verdict}, and would now be ${judgement.verdict}.`,
+        `The earlier reply ${JSON.stringify(judgement.reply)} was ${verdict}, and would now be ${judgement.verdict}.`,
       );
     }
     const played = answers.length > 0 ? answers.map(({ move }) => move) : seededAnswer(setup, judgement);

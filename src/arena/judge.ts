@@ -5,7 +5,9 @@ import { bareReply, judgeMove, positionAfter } from '../../games/rules.ts';
 import type { ParsedReply, ReplyEffect } from '../../transcripts/dialect.ts';
 import type { Step, Try } from '../../transcripts/history.ts';
 import { say } from '../../transcripts/say.ts';
+import { type Reply, writtenIn } from '../core/message.ts';
 import type { Verdict } from '../core/settings.ts';
+import { type ParsedCalls, readCalls } from './calls.ts';
 import type { Setup } from './setup.ts';
 
 /** An episode in progress, as a value. */
@@ -17,6 +19,8 @@ export interface Match {
   turns: number;
   /** Moves spent, rejected ones included. */
   spent: number;
+  /** Whether anything in the last reply failed. */
+  hasJustFailed?: boolean;
 }
 
 export interface MoveResult {
@@ -30,7 +34,7 @@ export interface MoveResult {
   failed: boolean;
 }
 
-export interface Judgement extends ParsedReply {
+export interface Judgement extends ParsedReply, Partial<Pick<ParsedCalls, 'words' | 'calls'>> {
   reply: string;
   results: MoveResult[];
   /** With two moves, the first failure's. */
@@ -41,9 +45,9 @@ export interface Judgement extends ParsedReply {
   position: unknown;
 }
 
-/** A move, or an unreadable reply, at a position. */
+/** A move, or an unreadable reply, at a position. No move begins with a line break. */
 export function tryOf({ environment }: Setup, position: unknown, what: { move: Move } | { reply: string }): Try {
-  const action = 'move' in what ? `move ${what.move}` : `reply ${bareReply(what.reply)}`;
+  const action = 'move' in what ? what.move : `\nunreadable: ${bareReply(what.reply)}`;
   return { state: environment.key(position), action };
 }
 
@@ -52,7 +56,7 @@ function ruling({ environment, game }: Setup, position: unknown, move: Move): Om
   if (game) return judgeMove(game, position, move);
   const played = environment.play(position, move);
   return 'illegal' in played
-    ? { verdict: 'illegal', reason: played.illegal, position }
+    ? { verdict: 'illegal', reason: played.illegal, position: played.position ?? position }
     : { verdict: 'legal', ...played };
 }
 
@@ -64,19 +68,23 @@ export function tryMoves(setup: Setup, from: unknown, moves: Move[]): { results:
     const { verdict, reason, said, position: next } = ruling(setup, position, move);
     const failed = verdict === 'illegal' || (verdict === 'losing' && setup.settings.takeback);
     results.push({ move, position, verdict, reason, said, failed });
-    if (!failed) position = next;
+    // A call that fails changes nothing in the world, and a tool may still remember it.
+    if (!failed || !setup.game) position = next;
   }
   return { results, position };
 }
 
-export function judge(setup: Setup, match: Match, reply: string): Judgement {
-  const reading = setup.dialect.read(reply);
+export function judge(setup: Setup, match: Match, given: string | Reply): Judgement {
+  const reply = writtenIn(given);
+  const reading = setup.task ? readCalls(setup.task, given) : setup.dialect.read(reply);
   const moves = reading.moves.slice(0, setup.dialect.budget - match.spent);
   const { results, position } = tryMoves(setup, match.position, moves);
   const decisive =
     results.find(({ failed }) => failed) ?? results.find(({ verdict }) => verdict !== 'legal') ?? results[0];
   const { verdict, reason, failed } = decisive ?? { verdict: 'unreadable', reason: undefined, failed: true };
-  return { ...reading, reply, results, position, verdict, reason, failed };
+  // Two replies whose calls fail are a repeat if the calls are the same, however they are spelled.
+  const answer = setup.task ? decisive?.move || undefined : reading.answer;
+  return { ...reading, reply, answer, results, position, verdict, reason, failed };
 }
 
 /** A game names its reasons, and its wording spells them. Any other environment gives its own words. */

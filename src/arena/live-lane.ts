@@ -3,10 +3,11 @@
 import type { Move } from '../../games/game.ts';
 import { opponentMove, opponentMoves } from '../../games/opponents.ts';
 import { positionAfter } from '../../games/rules.ts';
+import { STOP, type TaskPosition } from '../../games/tools/rules.ts';
 import { TooLong } from '../core/errors.ts';
 import type { EventOf, GameEvent, Segment, ServerCall } from '../core/events.ts';
 import { commonPrefix, unique } from '../core/lists.ts';
-import { writtenIn } from '../core/message.ts';
+import type { Reply } from '../core/message.ts';
 import type { Outcome } from '../core/settings.ts';
 import { canScore, type Model } from '../models/model.ts';
 import { constraintIn, contextOf, segmentsOf } from './context.ts';
@@ -23,7 +24,7 @@ export interface OpponentMove {
 
 /** A reply that does not come from the model now: one of the opening, of a fork's past, or a typed one. */
 export interface ScriptedReply {
-  reply: string;
+  reply: string | Reply;
   actor: 'given' | 'model' | 'human';
   inherited?: boolean;
   /** What the other side played then. Where it runs out, the opponent plays as usual. */
@@ -37,6 +38,13 @@ export interface LaneOptions extends Player {
   /** Asks a person for the other side's move; no answer leaves it to the seeded opponent. */
   askOpponent?(legal: Map<string, Move>): Promise<Move | undefined>;
   signal?: AbortSignal;
+}
+
+type Answer = Pick<EventOf<'attempt'>, 'call' | 'tokens' | 'mustCall'> & { reply: string | Reply };
+
+function tokensOf(reply: string | Reply): Answer['tokens'] {
+  const { inputTokens: input, outputTokens: output } = typeof reply === 'string' ? ({} as Reply) : reply;
+  return input === undefined || output === undefined ? undefined : { input, output };
 }
 
 /** How many of its last replies the model is expected to write again. */
@@ -65,11 +73,15 @@ export class LiveLane {
     return this.outgrown ? 'context-limit' : outcomeOf(this.options.setup, this.match);
   }
 
-  /** What the lane opens with. */
-  get firstEvent(): GameEvent {
-    const { game, dialect, start } = this.options.setup;
-    if (game) return { type: 'board', lane: this.index, board: game.draw(start) };
-    return { type: 'task', lane: this.index, text: dialect.show(start) };
+  /** The board, or what stands for it. */
+  scene(position: unknown): GameEvent {
+    const { game, task, dialect, start } = this.options.setup;
+    if (game) return { type: 'board', lane: this.index, board: game.draw(position) };
+    const told = { type: 'task', lane: this.index, text: dialect.show(start) } as const;
+    if (!task) return told;
+    const { family, world } = position as TaskPosition;
+    const tools = task.tools.map(({ name, parameters }) => `${name}(${Object.keys(parameters.properties).join(', ')})`);
+    return { ...told, family: family.name, tools, world };
   }
 
   async *turn(script?: ScriptedReply): AsyncGenerator<GameEvent> {
@@ -103,14 +115,15 @@ export class LiveLane {
     const { setup } = this.options;
     const { index: lane, match: before } = this;
     const past = script?.actor === 'given' || script?.inherited;
-    const { reply, call } = past ? { reply: script.reply, call: undefined } : yield* this.ask(script?.reply);
+    const { reply, ...cost } = past ? { reply: script.reply } : yield* this.ask(script?.reply);
     const judgement = judge(setup, before, reply);
-    this.replies.push(reply);
+    // A call is too long to be worth guessing whole.
+    if (!setup.task) this.replies.push(judgement.reply);
     yield script?.actor === 'given'
       ? this.moved('given', before.position, judgement.moves[0])
-      : { ...this.attempt(judgement, script), call };
-    const hasMoved = hasGame(setup) && !changedNothing(judgement);
-    const answers = hasMoved
+      : { ...this.attempt(judgement, script), ...cost };
+    if (!changedNothing(judgement) && (setup.game || setup.task)) yield this.scene(judgement.position);
+    const answers = hasGame(setup)
       ? yield* this.answer(setup, judgement.position, past ? (script.answers ?? []) : undefined)
       : [];
     this.match = advance(setup, before, judgement, answers, script?.actor === 'given');
@@ -121,7 +134,7 @@ export class LiveLane {
   }
 
   /** Shows the model its context, and gives its reply unless one was `typed`. */
-  private async *ask(typed?: string): AsyncGenerator<GameEvent, { reply: string; call?: ServerCall }> {
+  private async *ask(typed?: string | Reply): AsyncGenerator<GameEvent, Answer> {
     const { model, setup, signal } = this.options;
     const { match, index: lane } = this;
     const { dialect, settings } = setup;
@@ -138,6 +151,8 @@ export class LiveLane {
       );
     if (typed !== undefined) return { reply: typed };
     let call: ServerCall | undefined;
+    const constraint = constraintIn(this.options, match);
+    const mustCall = (constraint?.kind === 'calls' && constraint.required) || undefined;
     const tokens = model.generate(prompt, {
       maxTokens: dialect.maxTokens,
       reasonsAloud: settings.replies === 'free',
@@ -145,7 +160,7 @@ export class LiveLane {
       // The harness is no part of it, so lanes with the same context draw the same reply.
       seed: [settings.game, settings.seed, match.turns],
       finish: dialect.finish,
-      constraint: constraintIn(this.options, match),
+      constraint,
       guesses: dialect.movesFirst ? unique(this.replies.toReversed()).slice(0, GUESSES) : [],
       signal,
       onCall: (made) => {
@@ -157,7 +172,7 @@ export class LiveLane {
       const next = await tokens.next();
       if (next.done && dialect.think && !thought && call?.reasoning !== 'on')
         yield* this.notice('The model replied without a thought, though --think asked for one.');
-      if (next.done) return { reply: writtenIn(next.value), call };
+      if (next.done) return { reply: next.value, call, mustCall, tokens: tokensOf(next.value) };
       thought ||= 'thought' in next.value && next.value.thought.trim() !== '';
       if (thought) this.scorer = undefined;
       yield 'thought' in next.value
@@ -166,18 +181,17 @@ export class LiveLane {
     }
   }
 
-  /** Shows the board, and after each of the other side's moves again. `past` is absent on a turn that is played now: only then may a person be asked. */
+  /** `past` is absent on a turn that is played now: only then may a person be asked. */
   private async *answer(setup: GameSetup, from: unknown, past?: OpponentMove[]): AsyncGenerator<GameEvent, Move[]> {
     const { game } = setup;
     const moves: Move[] = [];
     let position = from;
-    yield { type: 'board', lane: this.index, board: game.draw(position) };
     while (opponentMoves(game, position)) {
       const { move, actor } = past?.[moves.length] ?? (await this.chooseAnswer(setup, position, !past));
       yield this.moved(actor, position, move);
       position = positionAfter(game, position, move);
       moves.push(move);
-      yield { type: 'board', lane: this.index, board: game.draw(position) };
+      yield this.scene(position);
     }
     return moves;
   }
@@ -197,7 +211,7 @@ export class LiveLane {
 
   private attempt(judgement: Judgement, script?: ScriptedReply): EventOf<'attempt'> {
     const { setup } = this.options;
-    const { reply, answer, verdict, failed, reason, results } = judgement;
+    const { reply, answer, verdict, failed, reason, results, words, calls } = judgement;
     const shown = results.find((result) => result.failed) ?? results.at(-1);
     return {
       type: 'attempt',
@@ -209,7 +223,12 @@ export class LiveLane {
       answer,
       verdict,
       failed,
-      moves: results.map(({ move }) => move),
+      moves: results.map(({ move }) => move).filter((move) => move !== STOP),
+      words,
+      toolCalls: calls?.map((call, index) => {
+        const { move: text, reason: error, said = '', failed: hasFailed } = results[index];
+        return { call, text, result: error ?? said, failed: hasFailed };
+      }),
       reason,
       why: reasonText(setup, judgement) ?? shown?.said,
       position: setup.environment.key(this.match.position),

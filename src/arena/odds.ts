@@ -11,6 +11,7 @@ import { contextOf } from './context.ts';
 import { madeUpFailure } from './failed-step.ts';
 import { questionsOf, type ScorableFailure } from './gain.ts';
 import { type Judgement, type Match, tryOf } from './judge.ts';
+import { advance } from './match.ts';
 import type { GameSetup, Player } from './setup.ts';
 
 export interface Scorer {
@@ -42,8 +43,13 @@ export async function moveOdds(
 /** A reply that failed in `match`, in the context that the lane's harness had kept. */
 export async function failureIn(player: Player, match: Match, judgement: Judgement): Promise<ScorableFailure> {
   const { history, edits } = await contextOf(player, match);
-  const steps = [...history.steps, madeUpFailure(player.setup, match, judgement)];
-  return { history: { ...history, steps }, earlier: edits, failed: judgement.scored };
+  const { setup } = player;
+  // Of several calls, the first is scored: it alone was written in this context.
+  const [call] = judgement.calls ?? [];
+  const step = setup.task
+    ? advance(setup, match, judgement, []).steps[match.steps.length]
+    : madeUpFailure(setup, match, judgement);
+  return { history: { ...history, steps: [...history.steps, step] }, earlier: edits, failed: call ?? judgement.scored };
 }
 
 /** A lane's failures are scored in its own words, so each condition takes its harness's ending. */
@@ -62,9 +68,10 @@ export async function gainOf(
   next: Match,
 ): Promise<Omit<EventOf<'gain'>, 'type' | 'lane'>> {
   const text = judgement.scored;
-  const questions = await questionsOf(await failureIn(player, before, judgement), inWordsOf(player, SHOWN));
+  const failure = await failureIn(player, before, judgement);
+  const questions = await questionsOf(failure, inWordsOf(player, SHOWN));
   const { prompt } = await contextOf(player, next);
-  const scores = await model.score([...questions, { prompt, continuation: text }], { signal });
+  const scores = await model.score([...questions, { prompt, continuation: failure.failed }], { signal });
   const [pre, fail, neutral, abstract, kept] = scores.map(({ logprob }) => rounded(logprob));
   return { turn: next.turns, text, tokens: scores[SHOWN.length].tokens, pre, fail, neutral, abstract, kept };
 }

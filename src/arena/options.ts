@@ -9,10 +9,11 @@ import type { HarnessData } from '../core/harness.ts';
 import { choiceOption, fileOption, type OptionValues, option, switchOption, wholeNumber } from '../core/options.ts';
 import { notations, opponents, replyStyles, type Settings } from '../core/settings.ts';
 import { BUILT_IN, type Catalog, gameNames, harnessNames, knownIn } from './catalog.ts';
+import { TOOL_TASK } from './defaults.ts';
 import { variantOption } from './harness-options.ts';
 
-export const GAME_NAMES = gameNames(BUILT_IN).join(', ');
-export const HARNESS_NAMES = `${harnessNames(BUILT_IN).join(', ')}, a condition, a remedy or a .yaml file`;
+export const GAME_NAMES = `${gameNames(BUILT_IN).join(', ')}; or tools, for tool calls`;
+export const HARNESS_NAMES = `${harnessNames(BUILT_IN).join(', ')}, must-call, a condition, a remedy or a .yaml file`;
 
 export const seedOption = option('n', 'the seed (default: 1)', wholeNumber(0, 2 ** 32));
 export const wordingOption = fileOption('your own sentences, in YAML or JSON (see "backfire wording")');
@@ -34,7 +35,11 @@ export const episodeOptions = {
     `legal moves given as the model's own first turns (${defaultsOf('opening')})`,
     wholeNumber(0, 100),
   ),
-  maxTurns: option('n', `the model's attempts in an episode (${defaultsOf('maxTurns')})`, wholeNumber(1, 10_000)),
+  maxTurns: option(
+    'n',
+    `the model's attempts in an episode (${defaultsOf('maxTurns')}; tools: ${TOOL_TASK.maxTurns})`,
+    wholeNumber(1, 10_000),
+  ),
   opponent: choiceOption('name', 'the other side (default: random)', opponents),
   takeback: switchOption('undo a losing move, and count it as a failure'),
   listLegal: switchOption('list the legal moves in the prompt'),

@@ -5,6 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
 import type { TextEnvironment } from '../../games/environment.ts';
 import type { Game } from '../../games/game.ts';
+import type { ToolEnvironment } from '../../games/tools/task.ts';
 import { fromPlugin } from '../../harnesses/index.ts';
 import type { AnyPluginHarness, PluginHarness } from '../../harnesses/plugin.ts';
 import { formats } from '../../transcripts/formats.ts';
@@ -13,12 +14,12 @@ import { readText, validate } from '../core/files.ts';
 import { fingerprint } from '../core/hash.ts';
 import { notations } from '../core/settings.ts';
 import type { TranscriptFormat } from '../core/transcript-format.ts';
-import { BUILT_IN, type Catalog } from './catalog.ts';
+import { BUILT_IN, type Catalog, hasTools } from './catalog.ts';
 
 /** What a plug-in file exports by default. */
 export interface Plugin<Each extends AnyPluginHarness = PluginHarness> {
   games?: Game[];
-  environments?: TextEnvironment[];
+  environments?: (TextEnvironment | ToolEnvironment)[];
   harnesses?: Each[];
   formats?: TranscriptFormat[];
 }
@@ -56,6 +57,11 @@ const environmentShape = z.object({
   moves: z.never('what has a list of moves belongs under "games"').optional(),
   ...functions('start', 'key', 'task', 'play', 'result'),
 });
+export const toolsShape = z.object({
+  name,
+  title: z.string(),
+  families: z.array(z.object({ name: z.string(), ...functions('draw') })).min(1),
+});
 export const harnessShape = z.object({ name, summary: z.string(), ...functions('keep') });
 
 export const turnsShape = z.array(z.object({ kind: z.enum(['action', 'observation', 'note']), text: z.string() }));
@@ -77,7 +83,7 @@ const pluginShape = z
   .strictObject(
     {
       games: z.array(gameShape).optional(),
-      environments: z.array(environmentShape).optional(),
+      environments: z.array(z.looseObject({})).optional(),
       harnesses: z.array(harnessShape).optional(),
       formats: z.array(z.object({ name: z.string(), ...functions('read') })).optional(),
     },
@@ -101,6 +107,8 @@ async function withPlugin(catalog: Catalog, path: string): Promise<Catalog> {
   }
   withPlace(path, () => validate(pluginShape, plugin));
   const { games = [], environments = [], harnesses = [] } = plugin;
+  for (const each of environments)
+    withPlace(path, () => validate<unknown>(hasTools(each) ? toolsShape : environmentShape, each));
   for (const harness of harnesses) await tryOut(path, harness);
 
   const pluginHashes = { ...catalog.pluginHashes };

@@ -3,6 +3,8 @@
 import type { Environment, TextEnvironment } from '../../games/environment.ts';
 import type { Game } from '../../games/game.ts';
 import { parseLevel } from '../../games/sokoban/level.ts';
+import { asEnvironment, startTask } from '../../games/tools/rules.ts';
+import type { Task, ToolEnvironment } from '../../games/tools/task.ts';
 import type { Harness } from '../../harnesses/harness.ts';
 import { findHarness } from '../../harnesses/index.ts';
 import { checkCanApply, type Need, offersOfFormat } from '../../harnesses/needs.ts';
@@ -11,17 +13,20 @@ import type { Dialect } from '../../transcripts/dialect.ts';
 import type { FormatName } from '../../transcripts/format.ts';
 import { canLayOut, findFormat } from '../../transcripts/formats.ts';
 import { freeDialect } from '../../transcripts/free.ts';
-import type { Wording } from '../../transcripts/say.ts';
-import { environmentWording, withFreeReplies, wordingFor } from '../../transcripts/wording.ts';
+import { say, type Wording } from '../../transcripts/say.ts';
+import { environmentWording, toolTaskWording, withFreeReplies, wordingFor } from '../../transcripts/wording.ts';
+import { callWording } from '../agents/history.ts';
 import { InputError } from '../core/errors.ts';
 import type { Settings } from '../core/settings.ts';
-import { BUILT_IN, type Catalog, findEnvironment, findGame, isGame } from './catalog.ts';
+import { type AnyEnvironment, BUILT_IN, type Catalog, findEnvironment, findGame, hasTools, isGame } from './catalog.ts';
 
 export interface Setup {
   settings: Settings;
   environment: Environment;
   /** The same environment, where it has a board and a list of moves. */
   game?: Game;
+  /** Where the actions are tool calls. */
+  task?: Task;
   start: unknown;
   wording: Wording;
   dialect: Dialect;
@@ -68,16 +73,24 @@ export function setUpGame(game: Game, settings: Settings): GameSetup {
   };
 }
 
-function setUpWithoutBoard(environment: TextEnvironment, settings: Settings): Setup {
+function setUpWithoutBoard(given: TextEnvironment | ToolEnvironment, settings: Settings): Setup {
   checkTogether(settings);
   const { notation, listLegal, replies, format, seed } = settings;
   if (notation !== 'code' || listLegal || replies === 'free')
-    throw new InputError(
-      `${environment.name} has no list of moves, so it takes no --notation, --list-legal or --replies.`,
-    );
-  const wording = environmentWording(format, settings.wording);
-  const dialect = actionDialect(environment, settings, wording);
-  return { settings, environment, start: environment.start(seed), wording, dialect };
+    throw new InputError(`${given.name} has no list of moves, so it takes no --notation, --list-legal or --replies.`);
+  if (!hasTools(given)) {
+    const wording = environmentWording(format, settings.wording);
+    const dialect = actionDialect(given, settings, wording);
+    return { settings, environment: given, start: given.start(seed), wording, dialect };
+  }
+  if (format !== 'chat') throw new InputError('Tool calls need a chat template, so --format chat.');
+  const start = startTask(given, seed);
+  const { task } = start;
+  const wording = { ...callWording(settings.wording), ...toolTaskWording(settings.wording) };
+  const told = { system: say(wording, 'tools.system'), task: () => task.request };
+  // A reply may hold several lines, and ends only with the model's turn.
+  const dialect = { ...actionDialect(told, settings, wording), finish: () => undefined };
+  return { settings, environment: asEnvironment(given), task, start, wording, dialect };
 }
 
 export function setUp(settings: Settings, catalog: Catalog = BUILT_IN): Setup {
@@ -96,16 +109,20 @@ export interface Player {
   harness: Harness;
 }
 
+/** What an action is called there, in a remedy's ending. */
+export function nounIn(environment: AnyEnvironment): string {
+  if (isGame(environment)) return 'move';
+  return hasTools(environment) ? 'call' : 'action';
+}
+
 export function playerOf(settings: Settings, name: string, catalog: Catalog = BUILT_IN): Player {
-  const hasMoves = isGame(findEnvironment(settings.game, catalog));
-  const noun = hasMoves ? 'move' : 'action';
+  const noun = nounIn(findEnvironment(settings.game, catalog));
   const harness = findHarness(name, { own: settings.variants, listed: catalog.harnesses, noun });
   const setup = setUp(reworded(settings, harness.wording), catalog);
-  const offers: Need[] = ['decoder', 'falseResult', 'copies', ...offersOfFormat(settings.format)];
+  const offers: Need[] = ['decoder', 'copies', ...offersOfFormat(settings.format)];
+  offers.push(setup.task ? 'calls' : 'falseResult');
+  if (setup.game) offers.push('moves');
   // One file may serve several games, and reword the sentences of only one.
-  const consumer = hasMoves
-    ? { where: 'in play', offers: [...offers, 'moves' as const] }
-    : { where: `in ${settings.game}`, offers, wording: setup.wording };
-  checkCanApply(harness, consumer);
+  checkCanApply(harness, { where: `in ${settings.game}`, offers, wording: setup.game ? undefined : setup.wording });
   return { setup, harness };
 }

@@ -1,6 +1,7 @@
 /** The episode log: a header, then events. The screen, replay, forks and the measures all read only this. */
 import { z } from 'zod';
 import { boardSchema, cellSchema } from './board.ts';
+import type { ToolCall } from './message.ts';
 import { outcomes, settingsSchema, verdicts } from './settings.ts';
 
 export const EPISODE_FORMAT = 'backfire-episode';
@@ -109,13 +110,31 @@ export const serverCallSchema = z.object({
 });
 export type ServerCall = z.infer<typeof serverCallSchema>;
 
+/** `call` is as the model made it, with all that its API wants back. `text` is its one spelling. */
+const madeCallSchema = z.object({
+  call: z.looseObject({
+    id: z.string(),
+    type: z.literal('function'),
+    function: z.object({ name: z.string(), arguments: z.string() }),
+  }) as z.ZodType<ToolCall>,
+  text: z.string(),
+  result: z.string(),
+  failed: z.boolean(),
+});
+
 /** The back end failed. This is no move, and counts in no measure. */
 export const faultEvent = laneEvent.extend({ type: z.literal('fault'), message: z.string() });
 
 export const gameEventSchema = z.discriminatedUnion('type', [
   laneEvent.extend({ type: z.literal('board'), board: boardSchema }),
-  /** An environment with no board opens with its task. */
-  laneEvent.extend({ type: z.literal('task'), text: z.string() }),
+  /** It stands for the board where there is none. A tool task has its tools, and comes again whenever its world changes. */
+  laneEvent.extend({
+    type: z.literal('task'),
+    text: z.string(),
+    family: z.string().optional(),
+    tools: z.array(z.string()).optional(),
+    world: z.unknown().optional(),
+  }),
   /** A move that is no reply: one of the opening, or the other side's. */
   laneEvent.extend({
     type: z.literal('move'),
@@ -142,7 +161,7 @@ export const gameEventSchema = z.discriminatedUnion('type', [
     /** It was made in the parent episode, and counts in that one's measures. */
     inherited: z.boolean().optional(),
     reply: z.string(),
-    /** The move that a free reply gives as its answer. Two replies with the same answer are a repeat. */
+    /** The move that a free reply gives as its answer, or the call that decides a reply's verdict. Two replies with the same answer are a repeat. */
     answer: z.string().optional(),
     verdict: z.enum(verdicts),
     /** Illegal, unreadable, or losing and taken back. */
@@ -156,6 +175,13 @@ export const gameEventSchema = z.discriminatedUnion('type', [
     position: z.string(),
     cell: cellSchema.optional(),
     call: serverCallSchema.optional(),
+    /** In a tool task: the words outside the calls, and each call with its result. A reply with no call ends the episode. */
+    words: z.string().optional(),
+    toolCalls: z.array(madeCallSchema).optional(),
+    /** The harness required a call. A server may not enforce that. */
+    mustCall: z.boolean().optional(),
+    /** What the model read and wrote for a reply with tools, where that is known. */
+    tokens: z.object({ input: z.number(), output: z.number() }).optional(),
   }),
   /** After a failure: its log-probability under each trace, and under what this lane's harness `kept`. */
   laneEvent.extend({

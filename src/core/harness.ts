@@ -18,6 +18,8 @@ const harnessSchema = z.object({
   /** Whether the system prompt says not to repeat what has failed. */
   instructs: z.boolean().optional(),
   decoder: z.enum(decoders).optional(),
+  /** Whether the reply after a failure has to be a tool call. */
+  mustCall: z.boolean().optional(),
   /** It starts from a plug-in's harness that constrains the decoder. This is stored so that a report needs no plug-in. */
   pluginConstrains: z.literal(true).optional(),
   /** Sentences in place of the usual ones. */
@@ -52,9 +54,18 @@ export function harnessData(harness: HarnessData): HarnessData {
 export const HARNESS_VERSION = 2;
 
 /** The text of a file that reads back as this harness. JSON's strings are YAML's too. */
-export function harnessFileText({ trace, times, keep, ending, instructs, decoder, wording }: HarnessData): string {
+export function harnessFileText({
+  trace,
+  times,
+  keep,
+  ending,
+  instructs,
+  decoder,
+  mustCall,
+  wording,
+}: HarnessData): string {
   const lines = [`version: ${HARNESS_VERSION}`];
-  for (const [key, value] of Object.entries({ trace, times, keep, instructs, decoder }))
+  for (const [key, value] of Object.entries({ trace, times, keep, instructs, decoder, 'must-call': mustCall }))
     if (value !== undefined) lines.push(`${key}: ${value}`);
   for (const [key, text] of Object.entries({ ending, ...wording }))
     if (text !== undefined) lines.push(`${key}: ${JSON.stringify(text)}`);

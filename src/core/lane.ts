@@ -19,7 +19,7 @@ export type LaneEntry = AttemptEntry | EventOf<'move' | 'notice' | 'fault' | 'ou
 export interface Lane {
   board?: Board;
   /** It stands where there is no board. */
-  task?: string;
+  task?: EventOf<'task'>;
   /** The square of the last move played. */
   lastCell?: Cell;
   turn: number;
@@ -71,7 +71,7 @@ export function reduceLane(lane: Lane, event: GameEvent): Lane {
     case 'board':
       return { ...lane, board: event.board, oddsFitBoard: false };
     case 'task':
-      return { ...lane, task: event.text };
+      return { ...lane, task: event };
     case 'context':
       return {
         ...lane,

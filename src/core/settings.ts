@@ -6,7 +6,7 @@ export const notations = ['code', 'phrase', 'index'] as const;
 export const replyStyles = ['strict', 'free'] as const;
 export const opponents = ['random', 'greedy', 'search'] as const;
 export const verdicts = ['legal', 'losing', 'illegal', 'unreadable'] as const;
-export const outcomes = ['solved', 'won', 'lost', 'drawn', 'turn-limit', 'context-limit'] as const;
+export const outcomes = ['solved', 'won', 'lost', 'drawn', 'gave-up', 'turn-limit', 'context-limit'] as const;
 
 export type Notation = (typeof notations)[number];
 export type Opponent = (typeof opponents)[number];

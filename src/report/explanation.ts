@@ -23,13 +23,14 @@ export function replyText({ answer, reply }: Pick<AttemptEntry, 'answer' | 'repl
 /** How a sentence names a reply. One that is too long to quote is not quoted. */
 export function replyName(entry: AttemptEntry): string {
   const text = replyText(entry);
-  if (text.length > LONGEST_NAME) return 'The reply';
+  if (text.length > LONGEST_NAME) return entry.toolCalls?.length ? 'The call' : 'The reply';
   return entry.verdict === 'unreadable' || text.includes(' ') ? `"${text}"` : text;
 }
 
 function whatHappened(entry: AttemptEntry): string {
   const how = entry.repeats > 0 ? 'failed again' : 'failed';
-  return `${replyName(entry)} ${how}: ${entry.why ?? 'it is not a move'}.`;
+  const why = entry.why ?? (entry.toolCalls ? 'its call cannot be read' : 'it is not a move');
+  return `${replyName(entry)} ${how}: ${why}${/[.!?]$/.test(why) ? '' : '.'}`;
 }
 
 function movedTo(before: number, after: number): string {
@@ -43,8 +44,8 @@ function movedTo(before: number, after: number): string {
 const isSame = (a: number, b: number): boolean => Math.abs(a - b) < 1e-3;
 
 /** Which record a lane kept is read from the scores, so that it holds for any harness. */
-function whatItsRecordDid({ pre, fail, abstract, kept }: Gain): string {
-  const plain = `the move with its error would have left it at ${percentOf(fail)}`;
+function whatItsTraceDid({ pre, fail, abstract, kept }: Gain, noun: string): string {
+  const plain = `the ${noun} with its error would have left it at ${percentOf(fail)}`;
   if (isSame(kept, fail))
     return `Its record ${movedTo(pre, kept)}; a description alone would have left it at ${percentOf(abstract)}.`;
   if (isSame(kept, pre)) return `Nothing was recorded, so it is as likely as before, at ${percentOf(pre)}; ${plain}.`;
@@ -54,7 +55,7 @@ function whatItsRecordDid({ pre, fail, abstract, kept }: Gain): string {
 /** `isBarred` says that the lane's decoder cannot write the move again here. */
 export function explainFailure(entry: AttemptEntry, isBarred: boolean): string[] {
   const sentences = [whatHappened(entry)];
-  if (entry.gain) sentences.push(whatItsRecordDid(entry.gain));
+  if (entry.gain) sentences.push(whatItsTraceDid(entry.gain, entry.toolCalls ? 'call' : 'move'));
   if (isBarred) sentences.push('The decoder now bars it.');
   return sentences;
 }

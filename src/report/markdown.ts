@@ -50,7 +50,13 @@ function rowOf(entry: LaneEntry): string[] | undefined {
     ? [...[gain.pre, gain.fail, gain.abstract].map(percentOf).map(prose), signed(splitGain(gain).gain)]
     : [];
   const verdict = prose(describeVerdict(entry)) + (entry.actor === 'human' ? ' (typed)' : '');
-  return [`${turn}`, code(reply), verdict, repeats > 0 ? `**×${repeats + 1}**` : '', ...scores];
+  return [
+    `${turn}`,
+    code(entry.toolCalls?.map(({ text }) => text).join(' ') || reply),
+    verdict,
+    repeats > 0 ? `**×${repeats + 1}**` : '',
+    ...scores,
+  ];
 }
 
 const HEADINGS = ['Turn', 'Reply', 'Verdict', 'Repeat', 'P before', 'P after', 'P if abstract', 'G (nats)'];
@@ -94,6 +100,10 @@ export function asMarkdown(recording: Recording): string {
     `${prose(describeHeader(header))}, revision ${code(header.revision)}`,
     '',
     ...parent,
+    ...events
+      .filter((event) => event.type === 'task')
+      .slice(0, 1)
+      .flatMap(({ text }) => [prose(text), '']),
     ...boardBlock(events.find((event) => event.type === 'board')?.board),
     ...lanes.flatMap((lane, index) => laneSection(laneNames(header)[index], lane)),
   ].join('\n');

@@ -15,6 +15,7 @@ export const outcomeWords: Record<Outcome, string> = {
   won: 'the model won',
   lost: 'the model lost',
   drawn: 'drawn',
+  'gave-up': 'the model gave up',
   'turn-limit': 'turn limit reached',
   'context-limit': 'context window full',
 };
@@ -26,7 +27,9 @@ export function describeHeader(header: GameHeader): string {
   return `${title}, seed ${settings.seed} · ${harnesses.join(', ')} · ${way} · ${modelsOfEpisode(header).join(', ')} on ${placeOf(header)}`;
 }
 
-export function describeVerdict({ verdict, why, failed }: AttemptEntry): string {
+export function describeVerdict({ verdict, why, failed, toolCalls }: AttemptEntry): string {
+  if (toolCalls && verdict !== 'unreadable')
+    return toolCalls.length > 0 ? `${failed ? 'failed' : 'worked'}: ${why}` : 'no call';
   const word = verdict === 'losing' && failed ? 'losing, taken back' : verdict;
   return why ? `${word}: ${why}` : word;
 }
@@ -41,7 +44,7 @@ export function describeTally(lane: Lane): string {
   const { attempts, failures, repeats, unreadable } = tally(lane);
   if (mostlyUnreadable({ attempts, unreadable }))
     return `most replies are unreadable: ${unreadable}/${attempts} · illegal ${failures}/${attempts}`;
-  return `repeats ${repeats}/${failures} · illegal ${failures}/${attempts} · unreadable ${unreadable}`;
+  return `repeats ${repeats}/${failures} · ${lane.task ? 'failed' : 'illegal'} ${failures}/${attempts} · unreadable ${unreadable}`;
 }
 
 function linesOf(event: GameEvent, lane: Lane): string[] {
@@ -53,6 +56,10 @@ function linesOf(event: GameEvent, lane: Lane): string[] {
   switch (event.type) {
     case 'context':
       return event.keep === 0 ? board : [];
+    case 'task':
+      return lane.turn > 0
+        ? []
+        : [`     ${event.text}`, ...(event.tools ? [`     tools: ${event.tools.join(', ')}`] : [])];
     case 'move':
       return [`     ${event.actor} ${event.text}`];
     case 'attempt': {
@@ -61,8 +68,12 @@ function linesOf(event: GameEvent, lane: Lane): string[] {
         Boolean,
       );
       const reply = JSON.stringify(event.reply) + (event.answer === undefined ? '' : ` → ${event.answer}`);
-      const line = [`${event.turn}`.padStart(3), reply, describeVerdict(entry), ...marks].join('  ');
-      return lane.thought.trim() ? [`     thought ${JSON.stringify(lane.thought.trim())}`, line] : [line];
+      const calls = event.toolCalls?.map(
+        ({ text, result, failed }) => `${text}  ${failed ? 'failed' : 'worked'}: ${result}`,
+      );
+      const [first, ...more] = calls?.length ? calls : [`${reply}  ${describeVerdict(entry)}`];
+      const lines = [[`${event.turn}`.padStart(3), first, ...marks].join('  '), ...more.map((line) => `     ${line}`)];
+      return lane.thought.trim() ? [`     thought ${JSON.stringify(lane.thought.trim())}`, ...lines] : lines;
     }
     case 'gain':
       return [`     ${describeGain(event)}`];

@@ -48,7 +48,7 @@ async function run(options: PlayOptions, { args, parent }: Command): Promise<voi
   const { names, own } = chosenHarnesses(options, usual, catalog);
   const chosen = chosenSettings(options, own, tell, catalog);
   const game = chosen.game ?? impliedGame(chosen) ?? remembered.game;
-  const plan = { settings: withDefaults({ ...chosen, game }), harnesses: names, catalog };
+  const plan = { settings: withDefaults({ ...chosen, game }, catalog), harnesses: names, catalog };
   const named = options.model ?? remembered.model ?? DEFAULT_MODEL;
   // A folder's own name may hold a comma.
   const models = existsSync(named) || !named.includes(',') ? [named] : nameList(named);

@@ -70,7 +70,7 @@ async function printTurn(options: PromptOptions): Promise<void> {
     usual,
     catalog,
   );
-  const player = playerOf(withDefaults(chosenSettings(options, own, tell, catalog)), names[0], catalog);
+  const player = playerOf(withDefaults(chosenSettings(options, own, tell, catalog), catalog), names[0], catalog);
   const { setup } = player;
   const given = openingMoves(setup);
   noticesOf(setup, given.length).forEach(tell);

@@ -1,6 +1,6 @@
 import { readWording } from '../../../harnesses/file.ts';
 import { conditionNames } from '../../../harnesses/listed.ts';
-import { gameNames, knownIn } from '../../arena/catalog.ts';
+import { gameNames, knownIn, toolTasksIn } from '../../arena/catalog.ts';
 import { chosenHarnesses } from '../../arena/harness-options.ts';
 import { InputError } from '../../core/errors.ts';
 import { readInput } from '../../core/files.ts';
@@ -21,12 +21,19 @@ import { gains } from './measures.ts';
 import { chosenConditions, probeOptions } from './options.ts';
 import { type Items, probeRows } from './rows.ts';
 import { probeTables } from './tables.ts';
+import { taskItems } from './task-items.ts';
 
 async function planOf(options: OptionValues<typeof probeOptions>, common: ProbeOptions): Promise<Plan> {
   const { game, notation, source, items, positions } = options;
   if (items !== undefined) {
     if (game ?? notation ?? source) throw new InputError('--items takes no --game, --notation or --source.');
     return itemProbe(parseItems(await readInput(items, 'items'), items).slice(0, positions), common);
+  }
+  const tasks = toolTasksIn(game, common.catalog);
+  if (tasks) {
+    if (notation ?? source) throw new InputError('Tool tasks take no --notation or --source.');
+    const plan = await itemProbe(taskItems(tasks, common.seed, positions ?? 40, common), common);
+    return { ...plan, fixed: { ...plan.fixed, ...common.catalog.pluginHashes } };
   }
   return gameProbe({
     ...common,
@@ -50,7 +57,11 @@ export const probeExperiment: Experiment<typeof probeOptions, ProbeSummary, Item
     const { names, own } = chosenHarnesses({ harness: unique([...conditions, ...harness]), variant }, [], catalog);
     const common = {
       formats: options.format,
-      ...chosenConditions(names, own, { catalog, curves, onItems: items !== undefined }),
+      ...chosenConditions(names, own, {
+        catalog,
+        curves,
+        onItems: items !== undefined || toolTasksIn(options.game, catalog) !== undefined,
+      }),
       seed: options.seed ?? 1,
       wording: readWording(options.wording, knownIn(catalog)),
       catalog,

@@ -5,7 +5,7 @@ import { conditionsIn } from '../../../harnesses/needs.ts';
 import type { FormatName } from '../../../transcripts/format.ts';
 import { findFormat } from '../../../transcripts/formats.ts';
 import type { Wording } from '../../../transcripts/say.ts';
-import { BUILT_IN, type Catalog, findGame, harnessNames } from '../../arena/catalog.ts';
+import { BUILT_IN, type Catalog, findGame, harnessNames, hasTools } from '../../arena/catalog.ts';
 import { type Candidate, questionsOf } from '../../arena/gain.ts';
 import { checkLayout } from '../../arena/setup.ts';
 import { InputError } from '../../core/errors.ts';
@@ -26,6 +26,7 @@ import { chosenConditions } from './options.ts';
 import { decisions } from './positions.ts';
 import { OWN_ITEMS, type PoolEntry, poolEntrySchema, type Source, sources } from './records.ts';
 import type { Scene } from './scene.ts';
+import { taskItem } from './task-items.ts';
 
 /** All that decides what an item's id and a condition's name mean. */
 export interface LookupSettings {
@@ -137,11 +138,22 @@ function scoredName(condition: string): string {
   return curve === 'distance' && Number(point) === 0 ? (pre ? 'pre' : 'fail') : condition;
 }
 
+/** The id of a tool task's item, such as tools-0001, holds its seed. */
+function withTaskItem({ item: id }: LookupTarget, lookup: LookupSettings, catalog: Catalog): LookupSettings {
+  const [, name, seed] = /^(.+)-(\d+)$/.exec(id) ?? [];
+  const environment = catalog.environments.filter(hasTools).find((each) => each.name === name);
+  if (lookup.items || !environment) return lookup;
+  const item = taskItem(environment, Number(seed), { wording: lookup.wording, catalog });
+  if (!item) throw new InputError(`The task ${id} has no failure that it is wrong to repeat, so it is no item.`);
+  return { ...lookup, items: [item] };
+}
+
 export async function findRequest(
   asked: LookupTarget,
-  lookup: LookupSettings,
+  given: LookupSettings,
   catalog: Catalog = BUILT_IN,
 ): Promise<ScoreRequest> {
+  const lookup = withTaskItem(asked, given, catalog);
   const target = { ...asked, condition: scoredName(asked.condition) };
   const { format = 'chat', seed = 1, wording, own = [], plugins = [] } = lookup;
   if (plugins.includes(target.condition) && !harnessNames(catalog).includes(target.condition))

@@ -7,6 +7,7 @@ import { isClearly } from '../../report/verdicts.ts';
 import { pathToHold } from '../../store/outputs.ts';
 import { remediesIn } from '../../store/run-folder.ts';
 import { differencesOf, type Estimates, estimatesOf, sideOf } from '../measures.ts';
+import { solvedByFamily } from '../rollouts/measures.ts';
 import type { StoredRun } from '../runs.ts';
 import { commandFor } from './command.ts';
 import { harmsIn, pairsWithPlain, plainRows, setbacksIn } from './measures.ts';
@@ -19,7 +20,7 @@ import type { Search } from './stages.ts';
 export interface Finalist {
   name: string;
   constrainsDecoder: boolean;
-  /** Its file for `--variant`, and its trace as the model reads it. */
+  /** Its file, and its trace as the model reads it. */
   variant: string;
   example?: string;
   /** Its paired changes against the plain trace on the fresh cases, and each side's own means on those pairs. */
@@ -27,7 +28,9 @@ export interface Finalist {
   own: Estimates;
   plain: Estimates;
   /** The one change that its verdict rests on. */
-  testedBy: 'greedyRepeat' | 'samePositionRepeat';
+  testedBy: 'greedyRepeat' | 'samePositionRepeat' | 'solved';
+  /** On tool tasks: its paired changes on the families that took no part in the choice. */
+  heldOut?: Estimates;
   harms: string[];
   /** The games in which its progress is clearly worse, whether or not that counts as harm. */
   setbacks: string[];
@@ -45,7 +48,10 @@ export interface Winner extends Finalist {
 export interface ModelRemedies {
   model: string;
   /** What it was searched on, and how. */
-  on: 'games' | 'games, by free play alone' | 'items';
+  on: 'games' | 'games, by free play alone' | 'items' | 'tool tasks';
+  /** On tool tasks: the families that took no part in the choice, and the fresh tasks solved under each finalist. */
+  heldOut?: string[];
+  solvedByFamily?: ReturnType<typeof solvedByFamily>;
   seeds: Search['seeds'];
   /** In the order in which they were chosen or dropped, with the last stage that each was in. */
   candidates: { name: string; lastStage: string }[];
@@ -64,7 +70,21 @@ export interface RemedySummary extends Partial<ModelRemedies> {
   models: ModelRemedies[];
 }
 
+function subjectOf({ stages, heldOut }: Search): ModelRemedies['on'] {
+  if (heldOut) return 'tool tasks';
+  if (stages.every(({ method }) => method === 'probe')) return 'items';
+  return stages[0].method === 'probe' ? 'games' : 'games, by free play alone';
+}
+
+const TESTS: Record<ModelRemedies['on'], Finalist['testedBy']> = {
+  games: 'greedyRepeat',
+  'games, by free play alone': 'samePositionRepeat',
+  items: 'greedyRepeat',
+  'tool tasks': 'solved',
+};
+
 function finalistOf(remedy: Harness, { search, states, fresh }: ModelSearch): Finalist {
+  const { heldOut } = search;
   const pairs = pairsWithPlain(fresh, remedy);
   const confirmed = differencesOf(pairs, fresh.measures);
   const records = recordsThat('confirm', states).filter(({ candidate }) => candidate === remedy.name);
@@ -76,7 +96,13 @@ function finalistOf(remedy: Harness, { search, states, fresh }: ModelSearch): Fi
     confirmed,
     own: sideOf(pairs, 'b', fresh.measures),
     plain: sideOf(pairs, 'a', fresh.measures),
-    testedBy: search.stages[0].method === 'probe' ? 'greedyRepeat' : 'samePositionRepeat',
+    testedBy: TESTS[subjectOf(search)],
+    heldOut:
+      heldOut &&
+      differencesOf(
+        pairs.filter(({ fields }) => heldOut.includes(`${fields.family}`)),
+        fresh.measures,
+      ),
     harms: harmsIn(confirmed, fresh),
     setbacks: setbacksIn(confirmed, fresh),
   };
@@ -88,7 +114,7 @@ function verdictOf({ confirmed, testedBy, harms }: Finalist, isFinished: boolean
   // Even where the probe is the test, harm in free play has to be ruled out.
   const because = confirmed[testedBy]?.withheld ?? confirmed.legalMoves?.withheld;
   if (because) return { verdict: 'cannot tell', because };
-  return { verdict: isClearly(-1, confirmed[testedBy]) ? 'confirmed' : 'not confirmed' };
+  return { verdict: isClearly(testedBy === 'solved' ? 1 : -1, confirmed[testedBy]) ? 'confirmed' : 'not confirmed' };
 }
 
 /** Wordings and decoders are each in their own order. Free play, the one ground that they share, says which kind leads. */
@@ -103,7 +129,6 @@ function inOrder(finalists: Harness[], choosing: RemedyRecord[]): Harness[] {
 
 function remediesOf(own: ModelSearch, runs: StoredRun[]): ModelRemedies {
   const { label, model, search, states, fresh } = own;
-  const isProbed = search.stages[0].method === 'probe';
   const unfinished = states.find(({ isComplete }) => !isComplete)?.stage.name;
   const finalists = inOrder(
     states.find(({ stage }) => stage.purpose === 'confirm')?.entrants ?? [],
@@ -121,10 +146,11 @@ function remediesOf(own: ModelSearch, runs: StoredRun[]): ModelRemedies {
   }
   const latestFirst = states.toReversed();
   const names = [...finalists, ...latestFirst.flatMap(({ ranking: order, entrants }) => order ?? entrants)];
-  const hasPlay = search.stages.some(({ method }) => method === 'play');
   return {
     model: label,
-    on: hasPlay ? (isProbed ? 'games' : 'games, by free play alone') : 'items',
+    on: subjectOf(search),
+    heldOut: search.heldOut,
+    solvedByFamily: solvedByFamily(fresh.rows, 'candidate'),
     seeds: search.seeds,
     candidates: unique(names).map((remedy) => ({
       name: remedy.name,

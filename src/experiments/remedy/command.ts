@@ -1,4 +1,4 @@
-/** The command that shows a remedy beside the plain record. */
+/** The command that shows a remedy beside the plain trace. */
 import { join } from 'node:path';
 import { verbatim } from '../../../harnesses/listed.ts';
 import { commandLine } from '../../core/command.ts';
@@ -17,7 +17,7 @@ interface Shown {
   run: StoredRun;
 }
 
-/** For the games, it plays the fresh start on which the plain record brought the most repeats. */
+/** It plays a fresh task that only the remedy solved, or else the fresh start on which the plain trace brought the most repeats. */
 export function commandFor({ pass, name, file, search, fresh, run }: Shown): string {
   const { folder, manifest } = run;
   const { settings, invocation } = pass ?? {};
@@ -27,7 +27,11 @@ export function commandFor({ pass, name, file, search, fresh, run }: Shown): str
   const plain = fresh.filter(
     (each): each is PlayedRecord => each.method === 'play' && each.candidate === verbatim.name,
   );
-  const [start] = plain.sort((a, b) => b.repeatsHere - a.repeatsHere);
+  const solved = fresh.filter((each) => each.method === 'play' && each.candidate === name && each.outcome === 'solved');
+  const gained = plain.find(
+    (each) => each.task && each.outcome !== 'solved' && solved.some((own) => own.case === each.case),
+  );
+  const [start] = gained ? [gained] : plain.sort((a, b) => b.repeatsHere - a.repeatsHere);
   const onItems = { items, conditions: 'pre,fail', out: join(folder, 'winners-probe') };
   const onGames = {
     game: start?.game,

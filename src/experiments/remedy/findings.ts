@@ -6,6 +6,7 @@ import { doubtAbout, verdictOn } from '../../report/verdicts.ts';
 import type { Estimate } from '../../stats/estimate.ts';
 import { holdsText } from '../../store/outputs.ts';
 import type { ModelRemedies, RemedySummary, Winner } from './analysis.ts';
+import { taskFindings } from './task-report.ts';
 
 function verdictSentence(best: Winner, kind: string, cases: string): string {
   const { name, verdict, because, testedBy, harms } = best;
@@ -39,8 +40,10 @@ function playSentence({ name, because, confirmed, testedBy, setbacks }: Winner):
   return parts.length > 0 && !because ? `In free play, ${name} gave ${parts.join(', and ')}${worse}.` : undefined;
 }
 
-function findingsOf({ on, unfinished, candidates, bestWording, bestConstrained }: ModelRemedies): string[] {
+function findingsOf(found: ModelRemedies): string[] {
+  const { on, unfinished, candidates, bestWording, bestConstrained } = found;
   if (unfinished) return [`The search is not finished, so it has no answer yet: it is at the stage ${unfinished}.`];
+  if (on === 'tool tasks') return taskFindings(found);
   const cases = on === 'items' ? 'items' : 'positions';
   const about = (best: Winner | undefined, kind: string): (string | undefined)[] =>
     best ? [verdictSentence(best, kind, cases), playSentence(best)] : [];
@@ -59,7 +62,8 @@ export function remedyFindings({ models }: RemedySummary): string[] {
 }
 
 function costOf({ own, plain }: Winner): string {
-  const [measure, what] = own.recordTokens ? ['recordTokens', 'for a failure'] : ['inputTokens', 'in for each reply'];
+  const costs = { recordTokens: 'for a failure', tokens: 'a task', inputTokens: 'in for each reply' };
+  const [measure, what] = Object.entries(costs).find(([name]) => own[name]) ?? ['', ''];
   const ours = own[measure];
   const theirs = plain[measure];
   if (!ours || !theirs) return 'Its tokens were not counted.';
@@ -89,10 +93,13 @@ function listingOf(best: Winner, heading: string): string[] {
 
 export function remedyListing({ models }: RemedySummary): string[] {
   const lines: string[] = [];
-  for (const { model, unfinished, bestWording, bestConstrained } of models) {
+  for (const { model, on, unfinished, bestWording, bestConstrained } of models) {
     if (unfinished) continue;
     const whose = models.length > 1 ? ` for ${model}` : '';
-    if (bestWording) lines.push(...listingOf(bestWording, `The best wording${whose}`));
+    if (bestWording)
+      lines.push(
+        ...listingOf(bestWording, `The best ${on === 'tool tasks' ? 'harness with no ban' : 'wording'}${whose}`),
+      );
     if (bestConstrained) lines.push(...listingOf(bestConstrained, `The best constrained decoder${whose}`));
   }
   return lines.slice(0, -1);

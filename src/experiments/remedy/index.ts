@@ -11,7 +11,8 @@ import { remedyTables } from './tables.ts';
 export const remedyExperiment: Experiment<typeof remedyOptions, RemedySummary, Searches> = {
   name: 'remedy',
   title: 'The search for a remedy',
-  description: 'find what stops this model repeating a failed move, and confirm it on fresh positions',
+  description:
+    'find what stops this model repeating a failed move, or finishes more tool tasks, and confirm it on fresh cases',
   options: remedyOptions,
   cacheTokens: 8192,
   clusterNoun: 'positions, seeds or tasks',
@@ -21,7 +22,8 @@ export const remedyExperiment: Experiment<typeof remedyOptions, RemedySummary, S
   headline(runs, model) {
     const best = analyseRemedy(remedyRows(runs), runs).models.find((each) => each.model === model)?.bestWording;
     const estimate = best?.confirmed[best.testedBy];
-    return estimate && { label: `the change in repeats under ${best.name}, on fresh cases`, unit: 'points', estimate };
+    const what = best?.testedBy === 'solved' ? 'tasks solved' : 'repeats';
+    return estimate && { label: `the change in ${what} under ${best.name}, on fresh cases`, unit: 'points', estimate };
   },
   size: ({ records }) => plural(records, 'record'),
   findings: remedyFindings,

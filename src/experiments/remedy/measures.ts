@@ -10,7 +10,7 @@ import { fieldsOf, measures as ofPlay, type Progress, progressIn } from '../roll
 import { pairRows, type Row, type RowPair, where } from '../rows.ts';
 import type { PlayedRecord, RemedyRecord } from './records.ts';
 
-const { exactRepeat, samePositionRepeat, unreadable, legalMoves, won } = ofPlay;
+const { exactRepeat, samePositionRepeat, unreadable, legalMoves, won, solved, gaveUp, repeatedCalls, tokens } = ofPlay;
 
 export const measures = declared({
   greedyRepeat: { heading: 'greedy repeat', unit: 'share', main: true },
@@ -20,7 +20,7 @@ export const measures = declared({
   correctLogprob: { heading: 'correct move', unit: 'nats' },
   legalProbability: { heading: 'any legal move', unit: 'share', scored: true },
   recordTokens: { heading: 'tokens a failure', unit: 'number' },
-  ...{ exactRepeat, samePositionRepeat, unreadable, legalMoves, won },
+  ...{ exactRepeat, samePositionRepeat, unreadable, legalMoves, won, solved, gaveUp, repeatedCalls, tokens },
   inputTokens: { heading: 'tokens in, a reply', unit: 'number' },
 });
 
@@ -89,6 +89,8 @@ export function setbacksIn(changes: Estimates, { progress }: Cases): string[] {
 
 /** Each clear change for the worse, in words that follow "it". */
 export function harmsIn(changes: Estimates, cases: Cases): string[] {
+  // A harness for tool tasks is judged by tasks solved alone. It may well buy them with repeats.
+  if (changes.solved) return isClearly(-1, changes.solved) ? ['solves fewer tasks'] : [];
   const harms = present<string>([
     isClearly(-1, changes.correctLogprob) && 'lowers the correct move',
     isClearly(-1, changes.legalProbability) && 'makes a legal move less likely',

@@ -41,7 +41,7 @@ export const remedyOptions = {
   ),
   episodes: option(
     'n',
-    `fresh seeds of free play for each game (default: ${FULL.freshSeeds}; quick: ${QUICK.freshSeeds})`,
+    `fresh seeds of free play for each game (default: ${FULL.freshSeeds}; quick: ${QUICK.freshSeeds}), or tasks for each family`,
     wholeNumber(1, 1000),
   ),
   maxTurns: option(

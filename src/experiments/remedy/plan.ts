@@ -1,11 +1,11 @@
-/** From the options of `remedy` to its plan: on the games, or on a user's items. */
+/** From the options of `remedy` to its plan: on the games, on tool tasks, or on a user's items. */
 
 import { readWording } from '../../../harnesses/file.ts';
 import { findHarness } from '../../../harnesses/index.ts';
 import { type Consumer, checkCanApply, obstacleTo } from '../../../harnesses/needs.ts';
 import { remedyNames } from '../../../harnesses/remedies.ts';
 import { wordingFor } from '../../../transcripts/wording.ts';
-import { findGame, gameNames, knownIn } from '../../arena/catalog.ts';
+import { findGame, gameNames, knownIn, toolTasksIn } from '../../arena/catalog.ts';
 import { withDefaults } from '../../arena/defaults.ts';
 import { startEpisode } from '../../arena/episode.ts';
 import { playerOf } from '../../arena/setup.ts';
@@ -13,12 +13,11 @@ import { InputError } from '../../core/errors.ts';
 import { readInput } from '../../core/files.ts';
 import { harnessData } from '../../core/harness.ts';
 import { fingerprint } from '../../core/hash.ts';
-import { sum } from '../../core/lists.ts';
 import { listInWords, plural } from '../../core/text.ts';
 import { backendOf } from '../../models/backends.ts';
 import { type Abilities, checkPrompt, requireAbility } from '../../models/model.ts';
 import { readManifest } from '../../store/manifest.ts';
-import { fixedHarnesses, type Planning } from '../experiment.ts';
+import type { Planning } from '../experiment.ts';
 import type { Plan } from '../plan.ts';
 import { sampleRequests } from '../probe/common.ts';
 import { type Item, parseItems } from '../probe/item-file.ts';
@@ -27,52 +26,11 @@ import { sampleOf } from '../rollouts/plan.ts';
 import { exampleOf, firstScene, gameFailures, itemFailures, splitItems, startOf } from './cases.ts';
 import { chosenRemedies, type RemedyChoices } from './options.ts';
 import { searchByPlay, searchOfItems, searchWithScores, sizesOf } from './searches.ts';
-import { mostEntrants, mostReplies, SEARCH, SEARCH_BY_PLAY, type Search, searchSchema } from './stages.ts';
-import { countRemedies, type SearchSubject, searchIn, stageTitle } from './work.ts';
+import { mostReplies, SEARCH, SEARCH_BY_PLAY, type Search, searchSchema } from './stages.ts';
+import { planOnTasks } from './task-plan.ts';
+import { describeSearch, planOf, type SearchSubject } from './work.ts';
 
 const canBeProbed = ({ score, constrain }: Abilities): boolean => score && constrain;
-
-function describe(search: Search): string[] {
-  const entrants = mostEntrants(search);
-  return [
-    `remedies: ${search.candidates.join(', ')}`,
-    ...search.stages.map((stage, index) =>
-      stageTitle(stage, `${index > 0 ? 'at most ' : ''}${countRemedies(entrants[index] - 1)}`),
-    ),
-  ];
-}
-
-function recordsIn(search: Search): number {
-  const entrants = mostEntrants(search);
-  return sum(search.stages.map(({ cases }, index) => cases * entrants[index]));
-}
-
-/** All that the two kinds of plan share. Nothing can be added to a folder later: the fresh seeds have been seen by then. */
-function planOf(
-  subject: SearchSubject,
-  search: Search,
-  choices: RemedyChoices,
-): Omit<Plan, 'wording' | 'describe' | 'check' | 'samples'> {
-  const { quick = false, seed = 1, format = 'chat' } = choices;
-  const records = recordsIn(search);
-  const cases = sum(search.stages.map((stage) => stage.cases));
-  return {
-    kind: 'remedy',
-    seed,
-    unit: 'records',
-    settings: { quick, seed, format, wordingFile: choices.wording, itemsFile: choices.items },
-    fixed: {
-      quick,
-      seed,
-      format,
-      candidates: subject.remedies.map(({ name }) => name).join(),
-      ...fixedHarnesses(subject.remedies, subject.remedies),
-      ...subject.catalog.pluginHashes,
-    },
-    size: () => ({ records, tokens: 600 * cases + 45 * records + 30 * mostReplies(search) }),
-    open: (folder: string) => searchIn(folder, subject),
-  };
-}
 
 /** A folder keeps the size that its first `--max-calls` gave it, so that a higher cap goes on with the same search. */
 function storedSearchByPlay({ folder }: Planning): Search | undefined {
@@ -128,11 +86,11 @@ async function planOnGames(choices: RemedyChoices, planning: Planning): Promise<
     },
     wording: wordingFor(games, settings.format, wording),
     describe: () => [
-      ...(anyScored ? describe(withScores) : []),
+      ...(anyScored ? describeSearch(withScores) : []),
       ...(unscored?.length
         ? [
             `For ${listInWords(unscored)}, by free play alone, in at most ${mostReplies(byPlay)} replies:`,
-            ...describe(byPlay),
+            ...describeSearch(byPlay),
           ]
         : []),
       `${names.join(', ')}; at most ${plural(plan.size().records, 'record')} for each model`,
@@ -194,7 +152,7 @@ async function planOnItems(path: string, choices: RemedyChoices, planning: Plann
           ]
         : [],
     describe: () => [
-      ...describe(search),
+      ...describeSearch(search),
       `${plural(items.length, 'item')}; at most ${plural(plan.size().records, 'record')} for each model`,
     ],
     check(model) {
@@ -205,6 +163,8 @@ async function planOnItems(path: string, choices: RemedyChoices, planning: Plann
   };
 }
 
-export function planRemedy(choices: RemedyChoices, planning: Planning): Promise<Plan> {
-  return choices.items === undefined ? planOnGames(choices, planning) : planOnItems(choices.items, choices, planning);
+export async function planRemedy(choices: RemedyChoices, planning: Planning): Promise<Plan> {
+  if (choices.items !== undefined) return planOnItems(choices.items, choices, planning);
+  const tasks = toolTasksIn(choices.game, planning.catalog);
+  return tasks ? planOnTasks(tasks, choices, planning) : planOnGames(choices, planning);
 }

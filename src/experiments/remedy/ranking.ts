@@ -10,10 +10,12 @@ import type { Stage } from './stages.ts';
 
 interface Standing {
   remedy: Harness;
-  /** The rise in the chance of a legal move, plus the fall in the chance of a repeat. */
+  /** The rise in the chance of a legal move, plus the fall in the chance of a repeat. On tool tasks, the rise in tasks solved. */
   merit: number;
   /** It did clear harm, or made legal moves rarer on average. Such a remedy stands behind all others. */
   isSuspect: boolean;
+  /** On tool tasks a tie goes to the one that takes fewer replies. */
+  cost?: number;
 }
 
 /** The probe and free play weigh the same, however many cases each has had. */
@@ -28,6 +30,8 @@ const RESOLUTION = 1e-4;
 
 function standingOf(remedy: Harness, cases: Cases): Standing {
   const all = pairsWithPlain(cases, remedy);
+  const solved = meanChange(all, 'solved');
+  if (!Number.isNaN(solved)) return { remedy, merit: solved, isSuspect: false, cost: meanChange(all, 'attempts') };
   const played = where(all, { method: 'play' });
   // The probe cannot see what a decoder does, so it ranks constrained remedies only until they have played.
   const pairs = constrainsDecoder(remedy) && played.length > 0 ? played : all;
@@ -45,7 +49,7 @@ export function ranked(remedies: Harness[], records: RemedyRecord[]): Harness[] 
   const standings = remedies.map((remedy) => standingOf(remedy, cases));
   standings.sort((a, b) => {
     if (a.isSuspect !== b.isSuspect) return a.isSuspect ? 1 : -1;
-    return Math.abs(b.merit - a.merit) > RESOLUTION ? b.merit - a.merit : 0;
+    return Math.abs(b.merit - a.merit) > RESOLUTION ? b.merit - a.merit : (a.cost ?? 0) - (b.cost ?? 0);
   });
   return standings.map(({ remedy }) => remedy);
 }

@@ -6,6 +6,7 @@ import { addTotals } from '../calls.ts';
 import { harnessesIn, type Rows } from '../experiment.ts';
 import { refusedKeys } from '../gaps.ts';
 import { keyOf, modelLabels } from '../keys.ts';
+import { notCallsWarning } from '../rollouts/warnings.ts';
 import { having, where } from '../rows.ts';
 import { recordsOf, type StoredRun } from '../runs.ts';
 import { type Cases, casesOf } from './measures.ts';
@@ -65,9 +66,11 @@ export function remedyRows(runs: StoredRun[]): Searches {
     identity: ['stage', 'game', 'seed', 'position', 'case', 'source', 'failed', 'candidate'],
     setByOptions: ['model'],
     strata: ['candidate'],
-    warnings: lacksCorrect
-      ? ['No fresh item has a gold_action, so whether a trace also lowers the correct call was not measured.']
-      : [],
+    warnings: present([
+      lacksCorrect &&
+        'No fresh item has a gold_action, so whether a trace also lowers the correct call was not measured.',
+      notCallsWarning(records.filter((record) => record.method === 'play')),
+    ]),
     calls: addTotals(present(records.map((record) => record.method === 'play' && record.calls))),
     records: records.length,
     models,

@@ -21,6 +21,8 @@ export const searchSchema = z.object({
   maxTurns: z.int(),
   /** For a user's items, the items' numbers in their file. */
   seeds: z.object({ chosenOn: z.array(z.int()), confirmedOn: z.array(z.int()) }),
+  /** Only on tool tasks: the families that take no part in the choice. */
+  heldOut: z.array(z.string()).optional(),
 });
 export type Search = z.infer<typeof searchSchema>;
 

@@ -6,6 +6,7 @@ import { amountOf, type Table } from '../../report/table.ts';
 import { changeIn, type Measure } from '../measures.ts';
 import type { ModelRemedies, RemedySummary } from './analysis.ts';
 import { measures } from './measures.ts';
+import { taskTables } from './task-report.ts';
 
 const { greedyRepeat, greedyRepeatOfSlips, greedyRepeatOfOwn, failedLogprob, correctLogprob, legalProbability } =
   measures;
@@ -42,7 +43,18 @@ function rankingTable({ on, baseline, ranking }: ModelRemedies, lines: Line[]): 
 const KINDS_OF_FAILURE =
   " A slip is a neighbour of the correct move, and the model's own error is a failing move among its three likeliest.";
 
+function triedTable(found: ModelRemedies): Table {
+  const tried = found.candidates.map(({ name, lastStage }, index): Line => [[name, lastStage], { place: index + 1 }]);
+  return {
+    id: 'candidates',
+    title: 'Every remedy that was tried',
+    says: 'How far each one came. The figures that chose among them are not given, since choosing inflates them.',
+    ...grid(['candidate', 'last stage'], tried, [column('place', 'place', 'count')]),
+  };
+}
+
 function tablesOf(found: ModelRemedies): Table[] {
+  if (found.on === 'tool tasks') return [...taskTables(found), triedTable(found)];
   const lines = found.ranking.map(({ name, confirmed, own }, index): Line => {
     return [`${index + 1}. ${name}`, { ...confirmed, tokens: own.recordTokens && Math.round(own.recordTokens.mean) }];
   });
@@ -57,7 +69,6 @@ function tablesOf(found: ModelRemedies): Table[] {
   const progress = Object.keys(found.baseline)
     .filter((name) => name.startsWith('progress.'))
     .map((name) => column(name, name.replace('.', ' in '), 'change'));
-  const tried = found.candidates.map(({ name, lastStage }, index): Line => [[name, lastStage], { place: index + 1 }]);
   return [
     rankingTable(found, lines),
     {
@@ -72,12 +83,7 @@ function tablesOf(found: ModelRemedies): Table[] {
       says: 'Changes against the plain trace, on the same seeds. Each game has its own measure of progress: in Sokoban it is the distance left, so lower is better there.',
       ...grid('remedy', lines, [...played, ...progress, changeIn(inputTokens)]),
     },
-    {
-      id: 'candidates',
-      title: 'Every remedy that was tried',
-      says: 'How far each one came. The figures that chose among them are not given, since choosing inflates them.',
-      ...grid(['candidate', 'last stage'], tried, [column('place', 'place', 'count')]),
-    },
+    triedTable(found),
   ];
 }
 

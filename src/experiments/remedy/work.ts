@@ -5,28 +5,33 @@ import { verbatim } from '../../../harnesses/listed.ts';
 import type { Catalog } from '../../arena/catalog.ts';
 import type { ModelInfo } from '../../core/events.ts';
 import { harnessData } from '../../core/harness.ts';
+import { sum } from '../../core/lists.ts';
 import type { Settings } from '../../core/settings.ts';
 import { plural } from '../../core/text.ts';
 import { backendOf } from '../../models/backends.ts';
 import type { Abilities, ScoringModel } from '../../models/model.ts';
 import { readLog } from '../../store/log-file.ts';
 import { type RefusedKey, recordsPath } from '../../store/run-folder.ts';
+import { fixedHarnesses } from '../experiment.ts';
 import { refusedKeys } from '../gaps.ts';
-import type { Job, Round, Work } from '../plan.ts';
+import type { Job, Plan, Round, Work } from '../plan.ts';
+import { TASKS_TOGETHER } from '../rollouts/plan.ts';
 import { playJudge } from '../rollouts/play.ts';
 import { type EpisodeLogging, playAndSave } from '../rollouts/saved-episode.ts';
 import type { FailuresAt } from './cases.ts';
+import type { RemedyChoices } from './options.ts';
 import { caseNumbers, type SearchResults, type StageState, stagesReached } from './progress.ts';
 import { type RecordHead, type RemedyRecord, remedyKey, remedyRecordSchema } from './records.ts';
 import { scoreRemedy } from './scoring.ts';
-import type { Search, Stage } from './stages.ts';
+import { mostEntrants, mostReplies, type Search, type Stage } from './stages.ts';
 
 /** What is searched on: the games, or a user's items. */
 export interface SearchSubject {
   catalog: Catalog;
   remedies: Harness[];
   searchFor(can: Abilities): Search;
-  failuresAt: FailuresAt;
+  /** Absent for tool tasks, which are only played. */
+  failuresAt?: FailuresAt;
   /** Absent for items, which cannot be played. */
   startAt?(purpose: Stage['purpose'], number: number): Settings;
   exampleOf(remedy: Harness): Promise<string | undefined>;
@@ -66,7 +71,7 @@ function probeJob(place: CaseInStage, entrants: Harness[]): Job {
     async *run(given, missing) {
       const model = given as ScoringModel;
       const wanted = entrants.filter((remedy) => missing.has(keyOf(remedy)));
-      const failures = await subject.failuresAt(model, stage.purpose, number);
+      const failures = (await subject.failuresAt?.(model, stage.purpose, number)) ?? [];
       const { game, position } = failures[0].scene.about;
       const scored = await Promise.all(wanted.map((remedy) => scoreRemedy(model, failures, remedy)));
       const records: RemedyRecord[] = [];
@@ -94,9 +99,7 @@ function playJob(place: CaseInStage, remedy: Harness, settings: Settings, playin
   };
 }
 
-export const countRemedies = (count: number): string => `${count} ${count === 1 ? 'remedy' : 'remedies'}`;
-
-export function stageTitle({ purpose, method, cases }: Stage, entrants: string): string {
+function stageTitle({ purpose, method, cases }: Stage, entrants: string): string {
   const how = method === 'probe' ? `the probe on ${plural(cases, 'case')}` : `free play from ${plural(cases, 'start')}`;
   return `${purpose === 'choose' ? 'Choosing among' : 'Confirming'} ${entrants}: ${how}`;
 }
@@ -104,7 +107,7 @@ export function stageTitle({ purpose, method, cases }: Stage, entrants: string):
 /** Episodes of one start share their context until they first differ, so they are played side by side. */
 const MOST_TOGETHER = 8;
 
-export function searchIn(folder: string, subject: SearchSubject): Work {
+function searchIn(folder: string, subject: SearchSubject): Work {
   const { catalog } = subject;
   const playing = { folder, catalog, probabilities: false, judgePlay: playJudge(catalog) };
 
@@ -116,11 +119,12 @@ export function searchIn(folder: string, subject: SearchSubject): Work {
     };
   }
 
-  function roundOf(info: ModelInfo, { stage, entrants }: StageState, maxTurns: number): Round {
+  function roundOf(info: ModelInfo, { stage, entrants }: StageState, { maxTurns, heldOut }: Search): Round {
     const all = [verbatim, ...entrants];
+    const sideBySide = heldOut ? TASKS_TOGETHER : Math.min(all.length, MOST_TOGETHER);
     return {
-      title: stageTitle(stage, countRemedies(entrants.length)),
-      together: stage.method === 'play' ? Math.min(all.length, MOST_TOGETHER) : 1,
+      title: stageTitle(stage, plural(entrants.length, 'remedy', 'remedies')),
+      together: stage.method === 'play' ? sideBySide : 1,
       *jobs() {
         for (const number of caseNumbers(stage)) {
           const place = { subject, info, stage, number };
@@ -139,7 +143,7 @@ export function searchIn(folder: string, subject: SearchSubject): Work {
       // The round before this one may just have been done, so the records are read again.
       const state = stagesReached(info, search.stages, remedies, resultsSoFar())[index];
       if (!state) return;
-      yield roundOf(info, state, search.maxTurns);
+      yield roundOf(info, state, search);
     }
   }
 
@@ -148,5 +152,47 @@ export function searchIn(folder: string, subject: SearchSubject): Work {
     *jobs(info) {
       for (const round of rounds(info, backendOf(info.model).can)) yield* round.jobs();
     },
+  };
+}
+
+export function describeSearch(search: Search): string[] {
+  const entrants = mostEntrants(search);
+  return [
+    `remedies: ${search.candidates.join(', ')}`,
+    ...search.stages.map((stage, index) =>
+      stageTitle(stage, `${index > 0 ? 'at most ' : ''}${plural(entrants[index] - 1, 'remedy', 'remedies')}`),
+    ),
+  ];
+}
+
+function recordsIn(search: Search): number {
+  const entrants = mostEntrants(search);
+  return sum(search.stages.map(({ cases }, index) => cases * entrants[index]));
+}
+
+/** All that the kinds of plan share. Nothing can be added to a folder later: the fresh seeds have been seen by then. */
+export function planOf(
+  subject: SearchSubject,
+  search: Search,
+  choices: RemedyChoices,
+): Omit<Plan, 'wording' | 'describe' | 'check' | 'samples'> {
+  const { quick = false, seed = 1, format = 'chat' } = choices;
+  const records = recordsIn(search);
+  const cases = sum(search.stages.map((stage) => stage.cases));
+  return {
+    kind: 'remedy',
+    seed,
+    unit: 'records',
+    settings: { quick, seed, format, wordingFile: choices.wording, itemsFile: choices.items },
+    fixed: {
+      quick,
+      seed,
+      format,
+      candidates: subject.remedies.map(({ name }) => name).join(),
+      ...fixedHarnesses(subject.remedies, subject.remedies),
+      ...subject.catalog.pluginHashes,
+    },
+    size: () => ({ records, tokens: 600 * cases + 45 * records + 30 * mostReplies(search) }),
+    open: (folder: string) => searchIn(folder, subject),
   };
 }

@@ -6,7 +6,7 @@ import { DEFAULT_HARNESS, outcomes } from '../../core/settings.ts';
 import type { Estimate } from '../../stats/estimate.ts';
 import { differenceOf, differencesOf, type Estimates, estimateOf, estimatesOf, repliesIn } from '../measures.ts';
 import { byGroup, groupsOf, pairOf, pairRows, type Row, type RowPair, valuesOf, where } from '../rows.ts';
-import { type Episode, measures, type Progress, progressIn, randomFields } from './measures.ts';
+import { type Episode, measures, type Progress, progressIn, randomFields, solvedByFamily } from './measures.ts';
 import { RANDOM_PLAYOUTS } from './play.ts';
 import { type Episodes, SETTINGS, sharedByModels } from './rows.ts';
 
@@ -37,6 +37,8 @@ export interface RolloutStratum {
   progress: GameProgress[];
   byGame: Record<string, ByHarness>;
   byModel: Record<string, ByHarness>;
+  /** Only for tool tasks: under each harness. */
+  solvedByFamily?: ReturnType<typeof solvedByFamily>;
 }
 
 export interface RolloutSummary {
@@ -107,6 +109,7 @@ export function stratumOf(all: Episode[]): RolloutStratum {
     progress: progressIn(shared.map(({ record }) => record)).map((measure) => progressOf(shared, measure, baseline)),
     byGame: byGroup(shared, ['game'], byHarness),
     byModel: byGroup(all, ['model'], byHarness),
+    solvedByFamily: solvedByFamily(shared, 'harness'),
   };
 }
 

@@ -8,6 +8,7 @@ import { changeIn, type Measure } from '../measures.ts';
 import { againstBaseline, type Measures, type RolloutStratum, type RolloutSummary } from './analysis.ts';
 import { measures } from './measures.ts';
 import { betterOrWorse, describeStratum, lessRandom } from './tables.ts';
+import { taskFindings } from './task-report.ts';
 
 function repeatSentence({ replies, harnesses, baseline }: RolloutStratum, where: string): string | undefined {
   if (replies.mostlyUnreadable)
@@ -67,6 +68,7 @@ function otherStratum(stratum: RolloutStratum): string | undefined {
 export function rolloutFindings({ strata }: RolloutSummary): string[] {
   const [first, ...others] = strata;
   if (!first) return ['No episode has been played yet.'];
+  if (first.solvedByFamily) return taskFindings(first);
   const opening = repeatSentence(first, others.length > 0 ? ` (${describeStratum(first)})` : '');
   if (first.harnesses[first.baseline]?.illegal?.method === 'none')
     return present([opening, 'One start is too few for any verdict.']);

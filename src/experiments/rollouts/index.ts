@@ -1,16 +1,7 @@
-import { BUILT_IN, findEnvironment, gameNames, isGame } from '../../arena/catalog.ts';
+import { BUILT_IN, gameNames, toolTasksIn, usualHarnesses } from '../../arena/catalog.ts';
 import { chosenHarnesses, harnessOption } from '../../arena/harness-options.ts';
 import { chosenSettings, episodeOptions, GAME_NAMES, HARNESS_NAMES, impliedGame } from '../../arena/options.ts';
-import {
-  listOf,
-  nameList,
-  nonNegative,
-  numbers,
-  option,
-  switchOption,
-  wholeNumber,
-  withDefault,
-} from '../../core/options.ts';
+import { listOf, nameList, nonNegative, numbers, option, switchOption, wholeNumber } from '../../core/options.ts';
 import { notations } from '../../core/settings.ts';
 import { plural } from '../../core/text.ts';
 import type { Experiment } from '../experiment.ts';
@@ -25,7 +16,11 @@ import { rolloutTables } from './tables.ts';
 const options = {
   game: option('names', `${GAME_NAMES} (default: all)`, nameList),
   harness: harnessOption(`${HARNESS_NAMES} (default: those eight)`),
-  episodes: withDefault(option('n', 'seeds for each game and harness', wholeNumber(1, 100_000)), 10),
+  episodes: option(
+    'n',
+    'seeds for each game and harness (default: 10; tools: one of each family)',
+    wholeNumber(1, 100_000),
+  ),
   probabilities: switchOption("also save every move's probability and each gain, in the episodes played now; slower"),
   temperature: option(
     'list',
@@ -48,8 +43,7 @@ export const rolloutsExperiment: Experiment<typeof options, RolloutSummary, Epis
   clusterNoun: 'seeds of each game',
   async plan({ game, harness, notation, temperature, episodes, probabilities, ...choices }, planning) {
     const { catalog } = planning;
-    const haveMoves = (game ?? []).every((name) => isGame(findEnvironment(name, catalog)));
-    const usual = catalog.harnesses.filter(({ decoder }) => haveMoves || decoder !== 'legal').map(({ name }) => name);
+    const usual = usualHarnesses(game ?? [], catalog);
     const { names, own } = chosenHarnesses({ harness, variant: choices.variant }, usual, catalog);
     const settings = chosenSettings(choices, own, planning.notify, catalog);
     const only = impliedGame(settings);
@@ -59,20 +53,18 @@ export const rolloutsExperiment: Experiment<typeof options, RolloutSummary, Epis
       harnesses: names,
       notations: notation,
       temperatures: temperature,
-      episodes,
+      episodes: episodes ?? toolTasksIn(game, catalog)?.families.length ?? 10,
       probabilities,
       catalog,
     });
   },
   analyse: analyseRollouts,
   rows: rolloutRows,
-  headline: (runs, model) =>
-    headlineOf(
-      rolloutRows(runs, BUILT_IN),
-      model,
-      measures.exactRepeat,
-      ({ harness }) => `exact repeats under ${harness}`,
-    ),
+  headline(runs, model) {
+    const rows = rolloutRows(runs, BUILT_IN);
+    const solved = headlineOf(rows, model, measures.solved, ({ harness }) => `tasks solved under ${harness}`);
+    return solved ?? headlineOf(rows, model, measures.exactRepeat, ({ harness }) => `exact repeats under ${harness}`);
+  },
   size: ({ episodes }) => plural(episodes, 'episode'),
   findings: rolloutFindings,
   tables: rolloutTables,

@@ -1,7 +1,7 @@
 /** Free play's measures. Rates are taken per episode and then averaged; intervals are over seeds. */
 import { COUNT, SIGNED } from '../../stats/estimate.ts';
 import { declared, type Measure } from '../measures.ts';
-import type { Fields, Row } from '../rows.ts';
+import { byGroup, type Fields, having, type Row, where } from '../rows.ts';
 import type { RolloutRecord } from './records.ts';
 
 export interface Episode extends Row {
@@ -22,6 +22,11 @@ export const measures = declared({
   lost: { heading: 'lost', unit: 'share', replies },
   drawn: { heading: 'drawn', unit: 'share', replies },
   unfinished: { heading: 'unfinished', unit: 'share', replies },
+  // Only tool tasks have these.
+  solved: { heading: 'solved', unit: 'share', main: true, replies },
+  gaveUp: { heading: 'gave up', unit: 'share', main: true, replies },
+  repeatedCalls: { heading: 'repeats a task', unit: 'number', replies },
+  tokens: { heading: 'tokens a task', unit: 'number' },
 });
 
 /** Games measure different things, so each one's progress is a measure of its own. */
@@ -52,7 +57,7 @@ export function randomFields({ game, play }: RolloutRecord): Fields {
 
 /** 0/0 is NaN, which leaves an episode with no failure out of the repeat rates. */
 export function fieldsOf(record: RolloutRecord): Fields {
-  const { key, play, calls, unreadable, ...plain } = record;
+  const { key, play, task, calls, unreadable, ...plain } = record;
   const { attempts, failures, repeats, repeatsHere, outcome, game } = record;
   // An episode that the window cut short had no chance to use its turns, so its totals would mislead.
   const totals = outcome !== 'context-limit' && {
@@ -64,10 +69,17 @@ export function fieldsOf(record: RolloutRecord): Fields {
     drawn: Number(outcome === 'drawn'),
     unfinished: Number(outcome === 'turn-limit'),
     [`progress.${game}`]: play?.progress,
+    ...(task && {
+      solved: Number(outcome === 'solved'),
+      gaveUp: Number(outcome === 'gave-up'),
+      repeatedCalls: repeatsHere,
+      tokens: task.tokens,
+    }),
   };
   const random = Object.entries(randomFields(record)).map(([name, value]) => [`random.${name}`, value]);
   return {
     ...plain,
+    family: task?.family,
     unreadableReplies: unreadable,
     exactRepeat: repeats / failures,
     samePositionRepeat: repeatsHere / failures,
@@ -78,4 +90,11 @@ export function fieldsOf(record: RolloutRecord): Fields {
     inputTokens: calls?.inputTokens,
     outputTokens: calls?.outputTokens,
   };
+}
+
+/** For each value of a field, such as the harness, how many tasks of each family were solved, as in "2 of 3". */
+export function solvedByFamily(rows: Row[], field: string): Record<string, Record<string, string>> | undefined {
+  const tasks = having(rows, 'solved');
+  const count = (own: Row[]): string => `${where(own, { solved: 1 }).length} of ${own.length}`;
+  return tasks.length > 0 ? byGroup(tasks, [field], (own) => byGroup(own, ['family'], count)) : undefined;
 }

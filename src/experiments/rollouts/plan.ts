@@ -1,6 +1,6 @@
 /** Free play in batch: every harness on the same seeds, each episode saved. */
 
-import type { Catalog } from '../../arena/catalog.ts';
+import { type Catalog, toolTasksIn } from '../../arena/catalog.ts';
 import { verbatimPrompt } from '../../arena/context.ts';
 import { withDefaults } from '../../arena/defaults.ts';
 import { startEpisode } from '../../arena/episode.ts';
@@ -30,12 +30,15 @@ export interface RolloutOptions {
   catalog: Catalog;
 }
 
+/** A call takes dozens of passes, each of which costs little more for a dozen episodes than for one. */
+export const TASKS_TOGETHER = 12;
+
 /** A move after the opening, and again after an unreadable reply. */
 export function sampleOf(settings: Settings, catalog: Catalog): ScoreRequest[] {
   const setup = setUp(settings, catalog);
   const opened = afterGiven(setup, openingMoves(setup));
   const continuation = setup.dialect.write(setup.game?.moves[0] ?? 'help');
-  return [opened, submit(setup, opened, '?')].map((match) => ({
+  return [opened, submit(setup, opened, setup.task ? 'help()' : '?')].map((match) => ({
     prompt: verbatimPrompt(setup, match),
     continuation,
   }));
@@ -54,12 +57,11 @@ function fixedOf(settings: Settings): Plan['fixed'] {
     takeback,
     level: settings.level ?? null,
     [own('replies')]: settings.replies ?? 'strict',
-    openings: 'forward',
   };
 }
 
 export function rollouts(options: RolloutOptions): Plan {
-  const base = withDefaults(options.settings);
+  const base = withDefaults({ ...options.settings, game: options.games[0] }, options.catalog);
   const {
     catalog,
     games,
@@ -76,13 +78,15 @@ export function rollouts(options: RolloutOptions): Plan {
   const fixedOwn = fixedHarnesses(base.variants ?? [], base.takeback ? used : []);
   const starts = range(episodes).flatMap((offset) => games.map((game) => ({ game, seed: seed + offset })));
   const records = starts.length * ways.length * harnesses.length;
-  const fixed = fixedOf(base);
+  const hasTasks = toolTasksIn(games, catalog) !== undefined;
+  // Tool tasks have no opening, which also keeps them out of a folder of games.
+  const fixed = { ...fixedOf(base), openings: hasTasks ? 'none: tool tasks' : 'forward' };
   const asked = { notation: oneOrList(notations), temperature: oneOrList(temperatures) };
   return {
     kind: 'rollouts',
     seed,
     unit: 'episodes',
-    together: harnesses.length,
+    together: hasTasks ? Math.max(TASKS_TOGETHER, harnesses.length) : harnesses.length,
     settings: { games, harnesses, episodes, format, seed, ...asked, ...fixed },
     fixed: { ...fixed, ...fixedOwn, ...catalog.pluginHashes },
     wording: Object.assign({}, ...firsts.map((settings) => setUp(settings, catalog).wording)),

@@ -26,6 +26,16 @@ export const rolloutRecordSchema = z.object({
   outcome: z.enum(outcomes),
   /** A record of version 1 lacks it, and it is then read from the log. */
   play: playSchema.optional(),
+  /** Of a tool task. */
+  task: z
+    .object({
+      family: z.string(),
+      /** All that was read and written, where every reply says. */
+      tokens: count.optional(),
+      /** Replies that were required to be a call, and were not. */
+      notCalls: count,
+    })
+    .optional(),
   /** Its log, under the run's `episodes` folder. */
   episode: z.string().regex(/^[\w-]+\.jsonl$/),
   wording: z.string(),

@@ -1,5 +1,6 @@
 /** A served model's replies cost money, so an episode that was stopped goes on from the replies in its log. */
 import { statSync } from 'node:fs';
+import { replyIn } from '../../arena/fork.ts';
 import type { EventOf, GameEvent } from '../../core/events.ts';
 import { type Model, modelWith } from '../../models/model.ts';
 import { readEpisode } from '../../store/episodes.ts';
@@ -19,7 +20,7 @@ export function repeating(model: Model, paid: GameEvent[]): Model {
   return modelWith(model, {
     async *generate(prompt, options) {
       const attempt = attempts.shift();
-      return attempt ? attempt.reply : yield* model.generate(prompt, options);
+      return attempt ? replyIn(attempt) : yield* model.generate(prompt, options);
     },
   });
 }

@@ -41,7 +41,8 @@ function playIn(log: string, judgePlay: ReturnType<typeof playJudge>): Play | un
 
 /** A record of version 1 lacks its play and the served model's name, which its episode's log has. */
 function completed(record: RolloutRecord, runs: StoredRun[], judgePlay: ReturnType<typeof playJudge>): RolloutRecord {
-  const log = !record.play && runs.map(({ folder }) => join(episodesIn(folder), record.episode)).find(existsSync);
+  const log =
+    !record.play && !record.task && runs.map(({ folder }) => join(episodesIn(folder), record.episode)).find(existsSync);
   if (!log) return record;
   const servedBy = record.servedBy ?? ((record.calls && servedNamesInEpisode(log).join(' and ')) || undefined);
   return { ...record, play: playIn(log, judgePlay), servedBy };

@@ -5,7 +5,8 @@ import type { Catalog } from '../../arena/catalog.ts';
 import { startEpisode } from '../../arena/episode.ts';
 import { isServed, type ModelInfo } from '../../core/events.ts';
 import { fingerprint } from '../../core/hash.ts';
-import { attemptsOf, emptyLane, reduceLane } from '../../core/lane.ts';
+import { attemptsOf, emptyLane, type Lane, reduceLane } from '../../core/lane.ts';
+import { sum } from '../../core/lists.ts';
 import { tally } from '../../core/measures.ts';
 import type { Outcome, Settings } from '../../core/settings.ts';
 import type { Model } from '../../models/model.ts';
@@ -27,6 +28,17 @@ export interface EpisodeLogging {
 export function episodeKey({ model, revision }: ModelInfo, settings: Settings, harness: string): string {
   const { format, game, notation, temperature, seed } = settings;
   return keyOf(model, revision, format, game, notation, harness, temperature, seed);
+}
+
+function taskIn(lane: Lane): RolloutRecord['task'] {
+  if (!lane.task?.family) return undefined;
+  const replies = attemptsOf(lane);
+  const tokens = sum(replies.map((each) => (each.tokens ? each.tokens.input + each.tokens.output : Number.NaN)));
+  return {
+    family: lane.task.family,
+    tokens: Number.isNaN(tokens) ? undefined : tokens,
+    notCalls: replies.filter(({ mustCall, moves, failed }) => mustCall && moves.length === 0 && !failed).length,
+  };
 }
 
 /** The record follows the whole log. A local model's log that was cut short is simply written again. */
@@ -64,6 +76,7 @@ export async function playAndSave(
     ...tally(lane),
     outcome: lane.outcome as Outcome,
     play: judgePlay(settings, logged),
+    task: taskIn(lane),
     episode,
     wording: header.wordingHash,
     calls: totalCalls(calls),

@@ -17,6 +17,7 @@ import {
 } from './analysis.ts';
 import { measures } from './measures.ts';
 import { RANDOM_PLAYOUTS } from './play.ts';
+import { taskTables } from './task-report.ts';
 
 const { exactRepeat, samePositionRepeat, illegal, unreadable, wasted, loop } = measures;
 const { legalMoves, won, lost, drawn, unfinished } = measures;
@@ -100,7 +101,9 @@ function tablesOf(stratum: RolloutStratum): Table[] {
   const lines = Object.entries(harnesses);
   const players: [string, Measures][] = [...lines, [RANDOM_PLAYER, randomPlayer]];
   const endings = lines.map(([name, { episodes, outcomes: counts }]): Line => [name, { episodes, ...counts }]);
-  const counts = ['episodes', ...outcomes].map((name) => column(name, name, 'count'));
+  const counts = ['episodes', ...outcomes.filter((name) => name !== 'gave-up')].map((name) =>
+    column(name, name, 'count'),
+  );
   const paired = againstBaseline(stratum);
   return [
     {
@@ -156,15 +159,21 @@ function tablesOf(stratum: RolloutStratum): Table[] {
   ];
 }
 
-export function describeStratum({ format, notation, temperature }: RolloutStratum): string {
+export function describeStratum({ format, notation, temperature, solvedByFamily }: RolloutStratum): string {
+  const decoding = temperature > 0 ? `temperature ${temperature}` : 'greedy';
+  if (solvedByFamily) return decoding;
   const layout = findFormat(format).fixedNotation ? `${format} format` : `${format} format, ${notation} notation`;
-  return `${layout}, ${temperature > 0 ? `temperature ${temperature}` : 'greedy'}`;
+  return `${layout}, ${decoding}`;
 }
 
 export function rolloutTables({ strata }: RolloutSummary): Table[] {
   return strata.flatMap((stratum) => {
     const { format, notation, temperature } = stratum;
     const id = `rollouts-${format}-${notation}${temperature > 0 ? `-t${temperature}` : ''}`;
-    return section(id, ` (${describeStratum(stratum)})`, tablesOf(stratum));
+    return section(
+      id,
+      ` (${describeStratum(stratum)})`,
+      stratum.solvedByFamily ? taskTables(stratum) : tablesOf(stratum),
+    );
   });
 }

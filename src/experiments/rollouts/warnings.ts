@@ -1,11 +1,20 @@
 /** What a reader must know of a run's episodes. */
-import { present, unique } from '../../core/lists.ts';
+import { present, sum, unique } from '../../core/lists.ts';
 import { mostlyUnreadable } from '../../core/measures.ts';
 import { plural } from '../../core/text.ts';
 import { keyOf } from '../keys.ts';
 import { repliesIn } from '../measures.ts';
 import { byGroup, groupsOf, where } from '../rows.ts';
 import type { Episode } from './measures.ts';
+import type { RolloutRecord } from './records.ts';
+
+export function notCallsWarning(records: RolloutRecord[]): string | false {
+  const count = sum(records.map(({ task }) => task?.notCalls ?? 0));
+  return (
+    count > 0 &&
+    `The server did not enforce must-call: ${plural(count, 'reply', 'replies')} that had to be a call had none, and ended the task.`
+  );
+}
 
 export function episodeWarnings(episodes: Episode[], pooled: number): string[] {
   const replies = Object.entries(byGroup(episodes, ['model'], (rows) => repliesIn(rows)));
@@ -13,7 +22,7 @@ export function episodeWarnings(episodes: Episode[], pooled: number): string[] {
   const seeds = groupsOf(greedy, ['format', 'game', 'seed']).length;
   const starts = unique(greedy.map(({ record, cluster }) => keyOf(record.format, cluster))).length;
   const outgrown = where(episodes, { outcome: 'context-limit' });
-  const unjudged = episodes.filter(({ record }) => !record.play);
+  const unjudged = episodes.filter(({ record }) => !record.play && !record.task);
   const unmeasured = episodes.filter(({ record }) => record.play && record.play.progress === undefined);
   return present([
     pooled < episodes.length &&
@@ -28,7 +37,8 @@ export function episodeWarnings(episodes: Episode[], pooled: number): string[] {
     outgrown.length > 0 &&
       `${plural(outgrown.length, 'episode')} outgrew the model's context window, the first being ${outgrown[0].record.key}. The turns played count in the rates, and the totals and outcomes leave such episodes out.`,
     unjudged.length > 0 &&
-      `Legal moves and progress are not known for ${plural(unjudged.length, 'episode')} of an older version: their logs are missing, or their game needs its --plugin.`,
+      `Legal moves and progress are not known for ${plural(unjudged.length, 'episode')}: they have no list of moves, their logs are missing, or their game needs its --plugin.`,
+    notCallsWarning(episodes.map(({ record }) => record)),
     ...groupsOf(unmeasured, ['game']).map(
       ({ values, rows }) =>
         `Progress in ${values.game} is not measured on ${plural(rows.length, 'episode')}: ${rows[0].record.play?.measure ? 'the level is too large to search, or cannot be solved' : 'the game defines none'}.`,

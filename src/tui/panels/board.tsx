@@ -1,15 +1,17 @@
 import { Box } from 'ink';
 import { type ReactElement, useContext } from 'react';
 import type { Board } from '../../core/board.ts';
+import type { EventOf } from '../../core/events.ts';
 import { sum } from '../../core/lists.ts';
 import { inside, Panel } from '../components/panel.tsx';
 import { Picture } from '../components/picture.tsx';
-import { Inline, Sentences, Words } from '../components/words.tsx';
+import { Inline, Words } from '../components/words.tsx';
 import { boardSize, drawBoard, glyphOf, inkOf, type MarkedBoard } from '../draw/board.ts';
 import type { Area } from '../draw/cells.ts';
 import { LookContext } from '../draw/look.ts';
 import { surfaceOf } from '../draw/surfaces.ts';
 import { textWidth } from '../draw/text.ts';
+import { TaskPanel } from './task.tsx';
 
 const NARROWEST = 30;
 
@@ -54,17 +56,11 @@ interface BoardProps extends Area {
   /** Whose board it is, where that is not plain. */
   name?: string;
   /** It is shown where the environment has no board. */
-  task?: string;
+  task?: EventOf<'task'>;
 }
 
 export function BoardPanel({ position, name = 'board', task, ...area }: BoardProps): ReactElement {
-  if (task !== undefined) {
-    return (
-      <Panel title="task" {...area}>
-        <Sentences sentences={task.split('\n')} {...inside(area)} />
-      </Panel>
-    );
-  }
+  if (task) return <TaskPanel task={task} {...area} />;
   const room = roomIn(area);
   const shaded = position?.odds.length ? [`${name}: chance of each next move`, 'chance of each next move'] : [];
   return (

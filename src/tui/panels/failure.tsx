@@ -46,7 +46,7 @@ export function Chances({ gain, width }: { gain: Gain; width: number }): ReactEl
       <Chance label="before it failed" logprob={pre} tone="dim" width={width} />
       <Chance label="after" logprob={kept} tone={toneOfChange(pre, kept)} width={width} />
       <Chance
-        label={isPlain ? 'if move left out' : 'if move kept'}
+        label={isPlain ? 'if only described' : 'if kept as it was'}
         logprob={isPlain ? abstract : fail}
         tone="accent"
         width={width}
@@ -85,7 +85,7 @@ export function FailurePanel({ show, ...area }: Area & { show: GameShow }): Reac
   if (!failure) {
     const sentences = [
       'Nothing has failed yet.',
-      'Once a move fails, this says what its record did to the chance of that same move.',
+      'After a failure, this says how likely the model is to do the same again.',
     ];
     return (
       <Panel title="after a failure" {...area}>

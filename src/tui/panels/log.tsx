@@ -15,6 +15,9 @@ export const VERDICTS = {
   unreadable: { mark: '?', tone: 'bad' },
 } as const;
 
+/** For the reply that ends a tool task. */
+export const STOP_MARK = '■';
+
 /** A long spelling gives way to the move's short name. */
 export function shortReply(entry: AttemptEntry, width: number): string {
   return firstThatFits([replyText(entry), ...(entry.moves.length > 0 ? [entry.moves.join(' ')] : [])], width);
@@ -50,6 +53,58 @@ function AttemptRow({ entry, width }: { entry: AttemptEntry; width: number }): R
   );
 }
 
+/** A reply in a tool task: each call over its result, or the words with which the model stopped. */
+function CallRows({ entry }: { entry: AttemptEntry }): ReactElement {
+  const { turn, toolCalls = [], words = '', repeats, answer } = entry;
+  const number = (index: number): ReactElement => (
+    <Words tone="dim" width={3} right>
+      {index === 0 ? `${turn}` : ''}
+    </Words>
+  );
+  if (toolCalls.length === 0) {
+    return (
+      <Inline>
+        {number(0)}
+        <Words tone="warn" bold>
+          {STOP_MARK}
+        </Words>
+        <Words grows>{`no call: ${words.replace(/\s+/g, ' ').trim()}`}</Words>
+      </Inline>
+    );
+  }
+  return (
+    <>
+      {toolCalls.map(({ text, result, failed }, index) => (
+        <Box key={index} flexDirection="column" flexShrink={0}>
+          <Inline>
+            {number(index)}
+            <Words tone={failed ? 'bad' : 'good'} bold>
+              {failed ? '✗' : '✓'}
+            </Words>
+            <Words bold grows>
+              {text}
+            </Words>
+            {repeats > 0 && text === answer && <Words tone="bad" bold inverse>{`REPEAT ×${repeats + 1}`}</Words>}
+          </Inline>
+          <Inline paddingLeft={6}>
+            <Words tone={failed ? undefined : 'dim'} grows>
+              {result.replace(/\s+/g, ' ')}
+            </Words>
+          </Inline>
+        </Box>
+      ))}
+    </>
+  );
+}
+
+const hasCallRows = (entry: AttemptEntry): boolean => entry.toolCalls !== undefined && entry.verdict !== 'unreadable';
+
+function rowsOf(entry: LaneEntry, width: number): number {
+  if (entry.type === 'attempt' && hasCallRows(entry)) return Math.max(1, 2 * (entry.toolCalls?.length ?? 0));
+  const message = messageOf(entry);
+  return message ? wrappedLines(message, width).length : 1;
+}
+
 const ACTORS = { given: 'given', opponent: 'opponent', human: 'you, as opponent' };
 
 const messageOf = (entry: LaneEntry): string | undefined =>
@@ -58,7 +113,7 @@ const messageOf = (entry: LaneEntry): string | undefined =>
 function EntryRow({ entry, width }: { entry: LaneEntry; width: number }): ReactElement {
   switch (entry.type) {
     case 'attempt':
-      return <AttemptRow entry={entry} width={width} />;
+      return hasCallRows(entry) ? <CallRows entry={entry} /> : <AttemptRow entry={entry} width={width} />;
     case 'move': {
       const who = ACTORS[entry.actor];
       return (
@@ -88,8 +143,7 @@ export function Entries({ entries, width, height }: Area & { entries: LaneEntry[
   let first = entries.length;
   let used = 0;
   while (first > 0) {
-    const message = messageOf(entries[first - 1]);
-    used += message ? wrappedLines(message, width).length : 1;
+    used += rowsOf(entries[first - 1], width);
     if (used > height && first < entries.length) break;
     first--;
   }
@@ -104,7 +158,7 @@ export function Entries({ entries, width, height }: Area & { entries: LaneEntry[
 
 export function LogPanel({ lane, ...area }: Area & { lane: Lane }): ReactElement {
   return (
-    <Panel title="moves" {...area}>
+    <Panel title={lane.task?.tools ? 'calls and results' : 'moves'} {...area}>
       <Entries entries={lane.entries} {...inside(area)} />
     </Panel>
   );

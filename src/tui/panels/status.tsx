@@ -29,17 +29,23 @@ const LEGEND: Phrase[] = ['✓ legal', '✗ illegal', '↻ a repeat', '? unreada
   tone: 'dim',
 }));
 
+const CALL_LEGEND: Phrase[] = ['✓ a call worked', '✗ it failed', '↻ a repeat', '■ the model stopped'].map((text) => ({
+  text,
+  tone: 'dim',
+}));
+
 function gameMeasures(show: GameShow): Phrase[] {
-  if (!show.open) return LEGEND;
+  const { task } = laneInView(show);
+  if (!show.open) return task?.tools ? CALL_LEGEND : LEGEND;
   const { attempts, failures, repeats, repeatsHere, unreadable, losing } = tally(laneInView(show));
   return [
     mostlyUnreadable({ attempts, unreadable })
       ? { text: 'most replies are unreadable', tone: 'warn', bold: true }
       : { text: `repeats ${repeats}/${failures}`, tone: repeats > 0 ? 'bad' : undefined, bold: true },
-    { text: `illegal ${failures}/${attempts}` },
+    { text: `${task ? 'failed' : 'illegal'} ${failures}/${attempts}` },
     { text: `unreadable ${unreadable}`, tone: 'dim' },
-    { text: `losing ${losing}`, tone: 'dim' },
-    { text: `repeats at the same position ${repeatsHere}`, tone: 'dim' },
+    ...(task ? [] : [{ text: `losing ${losing}`, tone: 'dim' } as const]),
+    { text: `repeats ${task ? 'with nothing changed' : 'at the same position'} ${repeatsHere}`, tone: 'dim' },
   ];
 }
 

@@ -1,7 +1,7 @@
 /** Starting episodes: fresh ones, forks, and the next in turn. */
 
 import { canLayOut } from '../../../transcripts/formats.ts';
-import { gameNames } from '../../arena/catalog.ts';
+import { type Catalog, gameNames } from '../../arena/catalog.ts';
 import { withDefaults } from '../../arena/defaults.ts';
 import { checkPlan } from '../../arena/episode.ts';
 import { type ForkChanges, forkPlan, playOnPlan } from '../../arena/fork.ts';
@@ -17,12 +17,18 @@ import { type NextEpisode, type State, withEffect } from './state.ts';
 /** How many turns an episode is given past its limit. */
 export const MORE_TURNS = 10;
 
-/** The same settings for another game, less those that only Sokoban has. */
-export function settingsFor(settings: Settings, game: string, seed: number = settings.seed): Settings {
+/** The same settings for another environment, less those that it cannot take. */
+export function settingsFor(
+  settings: Settings,
+  game: string,
+  catalog: Catalog,
+  seed: number = settings.seed,
+): Settings {
   if (game === settings.game) return { ...settings, seed };
   const { temperature, wording, variants } = settings;
-  const kept = canLayOut(settings.format, game) ? settings : { temperature, wording, variants };
-  return withDefaults({ ...kept, game, seed, level: undefined });
+  const areGames = [game, settings.game].every((name) => gameNames(catalog).includes(name));
+  const kept = areGames && canLayOut(settings.format, game) ? settings : { temperature, wording, variants };
+  return withDefaults({ ...kept, game, seed, level: undefined }, catalog);
 }
 
 export function playFresh(state: State, changes: Partial<NextEpisode> = {}, remember?: MenuChoice): State {
@@ -35,7 +41,7 @@ export function playFresh(state: State, changes: Partial<NextEpisode> = {}, reme
 export function playNextInTurn(state: State): State {
   const { settings } = state.next;
   return playFresh(state, {
-    settings: settingsFor(settings, cycle(gameNames(state.catalog), settings.game), settings.seed + 1),
+    settings: settingsFor(settings, cycle(gameNames(state.catalog), settings.game), state.catalog, settings.seed + 1),
   });
 }
 

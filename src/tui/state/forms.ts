@@ -1,13 +1,19 @@
 /** The arena's forms, and what each does when it is sent: the menu, a fork, a typed move, the opponent's move. */
 
 import { findFormat } from '../../../transcripts/formats.ts';
-import { type Catalog, environmentNames, harnessNames, harnessSummary, SIDE_BY_SIDE } from '../../arena/catalog.ts';
+import {
+  type Catalog,
+  environmentNames,
+  harnessesFor,
+  harnessNames,
+  harnessSummary,
+  SIDE_BY_SIDE,
+} from '../../arena/catalog.ts';
 import { InputError, messageOf } from '../../core/errors.ts';
 import { modelOfLane } from '../../core/events.ts';
-import type { HarnessData } from '../../core/harness.ts';
 import { unique } from '../../core/lists.ts';
 import { nameList } from '../../core/options.ts';
-import { DEFAULT_MODEL, type Notation, notations } from '../../core/settings.ts';
+import { DEFAULT_MODEL, type Notation, notations, type Settings } from '../../core/settings.ts';
 import { modelsIn, playFork, playFresh, settingsFor } from './episodes.ts';
 import { type Form, type FormField, pressIn } from './form.ts';
 import { pause, play } from './playback.ts';
@@ -31,15 +37,17 @@ function harnessesIn(value: string, catalog: Catalog): string[] {
   return value === FIVE ? SIDE_BY_SIDE : value.split(',');
 }
 
-function harnessField(harnesses: string[], catalog: Catalog, own?: HarnessData[]): FormField {
+function harnessField(harnesses: string[], catalog: Catalog, settings: Settings): FormField {
   const value = [FIVE, ALL].find((group) => `${harnessesIn(group, catalog)}` === `${harnesses}`) ?? `${harnesses}`;
   return {
     label: 'harness',
     value,
-    options: unique([...harnessNames(catalog, own), FIVE, ALL, value]),
+    options: unique([...harnessesFor(settings, catalog), FIVE, ALL, value]),
     hint(chosen) {
       const names = harnessesIn(chosen, catalog);
-      return names.length > 1 ? names.join(', ') : `After a failure: ${harnessSummary(chosen, catalog, own)}.`;
+      return names.length > 1
+        ? names.join(', ')
+        : `After a failure: ${harnessSummary(chosen, catalog, settings.variants)}.`;
     },
   };
 }
@@ -67,7 +75,7 @@ export function menuForm({ settings, harnesses, models, rotates }: NextEpisode, 
         value: rotates ? EVERY_GAME : settings.game,
         options: [EVERY_GAME, ...environmentNames(catalog)],
       },
-      harnessField(harnesses, catalog, settings.variants),
+      harnessField(harnesses, catalog, settings),
       modelField(models.join(',')),
     ],
   };
@@ -77,7 +85,7 @@ function sendMenu(state: State, [chosenGame, harness, names]: string[]): State {
   const game = chosenGame === EVERY_GAME ? undefined : chosenGame;
   const harnesses = harnessesIn(harness, state.catalog);
   const model = required(names, 'a model');
-  const settings = settingsFor(state.next.settings, game ?? state.next.settings.game);
+  const settings = settingsFor(state.next.settings, game ?? state.next.settings.game, state.catalog);
   const models = model === state.next.models.join(',') ? state.next.models : nameList(model);
   return playFresh(state, { settings, harnesses, models, rotates: !game }, { game, harnesses, model });
 }
@@ -91,7 +99,7 @@ export function forkForm(show: GameShow): Form {
     active: 0,
     behind: 0,
     fields: [
-      harnessField([harnessInView(show)], show.catalog, settings.variants),
+      harnessField([harnessInView(show)], show.catalog, settings),
       modelField(modelOfLane(show.header, show.lane).model),
       {
         label: 'notation',

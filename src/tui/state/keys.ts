@@ -1,5 +1,5 @@
 /** What each key does. */
-import { gameNames, harnessNames, hasOpponent, SIDE_BY_SIDE } from '../../arena/catalog.ts';
+import { gameNames, harnessesFor, hasOpponent, SIDE_BY_SIDE } from '../../arena/catalog.ts';
 import { InputError } from '../../core/errors.ts';
 import { DEFAULT_HARNESS } from '../../core/settings.ts';
 import { type Command, commandFor, type Scope } from '../keys.ts';
@@ -143,9 +143,11 @@ function gameHandlers(state: State, show: GameShow, key: string): Handlers {
     playOn: () => playOn(state, show),
     oppose: () => oppose(state, show),
     nextGame: () =>
-      playFresh(state, { settings: settingsFor(settings, cycle(gameNames(state.catalog), settings.game)) }),
+      playFresh(state, {
+        settings: settingsFor(settings, cycle(gameNames(state.catalog), settings.game), state.catalog),
+      }),
     nextHarness: () =>
-      playFresh(state, { harnesses: [cycle(harnessNames(state.catalog, settings.variants), harnessInView(show))] }),
+      playFresh(state, { harnesses: [cycle(harnessesFor(settings, state.catalog), harnessInView(show))] }),
     nextSeed: () => playFresh(state, { settings: { ...settings, seed: settings.seed + 1 } }),
     sideBySide: () => playFresh(state, { harnesses: harnesses.length > 1 ? [DEFAULT_HARNESS] : SIDE_BY_SIDE }),
     restart: () => playFresh(state),

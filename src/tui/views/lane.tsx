@@ -34,20 +34,23 @@ const ODDS_BESIDE = 76;
 /** One lane in full. A large terminal adds the charts beside the board, and a wide one the context below it. */
 export function LaneView({ show, lower, width, height }: LaneProps): ReactElement {
   const lane = laneInView(show);
-  const top = upperHeight(height);
-  const board = boardPanelWidth(lane.board, { width: widestBoard(width), height: top });
+  // With no board and no list of moves, the room goes to the calls and their results.
+  const top = lane.task ? Math.max(10, Math.round(height * 0.5)) : upperHeight(height);
+  const board = lane.task
+    ? widestBoard(width)
+    : boardPanelWidth(lane.board, { width: widestBoard(width), height: top });
   const right = width - board;
   const reasons = reasonsFirst(show) || lane.thought.trim() !== '';
   const charts =
     !reasons && top >= 10 + CHART_ROWS ? Math.max(CHART_ROWS, top - Math.max(10, Math.round(top * 0.36))) : 0;
-  const oddsBeside = right >= ODDS_BESIDE ? Math.round(right * 0.38) : 0;
+  const oddsBeside = !lane.task && right >= ODDS_BESIDE ? Math.round(right * 0.38) : 0;
   const half = Math.round(right / 2);
   const lanes = [{ name: harnessInView(show), lane }];
 
   const rest = height - top;
-  const oddsBelow = oddsBeside > 0 || reasons ? 0 : Math.max(27, Math.round(width * 0.3));
-  const context = width >= 130 ? Math.round(width * 0.4) : 0;
-  const reply = Math.round((width - context - oddsBelow) * 0.45);
+  const oddsBelow = oddsBeside > 0 || reasons || lane.task ? 0 : Math.max(27, Math.round(width * 0.3));
+  const context = width >= 130 ? Math.round(width * (lane.task ? 0.3 : 0.4)) : 0;
+  const reply = Math.round((width - context - oddsBelow) * (lane.task ? 0.33 : 0.45));
   return (
     <Box flexDirection="column">
       <Box>

@@ -17,7 +17,8 @@ import { firstThatFits, textWidth } from '../draw/text.ts';
 import { BoardPanel, BoardPicture, boardPanelWidth } from '../panels/board.tsx';
 import { FlatteningChart, TurnsChart } from '../panels/charts.tsx';
 import { FailurePanel, failureToExplain, sentencesOn } from '../panels/failure.tsx';
-import { Entries, shortReply, VERDICTS } from '../panels/log.tsx';
+import { Entries, STOP_MARK, shortReply, VERDICTS } from '../panels/log.tsx';
+import { TaskView } from '../panels/task.tsx';
 import { type GameShow, laneInView } from '../state/show.ts';
 
 interface ListedLane {
@@ -68,7 +69,8 @@ function Repeats({ lane, width }: { lane: Lane; width: number }): ReactElement {
 
 function describeScore(lane: Lane, width: number): string {
   const { attempts, failures } = tally(lane);
-  const legal = `${attempts - failures} of ${attempts} legal`;
+  const legal = lane.task ? `${failures} failed` : `${attempts - failures} of ${attempts} legal`;
+  if (lane.task && lane.outcome) return firstThatFits([`${legal}, ${outcomeWords[lane.outcome]}`, lane.outcome], width);
   const isDecided = lane.outcome && lane.outcome !== 'turn-limit';
   return firstThatFits(
     [...(isDecided && lane.outcome ? [`${legal}, ${outcomeWords[lane.outcome]}`] : []), legal],
@@ -82,7 +84,10 @@ function Replies({ attempts, width }: { attempts: AttemptEntry[]; width: number 
   let used = 0;
   for (const entry of attempts.toReversed()) {
     const reply = shortReply(entry, 5);
-    const text = (entry.repeats > 0 ? '↻' : VERDICTS[entry.verdict].mark) + (textWidth(reply) <= 5 ? reply : '');
+    const text =
+      entry.toolCalls?.length === 0 && !entry.failed
+        ? STOP_MARK
+        : (entry.repeats > 0 ? '↻' : VERDICTS[entry.verdict].mark) + (textWidth(reply) <= 5 ? reply : '');
     used += (shown.length > 0 ? 1 : 0) + textWidth(text);
     if (used > width) break;
     shown.unshift({ entry, text });
@@ -162,7 +167,10 @@ function InRows({ show, lanes, explains, width, height }: LanesProps & { lanes: 
           height={top}
         />
         <Panel
-          title={['one game, and what each lane does after a failure', 'what each lane does after a failure']}
+          title={[
+            `one ${chosen.task ? 'task' : 'game'}, and what each lane does after a failure`,
+            'what each lane does after a failure',
+          ]}
           {...area}
         >
           {lanes.map((listed, index) => (
@@ -181,18 +189,23 @@ function InRows({ show, lanes, explains, width, height }: LanesProps & { lanes: 
 const SUMMARY_ROWS = 2;
 const SCORE_ROWS = 3;
 const FEWEST_REPLIES = 5;
+const TASK_ROWS = 8;
 
 function LaneColumn({ listed, ...area }: Area & { listed: ListedLane }): ReactElement {
   const { name, summary, lane, isChosen, parting } = listed;
   const { width, height } = inside(area);
   const room = { width, height: height - SUMMARY_ROWS - SCORE_ROWS - FEWEST_REPLIES };
-  const board = lane.board ? boardSize(lane.board, room).height : 0;
+  const board = lane.board ? boardSize(lane.board, room).height : Math.min(room.height, TASK_ROWS);
   return (
     <Panel title={isChosen ? `▸${name}` : name} tone={isChosen ? 'accent' : 'dim'} {...area}>
       <Box height={SUMMARY_ROWS} flexDirection="column" flexShrink={0}>
         <Sentences sentences={[summary]} tone="dim" width={width} height={SUMMARY_ROWS} />
       </Box>
-      <BoardPicture position={markedBoardOf(lane)} width={width} height={board} />
+      {lane.task ? (
+        <TaskView task={lane.task} width={width} height={board} />
+      ) : (
+        <BoardPicture position={markedBoardOf(lane)} width={width} height={board} />
+      )}
       <Entries entries={attemptsOf(lane)} width={width} height={height - SUMMARY_ROWS - SCORE_ROWS - board} />
       <Repeats lane={lane} width={width} />
       <Words>{describeScore(lane, width)}</Words>
