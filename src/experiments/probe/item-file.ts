@@ -1,7 +1,7 @@
 /** A file of a user's own items, in the tool-call study's layout. */
 import { z } from 'zod';
 import { InputError } from '../../core/errors.ts';
-import { parseJsonLines } from '../../core/files.ts';
+import { parseJsonLines, validate } from '../../core/files.ts';
 import type { Message, Tool } from '../../core/message.ts';
 
 const id = z.union([z.string().min(1), z.number().transform(String)], 'give an id, as text or a number');
@@ -65,6 +65,14 @@ export function splitFields(item: Item): Record<'known' | 'others', Record<strin
     known: Object.fromEntries(entries.filter(([name]) => ITEM_FIELDS.includes(name))),
     others: Object.fromEntries(entries.filter(([name, value]) => !ITEM_FIELDS.includes(name) && isShort(value))),
   };
+}
+
+/** The item in an entry of a run's pool, which keeps `native` as text so that its keys keep their order. */
+export function itemIn(entry: Record<string, unknown>): Item {
+  return validate(
+    itemSchema,
+    typeof entry.native === 'string' ? { ...entry, native: JSON.parse(entry.native) } : entry,
+  );
 }
 
 export function parseItems(contents: string, name: string): Item[] {

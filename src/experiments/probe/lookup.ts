@@ -20,7 +20,7 @@ import { findRuns, recordsOf } from '../runs.ts';
 import { checkAdded, type ProbeOptions } from './common.ts';
 import { curveOf, doseCondition, withDoses } from './curves.ts';
 import { gameScene } from './game-scene.ts';
-import { type Item, itemSchema } from './item-file.ts';
+import { type Item, itemIn } from './item-file.ts';
 import { itemScene } from './item-scene.ts';
 import { chosenConditions } from './options.ts';
 import { decisions } from './positions.ts';
@@ -67,7 +67,7 @@ export function lookupSettingsIn(folder: string): LookupSettings {
     seed: manifest.seed,
     wording: manifest.wording,
     own: harnessesIn(runs),
-    items: manifest.fixed.items === OWN_ITEMS ? pool.map((entry) => validate(itemSchema, entry)) : undefined,
+    items: manifest.fixed.items === OWN_ITEMS ? pool.map(itemIn) : undefined,
     pool,
     offeredEveryMove: manifest.fixed[OFFERED_KEY] === EVERY_LEGAL_MOVE,
     plugins: Object.keys(manifest.fixed).flatMap((key) => /^the plug-in of the harness (.+)/.exec(key)?.[1] ?? []),
