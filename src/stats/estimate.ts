@@ -105,8 +105,12 @@ function intervalOfMean(
   const clusters = totals.length;
   if (clusters === 1) return NO_INTERVAL;
   const [spread] = jackknife(columns, meanOfSums);
-  const step = stepVariance(Array.from(totals, (total, cluster) => total / counts[cluster]));
-  const stretched = (plain: Interval): Interval => (rough ? plain : stretchedForSkew(plain, spread, clusters));
+  const means = Array.from(totals, (total, cluster) => total / counts[cluster]).sort((a, b) => a - b);
+  const step = stepVariance(means);
+  // Clusters that span half of all that a bounded measure can be, as wins and ties do, leave no long tail to miss.
+  const shownItsTail = means[clusters - 1] - means[0] >= most / 2 - least / 2;
+  const stretched = (plain: Interval): Interval =>
+    rough || shownItsTail ? plain : stretchedForSkew(plain, spread, clusters);
   if (clusters >= BOOTSTRAP_CLUSTERS) {
     const [interval] = bootstrap(columns, meanOfSums, resamples);
     // Where only four clusters differ from zero, all one way, the bootstrap alone would take that for an effect.

@@ -60,6 +60,18 @@ it.each([
   expect(shareClear(12, meanOf(drawCluster, EFFECT))).toBeGreaterThan(power);
 });
 
+it.each([
+  [12, 1, 2],
+  [10, 0, 2],
+  [11, 1, 0],
+  [8, 0, 22],
+  [20, 3, 7],
+])('finds %i wins against %i losses and %i ties, as the sign test does at 1%%', (wins, losses, ties) => {
+  const values = [...Array(wins).fill(1), ...Array(losses).fill(-1), ...Array(ties).fill(0)];
+  const rows = values.map((value, at) => ({ cluster: `${at}`, value }));
+  expect(meanOver(rows, ({ value }) => value, RATE_DIFFERENCE).clear).toBe(true);
+});
+
 it.each([3, 4, 5, 6, 8, 12])(
   'raises few where only %i of 42 clusters differ, under every choice of signs',
   (differing) => {
