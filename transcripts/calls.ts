@@ -35,32 +35,22 @@ export function callFailure(failed: FailedCall, wording: Wording, asResult = (te
 
 /** What stands for a native call and its result. */
 export interface NativeTrace {
-  hidesValues: boolean;
+  hidesArguments: boolean;
   text: string;
 }
 
 /**
  * A note may hold a tool's words, which an outsider may have written, so it never becomes the user's turn. It is the
- * result of its call, which stays in its place with its values hidden.
+ * result of its call, which stays in its place with no arguments. A stand-in for each would be worse: a model that
+ * copied it would make a call that runs.
  */
 export function nativeTraces(turns: Turn[]): NativeTrace[] {
   const traces: NativeTrace[] = [];
   for (const { kind, text } of turns) {
     const last = traces.at(-1);
-    if (kind === 'action') traces.push({ hidesValues: false, text: '' });
+    if (kind === 'action') traces.push({ hidesArguments: false, text: '' });
     else if (last) last.text += (last.text && '\n') + text;
-    else traces.push({ hidesValues: true, text });
+    else traces.push({ hidesArguments: true, text });
   }
   return traces;
-}
-
-/** A call's arguments, as JSON text, with their names alone. */
-export function withoutValues(given: string): string {
-  try {
-    const value: unknown = JSON.parse(given);
-    const names = typeof value === 'object' && value !== null && !Array.isArray(value) ? Object.keys(value) : [];
-    return JSON.stringify(Object.fromEntries(names.map((name) => [name, '…'])));
-  } catch {
-    return '{}';
-  }
 }

@@ -1,7 +1,7 @@
 /** From a history and a harness's edits to the prompt, and to where in it each step stands. */
 
 import type { Message, Prompt, ToolCall } from '../src/core/message.ts';
-import { nativeTraces, withoutValues } from './calls.ts';
+import { nativeTraces } from './calls.ts';
 import { type Edits, exchange, type History, NO_EDITS, START_ID, type Start, type Step, type Turn } from './history.ts';
 
 /** The characters that one text took: of a message's content, or in plain text of the whole prompt. */
@@ -31,15 +31,14 @@ function messageOf({ kind, text }: Turn): Message {
 }
 
 function nativePieces({ id: step, words = '' }: Step, call: ToolCall, turns: Turn[], joinsReply: boolean): Piece[] {
-  return nativeTraces(turns).flatMap(({ hidesValues, text }, index): Piece[] => {
-    const { name, arguments: given } = call.function;
-    const shown = hidesValues ? { ...call, function: { name, arguments: withoutValues(given) } } : call;
+  return nativeTraces(turns).flatMap(({ hidesArguments, text }, index): Piece[] => {
+    const shown = hidesArguments ? { ...call, function: { ...call.function, arguments: '{}' } } : call;
     const reply: Message = { role: 'assistant', content: words, tool_calls: [shown] };
     return [
-      { step, kind: hidesValues ? 'note' : 'action', message: reply, joinsReply: joinsReply && index === 0 },
+      { step, kind: hidesArguments ? 'note' : 'action', message: reply, joinsReply: joinsReply && index === 0 },
       {
         step,
-        kind: hidesValues ? 'note' : 'observation',
+        kind: hidesArguments ? 'note' : 'observation',
         message: { role: 'tool', content: text, tool_call_id: call.id },
       },
     ];

@@ -80,7 +80,7 @@ function sourceEdits({ calls }: Conversation, steps: Step[], { steps: traces }: 
     const [trace] = nativeTraces(turns);
     if (!trace) edits.set(source, 'drop').set(result.source, 'drop');
     else if (trace.text !== result.text) edits.set(result.source, { text: trace.text });
-    if (trace?.hidesValues) edits.set(source, 'hide');
+    if (trace?.hidesArguments) edits.set(source, 'hide');
   }
   return edits;
 }

@@ -51,10 +51,10 @@ describe.each(Object.keys(writers))('%s', (api) => {
   });
 });
 
-it("hides a call's values, and can name all that has failed since the last change", () => {
+it("hides a call's arguments, and can name all that has failed since the last change", () => {
   const messages = writers.chat([[BAD], [['save', {}, 'ok']], [OTHER], [GOOD], [BAD]]);
   const [call, result] = rewriteTranscript(messages, 'description-failed').slice(-2);
-  expect(call.tool_calls[0].function).toEqual({ name: 'read', arguments: '{"path":"…"}' });
+  expect(call.tool_calls[0].function).toEqual({ name: 'read', arguments: '{}' });
   expect(result.content[0].text).toMatch(
     /^\[attempt 3 failed: read: .* here: read\({"path":"b.txt"}\), read\({"path":"a.txt"}\)\.$/s,
   );

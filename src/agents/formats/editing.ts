@@ -1,21 +1,19 @@
 /** What the formats that can be rewritten share. */
-import { withoutValues } from '../../../transcripts/calls.ts';
 import { asText, isObject, type JsonObject, objectsIn } from '../json.ts';
 import { type SourceEdits, withoutMarks } from './format.ts';
 
-/** The same call, whose arguments keep their type and their names. */
-export function withHiddenArguments(call: JsonObject): JsonObject {
+/** The same call with no arguments, in the type that they had. */
+function withHiddenArguments(call: JsonObject): JsonObject {
   for (const key of ['function', 'custom']) {
     const inner = call[key];
     if (isObject(inner)) return { ...call, [key]: withHiddenArguments(inner) };
   }
-  if (isObject(call.action)) return { ...call, action: { ...call.action, command: ['…'] } };
+  if (isObject(call.action)) return { ...call, action: { ...call.action, command: [] } };
   const key = ['arguments', 'input', 'args'].find((each) => each in call);
   if (!key) return call;
-  const hidden = withoutValues(asText(call[key]));
   // A custom tool's `input` is free text.
-  if (typeof call[key] === 'string') return { ...call, [key]: key === 'input' ? '…' : hidden };
-  return { ...call, [key]: JSON.parse(hidden) };
+  if (typeof call[key] === 'string') return { ...call, [key]: key === 'input' ? '' : '{}' };
+  return { ...call, [key]: {} };
 }
 
 /** A result's content with other words. Its images stay, and so do the fields of its text, such as a cache mark. */
