@@ -3,11 +3,8 @@
 /** No longer a match is looked for. */
 const LONGEST_MATCH = 8;
 
-/**
- * What followed the last time that the end of `ids` was written. A longer match is trusted further. A wrong token costs
- * as much however many replies share the pass, while a right one saves only its reply's share, so drafts are then shorter.
- */
-export function draftAfter(ids: number[], repliesUnderWay: number): number[] {
+/** What followed the last time that the end of `ids` was written. Wrong tokens cost time, so a short match gives few. */
+export function draftAfter(ids: number[]): number[] {
   let matched = 0;
   let start = ids.length;
   for (let end = ids.length - 1; end > 0 && matched < LONGEST_MATCH; end--) {
@@ -15,5 +12,5 @@ export function draftAfter(ids: number[], repliesUnderWay: number): number[] {
     while (length < LONGEST_MATCH && ids[end - 1 - length] === ids[ids.length - 1 - length]) length++;
     if (length > matched) [matched, start] = [length, end];
   }
-  return ids.slice(start, start + (repliesUnderWay > 2 ? Math.max(0, matched - 1) : 2 * matched));
+  return ids.slice(start, start + Math.max(0, matched - 1));
 }

@@ -31,7 +31,6 @@ export class LocalModel implements ScoringModel {
   private readonly standingNotices: string[] = [];
   private readonly run: ReturnType<typeof batcher>;
   private readonly prompts: Prompts;
-  private repliesUnderWay = 0;
 
   constructor(
     readonly info: ModelInfo,
@@ -104,20 +103,15 @@ export class LocalModel implements ScoringModel {
     const greedy = options.temperature === 0;
     const guesses = (greedy ? (options.guesses ?? []) : []).map((guess) => this.tokenizer.continuation(guess));
     const tailsAfter = (written: number[]): number[][] => {
-      if (greedy && calling) return [draftAfter([...context, ...written], this.repliesUnderWay)];
+      if (greedy && calling) return [draftAfter([...context, ...written])];
       return written.length === 0 ? guesses : [];
     };
-    this.repliesUnderWay++;
-    try {
-      return yield* decode(
-        sourceOfDistributions(this.tokenizer, this.rowsAfter(context, tailsAfter, options.signal)),
-        options,
-        thinkingIn(prompt, text, this.options.maxTokens),
-        calling,
-      );
-    } finally {
-      this.repliesUnderWay--;
-    }
+    return yield* decode(
+      sourceOfDistributions(this.tokenizer, this.rowsAfter(context, tailsAfter, options.signal)),
+      options,
+      thinkingIn(prompt, text, this.options.maxTokens),
+      calling,
+    );
   }
 
   usage(): Promise<EngineUsage> {
