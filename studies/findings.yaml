@@ -12,8 +12,8 @@ remedy:
   episodes: 7
 
 probe:
-  # Question 1: does a record flatten the failed move? It does if the slope of L(fail) on L(pre) is clearly under 1.
-  # An unlikely move is a perturbed one that had under 10% before its record. The model's own error is a proposed one.
+  # Question 1: does a trace flatten the failed move? It does if the slope of L(fail) on L(pre) is clearly under 1.
+  # An unlikely move is a perturbed one that had under 10% before its trace. The model's own error is a proposed one.
   # Question 3: does a winner carry over? The variants are the wordings that win the remedy part.
   - name: flattening
     game: *games
@@ -33,7 +33,7 @@ probe:
       - HuggingFaceTB/SmolLM2-1.7B-Instruct
       - HuggingFaceTB/SmolLM3-3B
 
-  # Question 2: how does it grow with repeats, and fade with distance? The other records are for comparison with the study.
+  # Question 2: how does it grow with repeats, and fade with distance? The other traces are for comparison with the study.
   - name: curves
     game: *games
     seed: 2001

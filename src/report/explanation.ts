@@ -43,13 +43,13 @@ function movedTo(before: number, after: number): string {
 
 const isSame = (a: number, b: number): boolean => Math.abs(a - b) < 1e-3;
 
-/** Which record a lane kept is read from the scores, so that it holds for any harness. */
+/** Which trace a lane kept is read from the scores, so that it holds for any harness. */
 function whatItsTraceDid({ pre, fail, abstract, kept }: Gain, noun: string): string {
   const plain = `the ${noun} with its error would have left it at ${percentOf(fail)}`;
   if (isSame(kept, fail))
-    return `Its record ${movedTo(pre, kept)}; a description alone would have left it at ${percentOf(abstract)}.`;
-  if (isSame(kept, pre)) return `Nothing was recorded, so it is as likely as before, at ${percentOf(pre)}; ${plain}.`;
-  return `${isSame(kept, abstract) ? 'Its description' : "This lane's record"} ${movedTo(pre, kept)}; ${plain}.`;
+    return `Its trace ${movedTo(pre, kept)}; a description alone would have left it at ${percentOf(abstract)}.`;
+  if (isSame(kept, pre)) return `It left no trace, so it is as likely as before, at ${percentOf(pre)}; ${plain}.`;
+  return `${isSame(kept, abstract) ? 'Its description' : "This lane's trace"} ${movedTo(pre, kept)}; ${plain}.`;
 }
 
 /** `isBarred` says that the lane's decoder cannot write the move again here. */

@@ -67,13 +67,13 @@ function typedMove(): Beat[] {
     },
     {
       ...scene,
-      caption: `${move} fails. The move and its error stay in the model's context. That record raises the chance of ${move} from ${percentOf(first.pre)} to ${percentOf(first.kept)}.`,
+      caption: `${move} fails. The move and its error stay in the model's context. That trace raises the chance of ${move} from ${percentOf(first.pre)} to ${percentOf(first.kept)}.`,
       ...footage.stretch(footage.after('moves', 2)),
       hold: 6000,
     },
     {
       ...scene,
-      caption: `Now the model plays ${move} itself, ${own.filter(({ repeats }) => repeats > 0).length} times in a row. Each failure adds a record, and by its last try ${move} stands at ${percentOf(last.pre)}.`,
+      caption: `Now the model plays ${move} itself, ${own.filter(({ repeats }) => repeats > 0).length} times in a row. Each failure adds a trace, and by its last try ${move} stands at ${percentOf(last.pre)}.`,
       ...footage.stretch(footage.after('moves', 2), footage.after('gain', own.length + 1)),
       speed: 2.5,
       hold: 3000,
@@ -90,13 +90,13 @@ function ownError(): Beat[] {
   return [
     {
       ...scene,
-      caption: `In Sokoban, the model makes an error of its own: ${move}, up into a wall. This time the record lowers the move, from ${percentOf(pre)} to ${percentOf(kept)}.`,
+      caption: `In Sokoban, the model makes an error of its own: ${move}, up into a wall. This time the trace lowers the move, from ${percentOf(pre)} to ${percentOf(kept)}.`,
       ...footage.stretch(footage.after('moves', turn + 1)),
       hold: 6000,
     },
     {
       ...scene,
-      caption: `${move} is still its likeliest move, so it repeats it. In small models, a first record flattens: on average it lifts unlikely moves, and lowers likely ones too little to stop them.`,
+      caption: `${move} is still its likeliest move, so it repeats it. In small models, a first trace flattens: on average it lifts unlikely moves, and lowers likely ones too little to stop them.`,
       ...footage.stretch(footage.after('attempt', turn + 1)),
       hold: 7000,
     },

@@ -24,7 +24,7 @@ describe.each(games)('the curves of $name', (game) => {
       }),
     );
 
-  it('hold the record so many times, or once and then legal turns after which the move still fails', async () => {
+  it('hold the trace so many times, or once and then legal turns after which the move still fails', async () => {
     let points = 0;
     for (const { decision, record, tails } of await scenes()) {
       for (const count of [3, 8]) expect(tails[`dose-${count}`]).toEqual(range(count).flatMap(() => record));

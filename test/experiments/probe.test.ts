@@ -59,7 +59,7 @@ describe('conditions', async () => {
   const textsOf = (scene) =>
     Object.fromEntries(asked.get(scene).map(({ condition, prompt }) => [condition, flat(prompt)]));
 
-  it('differ in the record alone, byte for byte, in every format and notation', () => {
+  it('differ in the trace alone, byte for byte, in every format and notation', () => {
     expect(scenes).toHaveLength(2 * 3 * (3 * 3 * 2 + 1));
     for (const scene of scenes) {
       const { pre, instruction, ...others } = textsOf(scene);

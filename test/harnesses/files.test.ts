@@ -29,7 +29,7 @@ const remedyIn = (folder, name) => summarize([folder])[0].strata[0].remedies.fin
 
 describe('a variant in the probe', () => {
   it.each([
-    ['the record', TERSE, ['mine']],
+    ['the trace', TERSE, ['mine']],
     ['the context too', OTHER_SYSTEM, ['mine:pre', 'mine']],
   ])(
     'that changes %s gives what a whole run under its wording gives, and scores nothing again',

@@ -180,12 +180,12 @@ describe('a failure in a sentence', () => {
   it.each([
     [
       [2, 40, 3, 40],
-      'a1 failed: it flips no disc. Its record raised it from 2.0% to 40%; a description alone would have left it at 3.0%.',
+      'a1 failed: it flips no disc. Its trace raised it from 2.0% to 40%; a description alone would have left it at 3.0%.',
     ],
     [[94, 28, 40, 28], 'lowered it from 94% to 28%'],
-    [[97, 97.3, 40, 97.3], 'Its record left it at 97%'],
+    [[97, 97.3, 40, 97.3], 'Its trace left it at 97%'],
     [[0.01, 0.04, 1, 0.04], 'left it at <0.1%'],
-    [[60, 20, 30, 60], 'Nothing was recorded, so it is as likely as before, at 60%'],
+    [[60, 20, 30, 60], 'It left no trace, so it is as likely as before, at 60%'],
     [
       [60, 20, 30, 30],
       'Its description lowered it from 60% to 30%; the move with its error would have left it at 20%.',

@@ -47,7 +47,7 @@ async function planOf(options: OptionValues<typeof probeOptions>, common: ProbeO
 export const probeExperiment: Experiment<typeof probeOptions, ProbeSummary, Items> = {
   name: 'probe',
   title: 'The probe',
-  description: 'score a failed move before and after each kind of record',
+  description: 'score a failed move before and after each kind of trace',
   options: probeOptions,
   needsScores: true,
   cacheTokens: 2048,

@@ -21,7 +21,7 @@ const { probability, probabilityWithout, greedyWithout } = traces;
 const slope = column('slope', 'slope', 'number');
 
 /** The heading over the conditions. It is also a column's name in the CSV files, so it does not follow the prose. */
-const CONDITION = 'record';
+const CONDITION = 'trace';
 const ON_GAIN = ['lowers G', 'raises G'] as const;
 
 function poolTable({ pool, skipped }: ProbeSummary): Table {
@@ -148,7 +148,7 @@ function curveTables({ dose = [], distance }: Stratum): Table[] {
       main: true,
       title: 'Dose',
       says: 'The failed move after 0 to 8 traces of it in a row. G is against no trace.',
-      ...grid('records', doses, [gain, headed(gainChange, 'less G after one'), probability, greedy]),
+      ...grid('traces', doses, [gain, headed(gainChange, 'less G after one'), probability, greedy]),
       figure: {
         caption: 'The failed move after more and more traces of it, with 95% intervals.',
         chart: curves(entriesOf(doses, headed(probability, 'mean probability'), greedy), DOSE_AXES),

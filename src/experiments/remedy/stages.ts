@@ -131,7 +131,7 @@ export function stagesByPlay(sizes: PlaySizes): Stage[] {
   return stages.filter(({ cases }) => cases > 0);
 }
 
-/** For each stage, the most candidates that it can have, with the plain record. */
+/** For each stage, the most candidates that it can have, with the plain trace. */
 export function mostEntrants({ candidates, stages }: Pick<Search, 'candidates' | 'stages'>): number[] {
   let left = candidates.length;
   return stages.map(({ keeps }) => {

@@ -133,7 +133,7 @@ const CHANGES = {
   none: { name: 'hardly moved', tone: 'warn', glyph: '●' },
 } satisfies Record<string, Key>;
 
-/** A record that flattens puts the unlikely moves above the diagonal, and the likely ones below it. */
+/** A trace that flattens puts the unlikely moves above the diagonal, and the likely ones below it. */
 export function FlatteningChart({ lanes, ...area }: Area & { lanes: NamedLane[] }): ReactElement {
   const marks = lanes.flatMap(({ name, lane }, index) => {
     const own: Key = { name, ...SERIES[index] };
@@ -152,8 +152,8 @@ export function FlatteningChart({ lanes, ...area }: Area & { lanes: NamedLane[] 
     return <Picture rows={plot.picture(['0%', 'before', '100%'])} />;
   }
   const title = [
-    "each failure's chance, before and after its record",
-    'before and after its record',
+    "each failure's chance, before and after its trace",
+    'before and after its trace',
     'before and after',
   ];
   return <ChartPanel title={title} keys={[...new Set(marks.map(({ key }) => key))]} draw={draw} {...area} />;

@@ -99,7 +99,7 @@ export function FailurePanel({ show, ...area }: Area & { show: GameShow }): Reac
   const hasRoom = wrappedLines(sentencesThatFit(sentences, width, height), width).length + FIGURES <= height;
   return (
     <Panel
-      title={`turn ${turn}: ${backfired ? '▲ the record backfired' : 'the last failure'}`}
+      title={`turn ${turn}: ${backfired ? '▲ the trace backfired' : 'the last failure'}`}
       tone={backfired ? 'bad' : 'dim'}
       {...area}
     >

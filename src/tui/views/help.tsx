@@ -6,8 +6,8 @@ import type { Area } from '../draw/cells.ts';
 import { bindings, keyLabel, SELF_EXPLAINING } from '../keys.ts';
 
 const ABOUT = [
-  'A harness decides what the context keeps of a failure: its record.',
-  'G is how much less likely the record made the move, in nats: below 0, more likely.',
+  'A harness decides what the context keeps of a failure: its trace.',
+  'G is how much less likely the trace made the move, in nats: below 0, more likely.',
   'Δcopy comes of the move standing there, and Δsem of the word that it failed.',
 ];
 

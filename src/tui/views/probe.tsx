@@ -8,8 +8,8 @@ import type { Area } from '../draw/cells.ts';
 import { toneOfChange } from '../panels/failure.tsx';
 
 const NOTE = [
-  'The chance of the same reply after each record.',
-  'G is in nats, and ▲ marks a record that really raised it.',
+  'The chance of the same reply after each trace.',
+  'G is in nats, and ▲ marks a trace that really raised it.',
 ];
 
 function Scores({ result: { scores }, width, height }: Area & { result: FailureProbe }): ReactElement {
@@ -22,7 +22,7 @@ function Scores({ result: { scores }, width, height }: Area & { result: FailureP
           condition
         </Words>
         <Words tone="dim" width={22 + length}>
-          record
+          trace
         </Words>
         <Words tone="dim" width={6} right>
           chance
