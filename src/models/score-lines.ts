@@ -43,13 +43,14 @@ const lineSchema = z
     tools: z.array(toolSchema).nullish(),
     prefill: z.string().optional(),
     prompt: z.string().optional(),
-    continuation: z.string().min(1, 'it is empty, so there is nothing to score'),
+    continuation: z.union([z.string().min(1, 'it is empty, so there is nothing to score'), callSchema], 'give text, or a call: { function: { name, arguments } }'),
   })
   .refine(
     ({ messages, prompt }) => (messages === undefined) !== (prompt === undefined),
     'give either "messages" or "prompt"',
   )
-  .refine(({ messages, tools }) => messages || !tools, '"tools" go with "messages", and "prompt" would ignore them');
+  .refine(({ messages, tools }) => messages || !tools, '"tools" go with "messages", and "prompt" would ignore them')
+  .refine(({ messages, prefill, continuation }) => typeof continuation === 'string' || (messages && !prefill), 'a call is scored as a whole reply, so it goes with "messages" and no "prefill"');
 type GivenLine = z.infer<typeof lineSchema>;
 
 function callOf({ id, function: { name, arguments: given } }: GivenCall, count: number): ToolCall {
@@ -84,7 +85,8 @@ function messagesOf(given: NonNullable<GivenLine['messages']>): Message[] {
   return messages;
 }
 
-function requestOf({ messages, tools, prefill = '', prompt, continuation }: GivenLine): ScoreRequest {
+function requestOf({ messages, tools, prefill = '', prompt, continuation: given }: GivenLine): ScoreRequest {
+  const continuation = typeof given === 'string' ? given : callOf(given, 0);
   if (!messages) return { prompt: { prompt: prompt + prefill }, continuation };
   return {
     prompt: { messages: messagesOf(messages), tools: (tools ?? undefined) as Tool[] | undefined, prefill },

@@ -56,7 +56,7 @@ export function toolsInText({ messages, tools }: Chat): Chat {
     'You can call these tools:',
     ...tools.map((tool) => pythonJson(tool)),
     'Write a call like this:',
-    callAround('NAME', 'ARGUMENTS'),
+    callAround('"NAME"', '{"PARAMETER": "VALUE"}'),
   ].join('\n');
   const [first, ...rest] = messages;
   if (first?.role !== 'system') return { messages: [{ role: 'system', content: listing }, ...messages] };
