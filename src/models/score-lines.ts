@@ -43,14 +43,20 @@ const lineSchema = z
     tools: z.array(toolSchema).nullish(),
     prefill: z.string().optional(),
     prompt: z.string().optional(),
-    continuation: z.union([z.string().min(1, 'it is empty, so there is nothing to score'), callSchema], 'give text, or a call: { function: { name, arguments } }'),
+    continuation: z.union(
+      [z.string().min(1, 'it is empty, so there is nothing to score'), callSchema],
+      'give text, or a call: { function: { name, arguments } }',
+    ),
   })
   .refine(
     ({ messages, prompt }) => (messages === undefined) !== (prompt === undefined),
     'give either "messages" or "prompt"',
   )
   .refine(({ messages, tools }) => messages || !tools, '"tools" go with "messages", and "prompt" would ignore them')
-  .refine(({ messages, prefill, continuation }) => typeof continuation === 'string' || (messages && !prefill), 'a call is scored as a whole reply, so it goes with "messages" and no "prefill"');
+  .refine(
+    ({ messages, prefill, continuation }) => typeof continuation === 'string' || (messages && !prefill),
+    'a call is scored as a whole reply, so it goes with "messages" and no "prefill"',
+  );
 type GivenLine = z.infer<typeof lineSchema>;
 
 function callOf({ id, function: { name, arguments: given } }: GivenCall, count: number): ToolCall {

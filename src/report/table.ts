@@ -38,7 +38,7 @@ const isEffect = (unit: Unit): boolean => ['nats', 'change', 'points', 'percenta
 export const scaleOf = (unit: Unit): number => (unit === 'share' || unit === 'points' ? 100 : 1);
 
 export function formatNumber(value: number, unit: Unit): string {
-  if (unit === 'count') return value.toLocaleString('en');
+  if (unit === 'count') return Math.round(value).toLocaleString('en');
   const text = signed(scaleOf(unit) * value, unit === 'nats' || unit === 'number' ? 2 : 1);
   return isEffect(unit) ? text : text.replace('+', '');
 }

@@ -147,7 +147,9 @@ describe('in batch', () => {
   it('says when a server did not enforce must-call', async () => {
     const model = caller(({ messages }) => (messages.length > 2 ? replyOf('No.') : replyOf('', REMOVE)));
     const folder = await runExperiment('rollouts', { game, harness: ['must-call'], episodes: 2 }, model);
-    expect(summarize([folder])[0].warnings).toEqual([expect.stringContaining('2 replies that had to be a call had none')]);
+    expect(summarize([folder])[0].warnings).toEqual([
+      expect.stringContaining('2 replies that had to be a call had none'),
+    ]);
   });
 
   it('finds the harness that solves more, on fresh tasks, with the held-out families apart', async () => {

@@ -79,7 +79,9 @@ export function firstScene({ seed, format, notation, wording }: Settings, game: 
 export async function exampleOf(remedy: Harness, scenes: Scene[]): Promise<string | undefined> {
   for (const scene of scenes) {
     const { trace } = (await aroundFailure(scene, remedy)) ?? {};
-    if (trace) return trace.map(({ kind, text }) => `${kind === 'action' ? 'assistant' : 'user'}: ${text}`).join('\n');
+    const answerer = scene.history.steps.at(-1)?.call ? 'tool' : 'user';
+    if (trace)
+      return trace.map(({ kind, text }) => `${kind === 'action' ? 'assistant' : answerer}: ${text}`).join('\n');
   }
   return undefined;
 }

@@ -49,7 +49,7 @@ function triedTable(found: ModelRemedies): Table {
     id: 'candidates',
     title: 'Every remedy that was tried',
     says: 'How far each one came. The figures that chose among them are not given, since choosing inflates them.',
-    ...grid(['candidate', 'last stage'], tried, [column('place', 'place', 'count')]),
+    ...grid(['remedy', 'last stage'], tried, [column('place', 'place', 'count')]),
   };
 }
 

@@ -29,7 +29,7 @@ function heldOutSentence({ name, heldOut }: Winner, families: string[]): string 
 
 function costSentence({ name, plain, own }: Winner): string | undefined {
   const parts = present(
-    [headed(gaveUp, 'giving up'), headed(repeatedCalls, 'repeats a task'), headed(tokens, 'tokens a task')].map(
+    [headed(gaveUp, 'giving up'), headed(repeatedCalls, 'repeats a task'), { ...tokens, unit: 'count' as const }].map(
       (measure) => {
         const [before, after] = [plain[measure.name], own[measure.name]];
         return (

@@ -57,7 +57,7 @@ function ChartPanel({ title, keys, draw, ...area }: ChartProps): ReactElement {
   if (keys.length === 0) {
     return (
       <Panel title={title} {...area}>
-        <Sentences sentences={['No failed move has a probability yet.']} tone="dim" width={width} height={height} />
+        <Sentences sentences={['No failure has a probability yet.']} tone="dim" width={width} height={height} />
       </Panel>
     );
   }
@@ -83,9 +83,17 @@ export interface NamedLane {
   lane: Lane;
 }
 
+/** A move's log-probability just before a reply. Where moves cannot be listed, as calls cannot, only a failed one has any. */
+function logprobAt({ odds, moves, gain }: AttemptEntry, move: string): number | undefined {
+  if (odds) return odds.find((each) => each.move === move)?.logprob;
+  return moves[0] === move ? gain?.pre : undefined;
+}
+
 /** The moves that have failed in a lane and have probabilities, the most often failed first. */
 function failedMoves(attempts: AttemptEntry[]): string[] {
-  const scored = attempts.filter(({ failed, moves, odds }) => failed && odds?.some(({ move }) => move === moves[0]));
+  const scored = attempts.filter(
+    (attempt) => attempt.failed && attempt.moves.length > 0 && logprobAt(attempt, attempt.moves[0]) !== undefined,
+  );
   const groups = [...groupBy(scored, ({ moves }) => moves[0])];
   return groups.sort(([, a], [, b]) => b.length - a.length).map(([move]) => move);
 }
@@ -100,8 +108,9 @@ export function TurnsChart({ lanes, ...area }: Area & { lanes: NamedLane[] }): R
     return moves.map((move, rank) => {
       const points: PlotPoint[] = [];
       const failures: PlotPoint[] = [];
-      for (const { turn, odds, failed, moves: made } of attempts) {
-        const logprob = odds?.find((each) => each.move === move)?.logprob;
+      for (const attempt of attempts) {
+        const { turn, failed, moves: made } = attempt;
+        const logprob = logprobAt(attempt, move);
         if (logprob === undefined) continue;
         points.push([turn, Math.exp(logprob)]);
         if (failed && made[0] === move) failures.push([turn, Math.exp(logprob)]);
@@ -123,7 +132,8 @@ export function TurnsChart({ lanes, ...area }: Area & { lanes: NamedLane[] }): R
       for (const point of failures) plot.mark(point, glyph, { color: TONES[tone] });
     return <Picture rows={plot.picture([`${first}`, 'turn', `${last}`])} />;
   }
-  const title = ["each failed move's chance, marked where it failed", "each failed move's chance", 'by turn'];
+  const noun = lanes[0].lane.task?.tools ? 'call' : 'move';
+  const title = [`each failed ${noun}'s chance, marked where it failed`, `each failed ${noun}'s chance`, 'by turn'];
   return <ChartPanel title={title} keys={series} draw={draw} {...area} />;
 }
 
@@ -151,10 +161,6 @@ export function FlatteningChart({ lanes, ...area }: Area & { lanes: NamedLane[] 
     plot.note('lowered', 'right', 0);
     return <Picture rows={plot.picture(['0%', 'before', '100%'])} />;
   }
-  const title = [
-    "each failure's chance, before and after its trace",
-    'before and after its trace',
-    'before and after',
-  ];
+  const title = ["each failure's chance, before and after its trace", 'before and after its trace', 'before and after'];
   return <ChartPanel title={title} keys={[...new Set(marks.map(({ key }) => key))]} draw={draw} {...area} />;
 }

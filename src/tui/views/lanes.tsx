@@ -41,9 +41,10 @@ function listedLanes({ header, playback, catalog, lane: chosen }: GameShow): Lis
   return playback.state.map((lane, index) => {
     const turn = 1 + replies[index].findIndex((text, at) => text !== (replies[reference][at] ?? text));
     const differs = [`differs from ${names[reference]} at turn ${turn}`, `differs at turn ${turn}`, ''];
+    const summary = harnessSummary(header.lanes[index].harness, catalog, header.settings.variants);
     return {
       name: names[index],
-      summary: harnessSummary(header.lanes[index].harness, catalog, header.settings.variants),
+      summary: lane.task?.tools ? summary.replace('the move', 'the call') : summary,
       lane,
       isChosen: index === chosen,
       parting: turn > 0 ? differs : [''],
