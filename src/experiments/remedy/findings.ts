@@ -67,7 +67,7 @@ function costOf({ own, plain }: Winner): string {
   const ours = own[measure];
   const theirs = plain[measure];
   if (!ours || !theirs) return 'Its tokens were not counted.';
-  const whole = ({ mean }: Estimate): string => formatNumber(Math.round(mean), 'count');
+  const whole = ({ mean }: Estimate): string => formatNumber(mean, 'count');
   return `It takes ${whole(ours)} tokens ${what}, and the plain trace ${whole(theirs)}.`;
 }
 
