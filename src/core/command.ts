@@ -8,7 +8,7 @@ export type Flags = Record<string, string | number | string[] | null | undefined
 function programName(): string {
   const { npm_lifecycle_event: event, npm_lifecycle_script: script = '' } = process.env;
   if (event === 'start' && script.endsWith('dist/src/cli/main.js')) return 'npm start -s --';
-  return event === 'npx' && /^"?backfire\b/.test(script) ? 'npx backfire-arena' : 'backfire';
+  return event === 'npx' && /^["']?backfire\b/.test(script) ? 'npx backfire-arena' : 'backfire';
 }
 
 /** For a POSIX shell. */

@@ -177,3 +177,14 @@ it('asks the shell for a URL that may hold a key', () => {
       /--base-url "\$\{BASE_URL:\?}" --retries 0$/,
     );
 });
+
+it.each([
+  ['start', 'node dist/src/cli/main.js', 'npm start -s -- demo'],
+  ['npx', "'backfire'", 'npx backfire-arena demo'],
+  ['npx', "'vitest'", 'backfire demo'],
+])('names the program as it was started, under %s %s', (event, script, line) => {
+  vi.stubEnv('npm_lifecycle_event', event);
+  vi.stubEnv('npm_lifecycle_script', script);
+  onTestFinished(() => vi.unstubAllEnvs());
+  expect(commandLine(['demo'], {})).toBe(line);
+});
