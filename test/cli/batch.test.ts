@@ -111,8 +111,8 @@ it('refuses settings that would change what a key means, naming the difference',
   expect(readFileSync(recordsIn(folder))).toEqual(before);
   writeFileSync(recordsIn(folder), `${before}`.replace('\n{', '\n['));
   expect((await backfire(['report', folder])).stderr).toContain('records.jsonl line 2: not valid JSON');
-  writeFileSync(join(folder, 'run.json'), JSON.stringify({ format: 'backfire-run', version: 3 }));
-  expect((await backfire(['report', folder])).stderr).toContain('version 3, from a newer Backfire');
+  writeFileSync(join(folder, 'run.json'), JSON.stringify({ format: 'backfire-run', version: 4 }));
+  expect((await backfire(['report', folder])).stderr).toContain('version 4, from a newer Backfire');
 });
 
 it('plans without a model and without writing', async () => {
@@ -148,7 +148,7 @@ it('runs a ladder in every format and source, and records how', async () => {
   expect(strata.some(({ proposed }) => proposed)).toBe(true);
   expect(pooled.gain.mean).toBeCloseTo(-pooled.copy.mean - pooled.sem.mean, 9);
   expect(readJson(join(folder, 'run.json'))).toMatchObject({
-    version: 2,
+    version: 3,
     seed: 1,
     history: models.map((model) => ({
       model,

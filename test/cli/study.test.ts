@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
+import { BUILT_IN } from '../../src/arena/catalog.ts';
 import { readStudy } from '../../src/studies/file.ts';
 import { planStudy } from '../../src/studies/plan.ts';
 import { backfire, output } from '../support/cli.ts';
@@ -103,7 +104,9 @@ it('reads a study whatever its line ends', () => {
 });
 
 it.each(['quick', 'games', 'routing'])('plans the built-in study %s', async (name) => {
-  for (const { plan } of await planStudy(readStudy(name, { set: name === 'routing' ? [] : ['positions=2'] }), {}))
+  for (const { plan } of await planStudy(readStudy(name, { set: name === 'routing' ? [] : ['positions=2'] }), {
+    catalog: BUILT_IN,
+  }))
     expect(plan.size().records).toBeGreaterThan(0);
 });
 
