@@ -16,7 +16,7 @@ const NEEDS = {
   },
   calls: {
     isOf: ({ mustCall }) => mustCall === true,
-    words: 'it requires the next reply to be a tool call',
+    words: 'it requires the next reply to be a tool call, which takes --game tools, or tool_choice in your own agent',
   },
   otherAction: {
     isOf: ({ trace, plugin }) => !plugin && trace === 'other',
