@@ -90,7 +90,7 @@ function ownError(): Beat[] {
   return [
     {
       ...scene,
-      caption: `In Sokoban, the model makes an error of its own: ${move}, up into a wall. This time the trace lowers the move, from ${percentOf(pre)} to ${percentOf(kept)}.`,
+      caption: `In Sokoban, the model makes an error of its own: ${move}, up into a wall. This time the trace hardly moves it, from ${percentOf(pre)} to ${percentOf(kept)}.`,
       ...footage.stretch(footage.after('moves', turn + 1)),
       hold: 6000,
     },

@@ -256,7 +256,7 @@ describe('the tour', () => {
     ]);
     expect(gainIn('othello-typed').kept).toBeGreaterThan(gainIn('othello-typed').pre);
     const { pre, kept, turn } = gainIn('sokoban-verbatim');
-    expect(kept).toBeLessThan(pre);
+    expect(Math.exp(kept)).toBeCloseTo(Math.exp(pre), 1);
     expect(attemptsIn('sokoban-verbatim').slice(turn - 1, turn + 1)).toMatchObject(
       Array(2).fill({ reply: 'U', reason: 'wall' }),
     );
