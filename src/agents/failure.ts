@@ -59,8 +59,12 @@ export function toolName(tool: string): string {
   return /^[\w.:-]{1,64}/.exec(tool)?.[0] ?? 'a tool';
 }
 
+export function kindInWords(error: string): string {
+  return kindOf(error)?.[1] ?? 'it returned an error';
+}
+
 export function describeFailure(tool: string, error: string): string {
-  return `${toolName(tool)}: ${kindOf(error)?.[1] ?? 'it returned an error'}`;
+  return `${toolName(tool)}: ${kindInWords(error)}`;
 }
 
 export function isTransient(error: string): boolean {

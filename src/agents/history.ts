@@ -6,10 +6,10 @@ import { wordingFor } from '../../transcripts/wording.ts';
 import type { Message, Tool, ToolCall } from '../core/message.ts';
 import { type AgentCall, type Conversation, conversationsOf, hasFailed, piecesOf } from './conversation.ts';
 import { withoutEchoes } from './echoes.ts';
-import { describeFailure, toolName } from './failure.ts';
+import { kindInWords, toolName } from './failure.ts';
 import { openaiChat } from './formats/chat.ts';
 import { callText } from './identity.ts';
-import { asText, type JsonObject } from './json.ts';
+import { asText, isObject, type JsonObject, jsonIn, restoreOddValues } from './json.ts';
 import { numberedCalls } from './repeats.ts';
 
 /** Its id is its call's place among the conversation's calls. A call with no result is no step. */
@@ -28,6 +28,26 @@ export function callWording(changes?: Wording): Wording {
   return Object.fromEntries(Object.entries(wordingFor([], 'chat', changes)).filter(([key]) => isUsed(key)));
 }
 
+/** A longer value is a text, such as a file's contents, and its beginning names it. */
+const LONGEST_VALUE = 200;
+const MOST_KEYS = 12;
+
+function valueInWords(value: unknown): string {
+  const characters = [...restoreOddValues(JSON.stringify(value))];
+  return characters.length > LONGEST_VALUE ? `${characters.slice(0, LONGEST_VALUE).join('')}…` : characters.join('');
+}
+
+/** As `read with path "a.txt"`. It tells one try from another, and leaves no call to copy. */
+function triedInWords(name: string, given: string): string {
+  if (!given.trim()) return toolName(name);
+  const parsed = jsonIn(given, true) ?? given.trim();
+  const values = isObject(parsed)
+    ? Object.entries(parsed).map(([key, value]) => `${key} ${valueInWords(value)}`)
+    : [valueInWords(parsed)];
+  if (values.length === 0) return toolName(name);
+  return `${toolName(name)} with ${values.slice(0, MOST_KEYS).join(', ')}${values.length > MOST_KEYS ? ', …' : ''}`;
+}
+
 /** All that can be said of a failed call. `number` counts the conversation's failures, from 1. */
 export function failureTexts(
   { call, action, result }: Pick<CallStep, 'call' | 'action' | 'result'>,
@@ -36,7 +56,7 @@ export function failureTexts(
 ): Record<'error' | 'abstract' | 'echo' | 'neutral', string> {
   const { name, arguments: given } = call.function;
   const own = withoutEchoes(result, given);
-  const description = /\p{L}/u.test(own) ? `${toolName(name)}: ${own}` : describeFailure(name, result);
+  const description = `${triedInWords(name, given)}: ${/\p{L}/u.test(own) ? own : kindInWords(result)}`;
   return {
     error: result,
     abstract: say(wording, 'items.abstract', { number, description }),

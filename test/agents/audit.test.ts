@@ -64,10 +64,10 @@ describe.each(Object.keys(writers))('%s', (api) => {
     },
   );
 
-  it('names the tool and keeps the error under abstract, and never the arguments', () => {
+  it('says what was tried and keeps the error under abstract, and leaves no call to copy', () => {
     const text = JSON.stringify(rewriteTranscript(messages, 'abstract'));
-    expect(text).not.toContain('SECRET');
-    expect(text).toMatch(/\[attempt 4 failed: read: (unknown: )?Error: … not found\]/);
+    expect(text).not.toMatch(/:\\?"SECRET/);
+    expect(text).toMatch(/\[attempt 4 failed: read with path \\"SECRET.txt\\", n 1: (unknown: )?Error: … not found\]/);
   });
 
   it('is left as it is under verbatim, and gains its line once under instruction', () => {

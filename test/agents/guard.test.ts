@@ -230,8 +230,8 @@ describe('wired as the manual says, against a model that never gives up', () => 
 
   function expectHeld(ran, history, requests) {
     expect([ran.length, requests.length]).toEqual([1, 3]);
-    expect(JSON.stringify(requests)).not.toContain('SECRET');
-    expect(JSON.stringify(requests[2])).toMatch(/attempt 1 failed: read: Error: … not found.*attempt 2 failed/);
+    expect(JSON.stringify(requests)).not.toMatch(/:\\?"SECRET/);
+    expect(JSON.stringify(requests[2])).toMatch(/attempt 1 failed: read with .*: Error: … not found.*attempt 2 failed/);
     expect(audit(JSON.stringify(history))).toMatchObject({ failedCalls: 3, exactRepeats: 2, wastedCalls: 2 });
   }
 

@@ -56,7 +56,7 @@ it("hides a call's arguments, and can name all that has failed since the last ch
   const [call, result] = rewriteTranscript(messages, 'description-failed').slice(-2);
   expect(call.tool_calls[0].function).toEqual({ name: 'read', arguments: '{}' });
   expect(result.content[0].text).toMatch(
-    /^\[attempt 3 failed: read: .* here: read\({"path":"b.txt"}\), read\({"path":"a.txt"}\)\.$/s,
+    /^\[attempt 3 failed: read with path "a.txt": .* here: read\({"path":"b.txt"}\), read\({"path":"a.txt"}\)\.$/s,
   );
 });
 
@@ -67,12 +67,31 @@ it("moves Gemini's signature to the first call that is left", () => {
   expect(rewriteTranscript(messages, 'clean')[1].tool_calls).toEqual([{ ...messages[1].tool_calls[1], extra_content }]);
 });
 
+it.each([
+  ['{}', 'read'],
+  [
+    '{"id": 12345678901234567890, "rate": 1.0, "tags": ["a"]}',
+    'read with id 12345678901234567890, rate 1.0, tags ["a"]',
+  ],
+  ['{"path": ', 'read with "{\\"path\\":"'],
+  [`{"text": "${'x'.repeat(300)}"}`, `read with text "${'x'.repeat(199)}…`],
+])('names in words what was tried: %s', (given, words) => {
+  const messages = writers.chat([[BAD.with(2, 'Error: no')]]);
+  messages.at(-2).tool_calls[0].function.arguments = given;
+  expect(rewriteTranscript(messages, 'abstract').at(-1).content[0].text).toBe(
+    `[attempt 1 failed: ${words}: Error: no]`,
+  );
+});
+
 it("keeps a result's cache mark and its image", () => {
   const image = { type: 'image', source: { data: 'a' } };
   const cache_control = { type: 'ephemeral' };
   const messages = writers.anthropic([[GOOD], [BAD.with(2, [{ type: 'text', text: 'no', cache_control }, image])]]);
   const [result] = rewriteTranscript(messages, 'abstract').at(-1).content;
-  expect(result.content).toEqual([image, { type: 'text', text: '[attempt 1 failed: read: no]', cache_control }]);
+  expect(result.content).toEqual([
+    image,
+    { type: 'text', text: '[attempt 1 failed: read with path "a.txt": no]', cache_control },
+  ]);
   messages.at(-1).content[0].cache_control = cache_control;
   expect(rewriteTranscript(messages, 'clean').at(-1).content).toEqual([{ ...messages[2].content[0], cache_control }]);
 });
@@ -89,7 +108,7 @@ it("writes each number as it was spelled, under a harness's file", async () => {
   );
   const rewritten = await output(['audit', fileWith(request.replaceAll('"N"', numbers)), '--rewrite', harness]);
   expect(rewritten.split(numbers)).toHaveLength(3);
-  expect(rewritten).toMatch(/No\. 1: read: Error: .*Try another\./);
+  expect(rewritten).toMatch(/No\. 1: read with .*: Error: .*Try another\./);
 });
 
 it.each(['ban', 'abstract-ban', 'legal', 'neutral', 'twice', 'move-moves'])('refuses %s by name', (name) => {
