@@ -16,13 +16,14 @@ import { CapReached } from '../models/remote/meter.ts';
 import { shortNames } from '../report/names.ts';
 import { readLog } from '../store/log-file.ts';
 import { joinedManifest, keyedSchema, recordsPath } from '../store/run-folder.ts';
+import type { ViewOptions } from './arena.ts';
 import { identify, loadWithProgress, type ModelFlags, meterFor, withModelOptions } from './model-options.ts';
 import { print, printJson, tell } from './output.ts';
 import type { PluginOptions } from './plugin-options.ts';
-import { completeWithProgress, type ProgressOptions, withLiveView } from './progress.ts';
+import { completeWithProgress, withLiveView } from './progress.ts';
 import { printResults, type ResultOptions, withResultOptions } from './results.ts';
 
-export interface BatchOptions extends ModelFlags, ResultOptions, ProgressOptions, PluginOptions {
+export interface BatchOptions extends ModelFlags, ResultOptions, ViewOptions, PluginOptions {
   out?: string;
   dryRun?: boolean;
   shard?: Shard;

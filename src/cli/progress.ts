@@ -11,29 +11,20 @@ import type { LoadOptions } from '../models/load.ts';
 import type { Model, ScoringModel } from '../models/model.ts';
 import { duration } from '../report/progress.ts';
 import type { BatchScreen } from '../tui/batch/show.tsx';
+import type { ViewOptions } from './arena.ts';
 import { type ModelFlags, modelFlagsIn } from './model-options.ts';
 import { divertNotes, isInteractive, ProgressLine, tell } from './output.ts';
 import type { PluginOptions } from './plugin-options.ts';
 
-export interface ProgressOptions {
-  json?: boolean;
-  plain?: boolean;
-  ascii?: boolean;
-}
-
 /** Runs `work` under the live view, where there is a terminal for one. */
 export async function withLiveView(
   parts: { name: string; unit: string }[],
-  { json, plain, ascii }: ProgressOptions,
+  { json, plain, ascii }: ViewOptions,
   work: (screen?: BatchScreen) => Promise<void>,
 ): Promise<void> {
   if (json || plain || !isInteractive() || !process.stderr.isTTY || parts.length === 0) return work();
-  const [{ showBatch }, { waitingParts }] = await Promise.all([
-    import('../tui/batch/show.tsx'),
-    import('../tui/batch/state.ts'),
-  ]);
-  const screen = showBatch(waitingParts(parts), ascii);
-  divertNotes({ write: screen.write, showActivity: (text) => screen.dispatch({ type: 'activity', text }) });
+  const screen = (await import('../tui/batch/show.tsx')).showBatch(parts, ascii);
+  divertNotes(screen);
   try {
     await work(screen);
   } finally {
@@ -52,7 +43,7 @@ function estimator(run: Run, model: Model, screen: BatchScreen): () => void {
     if (started < dueAt) return;
     try {
       const headline = experimentOf(run.plan).headline?.(runsIn(run.path), model.info.model);
-      if (headline) screen.dispatch({ type: 'estimated', headline });
+      if (headline) screen.showEstimate(headline);
     } catch (error) {
       // The report at the end says what is wrong with the records. The run need not stop for it.
       if (!(error instanceof InputError)) throw error;
@@ -88,7 +79,7 @@ export async function completeWithProgress(
   }
   function onRound(title: string): void {
     endRound();
-    if (screen) screen.dispatch({ type: 'round', title });
+    if (screen) screen.update({ round: title });
     else tell(title);
   }
   function onProgress(done: number, total: number): void {
@@ -96,23 +87,23 @@ export async function completeWithProgress(
     const seconds = (performance.now() - started) / 1000;
     const rate = done / seconds;
     summary = `${plural(done, unit.slice(0, -1))} in ${duration(seconds)}`;
-    screen?.dispatch({ type: 'progress', done, total, seconds });
+    screen?.update({ done, total, seconds });
     estimate?.();
     if (screen || done === 0) return;
     const left = duration((total - done) / rate);
     line.update(`${done} of ${total} ${unit}, ${rate.toFixed(rate < 1 ? 2 : 1)} a second, ${left} left`, done / total);
   }
 
-  screen?.dispatch({ type: 'started', name: part });
+  screen?.start(part);
   try {
     const loadOnCpu = (): Promise<ScoringModel> =>
       loadScoringModel(name, { ...options, device: 'cpu', cacheTokens: 0, longRun: false });
     const from = relative(realPath(run.path), process.cwd());
     const invocation = { from, model: name, plugins: options.plugin ?? [], flags: modelFlagsIn(options) };
     await run.complete(model, { invocation, loadOnCpu, onNote: tell, onRound, onProgress });
-    screen?.dispatch({ type: 'ended', status: 'done' });
+    screen?.update({ status: 'done', round: undefined });
   } catch (error) {
-    screen?.dispatch({ type: 'ended', status: 'stopped' });
+    screen?.update({ status: 'stopped', round: undefined });
     throw error;
   } finally {
     endRound();

@@ -3,11 +3,11 @@ import { type Command, Option } from 'commander';
 import { InputError } from '../../core/errors.ts';
 import { DEFAULT_MODEL } from '../../core/settings.ts';
 import type { Experiment, Watch } from '../../experiments/experiment.ts';
-import { defaultEpisode, openArena, printLive, type ViewOptions, wantsScreen } from '../arena.ts';
+import { defaultEpisode, openArena, printLive, wantsScreen } from '../arena.ts';
 import type { BatchOptions } from '../batch.ts';
 import { tell } from '../output.ts';
 
-type WatchOptions = BatchOptions & ViewOptions & { watch?: boolean; save?: string };
+type WatchOptions = BatchOptions & { watch?: boolean; save?: string };
 type CommandAction = (options: WatchOptions) => Promise<void>;
 
 async function show(watch: Watch, options: WatchOptions): Promise<void> {
