@@ -3,7 +3,6 @@ import { z } from 'zod';
 
 /** What the next reply is held to: nothing that has failed in this state, or after a failure legal moves only. */
 export const decoders = ['ban', 'legal'] as const;
-export type Decoder = (typeof decoders)[number];
 
 const harnessSchema = z.object({
   name: z.string(),

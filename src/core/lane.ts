@@ -1,6 +1,6 @@
 /** The reducer: what is known of one lane of a game after each of its events. */
 import type { Board, Cell } from './board.ts';
-import type { EventOf, GameEvent, MoveOdds, Segment, Token } from './events.ts';
+import type { EventOf, GameEvent, GameHeader, MoveOdds, Segment, Token } from './events.ts';
 import type { Outcome } from './settings.ts';
 
 export type Gain = EventOf<'gain'>;
@@ -36,7 +36,6 @@ export interface Lane {
   thinking: boolean;
   entries: LaneEntry[];
   outcome?: Outcome;
-  fault?: string;
 }
 
 export const emptyLane: Lane = {
@@ -111,8 +110,14 @@ export function reduceLane(lane: Lane, event: GameEvent): Lane {
     case 'outcome':
       return { ...lane, entries: [...lane.entries, event], outcome: event.outcome, streaming: false };
     case 'fault':
-      return { ...lane, entries: [...lane.entries, event], fault: event.message, streaming: false };
+      return { ...lane, entries: [...lane.entries, event], streaming: false };
   }
+}
+
+/** Every lane of an episode after these events, or at its start. */
+export function lanesAfter({ lanes }: GameHeader, events: readonly GameEvent[] = []): Lane[] {
+  const start = lanes.map(() => emptyLane);
+  return events.reduce(reduceLanes, start);
 }
 
 export function reduceLanes(lanes: Lane[], event: GameEvent): Lane[] {

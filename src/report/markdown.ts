@@ -1,7 +1,7 @@
 /** An episode as a Markdown page, and a table in Markdown. A model's text stands only in code spans, where it is never markup. */
 
 import { type Board, boardText } from '../core/board.ts';
-import { emptyLane, type Lane, type LaneEntry, reduceLanes } from '../core/lane.ts';
+import { type Lane, type LaneEntry, lanesAfter } from '../core/lane.ts';
 import { splitGain } from '../core/measures.ts';
 import { percentOf, printable, printableLines, signed } from '../core/text.ts';
 import type { Recording } from '../store/episodes.ts';
@@ -87,10 +87,7 @@ function routingPage({ header, events }: Extract<Recording, { kind: 'routing' }>
 export function asMarkdown(recording: Recording): string {
   if (recording.kind === 'routing') return routingPage(recording);
   const { header, events } = recording;
-  const lanes = events.reduce(
-    reduceLanes,
-    header.lanes.map(() => emptyLane),
-  );
+  const lanes = lanesAfter(header, events);
   const parent = header.parent
     ? [`A fork of ${code(header.parent.episode)} after turn ${header.parent.turn}.`, '']
     : [];

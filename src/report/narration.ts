@@ -3,7 +3,7 @@
 import { describeLayout } from '../../transcripts/formats.ts';
 import { boardText } from '../core/board.ts';
 import { type GameEvent, type GameHeader, placeOf } from '../core/events.ts';
-import { type AttemptEntry, emptyLane, type Gain, type Lane, reduceLanes } from '../core/lane.ts';
+import { type AttemptEntry, type Gain, type Lane, lanesAfter, reduceLanes } from '../core/lane.ts';
 import { unique } from '../core/lists.ts';
 import { mostlyUnreadable, splitGain, tally } from '../core/measures.ts';
 import type { Outcome } from '../core/settings.ts';
@@ -90,7 +90,7 @@ function linesOf(event: GameEvent, lane: Lane): string[] {
 
 /** Gives the lines for each event in turn. They hold a model's text, so the caller makes them printable. */
 export function narrator(header: GameHeader): (event: GameEvent) => string[] {
-  let lanes = header.lanes.map(() => emptyLane);
+  let lanes = lanesAfter(header);
   const names = laneNames(header);
   const width = Math.max(...names.map(({ length }) => length));
   return (event) => {

@@ -6,7 +6,7 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { messageOf } from '../core/errors.ts';
-import { emptyLane, reduceLanes } from '../core/lane.ts';
+import { lanesAfter } from '../core/lane.ts';
 import { sum, unique } from '../core/lists.ts';
 import { tally } from '../core/measures.ts';
 import { PACKAGE_FOLDER } from '../core/version.ts';
@@ -62,10 +62,7 @@ function summarize(path: string): EpisodeSummary {
     const recording = readEpisode(path);
     if (recording.kind === 'routing') return summarizeRouting(recording);
     const { header, events } = recording;
-    const lanes = events.reduce(
-      reduceLanes,
-      header.lanes.map(() => emptyLane),
-    );
+    const lanes = lanesAfter(header, events);
     const tallies = lanes.map(tally);
     return {
       game: header.settings.game,

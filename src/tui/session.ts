@@ -6,10 +6,9 @@ import { InputError, messageOf } from '../core/errors.ts';
 import { type ModelInfo, modelOfLane } from '../core/events.ts';
 import { writeWhole } from '../core/files.ts';
 import { harnessFileText } from '../core/harness.ts';
-import { emptyLane, reduceLanes } from '../core/lane.ts';
+import { lanesAfter } from '../core/lane.ts';
 import { probeCall } from '../experiments/audit/scenes.ts';
 import { canScore, type Model } from '../models/model.ts';
-import { laneNames } from '../report/names.ts';
 import { rememberChoice } from '../store/choice.ts';
 import { caveatOf, keptInLibrary, type LiveEpisode, type Recording, readEpisode } from '../store/episodes.ts';
 import { listLibrary } from '../store/library.ts';
@@ -22,18 +21,12 @@ import type { Action, Effect, Library, State } from './state/state.ts';
 
 type EffectOf<Type> = Extract<Effect, { type: Type }>;
 
-interface FeedbackQueue {
-  waiting?: EffectOf<'tryFeedback'>;
-}
-
 /** A preview waits this long, so that running down the library reads no file. */
 const PREVIEW_MS = 60;
 
 function previewOf(path: string): Library['preview'] {
   const { kind, header, events } = readEpisode(path);
-  if (kind !== 'game') return { path, names: [], lanes: [] };
-  const start = header.lanes.map(() => emptyLane);
-  return { path, names: laneNames(header), lanes: events.reduce(reduceLanes, start) };
+  return { path, lane: kind === 'game' ? lanesAfter(header, events)[0] : undefined };
 }
 
 export class Session {
@@ -51,7 +44,8 @@ export class Session {
   private preview?: { path: string; handle: NodeJS.Timeout };
   private answerOpponent?: (move?: string) => void;
   /** One wording is scored at a time, and of those typed meanwhile only the last. */
-  private feedback?: FeedbackQueue;
+  private waitingFeedback?: EffectOf<'tryFeedback'>;
+  private isTryingFeedback = false;
 
   constructor(
     public state: State,
@@ -126,7 +120,7 @@ export class Session {
       case 'openFile':
         return this.open(readEpisode(effect.path), effect.path);
       case 'probe':
-        return this.withModelOf(effect, async (model, signal) =>
+        return this.withModel(modelOfLane(effect.point.header, effect.point.lane), async (model, signal) =>
           this.dispatch({ type: 'probed', result: await probeFailure(model, effect.point, signal) }),
         );
       case 'probeCall':
@@ -150,52 +144,44 @@ export class Session {
   }
 
   /** A replay loads the model of its lane alone. A live episode holds it already, beside the other lanes'. */
-  private async withModelOf(
-    { point }: EffectOf<'probe' | 'tryFeedback'>,
+  private async withModel(
+    wanted: string | ModelInfo,
     work: (model: Model, signal: AbortSignal) => Promise<void>,
   ): Promise<void> {
     const { signal } = this.abort;
-    const info = modelOfLane(point.header, point.lane);
     try {
-      const [model] = this.source ? [await this.models.get(info)] : await this.models.only([info]);
+      const [model] = this.source ? [await this.models.get(wanted)] : await this.models.only([wanted]);
       await work(model, signal);
     } catch (error) {
       if (!signal.aborted) throw error;
     }
   }
 
-  private async probeCall({ model: name, conversation, call }: EffectOf<'probeCall'>): Promise<void> {
-    const { signal } = this.abort;
+  private probeCall({ model: name, conversation, call }: EffectOf<'probeCall'>): Promise<void> {
     const asked = this.state.overlay;
-    try {
-      const [model] = await this.models.only([name]);
+    return this.withModel(name, async (model, signal) => {
       if (!canScore(model)) throw new InputError(`${name} gives no probabilities, so it cannot score a failure.`);
       const result = await probeCall(model, conversation, call, signal);
       // The user may have gone on to probe another call meanwhile.
       if (this.state.overlay === asked) this.dispatch({ type: 'probed', result });
-    } catch (error) {
-      if (!signal.aborted) throw error;
-    }
+    });
   }
 
-  private async tryFeedback(first: EffectOf<'tryFeedback'>): Promise<void> {
-    if (this.feedback) {
-      this.feedback.waiting = first;
-      return;
-    }
-    const queue: FeedbackQueue = { waiting: first };
-    this.feedback = queue;
+  private async tryFeedback(latest: EffectOf<'tryFeedback'>): Promise<void> {
+    this.waitingFeedback = latest;
+    if (this.isTryingFeedback) return;
+    this.isTryingFeedback = true;
     try {
-      while (queue.waiting) {
-        const effect = queue.waiting;
-        queue.waiting = undefined;
-        await this.withModelOf(effect, async (model, signal) => {
-          const trial = await tryFeedback(canScore(model) ? model : undefined, effect.point, effect.harness, signal);
-          this.dispatch({ type: 'feedbackTried', harness: effect.harness, trial });
+      while (this.waitingFeedback) {
+        const { point, harness } = this.waitingFeedback;
+        this.waitingFeedback = undefined;
+        await this.withModel(modelOfLane(point.header, point.lane), async (model, signal) => {
+          const trial = await tryFeedback(canScore(model) ? model : undefined, point, harness, signal);
+          this.dispatch({ type: 'feedbackTried', harness, trial });
         });
       }
     } finally {
-      this.feedback = undefined;
+      this.isTryingFeedback = false;
     }
   }
 

@@ -40,6 +40,16 @@ export function firstThatFits(ways: string[], width: number): string {
   return ways.find((text) => textWidth(text) <= width) ?? ways[ways.length - 1];
 }
 
+/** The first items whose sizes together fit the room. */
+export function asManyAsFit<T>(items: T[], sizeOf: (item: T) => number, room: number): T[] {
+  let used = 0;
+  for (const [index, item] of items.entries()) {
+    used += sizeOf(item);
+    if (used > room) return items.slice(0, index);
+  }
+  return items;
+}
+
 /** Exactly `width` wide, in eighths of a character. */
 export function bar(share: number, width: number): string {
   const eighths = Math.round(Math.max(0, Math.min(1, share)) * Math.max(0, width) * 8);

@@ -1,12 +1,12 @@
 import { Box } from 'ink';
 import { type ReactElement, useContext } from 'react';
 import type { Board } from '../../core/board.ts';
-import type { EventOf } from '../../core/events.ts';
+import type { Lane } from '../../core/lane.ts';
 import { sum } from '../../core/lists.ts';
 import { inside, Panel } from '../components/panel.tsx';
 import { Picture } from '../components/picture.tsx';
 import { Inline, Words } from '../components/words.tsx';
-import { boardSize, drawBoard, glyphOf, inkOf, type MarkedBoard } from '../draw/board.ts';
+import { boardSize, drawBoard, glyphOf, inkOf, markedBoardOf } from '../draw/board.ts';
 import type { Area } from '../draw/cells.ts';
 import { LookContext } from '../draw/look.ts';
 import { surfaceOf } from '../draw/surfaces.ts';
@@ -25,7 +25,8 @@ export function boardPanelWidth(board: Board | undefined, most: Area): number {
   return Math.min(most.width, Math.max(NARROWEST, board ? boardSize(board, roomIn(most)).width + 4 : 0));
 }
 
-export function BoardPicture({ position, ...room }: Area & { position?: MarkedBoard }): ReactElement {
+export function BoardPicture({ lane, ...room }: Area & { lane: Lane }): ReactElement {
+  const position = markedBoardOf(lane);
   const look = useContext(LookContext);
   return (
     <Box {...room} justifyContent="center" alignItems="center" flexShrink={0}>
@@ -51,22 +52,17 @@ function Legend({ board, width }: { board: Board; width: number }): ReactElement
   );
 }
 
-interface BoardProps extends Area {
-  position?: MarkedBoard;
-  /** Whose board it is, where that is not plain. */
-  name?: string;
-  /** It is shown where the environment has no board. */
-  task?: EventOf<'task'>;
-}
-
-export function BoardPanel({ position, name = 'board', task, ...area }: BoardProps): ReactElement {
-  if (task) return <TaskPanel task={task} {...area} />;
+/** `name` says whose board it is, where that is not plain. An environment with no board shows its task. */
+export function BoardPanel({ lane, name = 'board', ...area }: Area & { lane: Lane; name?: string }): ReactElement {
+  if (lane.task) return <TaskPanel task={lane.task} {...area} />;
   const room = roomIn(area);
-  const shaded = position?.odds.length ? [`${name}: chance of each next move`, 'chance of each next move'] : [];
+  const shaded = markedBoardOf(lane)?.odds.length
+    ? [`${name}: chance of each next move`, 'chance of each next move']
+    : [];
   return (
     <Panel title={name === 'board' ? [...shaded, name] : [...shaded.slice(0, 1), name]} {...area}>
-      <BoardPicture position={position} {...room} />
-      {position && <Legend board={position.board} width={room.width} />}
+      <BoardPicture lane={lane} {...room} />
+      {lane.board && <Legend board={lane.board} width={room.width} />}
     </Panel>
   );
 }

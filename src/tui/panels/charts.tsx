@@ -54,16 +54,13 @@ interface ChartProps extends Area {
 function ChartPanel({ title, keys, draw, ...area }: ChartProps): ReactElement {
   const { width, height } = inside(area);
   const rows = legendRows(keys, width);
-  if (keys.length === 0) {
-    return (
-      <Panel title={title} {...area}>
-        <Sentences sentences={['No failure has a probability yet.']} tone="dim" width={width} height={height} />
-      </Panel>
-    );
-  }
   return (
     <Panel title={title} {...area}>
-      {draw({ width, height: height - rows.length })}
+      {keys.length > 0 ? (
+        draw({ width, height: height - rows.length })
+      ) : (
+        <Sentences sentences={['No failure has a probability yet.']} tone="dim" width={width} height={height} />
+      )}
       {rows.map((row, index) => (
         <Inline key={index} columnGap={2} justifyContent="center">
           {row.map(({ name, tone, glyph }, place) => (

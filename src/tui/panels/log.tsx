@@ -6,7 +6,7 @@ import { outcomeWords } from '../../report/narration.ts';
 import { inside, Panel } from '../components/panel.tsx';
 import { Badge, Inline, Paragraph, Words } from '../components/words.tsx';
 import type { Area } from '../draw/cells.ts';
-import { firstThatFits, textWidth, wrappedLines } from '../draw/text.ts';
+import { asManyAsFit, firstThatFits, textWidth, wrappedLines } from '../draw/text.ts';
 
 export const VERDICTS = {
   legal: { mark: '✓', tone: 'good' },
@@ -140,16 +140,10 @@ function EntryRow({ entry, width }: { entry: LaneEntry; width: number }): ReactE
 
 /** The last entries that fit whole. The very last is shown in any case. */
 export function Entries({ entries, width, height }: Area & { entries: LaneEntry[] }): ReactElement {
-  let first = entries.length;
-  let used = 0;
-  while (first > 0) {
-    used += rowsOf(entries[first - 1], width);
-    if (used > height && first < entries.length) break;
-    first--;
-  }
+  const count = asManyAsFit(entries.toReversed(), (entry) => rowsOf(entry, width), height).length;
   return (
     <Box flexDirection="column" height={height} flexShrink={0} overflowY="hidden">
-      {entries.slice(first).map((entry, index) => (
+      {entries.slice(-Math.max(1, count)).map((entry, index) => (
         <EntryRow key={index} entry={entry} width={width} />
       ))}
     </Box>

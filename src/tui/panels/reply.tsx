@@ -5,7 +5,7 @@ import { percentOf } from '../../core/text.ts';
 import { inside, Panel } from '../components/panel.tsx';
 import { Inline, Words } from '../components/words.tsx';
 import type { Area } from '../draw/cells.ts';
-import { textWidth } from '../draw/text.ts';
+import { asManyAsFit, textWidth } from '../draw/text.ts';
 
 /** An end-of-turn token has a long name, and a space is easy to miss. */
 function tokenText(text: string): string {
@@ -14,15 +14,12 @@ function tokenText(text: string): string {
 
 function TokenRow({ token, nameWidth, width }: { token: Token; nameWidth: number; width: number }): ReactElement {
   const { text, logprob, alternatives, end } = token;
-  const rivals: { name: string; percent: string; refused?: boolean }[] = [];
-  let used = nameWidth + 6;
-  for (const { refused, ...rival } of alternatives) {
-    const name = `${refused ? '✗' : ''}${tokenText(rival.text)}`;
-    const percent = percentOf(rival.logprob);
-    used += textWidth(name) + percent.length + 3;
-    if (used > width) break;
-    rivals.push({ name, percent, refused });
-  }
+  const all = alternatives.map(({ refused, ...rival }) => ({
+    name: `${refused ? '✗' : ''}${tokenText(rival.text)}`,
+    percent: percentOf(rival.logprob),
+    refused,
+  }));
+  const rivals = asManyAsFit(all, ({ name, percent }) => textWidth(name) + percent.length + 3, width - nameWidth - 6);
   return (
     <Inline>
       <Words width={nameWidth} tone={end ? 'dim' : 'accent'} bold={!end}>

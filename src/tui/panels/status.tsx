@@ -24,19 +24,12 @@ function engineOf(info: ModelInfo, width: number): string {
   return whole.length <= width - 60 ? whole : (info.server?.precision ?? 'precision unknown');
 }
 
-const LEGEND: Phrase[] = ['✓ legal', '✗ illegal', '↻ a repeat', '? unreadable', '! losing'].map((text) => ({
-  text,
-  tone: 'dim',
-}));
-
-const CALL_LEGEND: Phrase[] = ['✓ a call worked', '✗ it failed', '↻ a repeat', '■ the model stopped'].map((text) => ({
-  text,
-  tone: 'dim',
-}));
+const LEGEND = ['✓ legal', '✗ illegal', '↻ a repeat', '? unreadable', '! losing'];
+const CALL_LEGEND = ['✓ a call worked', '✗ it failed', '↻ a repeat', '■ the model stopped'];
 
 function gameMeasures(show: GameShow): Phrase[] {
   const { task } = laneInView(show);
-  if (!show.open) return task?.tools ? CALL_LEGEND : LEGEND;
+  if (!show.open) return (task?.tools ? CALL_LEGEND : LEGEND).map((text) => ({ text, tone: 'dim' }));
   const { attempts, failures, repeats, repeatsHere, unreadable, losing } = tally(laneInView(show));
   return [
     mostlyUnreadable({ attempts, unreadable })

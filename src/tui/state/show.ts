@@ -3,10 +3,9 @@
 import { basename } from 'node:path';
 import { hasFixedNotation } from '../../../transcripts/formats.ts';
 import type { Catalog } from '../../arena/catalog.ts';
-import { BUILT_IN } from '../../arena/catalog.ts';
 import type { ForkPoint } from '../../arena/fork.ts';
 import type { GameEvent, GameHeader } from '../../core/events.ts';
-import { type AttemptEntry, attemptsOf, emptyLane, type Lane, reduceLanes } from '../../core/lane.ts';
+import { type AttemptEntry, attemptsOf, type Lane, lanesAfter, reduceLanes } from '../../core/lane.ts';
 import type { Recording } from '../../store/episodes.ts';
 import { type RoutingEvent, type RoutingHeader, reduceTrials, type Trial } from '../../store/routing-log.ts';
 import { type AgentShow, agentPacing } from './agent.ts';
@@ -37,13 +36,13 @@ export function newShow(
   header: Recording['header'],
   path: string,
   events: Recording['events'] | undefined,
-  catalog: Catalog = BUILT_IN,
+  catalog: Catalog,
 ): Show {
   if (header.kind === 'routing') {
     const trials = header.lanes.map((): Trial[] => []);
     return { kind: 'routing', header, playback: newPlayback(trials, events as RoutingEvent[] | undefined) };
   }
-  const lanes = header.lanes.map(() => emptyLane);
+  const lanes = lanesAfter(header);
   const playback = newPlayback(lanes, events as GameEvent[] | undefined);
   return { kind: 'game', header, path, catalog, playback, lane: 0, open: lanes.length === 1 };
 }

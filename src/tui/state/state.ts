@@ -42,8 +42,8 @@ export interface Library {
   order: LibraryOrder;
   selected: number;
   filtering: boolean;
-  /** How the selected episode ends, once its file has been read. */
-  preview?: { path: string; names: string[]; lanes: Lane[] };
+  /** How the selected episode's first lane ends, once its file has been read. */
+  preview?: { path: string; lane?: Lane };
 }
 
 export interface Editor {

@@ -6,7 +6,6 @@ import { percentOf } from '../../core/text.ts';
 import { replyName } from '../../report/explanation.ts';
 import { inside, Panel } from '../components/panel.tsx';
 import { Inline, Sentences, Words } from '../components/words.tsx';
-import { markedBoardOf } from '../draw/board.ts';
 import type { Area } from '../draw/cells.ts';
 import { BoardPanel, boardPanelWidth } from '../panels/board.tsx';
 import { Chance, toneOfChange } from '../panels/failure.tsx';
@@ -58,18 +57,12 @@ export function EditorView({ show, editor, loading, width, height }: EditorProps
   const top = height - FORM_ROWS - reads;
   const lane = laneInView(show);
   const board = boardPanelWidth(lane.board, { width: widestBoard(width), height: top });
-  const position = markedBoardOf(lane);
   const area = { width: width - board, height: top };
   const said = tried?.trial.trace.at(-1)?.text;
   return (
     <Box flexDirection="column">
       <Box>
-        <BoardPanel
-          task={lane.task}
-          position={position && { ...position, odds: tried?.trial.odds ?? [] }}
-          width={board}
-          height={top}
-        />
+        <BoardPanel lane={{ ...lane, odds: tried?.trial.odds, oddsFitBoard: true }} width={board} height={top} />
         <Panel title={`the next move, after your feedback${tried?.harness === harness ? '' : ' …'}`} {...area}>
           {tried && <Effect trial={tried.trial} name={replyName(failureInView(show))} {...inside(area)} />}
           {!tried && loading && <LoadingView loading={loading} {...inside(area)} />}

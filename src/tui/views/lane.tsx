@@ -1,16 +1,15 @@
 import { Box } from 'ink';
 import type { ReactElement } from 'react';
-import { markedBoardOf } from '../draw/board.ts';
 import type { Area } from '../draw/cells.ts';
 import { BoardPanel, boardPanelWidth } from '../panels/board.tsx';
-import { FlatteningChart, TurnsChart } from '../panels/charts.tsx';
 import { ContextPanel } from '../panels/context.tsx';
 import { FailurePanel } from '../panels/failure.tsx';
 import { LogPanel } from '../panels/log.tsx';
 import { OddsPanel } from '../panels/odds.tsx';
 import { ReplyPanel } from '../panels/reply.tsx';
 import { ThoughtPanel } from '../panels/thought.tsx';
-import { type GameShow, harnessInView, laneInView, reasonsFirst } from '../state/show.ts';
+import { type GameShow, laneInView, reasonsFirst } from '../state/show.ts';
+import { ChartsView } from './charts.tsx';
 
 interface LaneProps extends Area {
   show: GameShow;
@@ -44,8 +43,6 @@ export function LaneView({ show, lower, width, height }: LaneProps): ReactElemen
   const charts =
     !reasons && top >= 10 + CHART_ROWS ? Math.max(CHART_ROWS, top - Math.max(10, Math.round(top * 0.36))) : 0;
   const oddsBeside = !lane.task && right >= ODDS_BESIDE ? Math.round(right * 0.38) : 0;
-  const half = Math.round(right / 2);
-  const lanes = [{ name: harnessInView(show), lane }];
 
   const rest = height - top;
   const oddsBelow = oddsBeside > 0 || reasons || lane.task ? 0 : Math.max(27, Math.round(width * 0.3));
@@ -54,19 +51,14 @@ export function LaneView({ show, lower, width, height }: LaneProps): ReactElemen
   return (
     <Box flexDirection="column">
       <Box>
-        <BoardPanel task={lane.task} position={markedBoardOf(lane)} width={board} height={top} />
+        <BoardPanel lane={lane} width={board} height={top} />
         <Box flexDirection="column">
           {reasons && <ThoughtPanel lane={lane} width={right} height={top - 4} />}
           <Box>
             <FailurePanel show={show} width={right - (reasons ? 0 : oddsBeside)} height={reasons ? 4 : top - charts} />
             {!reasons && oddsBeside > 0 && <OddsPanel lane={lane} width={oddsBeside} height={top - charts} />}
           </Box>
-          {charts > 0 && (
-            <Box>
-              <TurnsChart lanes={lanes} width={half} height={charts} />
-              <FlatteningChart lanes={lanes} width={right - half} height={charts} />
-            </Box>
-          )}
+          {charts > 0 && <ChartsView show={{ ...show, open: true }} width={right} height={charts} />}
         </Box>
       </Box>
       {lower?.({ width, height: rest }) ?? (

@@ -11,9 +11,9 @@ import { laneNames } from '../../report/names.ts';
 import { outcomeWords } from '../../report/narration.ts';
 import { inside, Panel } from '../components/panel.tsx';
 import { Inline, Sentences, Words } from '../components/words.tsx';
-import { boardSize, markedBoardOf } from '../draw/board.ts';
+import { boardSize } from '../draw/board.ts';
 import type { Area } from '../draw/cells.ts';
-import { firstThatFits, textWidth } from '../draw/text.ts';
+import { asManyAsFit, firstThatFits, textWidth } from '../draw/text.ts';
 import { BoardPanel, BoardPicture, boardPanelWidth } from '../panels/board.tsx';
 import { FlatteningChart, TurnsChart } from '../panels/charts.tsx';
 import { FailurePanel, failureToExplain, sentencesOn } from '../panels/failure.tsx';
@@ -71,33 +71,24 @@ function Repeats({ lane, width }: { lane: Lane; width: number }): ReactElement {
 function describeScore(lane: Lane, width: number): string {
   const { attempts, failures } = tally(lane);
   const legal = lane.task ? `${failures} failed` : `${attempts - failures} of ${attempts} legal`;
-  if (lane.task && lane.outcome) return firstThatFits([`${legal}, ${outcomeWords[lane.outcome]}`, lane.outcome], width);
-  const isDecided = lane.outcome && lane.outcome !== 'turn-limit';
-  return firstThatFits(
-    [...(isDecided && lane.outcome ? [`${legal}, ${outcomeWords[lane.outcome]}`] : []), legal],
-    width,
-  );
+  if (!lane.outcome || (!lane.task && lane.outcome === 'turn-limit')) return legal;
+  return firstThatFits([`${legal}, ${outcomeWords[lane.outcome]}`, lane.task ? lane.outcome : legal], width);
+}
+
+function replyMark(entry: AttemptEntry): string {
+  if (entry.toolCalls?.length === 0 && !entry.failed) return STOP_MARK;
+  const reply = shortReply(entry, 5);
+  return (entry.repeats > 0 ? '↻' : VERDICTS[entry.verdict].mark) + (textWidth(reply) <= 5 ? reply : '');
 }
 
 /** The last replies, as many as fit on one line. */
 function Replies({ attempts, width }: { attempts: AttemptEntry[]; width: number }): ReactElement {
-  const shown: { entry: AttemptEntry; text: string }[] = [];
-  let used = 0;
-  for (const entry of attempts.toReversed()) {
-    const reply = shortReply(entry, 5);
-    const text =
-      entry.toolCalls?.length === 0 && !entry.failed
-        ? STOP_MARK
-        : (entry.repeats > 0 ? '↻' : VERDICTS[entry.verdict].mark) + (textWidth(reply) <= 5 ? reply : '');
-    used += (shown.length > 0 ? 1 : 0) + textWidth(text);
-    if (used > width) break;
-    shown.unshift({ entry, text });
-  }
+  const shown = asManyAsFit(attempts.toReversed(), (entry) => textWidth(replyMark(entry)) + 1, width + 1);
   return (
     <Inline width={width}>
-      {shown.map(({ entry, text }) => (
+      {shown.toReversed().map((entry) => (
         <Words key={entry.turn} tone={VERDICTS[entry.verdict].tone} bold={entry.repeats > 0}>
-          {text}
+          {replyMark(entry)}
         </Words>
       ))}
     </Inline>
@@ -160,13 +151,7 @@ function InRows({ show, lanes, explains, width, height }: LanesProps & { lanes: 
   return (
     <Box flexDirection="column">
       <Box>
-        <BoardPanel
-          task={chosen.task}
-          position={markedBoardOf(chosen)}
-          name={lanes[show.lane].name}
-          width={board}
-          height={top}
-        />
+        <BoardPanel lane={chosen} name={lanes[show.lane].name} width={board} height={top} />
         <Panel
           title={[
             `one ${chosen.task ? 'task' : 'game'}, and what each lane does after a failure`,
@@ -205,7 +190,7 @@ function LaneColumn({ listed, ...area }: Area & { listed: ListedLane }): ReactEl
       {lane.task ? (
         <TaskView task={lane.task} width={width} height={board} />
       ) : (
-        <BoardPicture position={markedBoardOf(lane)} width={width} height={board} />
+        <BoardPicture lane={lane} width={width} height={board} />
       )}
       <Entries entries={attemptsOf(lane)} width={width} height={height - SUMMARY_ROWS - SCORE_ROWS - board} />
       <Repeats lane={lane} width={width} />

@@ -7,9 +7,9 @@ import { libraryColumns } from '../../report/library.ts';
 import type { LibraryEntry } from '../../store/library.ts';
 import { inside, Panel } from '../components/panel.tsx';
 import { Inline, Paragraph, Sentences, Words } from '../components/words.tsx';
-import { boardSize, markedBoardOf } from '../draw/board.ts';
+import { boardSize } from '../draw/board.ts';
 import type { Area } from '../draw/cells.ts';
-import { textWidth, wrappedLines } from '../draw/text.ts';
+import { asManyAsFit, textWidth, wrappedLines } from '../draw/text.ts';
 import { BoardPicture } from '../panels/board.tsx';
 import { listedIn, selectedIn } from '../state/library.ts';
 import type { Library } from '../state/state.ts';
@@ -38,14 +38,11 @@ function List({ library, width, height }: Area & { library: Library }): ReactEle
   const count = height - 1;
   const first = Math.max(0, Math.min(library.selected - Math.floor(count / 2), listed.length - count));
   const shown = listed.slice(first, first + count);
-  const columns: { heading: string; of(entry: LibraryEntry): string; width: number }[] = [];
-  let used = 1;
-  for (const column of COLUMNS) {
+  const sized = COLUMNS.map((column) => {
     const texts = [column.heading, ...shown.map(column.of)];
-    const own = Math.min(WIDEST_COLUMN, Math.max(...texts.map(textWidth))) + 1;
-    used += own + 1;
-    if (used <= width + 1) columns.push({ ...column, width: own });
-  }
+    return { ...column, width: Math.min(WIDEST_COLUMN, Math.max(...texts.map(textWidth))) + 1 };
+  });
+  const columns = asManyAsFit(sized, (column) => column.width + 1, width);
   return (
     <>
       <Inline paddingLeft={2}>
@@ -87,7 +84,7 @@ function Preview({ library, ...area }: Area & { library: Library }): ReactElemen
       </Panel>
     );
   }
-  const [lane] = library.preview?.path === entry.path ? library.preview.lanes : [];
+  const lane = library.preview?.path === entry.path ? library.preview.lane : undefined;
   const board = lane?.board ? boardSize(lane.board, { width: Math.round(width * 0.4), height }).width + 2 : 0;
   const failure = lane && attemptsOf(lane).find(({ failed, inherited }) => failed && !inherited);
   const room = width - board;
@@ -100,7 +97,7 @@ function Preview({ library, ...area }: Area & { library: Library }): ReactElemen
   return (
     <Panel title="preview: how it ends" {...area}>
       <Box>
-        {lane && <BoardPicture position={markedBoardOf(lane)} width={board} height={height} />}
+        {lane && <BoardPicture lane={lane} width={board} height={height} />}
         <Box flexDirection="column" width={room} height={height} justifyContent="space-between">
           <Sentences sentences={sentences} width={room} height={height - path} />
           <Paragraph tone="dim">{entry.path}</Paragraph>

@@ -6,7 +6,6 @@ import { attemptsOf } from '../../core/lane.ts';
 import { replyName } from '../../report/explanation.ts';
 import { Panel } from '../components/panel.tsx';
 import { Paragraph, Words } from '../components/words.tsx';
-import { markedBoardOf } from '../draw/board.ts';
 import type { Area } from '../draw/cells.ts';
 import { wrappedLines } from '../draw/text.ts';
 import { BoardPanel, boardPanelWidth } from '../panels/board.tsx';
@@ -58,7 +57,7 @@ function OneLane({ tour, show, width, height }: TourProps): ReactElement {
   const odds = isRoomy ? 6 : 5;
   return (
     <Box>
-      <BoardPanel position={markedBoardOf(lane)} width={board} height={height} />
+      <BoardPanel lane={lane} width={board} height={height} />
       <Box flexDirection="column">
         <Caption tour={tour} width={right} />
         <LogPanel lane={lane} width={right} height={rest - odds - chances - chart} />
