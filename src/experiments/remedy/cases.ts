@@ -7,7 +7,7 @@ import type { Wording } from '../../../transcripts/say.ts';
 import { aroundFailure } from '../../arena/gain.ts';
 import { boardText } from '../../core/board.ts';
 import { InputError } from '../../core/errors.ts';
-import { groupBy, range } from '../../core/lists.ts';
+import { groupBy, inTurns } from '../../core/lists.ts';
 import { seeded } from '../../core/random.ts';
 import type { Settings } from '../../core/settings.ts';
 import type { ScoringModel } from '../../models/model.ts';
@@ -18,7 +18,7 @@ import { itemScene } from '../probe/item-scene.ts';
 import { type Decision, decisions } from '../probe/positions.ts';
 import type { Scene } from '../probe/scene.ts';
 import type { ScoredFailure } from './records.ts';
-import { FRESH_SEEDS_AFTER, type Stage } from './stages.ts';
+import { casesIn, FRESH_SEEDS_AFTER, type Search, type Stage } from './stages.ts';
 
 export interface FailureToScore {
   source: ScoredFailure['source'];
@@ -49,8 +49,10 @@ function poolsOf(game: Game, seed: number, toChoose: number, toConfirm: number):
   return { choose, confirm };
 }
 
-/** Each position has a slip, and the model's own error where it proposes one. The counts are for each game. */
-export function gameFailures(settings: Settings, games: Game[], toChoose: number, toConfirm: number): FailuresAt {
+/** Each position has a slip, and the model's own error where it proposes one. */
+export function gameFailures(settings: Settings, games: Game[], { stages }: Search): FailuresAt {
+  const toChoose = casesIn(stages, 'probe', 'choose') / games.length;
+  const toConfirm = casesIn(stages, 'probe', 'confirm') / games.length;
   const { seed, format, notation, wording } = settings;
   const pools = new Map<Game, ReturnType<typeof poolsOf>>();
   return async (model, purpose, number) => {
@@ -100,8 +102,6 @@ export function splitItems(items: Item[], seed: number): Record<Stage['purpose']
   const shuffled = seeded('remedy items', seed).shuffle(tasks);
   const half = Math.floor(tasks.length / 2);
   // The tasks take turns, so that a search that uses only the first items still meets many tasks.
-  const inTurns = (some: Item[][]): Item[] =>
-    range(Math.max(...some.map(({ length }) => length))).flatMap((index) => some.flatMap((task) => task[index] ?? []));
   return { choose: inTurns(shuffled.slice(0, half)), confirm: inTurns(shuffled.slice(half)) };
 }
 

@@ -20,7 +20,28 @@ import {
   wholeNumber,
 } from '../../core/options.ts';
 import { notations } from '../../core/settings.ts';
-import { FULL, QUICK } from './stages.ts';
+
+/** The usual size of a search on the games. Positions and seeds are counted for each game. */
+export const FULL = {
+  screenPositions: 4,
+  rescreenPositions: 6,
+  playSeeds: 2,
+  freshPositions: 14,
+  freshSeeds: 5,
+  /** The wordings that are screened a second time. */
+  survivors: 8,
+  maxTurns: 12,
+};
+
+export const QUICK: typeof FULL = {
+  screenPositions: 2,
+  rescreenPositions: 2,
+  playSeeds: 1,
+  freshPositions: 6,
+  freshSeeds: 3,
+  survivors: 6,
+  maxTurns: 6,
+};
 
 /** A search rewords errors and lists legal moves, which a format with its own words does not allow. */
 const FORMATS = formats.filter(({ fixedNotation }) => !fixedNotation).map(({ name }) => name);

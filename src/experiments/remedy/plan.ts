@@ -25,7 +25,7 @@ import { itemScene } from '../probe/item-scene.ts';
 import { sampleOf } from '../rollouts/plan.ts';
 import { exampleOf, firstScene, gameFailures, itemFailures, splitItems, startOf } from './cases.ts';
 import { chosenRemedies, type RemedyChoices } from './options.ts';
-import { searchByPlay, searchOfItems, searchWithScores, sizesOf } from './searches.ts';
+import { searchByPlay, searchOfItems, searchWithScores } from './searches.ts';
 import { mostReplies, SEARCH, SEARCH_BY_PLAY, type Search, searchSchema } from './stages.ts';
 import { planOnTasks } from './task-plan.ts';
 import { describeSearch, planOf, type SearchSubject } from './work.ts';
@@ -48,8 +48,7 @@ async function planOnGames(choices: RemedyChoices, planning: Planning): Promise<
   const settings = withDefaults({ game: names[0], notation, format, seed, temperature, wording });
   for (const remedy of remedies) playerOf({ ...settings, variants: [harnessData(remedy)] }, remedy.name, catalog);
 
-  const sizes = sizesOf(choices);
-  const withScores = searchWithScores(remedies, sizes, games.length, settings.seed);
+  const withScores = searchWithScores(remedies, choices, games.length, settings.seed);
   const unscored = planning.models?.filter((model) => !canBeProbed(backendOf(model).can));
   const calls = (planning.maxCalls ?? Number.POSITIVE_INFINITY) / (unscored?.length || 1);
   const byPlay = storedSearchByPlay(planning) ?? searchByPlay(remedies, choices, games.length, settings.seed, calls);
@@ -65,7 +64,7 @@ async function planOnGames(choices: RemedyChoices, planning: Planning): Promise<
     catalog,
     remedies,
     searchFor: (can) => (canBeProbed(can) ? withScores : byPlay),
-    failuresAt: gameFailures(settings, games, sizes.screenPositions + sizes.rescreenPositions, sizes.freshPositions),
+    failuresAt: gameFailures(settings, games, withScores),
     startAt: (purpose, number) => startOf(settings, games, purpose, number),
     exampleOf: async (remedy) => exampleOf(remedy, [await firstScene(settings, games[0])]),
   };

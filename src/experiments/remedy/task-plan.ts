@@ -23,7 +23,7 @@ import { taskItem } from '../probe/task-items.ts';
 import { sampleOf } from '../rollouts/plan.ts';
 import { exampleOf } from './cases.ts';
 import { chosenRemedies, type RemedyChoices } from './options.ts';
-import { FRESH_SEEDS_AFTER, mostReplies, SEARCH, type Search, type Stage } from './stages.ts';
+import { choosing, confirming, FRESH_SEEDS_AFTER, inSequence, mostReplies, SEARCH, type Search } from './stages.ts';
 import { describeSearch, planOf, type SearchSubject } from './work.ts';
 
 /** `first`, `second` and `fresh` are tasks for each family. */
@@ -48,27 +48,14 @@ function searchOf(environment: ToolEnvironment, remedies: Harness[], choices: Re
   );
   const confirmedOn = seedsFrom(seed + FRESH_SEEDS_AFTER, episodes ?? sizes.fresh);
   const first = (chosenOn.length * sizes.first) / (sizes.first + sizes.second);
-  const choosing = { method: 'play', purpose: 'choose' } as const;
-  const stages: Stage[] = [
-    {
-      name: 'first-tasks',
-      ...choosing,
-      firstCase: 0,
-      cases: first,
-      keeps: { wordings: sizes.survivors, forEachDecoder: sizes.finalists },
-    },
-    {
-      name: 'second-tasks',
-      ...choosing,
-      firstCase: first,
-      cases: chosenOn.length - first,
-      keeps: { wordings: sizes.finalists, forEachDecoder: 1 },
-    },
-    { name: 'fresh-tasks', method: 'play', purpose: 'confirm', firstCase: 0, cases: confirmedOn.length },
-  ];
+  const stages = inSequence([
+    choosing('first-tasks', 'play', first, { wordings: sizes.survivors, forEachDecoder: sizes.finalists }),
+    choosing('second-tasks', 'play', chosenOn.length - first, { wordings: sizes.finalists, forEachDecoder: 1 }),
+    confirming('fresh-tasks', 'play', confirmedOn.length),
+  ]);
   return {
     candidates: remedies.map(({ name }) => name),
-    stages: stages.filter(({ cases }) => cases > 0),
+    stages,
     maxTurns: maxTurns ?? sizes.maxTurns,
     seeds: { chosenOn, confirmedOn },
     heldOut: environment.families.filter((family) => isHeldOut(environment, family)).map(({ name }) => name),
