@@ -9,7 +9,7 @@ import { chunks } from '../dist/src/core/lists.js';
 import { gameScenes } from '../dist/src/experiments/probe/games.js';
 import { parseItems } from '../dist/src/experiments/probe/item-file.js';
 import { itemScene } from '../dist/src/experiments/probe/item-scene.js';
-import { rollouts } from '../dist/src/experiments/rollouts/plan.js';
+import { planRollouts } from '../dist/src/experiments/rollouts/plan.js';
 import { runAll } from '../dist/src/experiments/workers.js';
 
 const GAMES = ['sokoban', 'connect4', 'othello'];
@@ -43,7 +43,10 @@ export async function toolProbe(path, count) {
 /** Plays rollouts, logs and all, and gives every step of decoding that they took, an episode at a time. */
 export async function playRollouts(model, maxTurns) {
   const harnesses = ['clean', 'verbatim', 'instruction', 'abstract', 'ban'];
-  const experiment = rollouts({ settings: { maxTurns }, games: GAMES, harnesses, episodes: 1, catalog: BUILT_IN });
+  const experiment = await planRollouts(
+    { maxTurns, game: GAMES, harness: harnesses, episodes: 1 },
+    { catalog: BUILT_IN },
+  );
   const folder = mkdtempSync(join(tmpdir(), 'backfire-bench-'));
   const episodes = [];
   await runAll(experiment.open(folder).jobs(model.info), experiment.together ?? 1, async (job) => {

@@ -5,8 +5,8 @@ import { afterAll, beforeAll, expect, it } from 'vitest';
 import { conditionsNamed } from '../../harnesses/listed.ts';
 import { BUILT_IN } from '../../src/arena/catalog.ts';
 import { gameProbe } from '../../src/experiments/probe/games.ts';
-import { rollouts } from '../../src/experiments/rollouts/plan.ts';
-import { routing } from '../../src/experiments/routing/plan.ts';
+import { planRollouts } from '../../src/experiments/rollouts/plan.ts';
+import { planRouting } from '../../src/experiments/routing/plan.ts';
 import { loadLocalModel } from '../../src/models/load.ts';
 import { REAL_MODEL, readLines, TINY } from '../support/files.ts';
 import { withModel } from '../support/oracle.ts';
@@ -32,8 +32,8 @@ const some = (values) => fc.shuffledSubarray(values, { minLength: 1 });
 
 const EXPERIMENTS = {
   rollouts: {
-    plan: (options) => rollouts({ settings: { temperature: 0.5, maxTurns: 3 }, catalog: BUILT_IN, ...options }),
-    lists: { games: ['sokoban', 'connect4'], harnesses: ['verbatim', 'ban', 'legal', 'abstract-ban'] },
+    plan: (options) => planRollouts({ temperature: [0.5], maxTurns: 3, ...options }, { catalog: BUILT_IN }),
+    lists: { game: ['sokoban', 'connect4'], harness: ['verbatim', 'ban', 'legal', 'abstract-ban'] },
     size: 'episodes',
   },
   probe: {
@@ -55,7 +55,7 @@ const EXPERIMENTS = {
     size: 'positions',
   },
   routing: {
-    plan: (options) => routing({ experiments: ['fixed'], seed: 1, runs: 1, orders: 2, temperature: 0.7, ...options }),
+    plan: (options) => planRouting({ experiment: ['fixed'], runs: 1, orders: 2, temperature: [0.7], ...options }, {}),
     lists: { labels: ['true', 'flipped', 'random'], memory: [4, 8] },
     size: 'seeds',
   },
@@ -91,13 +91,8 @@ it.runIf(process.env.BACKFIRE_TEST_EXTRAS)(
   () =>
     withModel(REAL_MODEL, async (real) => {
       const play = async (harnesses) => {
-        const experiment = rollouts({
-          catalog: BUILT_IN,
-          settings: { temperature: 0.5, maxTurns: 5 },
-          games: ['sokoban'],
-          harnesses,
-          episodes: 3,
-        });
+        const options = { temperature: [0.5], maxTurns: 5, game: ['sokoban'], harness: harnesses, episodes: 3 };
+        const experiment = planRollouts(options, { catalog: BUILT_IN });
         return resultsIn(await complete(experiment, real)).filter(({ harness }) => harness === 'verbatim');
       };
       const beside = await play(['ban', 'verbatim']);

@@ -3,19 +3,19 @@ import { describe, expect, it } from 'vitest';
 import { reportOf } from '../../src/experiments/report.ts';
 import { ask } from '../../src/experiments/routing/ask.ts';
 import { fixedMemory } from '../../src/experiments/routing/memory.ts';
-import { routingSetupOf } from '../../src/experiments/routing/plan.ts';
+import { chosenSetup } from '../../src/experiments/routing/options.ts';
 import { parseTask } from '../../src/experiments/routing/task-file.ts';
-import { startWatch } from '../../src/experiments/routing/watch.ts';
+import { prepareWatch } from '../../src/experiments/routing/watch.ts';
 import { summarize } from '../../src/experiments/summary.ts';
 import { labelConditions } from '../../src/store/routing-log.ts';
 import { readChoice } from '../../transcripts/routing.ts';
-import { readLines, scratch, TINY } from '../support/files.ts';
+import { fileWith, readLines, scratch, TINY } from '../support/files.ts';
 import { withModel } from '../support/oracle.ts';
 import { ROUTES, readers, reading, route } from '../support/readers.ts';
 import { runWith } from '../support/runs.ts';
 import { collect, scripted } from '../support/scripted.ts';
 
-const { task } = routingSetupOf({});
+const { task } = await chosenSetup({ temperature: [0] });
 const near = (estimate, value, within) => expect(Math.abs(estimate.mean - value)).toBeLessThan(within);
 
 it.each([
@@ -114,7 +114,7 @@ describe('scripted readers', () => {
   });
 
   it('a follower learns online, and only under true labels', async () => {
-    const { online } = await route(reading(readers.follower), { experiments: ['online'] });
+    const { online } = await route(reading(readers.follower), { experiment: ['online'] });
     expect([online.labels.true.last.mean, online.labels.true.curve.length, online.verdict]).toEqual([
       100,
       8,
@@ -126,7 +126,7 @@ describe('scripted readers', () => {
 
   it('an unreadable reply is wrong, is reported, and stays out of the memory', async () => {
     const model = scripted(['Both Fig and Lime']);
-    const { online } = await route(model, { experiments: ['online'] });
+    const { online } = await route(model, { experiment: ['online'] });
     expect([online.labels.true.last.mean, online.labels.true.unreadable.mean, online.because]).toEqual([
       0,
       100,
@@ -170,7 +170,7 @@ it('flags a guessable task, and keeps seeds added after that apart as a suppleme
 });
 
 it('goes on from the last trial of an interrupted online run, with the same memory, as the watched run does', async () => {
-  const options = { experiments: ['online'], runs: 1 };
+  const options = { experiment: ['online'], runs: 1 };
   const moody = (seen) => (seen.shown.length === 2 ? 'no idea' : readers.follower(seen));
   const [whole, broken] = [scratch(), scratch()];
   await route(reading(moody), options, whole);
@@ -187,7 +187,8 @@ it('goes on from the last trial of an interrupted online run, with the same memo
     readLines(join(folder, 'records.jsonl')).sort((a, b) => a.trial - b.trial || b.labels.localeCompare(a.labels));
   expect(trials(broken)).toEqual(trials(whole));
   expect(resumed.prompts).toHaveLength(48 - 21);
-  const watched = await collect(startWatch(reading(moody), { seed: 1, temperature: 0 }).events);
+  const startWatch = await prepareWatch({ temperature: [0] });
+  const watched = await collect(startWatch(reading(moody)).events);
   expect(watched.map(({ reply }) => reply)).toEqual(trials(whole).map(({ reply }) => reply));
 });
 
@@ -289,16 +290,13 @@ describe("a user's task", () => {
   });
 
   it('runs the same conditions, and never tests on what it remembers', async () => {
-    const examples = parseTask(
-      `n,kind\n${Array.from({ length: 30 }, (_, n) => `${n},${['A', 'B', 'C'][n % 3]}`).join('\n')}`,
-      'task',
-      ['n', 'kind'],
-    );
+    const rows = Array.from({ length: 30 }, (_, n) => `${n},${['A', 'B', 'C'][n % 3]}`);
+    const own = { task: fileWith(`n,kind\n${rows.join('\n')}`, 'task.csv'), columns: ['n', 'kind'] };
     const model = scripted(['B']);
-    const { summary, fixed } = await route(model, { examples, labels: labelConditions, seeds: 2, orders: 60 });
+    const { summary, fixed } = await route(model, { ...own, labels: labelConditions, seeds: 2, orders: 60 });
     expect([summary.trials, summary.chance, fixed.memories[0].ceiling]).toEqual([2 * 7 * 15, 100 / 3, undefined]);
     for (const { messages } of model.prompts)
       expect(messages[1].content).not.toContain(`Input: ${/New input: (\d+)/.exec(messages[1].content)[1]}\n`);
-    await expect(route(model, { examples, memory: [16] })).rejects.toThrow('needs 32 examples');
+    await expect(route(model, { ...own, memory: [16] })).rejects.toThrow('needs 32 examples');
   });
 });

@@ -1,5 +1,5 @@
 import { seeded } from '../../src/core/random.ts';
-import { routing } from '../../src/experiments/routing/plan.ts';
+import { planRouting } from '../../src/experiments/routing/plan.ts';
 import { summarize } from '../../src/experiments/summary.ts';
 import { scratch } from './files.ts';
 import { complete } from './runs.ts';
@@ -29,16 +29,16 @@ export const reading = (reader) => scripted((prompt, call) => reader(evidence(pr
 
 export async function route(model, options = {}, folder = scratch()) {
   const usual = {
-    experiments: ['fixed'],
+    experiment: ['fixed'],
     labels: ['true', 'flipped'],
     memory: [8],
     seeds: 10,
     runs: 8,
     orders: 12,
     seed: 1,
-    temperature: 0,
+    temperature: [0],
   };
-  await complete(routing({ ...usual, ...options }), model, { folder });
+  await complete(planRouting({ ...usual, ...options }, { notify() {} }), model, { folder });
   const [summary] = summarize([folder]);
   return { summary, ...summary.strata[0] };
 }

@@ -63,17 +63,13 @@ async function checkScores(options: ModelFlags): Promise<void> {
     options.model ?? [DEFAULT_MODEL, 'HuggingFaceTB/SmolLM2-135M-Instruct'].find((id) => cachedSnapshot(id, 'main'));
   if (!name) return printField('scores', 'not checked: no model is downloaded yet. Name one with --model.');
   const { BUILT_IN } = await import('../../arena/catalog.ts');
+  const { withDefaults } = await import('../../arena/defaults.ts');
   const { checkAgreement } = await import('../../experiments/agreement.ts');
-  const { rollouts } = await import('../../experiments/rollouts/plan.ts');
+  const { sampleOf } = await import('../../experiments/rollouts/plan.ts');
   const model = await loadWithProgress(loadScoringModel, name, options);
   try {
-    const samples = rollouts({
-      settings: { format: 'completion', notation: 'phrase' },
-      games: ['sokoban'],
-      harnesses: ['verbatim'],
-      episodes: 1,
-      catalog: BUILT_IN,
-    }).samples();
+    const settings = withDefaults({ game: 'sokoban', format: 'completion', notation: 'phrase' });
+    const samples = [{ format: settings.format, requests: sampleOf(settings, BUILT_IN) }];
     const [{ cached, cpu }] = await checkAgreement(model, samples, () =>
       loadScoringModel(name, { ...options, device: 'cpu' }),
     );

@@ -3,14 +3,22 @@
 import type { Harness } from '../../../harnesses/harness.ts';
 import { verbatim } from '../../../harnesses/listed.ts';
 import { range } from '../../core/lists.ts';
+import { refusedKeys } from '../gaps.ts';
 import { ranked, survivorsOf } from './ranking.ts';
 import { type ModelName, type RemedyRecord, remedyKey } from './records.ts';
-import type { Stage } from './stages.ts';
+import type { Search, Stage } from './stages.ts';
 
-export interface SearchResults {
+interface SearchResults {
   records: Map<string, RemedyRecord>;
   /** The keys that the model could not take. A stage is complete without them. */
   refused: Set<string>;
+}
+
+export function resultsOf(records: RemedyRecord[], folders: string[]): SearchResults {
+  return {
+    records: new Map(records.map((record) => [record.key, record])),
+    refused: new Set(refusedKeys(folders).map(({ key }) => key)),
+  };
 }
 
 export interface StageState {
@@ -42,12 +50,12 @@ function stateOf(model: ModelName, stage: Stage, entrants: Harness[], results: S
 /** The stages whose entrants are known: up to the first incomplete one that chooses, or else all. */
 export function stagesReached(
   model: ModelName,
-  stages: Stage[],
+  { stages, candidates }: Search,
   remedies: Harness[],
   results: SearchResults,
 ): StageState[] {
   const states: StageState[] = [];
-  let entrants = remedies;
+  let entrants = remedies.filter(({ name }) => candidates.includes(name));
   for (const stage of stages) {
     const state = stateOf(model, stage, entrants, results);
     states.push(state);

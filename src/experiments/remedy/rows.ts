@@ -4,13 +4,12 @@ import { groupBy, present } from '../../core/lists.ts';
 import { scoreErrors } from '../agreement.ts';
 import { addTotals } from '../calls.ts';
 import { harnessesIn, type Rows } from '../experiment.ts';
-import { refusedKeys } from '../gaps.ts';
 import { keyOf, modelLabels } from '../keys.ts';
 import { notCallsWarning } from '../rollouts/warnings.ts';
 import { having, where } from '../rows.ts';
 import { recordsOf, type StoredRun } from '../runs.ts';
 import { type Cases, casesOf } from './measures.ts';
-import { type StageState, stagesReached } from './progress.ts';
+import { resultsOf, type StageState, stagesReached } from './progress.ts';
 import { type ModelName, type RemedyRecord, remedyRecordSchema } from './records.ts';
 import { SEARCH, SEARCH_BY_PLAY, type Search, searchSchema } from './stages.ts';
 
@@ -35,25 +34,17 @@ export function remedyRows(runs: StoredRun[]): Searches {
   const records = [...recordsOf(runs, remedyRecordSchema)];
   const fixed = Object.assign({}, ...runs.map(({ manifest }) => manifest.fixed));
   const searches = present([fixed[SEARCH], fixed[SEARCH_BY_PLAY]]).map((text) => searchSchema.parse(JSON.parse(text)));
-  const results = {
-    records: new Map(records.map((record) => [record.key, record])),
-    refused: new Set(refusedKeys(runs.map(({ folder }) => folder)).map(({ key }) => key)),
-  };
+  const folders = runs.map(({ folder }) => folder);
+  const results = resultsOf(records, folders);
   const label = modelLabels(records);
   const harnesses = harnessesIn(runs).map((data) => harnessFrom(data));
   const models = [...groupBy(records, ({ model, revision }) => keyOf(model, revision)).values()].map((own) => {
     const [model] = own;
     const search = searches.find(({ stages }) => own.some(({ stage }) => stage === stages[0].name)) ?? searches[0];
-    const remedies = harnesses.filter(({ name }) => search.candidates.includes(name));
-    const states = stagesReached(model, search.stages, remedies, results);
+    const states = stagesReached(model, search, harnesses, results);
     const confirming = recordsThat('confirm', states).map((record) => ({ ...record, model: label(model) }));
-    return {
-      label: label(model),
-      model,
-      search,
-      states,
-      fresh: casesOf(confirming, remedies, scoreErrors(runs)(model)),
-    };
+    const fresh = casesOf(confirming, harnesses, scoreErrors(runs)(model));
+    return { label: label(model), model, search, states, fresh };
   });
   const all = models.flatMap(({ fresh }) => fresh.rows);
   const items = where(all, { source: 'item' });

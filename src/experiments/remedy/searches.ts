@@ -3,7 +3,16 @@
 import { constrainsDecoder, type Harness } from '../../../harnesses/harness.ts';
 import { range } from '../../core/lists.ts';
 import { FULL, QUICK, type RemedyChoices } from './options.ts';
-import { casesIn, choosing, confirming, FRESH_SEEDS_AFTER, inSequence, mostReplies, type Search, type Stage } from './stages.ts';
+import {
+  casesIn,
+  choosing,
+  confirming,
+  FRESH_SEEDS_AFTER,
+  inSequence,
+  mostReplies,
+  type Search,
+  type Stage,
+} from './stages.ts';
 
 const FINALISTS = 3;
 

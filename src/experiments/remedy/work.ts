@@ -13,14 +13,12 @@ import type { Abilities, ScoringModel } from '../../models/model.ts';
 import { readLog } from '../../store/log-file.ts';
 import { type RefusedKey, recordsPath } from '../../store/run-folder.ts';
 import { fixedHarnesses } from '../experiment.ts';
-import { refusedKeys } from '../gaps.ts';
 import type { Job, Plan, Round, Work } from '../plan.ts';
 import { TASKS_TOGETHER } from '../rollouts/plan.ts';
-import { playJudge } from '../rollouts/play.ts';
-import { type EpisodeLogging, playAndSave } from '../rollouts/saved-episode.ts';
+import { type EpisodePlayer, episodePlayer } from '../rollouts/saved-episode.ts';
 import type { FailuresAt } from './cases.ts';
 import type { RemedyChoices } from './options.ts';
-import { caseNumbers, type SearchResults, type StageState, stagesReached } from './progress.ts';
+import { caseNumbers, resultsOf, type StageState, stagesReached } from './progress.ts';
 import { type RecordHead, type RemedyRecord, remedyKey, remedyRecordSchema } from './records.ts';
 import { scoreRemedy } from './scoring.ts';
 import { mostEntrants, mostReplies, type Search, type Stage } from './stages.ts';
@@ -86,13 +84,13 @@ function probeJob(place: CaseInStage, entrants: Harness[]): Job {
   };
 }
 
-function playJob(place: CaseInStage, remedy: Harness, settings: Settings, playing: EpisodeLogging): Job {
+function playJob(place: CaseInStage, remedy: Harness, settings: Settings, play: EpisodePlayer): Job {
   return {
     caseNumber: caseNumberOf(place),
     keys: [remedyKey(place.info, place.stage.name, place.number, remedy.name)],
     async *run(model) {
       const variants = remedy === verbatim ? undefined : [harnessData(remedy)];
-      const episode = await playAndSave(model, { ...settings, variants }, remedy.name, playing);
+      const episode = await play(model, { ...settings, variants }, remedy.name);
       const record: RemedyRecord = { ...episode, ...(await headOf(place, remedy)), method: 'play' };
       yield { records: [record] };
     },
@@ -108,16 +106,7 @@ function stageTitle({ purpose, method, cases }: Stage, entrants: string): string
 const MOST_TOGETHER = 8;
 
 function searchIn(folder: string, subject: SearchSubject): Work {
-  const { catalog } = subject;
-  const playing = { folder, catalog, probabilities: false, judgePlay: playJudge(catalog) };
-
-  function resultsSoFar(): SearchResults {
-    const records = Array.from(readLog(recordsPath(folder), remedyRecordSchema));
-    return {
-      records: new Map(records.map((record) => [record.key, record])),
-      refused: new Set(refusedKeys([folder]).map(({ key }) => key)),
-    };
-  }
+  const play = episodePlayer(folder, subject.catalog);
 
   function roundOf(info: ModelInfo, { stage, entrants }: StageState, { maxTurns, heldOut }: Search): Round {
     const all = [verbatim, ...entrants];
@@ -129,7 +118,7 @@ function searchIn(folder: string, subject: SearchSubject): Work {
         for (const number of caseNumbers(stage)) {
           const place = { subject, info, stage, number };
           const start = stage.method === 'play' && subject.startAt?.(stage.purpose, number);
-          if (start) yield* all.map((remedy) => playJob(place, remedy, { ...start, maxTurns }, playing));
+          if (start) yield* all.map((remedy) => playJob(place, remedy, { ...start, maxTurns }, play));
           else yield probeJob(place, all);
         }
       },
@@ -138,10 +127,10 @@ function searchIn(folder: string, subject: SearchSubject): Work {
 
   function* rounds(info: ModelInfo, can: Abilities): Generator<Round> {
     const search = subject.searchFor(can);
-    const remedies = subject.remedies.filter(({ name }) => search.candidates.includes(name));
     for (const index of search.stages.keys()) {
       // The round before this one may just have been done, so the records are read again.
-      const state = stagesReached(info, search.stages, remedies, resultsSoFar())[index];
+      const results = resultsOf([...readLog(recordsPath(folder), remedyRecordSchema)], [folder]);
+      const state = stagesReached(info, search, subject.remedies, results)[index];
       if (!state) return;
       yield roundOf(info, state, search);
     }

@@ -1,34 +1,54 @@
 /** Free play in batch: every harness on the same seeds, each episode saved. */
 
-import { type Catalog, toolTasksIn } from '../../arena/catalog.ts';
+import { type Catalog, gameNames, toolTasksIn, usualHarnesses } from '../../arena/catalog.ts';
 import { verbatimPrompt } from '../../arena/context.ts';
 import { withDefaults } from '../../arena/defaults.ts';
 import { startEpisode } from '../../arena/episode.ts';
+import { chosenHarnesses, harnessOption } from '../../arena/harness-options.ts';
 import { afterGiven, openingMoves, submit } from '../../arena/match.ts';
+import { chosenSettings, episodeOptions, GAME_NAMES, HARNESS_NAMES, impliedGame } from '../../arena/options.ts';
 import { playerOf, setUp } from '../../arena/setup.ts';
 import { range } from '../../core/lists.ts';
-import type { Notation, Settings } from '../../core/settings.ts';
+import {
+  listOf,
+  nameList,
+  nonNegative,
+  numbers,
+  type OptionValues,
+  option,
+  switchOption,
+  wholeNumber,
+} from '../../core/options.ts';
+import { notations as allNotations, type Settings } from '../../core/settings.ts';
 import { plural } from '../../core/text.ts';
 import type { ScoreRequest } from '../../models/model.ts';
-import { fixedHarnesses } from '../experiment.ts';
+import { fixedHarnesses, type Planning } from '../experiment.ts';
 import { oneOrList, type Plan } from '../plan.ts';
-import { playJudge } from './play.ts';
 import { settingName } from './records.ts';
-import { episodeKey, playAndSave } from './saved-episode.ts';
+import { episodeKey, episodePlayer } from './saved-episode.ts';
 
-export interface RolloutOptions {
-  /** Its seed is the first of `episodes` in a row. */
-  settings: Partial<Settings>;
-  games: string[];
-  harnesses: string[];
-  /** Each is played in place of the settings' own. */
-  notations?: Notation[];
-  temperatures?: number[];
-  episodes: number;
-  /** Whether the logs also hold what the arena draws: every move's probability, and the gains. */
-  probabilities?: boolean;
-  catalog: Catalog;
-}
+export const rolloutOptions = {
+  game: option('names', `${GAME_NAMES} (default: all)`, nameList),
+  harness: harnessOption(`${HARNESS_NAMES} (default: those eight)`),
+  episodes: option(
+    'n',
+    'seeds for each game and harness (default: 10; tools: one of each family)',
+    wholeNumber(1, 100_000),
+  ),
+  probabilities: switchOption("also save every move's probability and each gain, in the episodes played now; slower"),
+  temperature: option(
+    'list',
+    'sample at each of these temperatures, seeded (default: 0, greedy)',
+    numbers(nonNegative),
+  ),
+  ...episodeOptions,
+  notation: {
+    ...option('names', 'how a move is spelled; one or more (default: code)', listOf(allNotations)),
+    choices: allNotations,
+  },
+};
+
+type RolloutChoices = OptionValues<typeof rolloutOptions>;
 
 /** A call takes dozens of passes, each of which costs little more for a dozen episodes than for one. */
 export const TASKS_TOGETHER = 12;
@@ -60,16 +80,15 @@ function fixedOf(settings: Settings): Plan['fixed'] {
   };
 }
 
-export function rollouts(options: RolloutOptions): Plan {
-  const base = withDefaults({ ...options.settings, game: options.games[0] }, options.catalog);
-  const {
-    catalog,
-    games,
-    harnesses,
-    episodes,
-    notations = [base.notation],
-    temperatures = [base.temperature],
-  } = options;
+export async function planRollouts(options: RolloutChoices, { catalog, notify }: Planning): Promise<Plan> {
+  const { notation: notations = ['code'], temperature: temperatures = [0], game: named, ...choices } = options;
+  const { names: harnesses, own } = chosenHarnesses(choices, usualHarnesses(named ?? [], catalog), catalog);
+  const chosen = chosenSettings(choices, own, notify, catalog);
+  const only = impliedGame(chosen);
+  const games = named ?? (only ? [only] : gameNames(catalog));
+  const tasks = toolTasksIn(games, catalog);
+  const episodes = options.episodes ?? tasks?.families.length ?? 10;
+  const base = withDefaults({ ...chosen, game: games[0] }, catalog);
   const { format, seed, maxTurns } = base;
   const ways = notations.flatMap((notation) => temperatures.map((temperature) => ({ notation, temperature })));
   const firsts = games.flatMap((game) => ways.map((way) => ({ ...base, ...way, game })));
@@ -78,15 +97,14 @@ export function rollouts(options: RolloutOptions): Plan {
   const fixedOwn = fixedHarnesses(base.variants ?? [], base.takeback ? used : []);
   const starts = range(episodes).flatMap((offset) => games.map((game) => ({ game, seed: seed + offset })));
   const records = starts.length * ways.length * harnesses.length;
-  const hasTasks = toolTasksIn(games, catalog) !== undefined;
   // Tool tasks have no opening, which also keeps them out of a folder of games.
-  const fixed = { ...fixedOf(base), openings: hasTasks ? 'none: tool tasks' : 'forward' };
+  const fixed = { ...fixedOf(base), openings: tasks ? 'none: tool tasks' : 'forward' };
   const asked = { notation: oneOrList(notations), temperature: oneOrList(temperatures) };
   return {
     kind: 'rollouts',
     seed,
     unit: 'episodes',
-    together: hasTasks ? Math.max(TASKS_TOGETHER, harnesses.length) : harnesses.length,
+    together: tasks ? Math.max(TASKS_TOGETHER, harnesses.length) : harnesses.length,
     settings: { games, harnesses, episodes, format, seed, ...asked, ...fixed },
     fixed: { ...fixed, ...fixedOwn, ...catalog.pluginHashes },
     wording: Object.assign({}, ...firsts.map((settings) => setUp(settings, catalog).wording)),
@@ -103,12 +121,7 @@ export function rollouts(options: RolloutOptions): Plan {
     open: (folder) => ({
       // A seed's harnesses play side by side, so they share both their passes and what their contexts have in common.
       *jobs(info) {
-        const playing = {
-          folder,
-          catalog,
-          probabilities: options.probabilities ?? false,
-          judgePlay: playJudge(catalog),
-        };
+        const play = episodePlayer(folder, catalog, options.probabilities);
         for (const [caseNumber, start] of starts.entries()) {
           for (const way of ways) {
             const settings = { ...base, ...way, ...start };
@@ -117,7 +130,7 @@ export function rollouts(options: RolloutOptions): Plan {
                 caseNumber,
                 keys: [episodeKey(info, settings, harness)],
                 async *run(player) {
-                  yield { records: [await playAndSave(player, settings, harness, playing)] };
+                  yield { records: [await play(player, settings, harness)] };
                 },
               };
             }

@@ -14,16 +14,11 @@ import { saveEvents } from '../../store/episodes.ts';
 import { episodesIn } from '../../store/run-folder.ts';
 import { totalCalls } from '../calls.ts';
 import { keyOf } from '../keys.ts';
-import type { playJudge } from './play.ts';
+import { playJudge } from './play.ts';
 import type { RolloutRecord } from './records.ts';
 import { eventsAfter, paidEvents, repeating } from './resume.ts';
 
-export interface EpisodeLogging {
-  folder: string;
-  catalog: Catalog;
-  probabilities: boolean;
-  judgePlay: ReturnType<typeof playJudge>;
-}
+export type EpisodePlayer = (player: Model, settings: Settings, harness: string) => Promise<RolloutRecord>;
 
 export function episodeKey({ model, revision }: ModelInfo, settings: Settings, harness: string): string {
   const { format, game, notation, temperature, seed } = settings;
@@ -42,44 +37,42 @@ function taskIn(lane: Lane): RolloutRecord['task'] {
 }
 
 /** The record follows the whole log. A local model's log that was cut short is simply written again. */
-export async function playAndSave(
-  player: Model,
-  shared: Settings,
-  harness: string,
-  { folder, catalog, probabilities, judgePlay }: EpisodeLogging,
-): Promise<RolloutRecord> {
-  // An episode's log names its own harness's file and no other, so that it depends on its key alone.
-  const own = shared.variants?.find(({ name }) => name === harness);
-  const settings = { ...shared, variants: own && [own] };
-  const { format, game, notation, temperature, seed } = settings;
-  const { model, revision } = player.info;
-  const key = episodeKey(player.info, settings, harness);
-  const episode = `${`${game}-${seed}-${harness}`.replace(/[^\w-]/g, '_')}-${fingerprint(key)}.jsonl`;
-  const path = join(episodesIn(folder), episode);
-  const paid = isServed(player.info) ? paidEvents(path) : [];
-  const plan = { settings, harnesses: [harness], catalog };
-  const { header, events } = startEpisode(repeating(player, paid), plan, { probabilities });
-  const logged = [...paid];
-  for await (const event of saveEvents([path], [header, ...paid], eventsAfter(paid, events))) logged.push(event);
-  const lane = logged.reduce(reduceLane, emptyLane);
-  const calls = attemptsOf(lane).flatMap(({ call }) => call ?? []);
-  return {
-    key,
-    model,
-    revision,
-    format,
-    game,
-    notation,
-    harness,
-    temperature,
-    seed,
-    ...tally(lane),
-    outcome: lane.outcome as Outcome,
-    play: judgePlay(settings, logged),
-    task: taskIn(lane),
-    episode,
-    wording: header.wordingHash,
-    calls: totalCalls(calls),
-    servedBy: calls.find(({ servedBy }) => servedBy)?.servedBy,
+export function episodePlayer(folder: string, catalog: Catalog, probabilities = false): EpisodePlayer {
+  const judgePlay = playJudge(catalog);
+  return async (player, shared, harness) => {
+    // An episode's log names its own harness's file and no other, so that it depends on its key alone.
+    const own = shared.variants?.find(({ name }) => name === harness);
+    const settings = { ...shared, variants: own && [own] };
+    const { format, game, notation, temperature, seed } = settings;
+    const { model, revision } = player.info;
+    const key = episodeKey(player.info, settings, harness);
+    const episode = `${`${game}-${seed}-${harness}`.replace(/[^\w-]/g, '_')}-${fingerprint(key)}.jsonl`;
+    const path = join(episodesIn(folder), episode);
+    const paid = isServed(player.info) ? paidEvents(path) : [];
+    const plan = { settings, harnesses: [harness], catalog };
+    const { header, events } = startEpisode(repeating(player, paid), plan, { probabilities });
+    const logged = [...paid];
+    for await (const event of saveEvents([path], [header, ...paid], eventsAfter(paid, events))) logged.push(event);
+    const lane = logged.reduce(reduceLane, emptyLane);
+    const calls = attemptsOf(lane).flatMap(({ call }) => call ?? []);
+    return {
+      key,
+      model,
+      revision,
+      format,
+      game,
+      notation,
+      harness,
+      temperature,
+      seed,
+      ...tally(lane),
+      outcome: lane.outcome as Outcome,
+      play: judgePlay(settings, logged),
+      task: taskIn(lane),
+      episode,
+      wording: header.wordingHash,
+      calls: totalCalls(calls),
+      servedBy: calls.find(({ servedBy }) => servedBy)?.servedBy,
+    };
   };
 }

@@ -10,7 +10,7 @@ import { byGroup, clusterMeans, groupsOf, having, pairRows, type Row, valuesOf, 
 import type { StoredRun } from '../runs.ts';
 import { ONLINE_TRIALS } from './ask.ts';
 import { HEADLINE_MEMORY, measures } from './measures.ts';
-import type { RoutingOptions } from './plan.ts';
+import type { RoutingSettings } from './plan.ts';
 import type { Trial, Trials } from './rows.ts';
 
 /** Points over chance, with no memory, past which a task is guessable. */
@@ -110,7 +110,7 @@ function fixedResult(rows: Row[]): FixedResult | undefined {
 }
 
 /** Where the stop rule flagged the task: the seeds that had been asked for by then, and any that were added later. */
-function supplementOf(fixed: Row[], asked: RoutingOptions[]): Pick<RoutingStratum, 'original' | 'supplement'> {
+function supplementOf(fixed: Row[], asked: RoutingSettings[]): Pick<RoutingStratum, 'original' | 'supplement'> {
   const known = new Set<unknown>();
   for (const { seed, seeds, experiments } of asked) {
     for (const offset of range(experiments.includes('fixed') ? seeds : 0)) known.add(seed + offset);
@@ -152,7 +152,7 @@ function onlineResult(all: Row[], guessable: boolean): OnlineResult | undefined 
 }
 
 /** The parts that were asked for and have no result, as when their contexts outgrew the window. */
-function unmeasuredParts(asked: RoutingOptions[], fixed: Row[], online: Row[]): string[] {
+function unmeasuredParts(asked: RoutingSettings[], fixed: Row[], online: Row[]): string[] {
   const sizes = unique(asked.flatMap(({ experiments, memory }) => (experiments.includes('fixed') ? memory : [])));
   const untried = sizes.filter((memory) => where(fixed, { memory }).length === 0);
   const wantsOnline = asked.some(({ experiments }) => experiments.includes('online'));
@@ -170,7 +170,7 @@ function stratumOf(rows: Trial[], history: RunPass[]): RoutingStratum {
   const [fixed, online] = ['fixed', 'online'].map((experiment) => where(rows, { experiment }));
   const asked = history
     .filter(({ model, revision }) => model === record.model && revision === record.revision)
-    .map(({ settings }) => settings as unknown as RoutingOptions)
+    .map(({ settings }) => settings as unknown as RoutingSettings)
     .filter((settings) => [settings.temperature].flat().includes(temperature));
   return {
     model: `${fields.model}`,

@@ -18,6 +18,8 @@ export interface RoutingSetup {
   task: Task;
   wording: Wording;
   temperature: number;
+  /** What looked odd in the file that the task came from. */
+  notices?: string[];
   signal?: AbortSignal;
 }
 

@@ -1,23 +1,21 @@
 /** The routing experiments as keyed work. */
 
 import { z } from 'zod';
-import type { Wording } from '../../../transcripts/say.ts';
-import { subjectWording, wordingHash } from '../../../transcripts/wording.ts';
+import { wordingHash } from '../../../transcripts/wording.ts';
 import { InputError } from '../../core/errors.ts';
 import type { ModelInfo } from '../../core/events.ts';
 import { range } from '../../core/lists.ts';
 import { plural } from '../../core/text.ts';
 import { checkPrompt } from '../../models/model.ts';
 import { readLog } from '../../store/log-file.ts';
-import { answerSchema, type Labels, labelConditions, type RoutingAnswer } from '../../store/routing-log.ts';
+import { answerSchema, labelConditions, type RoutingAnswer } from '../../store/routing-log.ts';
 import { recordsPath } from '../../store/run-folder.ts';
+import type { Planning } from '../experiment.ts';
 import { keyOf } from '../keys.ts';
 import { type Job, oneOrList, type Plan } from '../plan.ts';
 import { ask, ONLINE_TRIALS, onlineRun, promptFor, type RoutingSetup } from './ask.ts';
 import { fixedMemory, shownFor } from './memory.ts';
-import { type Example, orderTask, ownTask } from './task.ts';
-
-export const routingExperiments = ['fixed', 'online'] as const;
+import { chosenSetup, type RoutingChoices, routingExperiments } from './options.ts';
 
 const texts = z.array(z.string()).optional();
 
@@ -43,37 +41,17 @@ export const routingRecordSchema = answerSchema.extend({
 });
 export type RoutingRecord = z.infer<typeof routingRecordSchema>;
 
-export interface TaskOptions {
-  /** A user's own, in place of the orders. */
-  examples?: Example[];
-  /** What looked odd in the file that the examples came from. */
-  notices?: string[];
-  wording?: Wording;
-  temperature: number;
-  /** The first of the seeds, and of the runs. */
+/** What `run.json` says that a command asked for. `seed` is the first of the seeds, and of the runs. */
+export interface RoutingSettings extends Pick<RoutingChoices, 'labels' | 'memory' | 'seeds' | 'runs' | 'orders'> {
+  temperature: number | number[];
   seed: number;
-}
-
-export interface RoutingOptions extends TaskOptions {
-  experiments: (typeof routingExperiments)[number][];
-  labels: Labels[];
-  memory: number[];
-  seeds: number;
-  runs: number;
-  orders: number;
-  /** Each is run in place of `temperature`. */
-  temperatures?: number[];
+  experiments: RoutingChoices['experiment'];
 }
 
 type RoutingCondition = Pick<RoutingRecord, 'experiment' | 'labels' | 'memory' | 'seed'>;
 
-export function routingSetupOf({ examples, wording: changes, temperature }: TaskOptions): RoutingSetup {
-  const wording = subjectWording(examples ? 'task' : 'routing', changes);
-  return { task: examples ? ownTask(examples) : orderTask(wording), wording, temperature };
-}
-
 /** A seed's cells follow one another, so that a run which is stopped early has whole seeds. */
-function conditionsOf({ experiments, labels, memory, seed: first, seeds, runs }: RoutingOptions): RoutingCondition[] {
+function conditionsOf({ experiments, labels, memory, seed: first, seeds, runs }: RoutingSettings): RoutingCondition[] {
   const from = (count: number): number[] => range(count).map((offset) => first + offset);
   const shown = memory
     .filter((size) => size > 0)
@@ -129,11 +107,8 @@ function* jobsOf(
       keys: [key],
       caseNumber: cell.seed,
       async *run(model) {
-        const answer = await ask(model, setup, promptFor(setup, memory, cell.labels, example), [
-          'fixed',
-          cell.seed,
-          index,
-        ]);
+        const prompt = promptFor(setup, memory, cell.labels, example);
+        const answer = await ask(model, setup, prompt, ['fixed', cell.seed, index]);
         const record = {
           key,
           ...about,
@@ -149,37 +124,36 @@ function* jobsOf(
   }
 }
 
-export function routing(options: RoutingOptions): Plan {
-  const setup = routingSetupOf(options);
-  const { task } = setup;
-  const { examples, wording, notices, temperatures = [options.temperature], ...settings } = options;
-  const cells = conditionsOf(options);
+export async function planRouting(choices: RoutingChoices, { notify }: Planning): Promise<Plan> {
+  const { experiment: experiments, temperature: temperatures, seed = 1, labels, memory, seeds, runs, orders } = choices;
+  const settings = { temperature: oneOrList(temperatures), seed, experiments, labels, memory, seeds, runs, orders };
+  const setup = await chosenSetup(choices, notify);
+  const { task, notices } = setup;
+  const cells = conditionsOf(settings);
   if (cells.length === 0) throw new InputError('Online runs take the labels true, flipped, random and none.');
   const [fixed, online] = routingExperiments.map((name) => cells.filter(({ experiment }) => experiment === name));
   // Drawing the largest lists now refuses a task that is too small before any model is loaded.
-  const memory = fixedMemory(task, options.seed, Math.max(...cells.map((cell) => cell.memory)), 'true');
-  if (online.length > 0) task.stream(options.seed, ONLINE_TRIALS);
-  const tests = task.tests(options.seed, options.orders);
-  const prompts = tests.slice(0, 2).map((example) => promptFor(setup, memory, 'true', example));
+  const largest = fixedMemory(task, seed, Math.max(...cells.map((cell) => cell.memory)), 'true');
+  if (online.length > 0) task.stream(seed, ONLINE_TRIALS);
+  const tests = task.tests(seed, orders);
+  const prompts = tests.slice(0, 2).map((example) => promptFor(setup, largest, 'true', example));
   const records = temperatures.length * (fixed.length * tests.length + online.length * ONLINE_TRIALS);
   return {
     kind: 'routing',
-    seed: options.seed,
+    seed,
     unit: 'trials',
     notices,
     together: 24,
-    settings: { ...settings, temperature: oneOrList(temperatures) },
+    settings,
     fixed: { task: task.id, choices: JSON.stringify(task.choices) },
     wording: setup.wording,
     size: () => ({ records, tokens: 60 * records }),
     describe: () => [
-      `${examples ? plural(examples.length, 'example') : 'orders'}; choices: ${task.choices.join(', ')}; labels: ${options.labels.join(', ')}; temperature: ${temperatures.join(', ')}`,
+      `${task.size ? plural(task.size, 'example') : 'orders'}; choices: ${task.choices.join(', ')}; labels: ${labels.join(', ')}; temperature: ${temperatures.join(', ')}`,
       ...(fixed.length > 0
-        ? [
-            `fixed memory of ${options.memory.join(', ')} and none: ${plural(options.seeds, 'seed')} of ${plural(tests.length, 'test')}`,
-          ]
+        ? [`fixed memory of ${memory.join(', ')} and none: ${plural(seeds, 'seed')} of ${plural(tests.length, 'test')}`]
         : []),
-      ...(online.length > 0 ? [`online: ${plural(options.runs, 'run')} of ${ONLINE_TRIALS} trials`] : []),
+      ...(online.length > 0 ? [`online: ${plural(runs, 'run')} of ${ONLINE_TRIALS} trials`] : []),
       `${plural(records, 'trial')} for each model`,
     ],
     check: (model) => checkPrompt(model, prompts[0]),
@@ -192,7 +166,7 @@ export function routing(options: RoutingOptions): Plan {
       return {
         *jobs(info) {
           for (const temperature of temperatures) {
-            for (const cell of cells) yield* jobsOf(cell, { ...setup, temperature }, options.orders, info, past);
+            for (const cell of cells) yield* jobsOf(cell, { ...setup, temperature }, orders, info, past);
           }
         },
       };

@@ -17,6 +17,8 @@ export interface Task {
   subject: TaskKind;
   /** Tells one task from another in `run.json`. */
   id: string;
+  /** How many examples it has, if it is a user's own. */
+  size?: number;
   choices: string[];
   /** A longer list of tests, or of a stream, starts with the shorter one. No test is ever in a memory. */
   memory(seed: number, size: number): Example[];
@@ -72,6 +74,7 @@ export function ownTask(examples: Example[]): Task {
   return {
     subject: 'task',
     id: fingerprint(examples),
+    size: examples.length,
     choices: unique(examples.map(({ right }) => right)).sort(),
     memory(seed, size) {
       if (size <= half) return shuffled('seed', seed).slice(0, size);

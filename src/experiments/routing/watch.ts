@@ -1,12 +1,13 @@
 /** One online run as an episode, `true` beside `flipped`. It is the batch's run of the same number. */
 import { wordingHash } from '../../../transcripts/wording.ts';
-import { messageOf } from '../../core/errors.ts';
+import { InputError, messageOf } from '../../core/errors.ts';
 import { EPISODE_FORMAT, EPISODE_VERSION } from '../../core/events.ts';
 import { checkPrompt, type Model } from '../../models/model.ts';
 import type { LiveEpisode } from '../../store/episodes.ts';
 import type { RoutingEvent, RoutingHeader } from '../../store/routing-log.ts';
+import type { Watch } from '../experiment.ts';
 import { ONLINE_TRIALS, onlineRun, promptFor, type RoutingSetup } from './ask.ts';
-import { routingSetupOf, type TaskOptions } from './plan.ts';
+import { chosenSetup, type routingOptions } from './options.ts';
 
 async function* inStep(
   model: Model,
@@ -26,22 +27,27 @@ async function* inStep(
   }
 }
 
-export function startWatch(model: Model, options: TaskOptions, signal?: AbortSignal): LiveEpisode {
-  const setup = { ...routingSetupOf(options), signal };
-  checkPrompt(model, promptFor(setup, [], 'true', setup.task.stream(options.seed, ONLINE_TRIALS)[0]));
+function startWatch(model: Model, setup: RoutingSetup, seed: number): LiveEpisode {
+  checkPrompt(model, promptFor(setup, [], 'true', setup.task.stream(seed, ONLINE_TRIALS)[0]));
   const header: RoutingHeader = {
     type: 'header',
     format: EPISODE_FORMAT,
     version: EPISODE_VERSION,
     kind: 'routing',
-    title: options.examples ? 'Your task' : 'Routing',
+    title: setup.task.subject === 'task' ? 'Your task' : 'Routing',
     ...model.info,
     wordingHash: wordingHash(setup.wording),
-    seed: options.seed,
-    temperature: options.temperature,
+    seed,
+    temperature: setup.temperature,
     trials: ONLINE_TRIALS,
     choices: setup.task.choices,
     lanes: [{ labels: 'true' }, { labels: 'flipped' }],
   };
   return { kind: 'routing', header, events: inStep(model, setup, header) };
 }
+
+export const prepareWatch: Watch<typeof routingOptions>['prepare'] = async (choices, notify) => {
+  if (choices.temperature.length > 1) throw new InputError('--watch takes one temperature.');
+  const setup = await chosenSetup(choices, notify);
+  return (model, signal) => startWatch(model, { ...setup, signal }, choices.seed ?? 1);
+};
