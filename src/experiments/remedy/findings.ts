@@ -1,27 +1,38 @@
 /** What a search found, in single sentences, and the lines to copy. */
 import { inTurns, present } from '../../core/lists.ts';
 import { listInWords, plural } from '../../core/text.ts';
+import { column, headed } from '../../report/lines.ts';
 import { amountOf, estimateInWords, formatNumber, type Unit } from '../../report/table.ts';
 import { doubtAbout, verdictOn } from '../../report/verdicts.ts';
 import type { Estimate } from '../../stats/estimate.ts';
 import { holdsText } from '../../store/outputs.ts';
 import type { ModelRemedies, RemedySummary, Winner } from './analysis.ts';
-import { taskFindings } from './task-report.ts';
+import { measures } from './measures.ts';
 
-function verdictSentence(best: Winner, kind: string, cases: string): string {
-  const { name, verdict, because, testedBy, harms } = best;
-  if (because) return `The search cannot tell whether its best ${kind}, ${name}, helps, as ${because} in free play.`;
-  const repeats = testedBy === 'greedyRepeat' ? `on fresh ${cases}, greedy repeats` : 'in fresh free play, repeats';
-  const [before, after, change] = [best.plain, best.own, best.confirmed].map((estimates) => estimates[testedBy]);
-  const forced = best.constrainsDecoder ? ', as it cannot write the failed move' : '';
-  const evidence =
-    before && after && change
-      ? `${repeats} went from ${amountOf(before, 'share')} to ${amountOf(after, 'share')}, a change of ${estimateInWords(change, 'points')}${forced}`
-      : 'no fresh reply failed, so none could be repeated';
+/** What the verdict rests on, where there is anything. */
+function evidenceOf(best: Winner, on: ModelRemedies['on']): string | undefined {
+  const [before, after, change] = [best.plain, best.own, best.confirmed].map((estimates) => estimates[best.testedBy]);
+  if (!before || !after || !change) return undefined;
+  const what = {
+    greedyRepeat: `on fresh ${on === 'items' ? 'items' : 'positions'}, greedy repeats`,
+    samePositionRepeat: 'in fresh free play, repeats',
+    solved: `on ${plural(change.n, 'fresh task')}, the share solved`,
+  }[best.testedBy];
+  const forced = best.constrainsDecoder && on !== 'tool tasks' ? ', as it cannot write the failed move' : '';
+  return `${what} went from ${amountOf(before, 'share')} to ${amountOf(after, 'share')}, a change of ${estimateInWords(change, 'points')}${forced}`;
+}
+
+function verdictSentence(best: Winner, kind: string, on: ModelRemedies['on']): string {
+  const { name, verdict, because, harms } = best;
+  const onTasks = on === 'tool tasks';
+  const measured = evidenceOf(best, on);
+  const cannotTell = `The search cannot tell whether its best ${kind}, ${name}, helps, as`;
+  if (because) return `${cannotTell} ${because}${onTasks ? '' : ' in free play'}.`;
+  if (onTasks && !measured) return `${cannotTell} no fresh task was played to its end.`;
+  const evidence = measured ?? 'no fresh reply failed, so none could be repeated';
   if (verdict === 'confirmed') return `The best ${kind} is ${name}, and it is confirmed: ${evidence}.`;
-  if (verdict === 'harmful')
-    return `The best ${kind}, ${name}, is no remedy, since it ${listInWords(harms)}; ${evidence}.`;
-  return `The best ${kind}, ${name}, is not confirmed: ${evidence}.`;
+  const harm = onTasks ? 'does harm:' : `is no remedy, since it ${listInWords(harms)};`;
+  return `The best ${kind}, ${name}, ${verdict === 'harmful' ? harm : 'is not confirmed:'} ${evidence}.`;
 }
 
 function changeInWords(what: string, change: Estimate | undefined, unit: Unit): string | undefined {
@@ -40,18 +51,47 @@ function playSentence({ name, because, confirmed, testedBy, setbacks }: Winner):
   return parts.length > 0 && !because ? `In free play, ${name} gave ${parts.join(', and ')}${worse}.` : undefined;
 }
 
+function heldOutSentence({ name, heldOut }: Winner, families: string[]): string | undefined {
+  const change = heldOut?.solved;
+  if (!change) return undefined;
+  const verdict = verdictOn(change, ['is clearly worse', 'is clearly better', 'is no clear change']);
+  return `On the ${plural(families.length, 'family', 'families')} that took no part in the choice, ${name} changed the share solved by ${estimateInWords(change, 'points')}, which ${verdict}.`;
+}
+
+function costSentence({ name, plain, own }: Winner): string | undefined {
+  const costs = [
+    headed(measures.gaveUp, 'giving up'),
+    measures.repeatedCalls,
+    column('tokens', measures.tokens.heading, 'count'),
+  ];
+  const parts = costs.flatMap(({ name: measure, heading, unit }) => {
+    const [before, after] = [plain[measure], own[measure]];
+    return before && after ? [`${heading} from ${amountOf(before, unit)} to ${amountOf(after, unit)}`] : [];
+  });
+  return parts.length > 0 ? `Beside that, ${name} took ${listInWords(parts)}.` : undefined;
+}
+
 function findingsOf(found: ModelRemedies): string[] {
-  const { on, unfinished, candidates, bestWording, bestConstrained } = found;
+  const { on, unfinished, candidates, heldOut = [], bestOverall, bestWording, bestConstrained } = found;
   if (unfinished) return [`The search is not finished, so it has no answer yet: it is at the stage ${unfinished}.`];
-  if (on === 'tool tasks') return taskFindings(found);
-  const cases = on === 'items' ? 'items' : 'positions';
-  const about = (best: Winner | undefined, kind: string): (string | undefined)[] =>
-    best ? [verdictSentence(best, kind, cases), playSentence(best)] : [];
+  const winners = present([bestWording, bestConstrained]);
+  const nothing =
+    !winners.some(({ verdict, because }) => verdict === 'confirmed' || because) &&
+    `Nothing beats the plain trace: none of ${plural(candidates.length, 'remedy', 'remedies')} was confirmed${on === 'tool tasks' ? ' to solve more tasks' : ''}.`;
+  if (on !== 'tool tasks') {
+    const kindOf = (best: Winner): string => (best.constrainsDecoder ? 'constrained decoder' : 'wording');
+    return present([
+      nothing,
+      ...winners.flatMap((best) => [verdictSentence(best, kindOf(best), on), playSentence(best)]),
+    ]);
+  }
+  const others = winners.filter(({ name }) => name !== bestOverall?.name);
   return present([
-    ![bestWording, bestConstrained].some((best) => best?.verdict === 'confirmed' || best?.because) &&
-      `Nothing beats the plain trace: none of ${plural(candidates.length, 'remedy', 'remedies')} was confirmed.`,
-    ...about(bestWording, 'wording'),
-    ...about(bestConstrained, 'constrained decoder'),
+    nothing,
+    bestOverall && verdictSentence(bestOverall, 'harness', on),
+    bestOverall && heldOutSentence(bestOverall, heldOut),
+    bestOverall && costSentence(bestOverall),
+    ...others.map((other) => verdictSentence(other, `harness with ${other.constrainsDecoder ? 'a' : 'no'} ban`, on)),
   ]);
 }
 

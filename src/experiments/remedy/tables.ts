@@ -1,16 +1,17 @@
-/** The tables and the figure of a search. */
+/** The tables and the figures of a search. */
 import { present } from '../../core/lists.ts';
-import { column, entriesOf, grid, headed, type Line, section } from '../../report/lines.ts';
+import { listInWords } from '../../core/text.ts';
+import { column, crossGrid, entriesOf, grid, headed, type Line, section } from '../../report/lines.ts';
 import { intervals } from '../../report/page/charts.ts';
 import { amountOf, type Table } from '../../report/table.ts';
 import { changeIn, type Measure } from '../measures.ts';
 import type { ModelRemedies, RemedySummary } from './analysis.ts';
 import { measures } from './measures.ts';
-import { taskTables } from './task-report.ts';
 
 const { greedyRepeat, greedyRepeatOfSlips, greedyRepeatOfOwn, failedLogprob, correctLogprob, legalProbability } =
   measures;
 const { exactRepeat, samePositionRepeat, unreadable, legalMoves, won, inputTokens } = measures;
+const { solved, gaveUp, repeatedCalls, tokens } = measures;
 
 const inNats = (measure: Measure): Measure => headed(measure, `${measure.heading}, nats`);
 
@@ -42,6 +43,43 @@ function rankingTable({ on, baseline, ranking }: ModelRemedies, lines: Line[]): 
 
 const KINDS_OF_FAILURE =
   " A slip is a neighbour of the correct move, and the model's own error is a failing move among its three likeliest.";
+
+function taskTables({ ranking, baseline, heldOut = [], solvedByFamily = {} }: ModelRemedies): Table[] {
+  const linesOf = (part: 'confirmed' | 'heldOut'): Line[] =>
+    ranking.map((each, index) => [`${index + 1}. ${each.name}`, each[part] ?? {}]);
+  const columns = [solved, gaveUp, repeatedCalls, tokens];
+  const plain = baseline.solved ? ` The plain trace solves ${amountOf(baseline.solved, 'share')}.` : '';
+  return [
+    {
+      id: 'ranking',
+      main: true,
+      title: 'The finalists, in the order chosen',
+      says: `Changes against the plain trace on fresh tasks, with shares in percentage points.${plain}`,
+      ...grid('remedy', linesOf('confirmed'), columns.map(changeIn)),
+      figure: {
+        caption:
+          'The finalists on fresh tasks, the first choice at the top. Right of zero, it solves more than the plain trace.',
+        chart: intervals(
+          entriesOf(linesOf('confirmed'), changeIn(solved), changeIn(gaveUp)),
+          'change against the plain trace, percentage points',
+        ),
+      },
+    },
+    {
+      id: 'held-out',
+      main: true,
+      title: 'On the families that took no part in the choice',
+      says: `The same changes, on the fresh tasks of ${listInWords(heldOut)}.`,
+      ...grid('remedy', heldOut.length > 0 ? linesOf('heldOut') : [], columns.map(changeIn)),
+    },
+    {
+      id: 'families',
+      title: 'Fresh tasks solved, by family',
+      says: 'The tasks of a family tend to pass or fail together.',
+      ...crossGrid('family', Object.entries(solvedByFamily), 'text'),
+    },
+  ];
+}
 
 function triedTable(found: ModelRemedies): Table {
   const tried = found.candidates.map(({ name, lastStage }, index): Line => [[name, lastStage], { place: index + 1 }]);

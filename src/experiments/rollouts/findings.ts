@@ -8,7 +8,6 @@ import { changeIn, type Measure } from '../measures.ts';
 import { againstBaseline, type Measures, type RolloutStratum, type RolloutSummary } from './analysis.ts';
 import { measures } from './measures.ts';
 import { betterOrWorse, describeStratum, lessRandom } from './tables.ts';
-import { taskFindings } from './task-report.ts';
 
 function repeatSentence({ replies, harnesses, baseline }: RolloutStratum, where: string): string | undefined {
   if (replies.mostlyUnreadable)
@@ -19,14 +18,14 @@ function repeatSentence({ replies, harnesses, baseline }: RolloutStratum, where:
   return `Under ${baseline}${where}, the share of failed replies that repeated an earlier one was ${estimateInFull(rate, 'share', 'seed')}${caveat}.`;
 }
 
-function contrastSentence(stratum: RolloutStratum, measure: Measure<keyof Measures>, what: string): string | undefined {
+function contrastSentence(
+  stratum: RolloutStratum,
+  measure: Measure<keyof Measures>,
+  what: string,
+  [below, above] = [`gave clearly fewer ${what}`, `gave clearly more ${what}`],
+): string | undefined {
   const entries = entriesOf(againstBaseline(stratum), changeIn(measure));
-  const words = [
-    `gave clearly fewer ${what}`,
-    `gave clearly more ${what}`,
-    `made no clear difference to ${what}`,
-  ] as const;
-  return verdictSentence(`Against ${stratum.baseline}`, entries, words);
+  return verdictSentence(`Against ${stratum.baseline}`, entries, [below, above, `made no clear difference to ${what}`]);
 }
 
 function progressSentence({ progress }: RolloutStratum): string | undefined {
@@ -63,6 +62,23 @@ function otherStratum(stratum: RolloutStratum): string | undefined {
   const rate = stratum.harnesses[stratum.baseline]?.exactRepeat;
   if (rate?.withheld) return `with ${describeStratum(stratum)}, ${rate.withheld}`;
   return rate && `with ${describeStratum(stratum)}, ${stratum.baseline} gave ${estimateInWords(rate, 'share')} repeats`;
+}
+
+function taskFindings(stratum: RolloutStratum): string[] {
+  const { harnesses, baseline } = stratum;
+  const { solved, gaveUp, repeatedCalls } = harnesses[baseline] ?? {};
+  if (!solved || !gaveUp || !repeatedCalls) return ['No task has been played to its end yet.'];
+  const caveat = solved.withheld ? `, but ${solved.withheld}` : '';
+  return present([
+    `Under ${baseline}, the share of tasks solved was ${estimateInFull(solved, 'share', 'task')}${caveat}.`,
+    contrastSentence(stratum, measures.solved, 'tasks solved', [
+      'solved clearly fewer tasks',
+      'solved clearly more tasks',
+    ]),
+    `Under ${baseline}, the model gave up on ${amountOf(gaveUp, 'share')} of tasks, and repeated ${amountOf(repeatedCalls, 'number')} failed calls a task.`,
+    contrastSentence(stratum, measures.gaveUp, 'giving up', ['gave up clearly less', 'gave up clearly more']),
+    contrastSentence(stratum, measures.repeatedCalls, 'repeats'),
+  ]);
 }
 
 export function rolloutFindings({ strata }: RolloutSummary): string[] {

@@ -1,7 +1,7 @@
 /** Free play's tables and figures. The published numbers are the games study's. */
 import { findFormat } from '../../../transcripts/formats.ts';
 import { outcomes } from '../../core/settings.ts';
-import { column, entriesOf, grid, headed, type Line, section } from '../../report/lines.ts';
+import { column, crossGrid, entriesOf, grid, headed, type Line, section } from '../../report/lines.ts';
 import { shortNames } from '../../report/names.ts';
 import { intervals } from '../../report/page/charts.ts';
 import type { Figure, Table } from '../../report/table.ts';
@@ -17,10 +17,9 @@ import {
 } from './analysis.ts';
 import { measures } from './measures.ts';
 import { RANDOM_PLAYOUTS } from './play.ts';
-import { taskTables } from './task-report.ts';
 
 const { exactRepeat, samePositionRepeat, illegal, unreadable, wasted, loop } = measures;
-const { legalMoves, won, lost, drawn, unfinished } = measures;
+const { legalMoves, won, lost, drawn, unfinished, solved, gaveUp, repeatedCalls, tokens } = measures;
 
 const RANDOM_PLAYER = 'random player';
 
@@ -44,17 +43,22 @@ function repeatsFigure(lines: [string, Measures][]): Figure {
   };
 }
 
-function splitTable(by: string, groups: RolloutStratum['byGame']): Table {
+/** A line for each harness in each group. One group alone has none. */
+function splitLines(groups: RolloutStratum['byGame'], short = (name: string): string => name): Line<keyof Measures>[] {
   const names = Object.keys(groups);
-  const short = shortNames(by === 'model' ? names : []);
-  const lines = names.flatMap((name) =>
-    Object.entries(groups[name]).map(([harness, cells]): [string[], Measures] => [[short(name), harness], cells]),
+  if (names.length < 2) return [];
+  return names.flatMap((name) =>
+    Object.entries(groups[name]).map(([harness, cells]): Line<keyof Measures> => [[short(name), harness], cells]),
   );
+}
+
+function splitTable(by: string, groups: RolloutStratum['byGame']): Table {
+  const short = shortNames(by === 'model' ? Object.keys(groups) : []);
   return {
     id: `by-${by}`,
     title: `Free play by ${by}`,
     says: `Exact repeats and rejected moves, for each ${by} apart.`,
-    ...grid([by, 'harness'], names.length > 1 ? lines : [], [exactRepeat, illegal]),
+    ...grid([by, 'harness'], splitLines(groups, short), [exactRepeat, illegal]),
   };
 }
 
@@ -156,6 +160,52 @@ function tablesOf(stratum: RolloutStratum): Table[] {
     contrastTable('play-contrasts', baseline, paired),
     contrastTable('against-random', 'the random player', Object.entries(againstRandom)),
     ...progress.map((each) => progressTable(each, baseline)),
+  ];
+}
+
+/** How many tool tasks each harness finishes, and how the rest are lost. */
+function taskTables(stratum: RolloutStratum): Table[] {
+  const { harnesses, baseline, solvedByFamily = {}, byModel } = stratum;
+  const lines = Object.entries(harnesses);
+  const paired = againstBaseline(stratum);
+  const main = [solved, gaveUp, repeatedCalls];
+  return [
+    {
+      id: 'tasks',
+      main: true,
+      title: 'Tool tasks by harness',
+      says: 'A task is lost by giving up, which is a reply with no call before it is done, or by running out of turns. A repeat is a failed call that fails again with nothing changed.',
+      ...grid('harness', lines, main),
+      figure: {
+        caption: 'The share of tasks solved, and of those given up, under each harness.',
+        chart: intervals(entriesOf(lines, solved, gaveUp), '%'),
+      },
+    },
+    {
+      id: 'task-contrasts',
+      main: true,
+      title: `Each harness against ${baseline}`,
+      says: `Differences on the same tasks, with shares in percentage points. ${verdictList(entriesOf(paired, changeIn(solved)), ['solves fewer', 'solves more'])}`,
+      ...grid('harness', paired, main.map(changeIn)),
+    },
+    {
+      id: 'task-costs',
+      title: 'What the tasks cost',
+      says: 'Tokens are all that the model read and wrote in a task, with no cache. Wasted replies are those in which a call failed.',
+      ...grid('harness', lines, [tokens, wasted, unreadable, unfinished]),
+    },
+    {
+      id: 'families',
+      title: 'Tasks solved, by family',
+      says: 'The tasks of a family tend to pass or fail together. In transient it is right to repeat, and in refusal to stop.',
+      ...crossGrid('family', Object.entries(solvedByFamily), 'text'),
+    },
+    {
+      id: 'by-model',
+      title: 'Tool tasks by model',
+      says: 'Each model apart.',
+      ...grid(['model', 'harness'], splitLines(byModel), main),
+    },
   ];
 }
 
