@@ -1,16 +1,16 @@
 /** What `backfire study` does: a dry run, a run on this machine, or a submission to Slurm. */
 
 import { existsSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { InputError } from '../core/errors.ts';
 import { nameList } from '../core/options.ts';
+import { Run } from '../experiments/runner.ts';
 import { loadModel } from '../models/backends.ts';
 import { shortNames } from '../report/names.ts';
 import { manifestPath } from '../store/manifest.ts';
 import { readStudy } from '../studies/file.ts';
 import { forecast } from '../studies/forecast.ts';
-import { fetchModels, modelsIn, planStudy, SkippedWork } from '../studies/plan.ts';
-import { runHere, type StudyHooks, type StudyWork } from '../studies/run.ts';
+import { type FetchedPart, fetchModels, modelsIn, planStudy, SkippedWork } from '../studies/plan.ts';
 import { type Submission, scriptsOf, submitStudy } from '../studies/slurm.ts';
 import type { BatchOptions } from './batch.ts';
 import { mergeAndReport } from './commands/merge.ts';
@@ -25,30 +25,43 @@ export interface StudyOptions extends BatchOptions {
   slurm?: Pick<Submission, 'count' | 'throttle'>;
 }
 
-function runWithProgress(work: StudyWork, options: StudyOptions, skips: SkippedWork): Promise<void> {
+/** Runs a study on this machine, loading each model once. */
+function runHere(parts: FetchedPart[], out: string, options: StudyOptions, skips: SkippedWork): Promise<void> {
   const loading = { ...options, meter: meterFor(options), longRun: true };
-  const models = modelsIn(work.parts);
+  const models = modelsIn(parts);
   const shorten = shortNames(models);
-  const nameOf = (part: string, model: string): string => `${part}, ${shorten(model)}`;
-  const parts = models.flatMap((model) =>
-    work.parts
-      .filter((part) => part.models.includes(model))
-      .map(({ name, plan }) => ({ name: nameOf(name, model), unit: plan.unit })),
+  const partsOf = (model: string): FetchedPart[] => parts.filter((part) => part.models.includes(model));
+  const titleOf = (part: FetchedPart, model: string): string => `${part.name}, ${shorten(model)}`;
+  const shown = models.flatMap((model) =>
+    partsOf(model).map((part) => ({ name: titleOf(part, model), unit: part.plan.unit })),
   );
-  return withLiveView(parts, options, (screen) => {
-    const hooks: StudyHooks = {
-      load: (name, cacheTokens) => loadWithProgress(loadModel, name, { ...loading, cacheTokens }),
-      complete: (run, model, name) =>
-        completeWithProgress({ run, model, name, part: nameOf(basename(run.path), name) }, loading, screen),
-      notify: tell,
-    };
-    return runHere(work, hooks, skips);
+  return withLiveView(shown, options, async (screen) => {
+    const runs = new Map<FetchedPart, Run>();
+    try {
+      for (const part of parts) runs.set(part, new Run(part.plan, join(out, part.name), options.shard));
+      for (const [{ identities }, run] of runs) run.listKeys(identities);
+      for (const name of models) {
+        const cacheTokens = Math.max(...partsOf(name).map(({ experiment }) => experiment.cacheTokens));
+        const model = await skips.attempt(name, undefined, () =>
+          loadWithProgress(loadModel, name, { ...loading, cacheTokens }),
+        );
+        if (!model) continue;
+        for (const part of partsOf(name)) {
+          tell(`${part.name}: ${part.plan.describe().at(-1)}`);
+          const work = { run: runs.get(part) as Run, model, name, part: titleOf(part, name) };
+          await skips.attempt(name, part.name, () => completeWithProgress(work, loading, screen));
+        }
+        model.close();
+      }
+    } finally {
+      for (const run of runs.values()) run.close();
+    }
   });
 }
 
 /** `taskFlags` are the options that a cluster's tasks must be given too. */
 export async function runStudy(file: string, given: StudyOptions, taskFlags: string[]): Promise<void> {
-  const { out = '', slurm, set, shard } = given;
+  const { out = '', slurm, set } = given;
   const study = readStudy(file, { set, models: given.model === undefined ? undefined : nameList(given.model) });
   const options: StudyOptions = { ...study.options, ...given };
   if (!out && (slurm || !options.dryRun)) throw new InputError("Name the study's folder: --out DIR.");
@@ -65,14 +78,14 @@ export async function runStudy(file: string, given: StudyOptions, taskFlags: str
     return options.json ? printJson(json) : print(text);
   }
   const skips = new SkippedWork(tell);
-  const { parts, found } = await fetchModels(planned, (name) => identify(name, options), skips);
+  const parts = await fetchModels(planned, (name) => identify(name, options), skips);
   const results = { ...options, out, html: pageOfStudy(options) };
   if (submission && parts.length > 0) {
-    const finished = await submitStudy(submission, parts, found, { print, tell });
+    const finished = await submitStudy(submission, parts, { print, tell });
     if (finished) tell('Every shard is finished, so nothing was submitted.');
     if (finished) await mergeAndReport(finished, results);
   } else {
-    await runWithProgress({ parts, found, out, shard }, options, skips);
+    await runHere(parts, out, options, skips);
     if (parts.some(({ name }) => existsSync(manifestPath(join(out, name)))))
       await printResults([out], results, { skipped: skips.list, gaps: skips.gaps });
   }

@@ -71,27 +71,23 @@ export class SkippedWork {
   }
 }
 
+export interface FetchedPart extends PlannedPart {
+  /** Who each of its `models` turned out to be. */
+  identities: ModelInfo[];
+}
+
 /** Downloads every model, and leaves those that cannot be had out of the parts and their ladders. */
 export async function fetchModels(
   planned: PlannedPart[],
   identify: (name: string) => Promise<ModelInfo>,
   skips: SkippedWork,
-): Promise<{ parts: PlannedPart[]; found: Map<string, ModelInfo> }> {
-  const found = new Map<string, ModelInfo>();
-  for (const name of modelsIn(planned)) {
-    const info = await skips.attempt(name, undefined, () => identify(name));
-    if (info) found.set(name, info);
-  }
+): Promise<FetchedPart[]> {
+  const found = new Map<string, ModelInfo | undefined>();
+  for (const name of modelsIn(planned)) found.set(name, await skips.attempt(name, undefined, () => identify(name)));
   const parts = planned.map((part) => {
-    const models = part.models.filter((name) => found.has(name));
-    return {
-      ...part,
-      models,
-      plan: withLadder(
-        part.plan,
-        models.map((name) => found.get(name) as ModelInfo),
-      ),
-    };
+    const models = part.models.filter((name) => found.get(name));
+    const identities = models.flatMap((name) => found.get(name) ?? []);
+    return { ...part, models, identities, plan: withLadder(part.plan, identities) };
   });
-  return { parts: parts.filter(({ models }) => models.length > 0), found };
+  return parts.filter(({ models }) => models.length > 0);
 }

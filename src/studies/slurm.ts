@@ -3,7 +3,6 @@
 import { existsSync, mkdirSync, readdirSync, rmdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { InputError } from '../core/errors.ts';
-import type { ModelInfo } from '../core/events.ts';
 import { fingerprint } from '../core/hash.ts';
 import { range, unique } from '../core/lists.ts';
 import { withLock } from '../core/lock.ts';
@@ -12,7 +11,7 @@ import { PACKAGE_FOLDER } from '../core/version.ts';
 import { isUnfinished } from '../experiments/shards.ts';
 import { joinedManifest } from '../store/run-folder.ts';
 import type { Study } from './file.ts';
-import type { PlannedPart } from './plan.ts';
+import type { FetchedPart } from './plan.ts';
 import { activeJobs, type BatchJob, submit } from './slurm-commands.ts';
 
 export interface Submission {
@@ -127,8 +126,7 @@ export function scriptsOf(submission: Submission): string {
 /** Gives the shards' folders when all are finished and nothing is queued, and so nothing was submitted. */
 export function submitStudy(
   submission: Submission,
-  parts: PlannedPart[],
-  found: Map<string, ModelInfo>,
+  parts: FetchedPart[],
   { print, tell }: Record<'print' | 'tell', (text: string) => void>,
 ): Promise<string[] | undefined> {
   const { count } = submission;
@@ -138,15 +136,10 @@ export function submitStudy(
     const active = activeJobs(jobName(submission), clustersOf(submission));
     checkSplit(submission, active.length > 0);
     const unfinished = (index: number): boolean =>
-      parts.some(({ name, plan, models }) => {
+      parts.some(({ name, plan, identities }) => {
         const folder = join(shardFolder(submission, index), name);
         joinedManifest(folder, plan);
-        return isUnfinished(
-          plan,
-          folder,
-          models.map((model) => found.get(model) as ModelInfo),
-          { index, count },
-        );
+        return isUnfinished(plan, folder, identities, { index, count });
       });
     const busy = active.map(({ index }) => index).filter((index) => index > 0);
     const wanted = indices.filter((index) => !busy.includes(index) && unfinished(index));
