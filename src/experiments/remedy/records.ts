@@ -3,7 +3,7 @@ import type { ModelInfo } from '../../core/events.ts';
 import { keyOf } from '../keys.ts';
 import { rolloutRecordSchema } from '../rollouts/records.ts';
 
-/** One failed move under one candidate's trace. */
+/** One failed move under one remedy's trace. */
 const scoredFailureSchema = z.object({
   /** A `slip` is the probe's perturbed move, and `own` its proposed one. A user's item is an `item`. */
   source: z.enum(['slip', 'own', 'item']),
@@ -25,7 +25,7 @@ const headSchema = z.object({
   stage: z.string(),
   case: z.int(),
   candidate: z.string(),
-  /** On the first case of a stage that confirms: the candidate's trace, as the model reads it. */
+  /** On the first case of a stage that confirms: the remedy's trace, as the model reads it. */
   example: z.string().optional(),
 });
 export type RecordHead = z.infer<typeof headSchema>;

@@ -10,7 +10,7 @@ const stageSchema = z.object({
   /** Its cases are positions, items or starts. They are numbered within its method and its purpose. */
   firstCase: z.int(),
   cases: z.int(),
-  /** How many wordings go on from it, and how many candidates for each decoder. Absent where all do. */
+  /** How many wordings go on from it, and how many remedies for each decoder. Absent where all do. */
   keeps: z.object({ wordings: z.int(), forEachDecoder: z.int() }).optional(),
 });
 export type Stage = z.infer<typeof stageSchema>;
@@ -56,7 +56,7 @@ export function inSequence(stages: UnplacedStage[]): Stage[] {
   return placed.filter(({ cases }) => cases > 0);
 }
 
-/** For each stage, the most candidates that it can have, with the plain trace. */
+/** For each stage, the most remedies that it can have, with the plain trace. */
 export function mostEntrants({ candidates, stages }: Pick<Search, 'candidates' | 'stages'>): number[] {
   let left = candidates.length;
   return stages.map(({ keeps }) => {
