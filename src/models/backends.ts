@@ -3,7 +3,7 @@ import type { ModelInfo } from '../core/events.ts';
 import type { LoadOptions } from './load.ts';
 import { type Abilities, asScoring, EVERY_ABILITY, type Model, requireAbility, type ScoringModel } from './model.ts';
 import type { ChatApi } from './remote/chat/api.ts';
-import { type Address, type Connection, connectionTo, type RemoteOptions } from './remote/connection.ts';
+import { type Address, Connection, type RemoteOptions } from './remote/connection.ts';
 import type { TokenServer } from './remote/tokens/server.ts';
 
 export type ModelLoading = LoadOptions & RemoteOptions;
@@ -43,10 +43,10 @@ function chatApi(
   const can = { score: false, constrain: false, rawPrompts: false, ...own };
   const identify = async (model: string): Promise<ModelInfo> => ({ model, revision: 'unversioned', device: 'remote' });
   async function load(model: string, options: ModelLoading): Promise<Model> {
-    const connection = connectionTo(address, model, options);
+    const connection = new Connection(address, model, options);
     const api = await (await driver()).connect(connection);
     const { ChatModel } = await import('./remote/chat/model.ts');
-    return new ChatModel(await identify(model), can, api, connection, options);
+    return new ChatModel(await identify(model), can, api, connection);
   }
   return { prefix: address.prefix, can, load, identify };
 }
@@ -54,7 +54,7 @@ function chatApi(
 /** One that takes token ids, and gives their probabilities. */
 function tokenServer(address: Address, driver: Driver<TokenServer>): Backend {
   async function reach(model: string, options: ModelLoading): Promise<TokenServer> {
-    return (await driver()).connect(connectionTo(address, model, options));
+    return (await driver()).connect(new Connection(address, model, options));
   }
   return {
     prefix: address.prefix,

@@ -1,5 +1,5 @@
 /** A server's failures: its own words for one, whatever their shape, and what each kind means for a run. */
-import { Declined, InputError, NoReply, RunError, TooLong } from '../../core/errors.ts';
+import { Declined, InputError, messageOf, NoReply, RunError, TooLong } from '../../core/errors.ts';
 
 /**
  * The server would not take a request, for a cause that is not known to lie in the prompt or the model. A caller may try
@@ -48,6 +48,36 @@ export async function fetchPlainly(url: string | URL | Request, init?: RequestIn
   // Words that were still JSON would be searched again by a client, and lost.
   const words = wordsIn(ok ? error : body).join(': ') || (text && `in full: ${text}`);
   return new Response(words || null, { status: ok ? told : status, headers });
+}
+
+/** An HTTP error, with the fields that the vendors' clients give it. */
+export interface HttpFailure {
+  status?: number;
+  headers?: Headers;
+}
+
+export function waitAsked({ headers }: HttpFailure): number | undefined {
+  const after = headers?.get('retry-after') ?? '';
+  const waits = [
+    Number.parseFloat(headers?.get('retry-after-ms') ?? ''),
+    after ? 1000 * Number(after) : Number.NaN,
+    Date.parse(after) - Date.now(),
+  ];
+  return waits.find(Number.isFinite);
+}
+
+/** A failure to connect names its cause only at the end of a chain. */
+export function wordsOf(error: unknown): string {
+  const { cause } = error as Error;
+  return cause instanceof Error ? `${messageOf(error)} (${wordsOf(cause)})` : messageOf(error);
+}
+
+/** A server that refuses a key may quote only its start, or its end after stars. */
+export function withoutKey(text: string, key?: string): string {
+  if (!key) return text;
+  const quotesIt = (word: string): boolean =>
+    word.includes(key.slice(0, 8)) || (/\*\*|\.\.\.|…/.test(word) && word.includes(key.slice(-4)));
+  return text.replace(/\S+/g, (word) => (quotesIt(word) ? '[key]' : word));
 }
 
 /** How OpenAI, Anthropic, llama.cpp, vLLM, SGLang and Ollama say that a request does not fit the window. */

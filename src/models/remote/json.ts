@@ -6,11 +6,6 @@ import { pythonJson } from '../text/python-json.ts';
 import type { Connection } from './connection.ts';
 import { fetchPlainly, Rejected } from './failures.ts';
 
-/** `--base-url` is given as for OpenAI's API, and these paths start above its `/v1`. */
-function urlOf({ baseUrl }: Connection, path: string): string {
-  return `${baseUrl}`.replace(/(\/v1)?\/*$/, path);
-}
-
 /** One request, with no retry: a POST if it has a body. */
 export async function fetchJson(
   connection: Connection,
@@ -18,8 +13,9 @@ export async function fetchJson(
   body: object | undefined,
   signal: AbortSignal,
 ): Promise<unknown> {
-  const { key } = connection;
-  const url = urlOf(connection, path);
+  const { baseUrl, key } = connection;
+  // `--base-url` is given as for OpenAI's API, and these paths start above its `/v1`.
+  const url = `${baseUrl}`.replace(/(\/v1)?\/*$/, path);
   const response = await fetchPlainly(url, {
     method: body ? 'POST' : 'GET',
     headers: { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) },
@@ -44,7 +40,7 @@ export function expectShape<T>({ model }: Connection, path: string, schema: z.Zo
 
 /** A request that runs no model. */
 export async function lookUp<T>(connection: Connection, path: string, schema: z.ZodType<T>, body?: object): Promise<T> {
-  const answer = await connection.transport.send((signal) => fetchJson(connection, path, body, signal), { free: true });
+  const answer = await connection.send((signal) => fetchJson(connection, path, body, signal), { free: true });
   return expectShape(connection, path, schema, answer);
 }
 

@@ -15,6 +15,8 @@ export interface Caps {
   priceOut?: number;
 }
 
+export type Usage = Pick<ServerCall, 'inputTokens' | 'outputTokens'>;
+
 export class Meter {
   calls = 0;
   private inputTokens = 0;
@@ -43,7 +45,7 @@ export class Meter {
     this.calls++;
   }
 
-  count({ inputTokens, outputTokens }: Pick<ServerCall, 'inputTokens' | 'outputTokens'>): void {
+  count({ inputTokens, outputTokens }: Usage): void {
     this.uncounted ||= inputTokens === undefined || outputTokens === undefined;
     this.inputTokens += inputTokens ?? 0;
     this.outputTokens += outputTokens ?? 0;

@@ -1,15 +1,14 @@
 /** What an API that takes messages must do to be a model here. */
 import { type ModelInfo, rounded, type Token } from '../../../core/events.ts';
-import type { Message, Tool, ToolCall } from '../../../core/message.ts';
+import type { ChatPrompt, ToolCall } from '../../../core/message.ts';
 import { fetchPlainly } from '../failures.ts';
+import type { Usage } from '../meter.ts';
 
 /** What is sent wherever it is taken, and left out once a server has refused it. Each sampler goes by its own name. */
 export type OptionalParameter = 'temperature' | 'reasoning' | 'adaptive' | 'logprobs' | 'limit' | 'template' | Sampler;
 type Sampler = `${string}_${string}`;
 
-export interface ChatRequest {
-  messages: Message[];
-  tools?: Tool[];
+export interface ChatRequest extends ChatPrompt {
   mustCall: boolean;
   maxTokens: number;
   temperature: number;
@@ -18,7 +17,7 @@ export interface ChatRequest {
   signal: AbortSignal;
 }
 
-export interface Completion {
+export interface Completion extends Usage {
   /** It may still hold a thought, between tags. */
   text?: string;
   /** Each with whatever the API needs back in a later request. */
@@ -31,8 +30,6 @@ export interface Completion {
   declined?: string;
   /** The server's word for why the reply ended. */
   finishReason: unknown;
-  inputTokens?: number;
-  outputTokens?: number;
   /** Of the output tokens, those that the server says were spent on reasoning. */
   reasoningTokens?: number;
   servedBy?: string;

@@ -13,7 +13,7 @@ import {
 } from '../../model.ts';
 import { pythonJson } from '../../text/python-json.ts';
 import { ROOM_TO_THINK } from '../../thought.ts';
-import { type Connection, type RemoteOptions, USUAL_CONCURRENCY } from '../connection.ts';
+import { type Connection, USUAL_CONCURRENCY } from '../connection.ts';
 import { Rejected } from '../failures.ts';
 import type { ChatApi, OptionalParameter } from './api.ts';
 import { type ChatResponse, readCompletion, usageOf } from './reading.ts';
@@ -25,8 +25,11 @@ const LEAST_ROOM = 256;
 
 const THINKS_UNASKED = 'The model thought before it replied, though it was asked not to.';
 
-/** With its request's limit on tokens, and the parameters that it left out. */
-type ResponseAndRequest = ChatResponse & { limit: number; refused: ReadonlySet<OptionalParameter> };
+/** A prompt, and how its reply is to be written. */
+type Question = ChatPrompt & GenerateOptions;
+
+/** A response, with its request's limit on tokens, and the parameters that it left out. */
+type Answer = ChatResponse & { limit: number; refused: ReadonlySet<OptionalParameter> };
 
 function withName(call: ToolCall): ToolCall {
   if (call.function.name) return call;
@@ -42,7 +45,7 @@ function withNothingEmpty(prompt: ChatPrompt): ChatPrompt {
   return { ...prompt, messages, tools: prompt.tools?.length ? prompt.tools : undefined };
 }
 
-function reasoningOf({ reasoned, refused }: ResponseAndRequest): ServerCall['reasoning'] {
+function reasoningOf({ reasoned, refused }: Answer): ServerCall['reasoning'] {
   if (reasoned) return 'on';
   if (refused.has('reasoning')) return 'server default';
   return reasoned === false ? 'off' : 'unknown';
@@ -61,8 +64,8 @@ export class ChatModel implements Model {
     readonly can: Abilities,
     private readonly api: ChatApi,
     private readonly connection: Connection,
-    private readonly options: RemoteOptions & { onNotice?(notice: string): void },
   ) {
+    const { options } = connection;
     if (options.temperature && api.lacks.includes('temperature'))
       throw new InputError(`${info.model} takes no temperature: its API has none.`);
     this.info = { ...info, server: api.server, sampling: api.sampling };
@@ -83,7 +86,7 @@ export class ChatModel implements Model {
         requireAbility('requireCall', this.info.model, this.can, 'A harness that requires a call');
       if (constraint.refuses) requireAbility('constrain', this.info.model, this.can, 'A ban');
     }
-    const answer = await this.wholeAnswer(withNothingEmpty(prompt as ChatPrompt), options);
+    const answer = await this.wholeAnswer({ ...withNothingEmpty(prompt as ChatPrompt), ...options });
     const { reply, tokens, refused, inputTokens, outputTokens, servedBy } = answer;
     onCall?.({
       inputTokens,
@@ -103,7 +106,7 @@ export class ChatModel implements Model {
       yield token;
     }
     if (!hasTools(prompt)) return finish?.(reply) ?? reply;
-    return { written: reply, words: answer.parts.words, calls: answer.parts.calls, inputTokens, outputTokens };
+    return { written: reply, words: answer.words, calls: answer.calls, inputTokens, outputTokens };
   }
 
   noticesOn(): string[] {
@@ -113,7 +116,7 @@ export class ChatModel implements Model {
   close(): void {}
 
   private tell(notice: string): void {
-    if (!this.notices.has(notice)) this.options.onNotice?.(notice);
+    if (!this.notices.has(notice)) this.connection.options.onNotice?.(notice);
     this.notices.add(notice);
   }
 
@@ -122,18 +125,19 @@ export class ChatModel implements Model {
   }
 
   /** An answer whose thought, if it has one, came to an end. */
-  private async wholeAnswer(prompt: ChatPrompt, options: GenerateOptions): Promise<ResponseAndRequest> {
-    const own = prompt.think || options.reasonsAloud || this.thinksUnasked ? ROOMS : [options.maxTokens, ...ROOMS];
-    const limits = this.options.maxTokens === undefined ? own : [this.options.maxTokens];
+  private async wholeAnswer(question: Question): Promise<Answer> {
+    const { maxTokens: given } = this.connection.options;
+    const own = question.think || question.reasonsAloud || this.thinksUnasked ? ROOMS : [question.maxTokens, ...ROOMS];
+    const limits = given === undefined ? own : [given];
     let spent = 0;
     for (const limit of limits) {
-      const answer = await this.askWithRoom(prompt, limit, options);
+      const answer = await this.askWithRoom(question, limit);
       if (!answer.cut && answer.thoughtOnly)
         throw new NoReply(`${this.info.model} ended its turn with a thought, and no reply.`);
       if (!answer.cut) return answer;
-      if (!this.wasCutInThought(answer, prompt, options)) {
-        const hadRoom = limit >= ROOM_TO_THINK || this.options.maxTokens !== undefined;
-        return (hadRoom ? undefined : await this.answerIfItWasThinking(prompt, options)) ?? answer;
+      if (!this.wasCutInThought(answer, question)) {
+        const hadRoom = limit >= ROOM_TO_THINK || given !== undefined;
+        return (hadRoom ? undefined : await this.answerIfItWasThinking(question)) ?? answer;
       }
       if (answer.reasoned || answer.refused.has('reasoning')) this.thinksUnasked = true;
       spent = answer.limit;
@@ -144,11 +148,7 @@ export class ChatModel implements Model {
     );
   }
 
-  private wasCutInThought(
-    { reply, thought, reasoned }: ChatResponse,
-    { think }: ChatPrompt,
-    { finish }: GenerateOptions,
-  ): boolean {
+  private wasCutInThought({ reply, thought, reasoned }: ChatResponse, { think, finish }: Question): boolean {
     if (!reply.trim()) return true;
     // Where it is known to think, text with no closed thought before it is the thought.
     if (!thought && (think || this.thinksUnasked) && !reasoned) return true;
@@ -156,48 +156,40 @@ export class ChatModel implements Model {
   }
 
   /** A thought that the template opened has no tag until it ends, so a cut one looks like prose. One try with room tells. */
-  private async answerIfItWasThinking(
-    prompt: ChatPrompt,
-    options: GenerateOptions,
-  ): Promise<ResponseAndRequest | undefined> {
+  private async answerIfItWasThinking(question: Question): Promise<Answer | undefined> {
     if (this.thinksUnasked === false) return undefined;
-    const roomy = await this.askWithRoom(prompt, ROOM_TO_THINK, options).catch((error) => {
+    const roomy = await this.askWithRoom(question, ROOM_TO_THINK).catch((error) => {
       if (!(error instanceof Refusal || error instanceof Rejected)) throw error;
       return undefined;
     });
     this.thinksUnasked ||= Boolean(roomy?.thought);
     if (!roomy?.thought) return undefined;
-    return roomy.cut || roomy.thoughtOnly ? this.wholeAnswer(prompt, options) : roomy;
+    return roomy.cut || roomy.thoughtOnly ? this.wholeAnswer(question) : roomy;
   }
 
   /** Room that Backfire chose may be more than the server has, which says nothing of the context. It is then halved. */
-  private async askWithRoom(prompt: ChatPrompt, limit: number, options: GenerateOptions): Promise<ResponseAndRequest> {
+  private async askWithRoom(question: Question, limit: number): Promise<Answer> {
     try {
-      return await this.ask(prompt, limit, options);
+      return await this.ask(question, limit);
     } catch (error) {
       const aboutRoom = error instanceof TooLong || (error instanceof Rejected && /max_\w*tokens/.test(error.message));
-      if (!aboutRoom || this.options.maxTokens !== undefined || limit / 2 < LEAST_ROOM) throw error;
-      return this.askWithRoom(prompt, limit / 2, options);
+      if (!aboutRoom || this.connection.options.maxTokens !== undefined || limit / 2 < LEAST_ROOM) throw error;
+      return this.askWithRoom(question, limit / 2);
     }
   }
 
   /** A refusal to reply is paid for like any reply, so it is asked again only once. */
-  private async ask(prompt: ChatPrompt, maxTokens: number, options: GenerateOptions): Promise<ResponseAndRequest> {
-    let answer = await this.askAsTaken(prompt, maxTokens, options);
-    if (answer.declined && this.options.retries !== 0) answer = await this.askAsTaken(prompt, maxTokens, options);
+  private async ask(question: Question, maxTokens: number): Promise<Answer> {
+    let answer = await this.askAsTaken(question, maxTokens);
+    if (answer.declined && this.connection.options.retries !== 0) answer = await this.askAsTaken(question, maxTokens);
     if (answer.declined) throw new Declined(`${this.info.model} refused to reply (${answer.declined.slice(0, 200)}).`);
     return answer;
   }
 
   /** Asks again without each parameter that the server refuses. */
-  private async askAsTaken(
-    { messages, tools, think = false }: ChatPrompt,
-    maxTokens: number,
-    options: GenerateOptions,
-  ): Promise<ResponseAndRequest> {
-    const { temperature, constraint } = options;
+  private async askAsTaken(question: Question, maxTokens: number): Promise<Answer> {
+    const { tools, think = false, temperature, constraint } = question;
     const mustCall = tools !== undefined && constraint?.kind === 'calls' && constraint.required;
-    const { transport } = this.connection;
     for (;;) {
       if (temperature > 0 && this.refused.has('temperature'))
         throw new InputError(`${this.info.model} takes no temperature.`);
@@ -205,21 +197,12 @@ export class ChatModel implements Model {
       // Adaptive thinking is not sent then, so no refusal can be of that.
       if (!think) refused.add('adaptive');
       const request = async (signal: AbortSignal): Promise<ChatResponse> => {
-        const completion = await this.api.complete({
-          messages,
-          tools,
-          mustCall,
-          maxTokens,
-          temperature,
-          think,
-          refused,
-          signal,
-        });
-        transport.meter.count(usageOf(completion));
+        const completion = await this.api.complete({ ...question, mustCall, maxTokens, think, refused, signal });
+        this.connection.meter.count(usageOf(completion));
         return readCompletion(completion, tools !== undefined);
       };
       try {
-        return { ...(await transport.send(request, { signal: options.signal })), limit: maxTokens, refused };
+        return { ...(await this.connection.send(request, { signal: question.signal })), limit: maxTokens, refused };
       } catch (error) {
         const named = error instanceof Rejected ? this.parametersNamedIn(error, refused) : [];
         if (named.length === 0) throw error;

@@ -78,12 +78,7 @@ export function connect({ name, baseUrl, key }: Connection): ChatApi {
       limit: /max_completion_tokens/,
     },
     async complete({ messages, tools, mustCall, maxTokens, temperature, think, refused, signal }) {
-      const {
-        choices,
-        usage,
-        model,
-        system_fingerprint: server,
-      } = await client.chat.completions.create(
+      const response = await client.chat.completions.create(
         {
           model: name,
           messages: messages as OpenAI.ChatCompletionMessageParam[],
@@ -99,7 +94,8 @@ export function connect({ name, baseUrl, key }: Connection): ChatApi {
         },
         { signal },
       );
-      if (server === 'fp_ollama')
+      const { choices, usage, model } = response;
+      if (response.system_fingerprint === 'fp_ollama')
         throw new InputError(
           `Ollama's OpenAI API penalizes repeats and cuts a long context, unasked. Use --model ollama:${name}.`,
         );

@@ -1,19 +1,18 @@
 /** Sorts what a chat API sent back into the thought, the reply and the reply's own tokens. */
-import type { ServerCall, Token } from '../../../core/events.ts';
+import type { Token } from '../../../core/events.ts';
 import type { Reply, ToolCall } from '../../../core/message.ts';
 import { callOf, readReply } from '../../text/read-reply.ts';
 import { argumentsOf, callInText } from '../../text/tools.ts';
 import { splitThought } from '../../thought.ts';
+import type { Usage } from '../meter.ts';
 import type { Completion } from './api.ts';
 
-export interface ChatResponse extends Pick<ServerCall, 'inputTokens' | 'outputTokens' | 'servedBy'> {
+export interface ChatResponse extends Usage, Pick<Reply, 'words' | 'calls'>, Pick<Completion, 'declined' | 'servedBy'> {
   thought: string;
   /** The words, and any calls in plain text. */
   reply: string;
-  parts: Pick<Reply, 'words' | 'calls'>;
   tokens: Token[];
   cut: boolean;
-  declined?: string;
   /** There is a thought, and no reply after it. */
   thoughtOnly: boolean;
   /** Absent where the answer does not show whether the model reasoned. */
@@ -34,11 +33,7 @@ function counted(tokens: unknown, least: number): number | undefined {
   return typeof tokens === 'number' && tokens >= least ? tokens : undefined;
 }
 
-export function usageOf({
-  text,
-  inputTokens,
-  outputTokens,
-}: Completion): Pick<ServerCall, 'inputTokens' | 'outputTokens'> {
+export function usageOf({ text, inputTokens, outputTokens }: Completion): Usage {
   return { inputTokens: counted(inputTokens, 1), outputTokens: counted(outputTokens, text ? 1 : 0) };
 }
 
@@ -95,7 +90,7 @@ export function readCompletion(completion: Completion, hasTools: boolean): ChatR
   return {
     thought,
     reply,
-    parts,
+    ...parts,
     tokens: thought || own.thought !== undefined ? tokensOfReply(covering, reply) : covering,
     cut,
     declined,

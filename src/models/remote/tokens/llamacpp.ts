@@ -6,6 +6,7 @@ import { win32 } from 'node:path';
 import { z } from 'zod';
 import { sum } from '../../../core/lists.ts';
 import { TOP, type TokenOdds } from '../../../engine/protocol.ts';
+import type { ScoreOptions } from '../../model.ts';
 import { draw } from '../../sampling.ts';
 import { TemplateRefusal } from '../../text/arrangements.ts';
 import { memoized } from '../../text/memoized.ts';
@@ -15,7 +16,7 @@ import { type Chat, withParsedArguments } from '../../text/tools.ts';
 import { type Chance, refusedEveryToken } from '../../token-source.ts';
 import type { Connection } from '../connection.ts';
 import { expectShape, fetchJson, lookUp, lookUpIfTold } from '../json.ts';
-import { type ForcedToken, type Forcing, ignored, infoOf, runModel, type TokenServer } from './server.ts';
+import { type ForcedToken, ignored, infoOf, runModel, type TokenServer, tokenize } from './server.ts';
 import { looksSpecial } from './vocabulary.ts';
 
 const NEUTRAL = {
@@ -63,6 +64,7 @@ const stepsSchema = z.object({
   completion_probabilities: z.array(candidateSchema.extend({ top_logprobs: z.array(candidateSchema).min(1) })).min(1),
   stop_type: z.string().optional(),
 });
+type Steps = z.infer<typeof stepsSchema>;
 
 /** The most that the tokens past `listed` can weigh at a temperature, on the scale on which a token weighs p^(1/T). */
 function weightPast(listed: TokenOdds[], vocabulary: number, temperature: number): number {
@@ -96,15 +98,14 @@ class LlamaCpp implements TokenServer {
         // This is how it answers when the template itself refuses the messages.
         throw error.status === 500 ? Object.assign(error, { status: 400 }) : error;
       });
-    const answer = await connection.transport.send(request, { free: true });
+    const answer = await connection.send(request, { free: true });
     const { prompt } = expectShape(connection, '/apply-template', z.object({ prompt: z.string() }), answer);
     const rounds = holdsAwkwardNumber([chat.tools, chat.messages.map(withParsedArguments)]);
     return { text: prompt, lacksOpening: true, notice: rounds ? ROUNDS_NUMBERS : undefined };
   }
 
-  async encode(content: string, addSpecialTokens: boolean): Promise<number[]> {
-    const body = { model: this.connection.name, content, add_special: addSpecialTokens };
-    return (await lookUp(this.connection, '/tokenize', z.object({ tokens: z.array(z.int()) }), body)).tokens;
+  encode(content: string, addSpecialTokens: boolean): Promise<number[]> {
+    return tokenize(this.connection, { content, add_special: addSpecialTokens });
   }
 
   async decode(tokens: number[]): Promise<string> {
@@ -131,13 +132,8 @@ class LlamaCpp implements TokenServer {
     const weightOf = (listed: TokenOdds[]): number => sum(listed.map(({ logprob }) => Math.exp(logprob / temperature)));
     const among = (listed: TokenOdds[]): number => {
       if (listed.length === 0) throw refusedEveryToken();
-      return listed[
-        draw(
-          Float32Array.from(listed, ({ logprob }) => logprob),
-          temperature,
-          random,
-        )
-      ].id;
+      const logprobs = Float32Array.from(listed, ({ logprob }) => logprob);
+      return listed[draw(logprobs, temperature, random)].id;
     };
     const likely = await this.likeliest(context, LIKELY_TOKENS, signal);
     const first = allowed(likely);
@@ -149,15 +145,15 @@ class LlamaCpp implements TokenServer {
     return among(point < weightOf(all) && all.length > first.length ? all.slice(first.length) : all);
   }
 
-  async force(context: number[], tokens: number[], { signal, cache = true }: Forcing): Promise<ForcedToken[]> {
+  async force(context: number[], tokens: number[], options: ScoreOptions): Promise<ForcedToken[]> {
     const whole = await Promise.all(tokens.map((id) => this.isWholeText(id)));
     const forced: ForcedToken[] = [];
     while (forced.length < tokens.length) {
       const start = forced.length;
       const before = [...context, ...tokens.slice(0, start)];
       const end = whole.includes(false, start) ? whole.indexOf(false, start) : tokens.length;
-      if (end > start) forced.push(...(await this.forceByGrammar(before, tokens.slice(start, end), cache, signal)));
-      else forced.push(await this.findInVocabulary(before, tokens[start], signal));
+      if (end > start) forced.push(...(await this.forceByGrammar(before, tokens.slice(start, end), options)));
+      else forced.push(await this.findInVocabulary(before, tokens[start], options.signal));
     }
     return forced;
   }
@@ -167,12 +163,8 @@ class LlamaCpp implements TokenServer {
   }
 
   /** A grammar of ids, since one of text would let the server choose another tokenization. */
-  private async forceByGrammar(
-    context: number[],
-    tokens: number[],
-    cache: boolean,
-    signal?: AbortSignal,
-  ): Promise<ForcedToken[]> {
+  private async forceByGrammar(context: number[], tokens: number[], options: ScoreOptions): Promise<ForcedToken[]> {
+    const { signal, cache = true } = options;
     const grammar = `root ::= ${tokens.map((id) => `<[${id}]>`).join(' ')}`;
     const answer = await this.complete(context, tokens.length, { grammar, cache_prompt: cache }, signal);
     return tokens.map((id, step) => {
@@ -195,12 +187,7 @@ class LlamaCpp implements TokenServer {
     return (await this.complete(context, 1, fields, signal)).completion_probabilities[0].top_logprobs;
   }
 
-  private complete(
-    context: number[],
-    count: number,
-    fields: object,
-    signal?: AbortSignal,
-  ): Promise<z.infer<typeof stepsSchema>> {
+  private complete(context: number[], count: number, fields: object, signal?: AbortSignal): Promise<Steps> {
     const body = {
       ...NEUTRAL,
       model: this.connection.name,
@@ -222,11 +209,8 @@ export async function connect(connection: Connection): Promise<TokenServer> {
   const { data } = await lookUp(connection, '/v1/models', modelsSchema);
   // A server with one model answers to any name.
   const card = data.find(({ id }) => id === connection.name) ?? data[0];
-  const {
-    n_vocab: vocabulary,
-    n_params: parameters,
-    size,
-  } = expectShape(connection, '/v1/models', metaSchema, card?.meta);
+  const meta = expectShape(connection, '/v1/models', metaSchema, card?.meta);
+  const { n_vocab: vocabulary, n_params: parameters, size } = meta;
   // It applies the adapters that it was started with to every request.
   const adapters = (await lookUpIfTold(connection, '/lora-adapters', adaptersSchema)) ?? [];
   const applied = adapters.filter(({ scale }) => scale !== 0).map(({ path, scale }) => `${basename(path)} × ${scale}`);

@@ -28,8 +28,6 @@ import { proveScoring, SELF_CHECK_TEXT } from './self-check.ts';
 import { ignored, type TokenServer } from './server.ts';
 import { ServerVocabulary } from './vocabulary.ts';
 
-type ServedModelOptions = RemoteOptions & { onNotice?(notice: string): void };
-
 /** Each refused token takes one more request. */
 const MOST_REFUSALS = 200;
 
@@ -65,7 +63,7 @@ export class ServedModel implements ScoringModel {
   private constructor(
     private readonly server: TokenServer,
     private readonly vocabulary: ServerVocabulary,
-    private readonly options: ServedModelOptions,
+    private readonly options: RemoteOptions,
   ) {
     this.info = server.info;
     this.concurrency = options.concurrency ?? Math.min(server.slots ?? USUAL_CONCURRENCY, USUAL_CONCURRENCY);
@@ -74,7 +72,7 @@ export class ServedModel implements ScoringModel {
     this.limit = limiter(this.concurrency);
   }
 
-  static async open(server: TokenServer, options: ServedModelOptions): Promise<ServedModel> {
+  static async open(server: TokenServer, options: RemoteOptions): Promise<ServedModel> {
     const model = new ServedModel(server, await ServerVocabulary.of(server), options);
     await proveScoring(server, (await model.prompts.contextOf({ prompt: SELF_CHECK_TEXT })).ids);
     return model;

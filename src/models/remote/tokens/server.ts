@@ -4,22 +4,15 @@ import { InputError } from '../../../core/errors.ts';
 import type { ModelInfo } from '../../../core/events.ts';
 import { fingerprint } from '../../../core/hash.ts';
 import type { TokenOdds } from '../../../engine/protocol.ts';
+import type { Score, ScoreOptions } from '../../model.ts';
 import type { Templated } from '../../text/prompts.ts';
 import type { Chat } from '../../text/tools.ts';
 import type { Chance } from '../../token-source.ts';
 import type { Connection } from '../connection.ts';
 import { expectShape, fetchJson, lookUp } from '../json.ts';
+import type { Usage } from '../meter.ts';
 
-export interface ForcedToken {
-  logprob: number;
-  greedy: boolean;
-}
-
-export interface Forcing {
-  signal?: AbortSignal;
-  /** False asks the server not to use its prefix cache, where it can be asked. */
-  cache?: boolean;
-}
+export type ForcedToken = Omit<Score, 'tokens'>;
 
 export interface TokenServer {
   info: ModelInfo;
@@ -37,7 +30,8 @@ export interface TokenServer {
   top(context: number[], signal?: AbortSignal): Promise<TokenOdds[]>;
   /** The likeliest next token that is not banned, or one drawn among those at the temperature. */
   draw(context: number[], chance: Chance, banned: number[], signal?: AbortSignal): Promise<number>;
-  force(context: number[], tokens: number[], forcing: Forcing): Promise<ForcedToken[]>;
+  /** Where `cache` is false, it is asked not to use its prefix cache, if it can be asked. */
+  force(context: number[], tokens: number[], options: ScoreOptions): Promise<ForcedToken[]>;
   /** Whether it stops once it has written this token. */
   stopsAt(context: number[], id: number): Promise<boolean>;
 }
@@ -71,25 +65,29 @@ export async function runModel<T>(
   path: string,
   schema: z.ZodType<T>,
   body: object,
-  usage: { inputTokens: number; outputTokens: number },
+  usage: Usage,
   signal?: AbortSignal,
 ): Promise<T> {
-  const { transport } = connection;
   async function request(own: AbortSignal): Promise<T> {
     const answer = await fetchJson(connection, path, body, own);
-    transport.meter.count(usage);
+    connection.meter.count(usage);
     if (!answeredWell.has(connection)) return expectShape(connection, path, schema, answer);
     const { data } = schema.safeParse(answer);
     if (data === undefined) throw new Error(`a malformed answer to ${path}`);
     return data;
   }
-  const answer = await transport.send(request, { signal });
+  const answer = await connection.send(request, { signal });
   answeredWell.add(connection);
   return answer;
 }
 
 export function ignored({ model }: Pick<Connection, 'model'>, field: string): InputError {
   return new InputError(`The server of ${model} ignores ${field}, so it cannot score. A newer version of it may.`);
+}
+
+export async function tokenize(connection: Connection, fields: object): Promise<number[]> {
+  const body = { model: connection.name, ...fields };
+  return (await lookUp(connection, '/tokenize', z.object({ tokens: z.array(z.int()) }), body)).tokens;
 }
 
 /** An adapter has a `parent`, whose window it shares. */

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { TOP } from '../../../engine/protocol.ts';
 import type { Connection } from '../connection.ts';
 import { lookUp, lookUpIfTold } from '../json.ts';
-import { ignored, infoOf, listedAs, listModels, NEUTRAL, runModel, type TokenServer } from './server.ts';
+import { ignored, infoOf, listedAs, listModels, NEUTRAL, runModel, type TokenServer, tokenize } from './server.ts';
 
 const BIAS = 100;
 
@@ -15,7 +15,6 @@ const settingsSchema = z.object({
   quantization: z.string().nullish(),
   enable_lora: z.boolean().nullish(),
 });
-const tokensSchema = z.object({ tokens: z.array(z.int()) });
 
 /** A token comes as its log-probability, its id and its text. The first one asked for has no probability. */
 const entry = z.tuple([z.number(), z.int()], z.unknown()).transform(([logprob, id]) => ({ id, logprob }));
@@ -63,16 +62,11 @@ export async function connect(connection: Connection): Promise<TokenServer> {
     info: infoOf(connection, server, [file, told?.revision], NEUTRAL),
     window: card.window,
     decode,
+    encode: (prompt, addSpecialTokens) => tokenize(connection, { prompt, add_special_tokens: addSpecialTokens }),
 
     async applyTemplate(chat, think) {
-      const body = { model, ...chat, chat_template_kwargs: { enable_thinking: think } };
-      const { tokens } = await lookUp(connection, '/tokenize', tokensSchema, body);
-      return { text: await decode(tokens), ids: tokens };
-    },
-
-    async encode(prompt, addSpecialTokens) {
-      const body = { model, prompt, add_special_tokens: addSpecialTokens };
-      return (await lookUp(connection, '/tokenize', tokensSchema, body)).tokens;
+      const ids = await tokenize(connection, { ...chat, chat_template_kwargs: { enable_thinking: think } });
+      return { text: await decode(ids), ids };
     },
 
     write: async (context) => (await generate(context, {}, {})).output_token_logprobs[0],

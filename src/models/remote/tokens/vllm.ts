@@ -3,21 +3,10 @@ import { z } from 'zod';
 import { TOP, type TokenOdds } from '../../../engine/protocol.ts';
 import type { Connection } from '../connection.ts';
 import { lookUp, lookUpIfTold } from '../json.ts';
-import {
-  type ForcedToken,
-  ignored,
-  infoOf,
-  listedAs,
-  listModels,
-  NEUTRAL,
-  runModel,
-  type TokenServer,
-} from './server.ts';
+import { ignored, infoOf, listedAs, listModels, NEUTRAL, runModel, type TokenServer, tokenize } from './server.ts';
 
 /** The largest bias that it takes. */
 const BAN = -100;
-
-const tokensSchema = z.object({ tokens: z.array(z.int()) });
 
 const tokenId = z
   .string()
@@ -32,27 +21,26 @@ const choiceSchema = z.object({
   }),
 });
 const completionSchema = z.object({ choices: z.tuple([choiceSchema]) });
+type Choice = z.infer<typeof choiceSchema>;
 
 export async function connect(connection: Connection): Promise<TokenServer> {
   const model = connection.name;
   const card = listedAs(model, await listModels(connection));
   const told = await lookUpIfTold(connection, '/version', z.object({ version: z.string() }));
+  const server = { name: `vLLM ${told?.version ?? ''}`.trim(), file: card.root ?? undefined };
 
-  async function complete(
-    context: number[],
-    fields: object,
-    signal?: AbortSignal,
-  ): Promise<z.infer<typeof choiceSchema>> {
-    const usual = {
+  async function complete(context: number[], fields: object, signal?: AbortSignal): Promise<Choice> {
+    const body = {
+      ...NEUTRAL,
       model,
       prompt: context,
       max_tokens: 1,
       temperature: 0,
       logprobs: 0,
       return_tokens_as_token_ids: true,
+      ...fields,
     };
     const usage = { inputTokens: context.length, outputTokens: 1 };
-    const body = { ...NEUTRAL, ...usual, ...fields };
     return (await runModel(connection, '/v1/completions', completionSchema, body, usage, signal)).choices[0];
   }
 
@@ -61,24 +49,15 @@ export async function connect(connection: Connection): Promise<TokenServer> {
   }
 
   return {
-    info: infoOf(
-      connection,
-      { name: `vLLM ${told?.version ?? ''}`.trim(), file: card.root ?? undefined },
-      [card.root],
-      NEUTRAL,
-    ),
+    info: infoOf(connection, server, [card.root], NEUTRAL),
     window: card.window,
     decode,
+    encode: (prompt, addSpecialTokens) => tokenize(connection, { prompt, add_special_tokens: addSpecialTokens }),
 
     async applyTemplate(chat, think) {
-      const body = { model, ...chat, add_generation_prompt: true, chat_template_kwargs: { enable_thinking: think } };
-      const { tokens } = await lookUp(connection, '/tokenize', tokensSchema, body);
-      return { text: await decode(tokens), ids: tokens };
-    },
-
-    async encode(prompt, addSpecialTokens) {
-      const body = { model, prompt, add_special_tokens: addSpecialTokens };
-      return (await lookUp(connection, '/tokenize', tokensSchema, body)).tokens;
+      const fields = { ...chat, add_generation_prompt: true, chat_template_kwargs: { enable_thinking: think } };
+      const ids = await tokenize(connection, fields);
+      return { text: await decode(ids), ids };
     },
 
     async write(context) {
@@ -96,18 +75,15 @@ export async function connect(connection: Connection): Promise<TokenServer> {
 
     async draw(context, { temperature, random }, banned, signal) {
       const bias = Object.fromEntries(banned.map((id) => [id, BAN]));
-      return (await complete(context, { temperature, seed: random.bits(), logit_bias: bias }, signal)).logprobs
-        .tokens[0];
+      const { logprobs } = await complete(context, { temperature, seed: random.bits(), logit_bias: bias }, signal);
+      return logprobs.tokens[0];
     },
 
     async force(context, tokens, { signal }) {
-      const forced: ForcedToken[] = [];
+      const forced = [];
       for (const [step, id] of tokens.entries()) {
-        const { logprobs } = await complete(
-          [...context, ...tokens.slice(0, step)],
-          { logprob_token_ids: [id] },
-          signal,
-        );
+        const before = [...context, ...tokens.slice(0, step)];
+        const { logprobs } = await complete(before, { logprob_token_ids: [id] }, signal);
         const logprob = logprobs.top_logprobs[0][`token_id:${id}`];
         if (logprob === undefined) throw ignored(connection, 'logprob_token_ids');
         forced.push({ logprob, greedy: logprobs.tokens[0] === id });
