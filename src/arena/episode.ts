@@ -58,6 +58,10 @@ function checkModel(model: Model, lanes: Player[]): void {
     );
   const forcing = lanes.map(({ harness }) => harness).find(({ mustCall }) => mustCall);
   if (forcing) requireAbility('requireCall', model.info.model, model.can, `The ${forcing.name} harness`);
+  if (forcing && setup.settings.think && model.can.requireCallInThought === false)
+    throw new InputError(
+      `The ${forcing.name} harness cannot run on ${model.info.model} with --think: its API requires a call only with thinking off.`,
+    );
   checkPrompt(model, verbatimPrompt(setup, startMatch(setup)));
 }
 

@@ -37,6 +37,8 @@ function findCut(document: Document, text: string, isSentence: (key: string) => 
   return found;
 }
 
+const QUOTE_IT = 'A text needs quotes if it holds ": " or starts with a sign such as { or *.';
+
 /** Reads YAML, and so JSON too. `isSentence` says which keys hold free text. */
 export function readYaml(path: string, kind: InputKind, isSentence = (_key: string) => false): YamlFile {
   const lineCounter = new LineCounter();
@@ -45,7 +47,8 @@ export function readYaml(path: string, kind: InputKind, isSentence = (_key: stri
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
   // A text that starts with "!" loses its first word as an unknown tag, of which the library only warns.
   const [fault] = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
-  if (fault) throw new InputError(`${path} line ${lineAt(fault.pos[0])}: not valid YAML (${fault.message}).`);
+  if (fault)
+    throw new InputError(`${path} line ${lineAt(fault.pos[0])}: not valid YAML (${fault.message}). ${QUOTE_IT}`);
   const cut = findCut(document, text, isSentence);
   if (cut !== undefined) {
     throw new InputError(
@@ -57,7 +60,7 @@ export function readYaml(path: string, kind: InputKind, isSentence = (_key: stri
     try {
       value = document.toJS();
     } catch (error) {
-      throw new InputError(`not valid YAML (${messageOf(error)}).`);
+      throw new InputError(`not valid YAML (${messageOf(error)}). ${QUOTE_IT}`);
     }
     checkNesting(value);
     return { value, document, lineAt };

@@ -2,12 +2,9 @@
 
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { isServed } from '../core/events.ts';
-import { groupBy, unique } from '../core/lists.ts';
 import { plural } from '../core/text.ts';
 import { AGREEMENT } from '../models/load.ts';
 import { KeySet } from '../store/key-set.ts';
-import { readLog } from '../store/log-file.ts';
 import {
   keyedSchema,
   plansFolder,
@@ -18,6 +15,7 @@ import {
   voidPath,
 } from '../store/run-folder.ts';
 import type { StoredRun } from './runs.ts';
+import { ModelNames } from './same-weights.ts';
 
 /** A record of version 1 lacks these, and does not disagree for that. */
 const LATER_FIELDS = ['play', 'servedBy'];
@@ -27,28 +25,32 @@ export function agree(a: unknown, b: unknown): boolean {
   if (typeof a === 'number' && typeof b === 'number') return Math.abs(a - b) <= AGREEMENT;
   if (typeof a !== 'object' || typeof b !== 'object' || !a || !b) return a === b;
   if (Array.isArray(a) && Array.isArray(b) && a.length !== b.length) return false;
+  // An episode's file is named after the model as its own folder spells it.
   const fields = Object.keys({ ...a, ...b }).filter(
-    (field) => !LATER_FIELDS.includes(field) || (field in a && field in b),
+    (field) => field !== 'episode' && (!LATER_FIELDS.includes(field) || (field in a && field in b)),
   );
   return fields.every((field) => agree((a as Record<string, unknown>)[field], (b as Record<string, unknown>)[field]));
 }
 
-function keysIn(paths: string[]): KeySet {
+function keysIn(folders: string[], logs: (typeof recordsPath)[]): KeySet {
+  const names = new ModelNames(folders);
   const keys = new KeySet();
-  for (const path of paths) for (const { key } of readLog(path, keyedSchema)) keys.add(key);
+  for (const path of logs.flatMap((pathOf) => folders.map(pathOf)))
+    for (const { key } of names.read(path, keyedSchema)) keys.add(key);
   return keys;
 }
 
 /** The keys that have a record, or are known to have none. */
 export function settledIn(folders: string[]): KeySet {
-  return keysIn([recordsPath, voidPath, refusedPath].flatMap((pathOf) => folders.map(pathOf)));
+  return keysIn(folders, [recordsPath, voidPath, refusedPath]);
 }
 
 /** The keys that were refused, and have had no answer since. */
 export function refusedKeys(folders: string[]): RefusedKey[] {
-  const refused = folders.flatMap((folder) => [...readLog(refusedPath(folder), refusedKeySchema)]);
+  const names = new ModelNames(folders);
+  const refused = folders.flatMap((folder) => [...names.read(refusedPath(folder), refusedKeySchema)]);
   if (refused.length === 0) return [];
-  const answered = keysIn([recordsPath, voidPath].flatMap((pathOf) => folders.map(pathOf)));
+  const answered = keysIn(folders, [recordsPath, voidPath]);
   return [...new Map(refused.map((each) => [each.key, each])).values()].filter(({ key }) => !answered.has(key));
 }
 
@@ -57,22 +59,24 @@ export function missingKeys(folders: string[]): string[] {
   const plans = folders.map(plansFolder).filter(existsSync);
   if (plans.length === 0) return [];
   const done = settledIn(folders);
+  const names = new ModelNames(folders);
   const missing = new Set<string>();
   // Shards of one run hold the same plans under the same names.
   const paths = new Map(plans.flatMap((folder) => readdirSync(folder).map((name) => [name, join(folder, name)])));
   for (const path of paths.values())
-    for (const { key } of readLog(path, keyedSchema)) if (!done.has(key)) missing.add(key);
+    for (const { key } of names.read(path, keyedSchema)) if (!done.has(key)) missing.add(key);
   return [...missing];
 }
 
 /** Only the records that several folders have are held in memory. */
 function countConflicts(folders: string[]): number {
   if (folders.length < 2) return 0;
-  const all = keysIn(folders.map(recordsPath));
+  const all = keysIn(folders, [recordsPath]);
+  const names = new ModelNames(folders);
   const firsts = new Map<string, unknown>();
   const conflicting = new Set<string>();
   for (const folder of folders) {
-    for (const record of readLog(recordsPath(folder), keyedSchema.loose())) {
+    for (const record of names.read(recordsPath(folder), keyedSchema.loose())) {
       if (!all.hasTwice(record.key)) continue;
       if (!firsts.has(record.key)) firsts.set(record.key, record);
       else if (!agree(firsts.get(record.key), record)) conflicting.add(record.key);
@@ -85,10 +89,6 @@ export function gapsIn(runs: StoredRun[]): string[] {
   const folders = runs.map(({ folder }) => folder);
   const missing = missingKeys(folders).length;
   const conflicting = countConflicts(folders);
-  const local = runs.flatMap(({ manifest }) => manifest.history).filter((pass) => !isServed(pass));
-  const names = [...groupBy(local, ({ revision }) => revision).values()].map((same) =>
-    unique(same.map(({ model }) => model)),
-  );
   return [
     ...runs.flatMap(({ folder, manifest: { unfinished = [] } }) =>
       unfinished.map((model) => `The last command for ${model} in ${folder} has not finished. Run it again to go on.`),
@@ -99,11 +99,5 @@ export function gapsIn(runs: StoredRun[]): string[] {
           `The folders disagree on ${plural(conflicting, 'key')}. The first folder's value is used, and "backfire merge" names them.`,
         ]
       : []),
-    ...names
-      .filter((same) => same.length > 1)
-      .map(
-        (same) =>
-          `${same.join(' and ')} are the same weights, and count as different models. Give every shard the same --model.`,
-      ),
   ];
 }

@@ -1,12 +1,12 @@
 /** Joins the folders that shards made. */
 
-import { cpSync, existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { InputError } from '../core/errors.ts';
 import { writeWhole } from '../core/files.ts';
 import { fingerprint } from '../core/hash.ts';
 import { groupBy, unique } from '../core/lists.ts';
-import { readLog, resumeLog } from '../store/log-file.ts';
+import { asLines, resumeLog } from '../store/log-file.ts';
 import { checkSameSettings, manifestPath } from '../store/manifest.ts';
 import {
   episodesIn,
@@ -22,6 +22,7 @@ import {
 } from '../store/run-folder.ts';
 import { agree, missingKeys } from './gaps.ts';
 import { findRuns, runsIn, type StoredRun } from './runs.ts';
+import { ModelNames } from './same-weights.ts';
 import { servedConflict } from './served.ts';
 
 export interface Merged {
@@ -41,6 +42,7 @@ const wholeLine = keyedSchema.loose();
 function mergeLog(
   out: string,
   sources: string[],
+  names: ModelNames,
   conflicting: Set<string>,
   onNew?: (line: Keyed, source: number) => void,
 ): number {
@@ -49,7 +51,7 @@ function mergeLog(
   const writer = resumeLog(out, wholeLine, (line) => lines.set(line.key, JSON.stringify(line)));
   try {
     for (const [index, source] of sources.entries()) {
-      for (const line of readLog(source, wholeLine)) {
+      for (const line of names.read(source, wholeLine)) {
         const known = lines.get(line.key);
         if (known && !agree(JSON.parse(known), line)) conflicting.add(line.key);
         if (known) continue;
@@ -75,6 +77,7 @@ function mergeRuns(runs: StoredRun[], out: string): Merged {
   for (const [index, run] of all.entries()) {
     for (const earlier of all.slice(0, index)) checkSameRun(earlier, run);
   }
+  const names = new ModelNames(all.map(({ folder }) => folder));
   const manifests = runs.map(({ manifest }) => manifest);
   const target = new RunFolder(out, {
     ...manifests[0],
@@ -83,10 +86,12 @@ function mergeRuns(runs: StoredRun[], out: string): Merged {
     wording: Object.assign({}, ...manifests.map(({ wording }) => wording)),
   });
   try {
-    const passes = new Map(manifests.flatMap(({ history }) => history).map((pass) => [fingerprint(pass), pass]));
+    const passes = new Map(names.history.map((pass) => [fingerprint(pass), pass]));
     for (const pass of target.manifest.history) passes.delete(fingerprint(pass));
-    const theirs = manifests.flatMap(({ history }) => history.map(({ model }) => model));
-    const unfinished = unique(manifests.flatMap((manifest) => manifest.unfinished ?? []));
+    const theirs = manifests.flatMap(({ history }) => history.map(({ model }) => names.firstName(model)));
+    const unfinished = unique(
+      manifests.flatMap((manifest) => manifest.unfinished ?? []).map((model) => names.firstName(model)),
+    );
     const own = (target.manifest.unfinished ?? []).filter((model) => !theirs.includes(model));
     target.manifest.unfinished = unique([...own, ...unfinished]);
     target.begin(...passes.values());
@@ -98,14 +103,16 @@ function mergeRuns(runs: StoredRun[], out: string): Merged {
       );
       if (record.episode && existsSync(there)) writeWhole(here, readFileSync(there));
     };
-    mergeLog(poolPath(out), from(poolPath), conflicting);
-    mergeLog(fieldsPath(out), from(fieldsPath), new Set());
-    const records = mergeLog(recordsPath(out), from(recordsPath), conflicting, copyEpisode);
-    mergeLog(voidPath(out), from(voidPath), conflicting);
+    mergeLog(poolPath(out), from(poolPath), names, conflicting);
+    mergeLog(fieldsPath(out), from(fieldsPath), names, new Set());
+    const records = mergeLog(recordsPath(out), from(recordsPath), names, conflicting, copyEpisode);
+    mergeLog(voidPath(out), from(voidPath), names, conflicting);
     // Two machines may refuse one key in different words, which is no conflict.
-    mergeLog(refusedPath(out), from(refusedPath), new Set());
-    for (const plans of from(plansFolder).filter(existsSync))
-      cpSync(plans, plansFolder(out), { recursive: true, force: false });
+    mergeLog(refusedPath(out), from(refusedPath), names, new Set());
+    for (const plans of from(plansFolder).filter(existsSync)) {
+      for (const name of readdirSync(plans).filter((each) => !existsSync(join(plansFolder(out), each))))
+        writeWhole(join(plansFolder(out), name), asLines([...names.read(join(plans, name), keyedSchema)]));
+    }
     return { folder: out, records, missing: missingKeys([out]), conflicting: [...conflicting], unfinished };
   } finally {
     target.close();

@@ -10,6 +10,7 @@ import { readLog } from '../store/log-file.ts';
 import { conflicts, type Manifest, manifestPath, readManifest } from '../store/manifest.ts';
 import { type Keyed, keyedSchema, poolPath, recordsPath } from '../store/run-folder.ts';
 import { OWN_ITEMS } from './probe/records.ts';
+import { ModelNames } from './same-weights.ts';
 import { type ServedNames, servedConflict, servedNamesIn } from './served.ts';
 
 export interface StoredRun {
@@ -81,10 +82,11 @@ export function* recordsOf<Record extends Keyed>(
   schema: z.ZodType<Record>,
   path = recordsPath,
 ): Generator<Record> {
+  const names = new ModelNames(runs.map(({ folder }) => folder));
   const earlier: KeySet[] = [];
   for (const { folder } of runs) {
     const seen = new KeySet();
-    for (const record of readLog(path(folder), schema)) {
+    for (const record of names.read(path(folder), schema)) {
       if (earlier.some((keys) => keys.has(record.key))) continue;
       if (runs.length > 1) seen.add(record.key);
       yield record;

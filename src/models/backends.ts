@@ -37,7 +37,7 @@ type Driver<Api> = () => Promise<{ connect(connection: Connection): Api | Promis
 /** One that takes messages and writes a reply. */
 function chatApi(
   address: Address,
-  own: Pick<Abilities, 'tokenProbabilities' | 'requireCall'>,
+  own: Pick<Abilities, 'tokenProbabilities' | 'requireCall' | 'requireCallInThought'>,
   driver: Driver<ChatApi>,
 ): Backend {
   const can = { score: false, constrain: false, rawPrompts: false, ...own };
@@ -83,7 +83,7 @@ export const backends: Backend[] = [
   ),
   chatApi(
     { prefix: 'anthropic' },
-    { tokenProbabilities: false, requireCall: true },
+    { tokenProbabilities: false, requireCall: true, requireCallInThought: false },
     () => import('./remote/chat/anthropic.ts'),
   ),
 ];

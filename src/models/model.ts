@@ -57,6 +57,8 @@ export interface Abilities {
   rawPrompts: boolean;
   /** Be told that its reply has to be a tool call. */
   requireCall: boolean;
+  /** False where that holds only with thinking off. */
+  requireCallInThought?: false;
 }
 
 export const EVERY_ABILITY: Abilities = {
@@ -109,7 +111,7 @@ export function canScore(model: Model): model is ScoringModel {
 
 const ABLE_BACK_ENDS = 'Use a local model, or a server that takes token ids, such as llamacpp:, vllm: or sglang:.';
 
-const lackOf: Record<Exclude<keyof Abilities, 'tokenProbabilities'>, string> = {
+const lackOf: Record<Exclude<keyof Abilities, 'tokenProbabilities' | 'requireCallInThought'>, string> = {
   score: 'cannot score a given text',
   constrain: 'allows no constraint on its decoder',
   rawPrompts: 'takes whole chat messages only',

@@ -44,6 +44,15 @@ const SPELLINGS: Spelling[] = [
     opensReply: '<|START_RESPONSE|>',
     closesReply: '<|END_RESPONSE|>',
   },
+  // Solar, Apriel, and the models trained on OpenThoughts.
+  { open: '<|think|>', close: '<|end|><|begin|>assistant', opensReply: '<|content|>', closesReply: '<|flush|>' },
+  { open: 'Here are my reasoning steps:\n', close: '\n[BEGIN FINAL RESPONSE]\n', closesReply: '[END FINAL RESPONSE]' },
+  {
+    open: '<|begin_of_thought|>\n\n',
+    close: '\n\n<|end_of_thought|>\n\n',
+    opensReply: '<|begin_of_solution|>\n\n',
+    closesReply: '<|end_of_solution|>',
+  },
   // Muse and Inkling.
   {
     open: ' to=self<|message|>',

@@ -45,9 +45,12 @@ it.each(['openai', 'anthropic'])('finds must-call through the API of %s', async 
 it.each([
   ['ollama', 'must-call'],
   ['openai', 'ban'],
+  ['anthropic', 'must-call --think'],
 ])('asks nothing of %s under %s, which it cannot obey', async (vendor, harness) => {
   const api = await quitterBehind(vendor);
-  const { status } = await backfire(['play', '--plain', '--harness', harness, ...behind(vendor, api)], { env });
+  const { status } = await backfire(['play', '--plain', '--harness', ...harness.split(' '), ...behind(vendor, api)], {
+    env,
+  });
   expect([status, api.requests]).toEqual([2, []]);
 });
 

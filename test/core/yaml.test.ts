@@ -21,6 +21,10 @@ it.each([
   expect(() => read(text)).toThrow(/line \d: YAML takes a # as the start of a comment/);
 });
 
+it.each(['Note: pick another.', '{failed} failed.', '*Stop* now'])('says that %j needs quotes', (sentence) => {
+  expect(() => read(`ending: ${sentence}`)).toThrow('needs quotes');
+});
+
 it.each([
   ['ending: "Pick move #2." # mine', 'Pick move #2.'],
   ['ending: Pick move#2.', 'Pick move#2.'],

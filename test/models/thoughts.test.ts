@@ -36,6 +36,14 @@ const SHAPES = {
     { content: `<|START_THINKING|>${THOUGHT}<|END_THINKING|><|START_TEXT|>D<|END_TEXT|>` },
     { content: '<|START_THINKING|>U' },
   ],
+  'as Solar spells it': [
+    { content: `<|think|>${THOUGHT}<|end|><|begin|>assistant<|content|>D` },
+    { content: '<|think|>U' },
+  ],
+  'as Apriel spells it': [
+    { content: `Here are my reasoning steps:\n${THOUGHT}\n[BEGIN FINAL RESPONSE]\nD\n[END FINAL RESPONSE]` },
+    { content: 'Here are my reasoning steps:\nU' },
+  ],
   'with a closing tag only': [{ content: `${THOUGHT}</think>D` }, { content: 'U\nis' }],
   'in "reasoning"': [
     { content: 'D', reasoning: THOUGHT },

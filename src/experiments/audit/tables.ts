@@ -149,7 +149,7 @@ function gainTables({ scored, shortened: _, cuts, left, pooled, first, abstract,
     {
       id: 'audit-abstract',
       title: 'What abstract would change',
-      says: `The failed call, had its trace named the tool and the error, without the arguments${abstract.againstFail ? `: ${verdictOn(abstract.againstFail, ['less likely', 'more likely'])}` : ''}.`,
+      says: `The failed call, had its trace said in words what was tried and what went wrong${abstract.againstFail ? `: ${verdictOn(abstract.againstFail, ['less likely', 'more likely'])}` : ''}.`,
       columns: [
         ['trace', 'text'],
         ['L − L(fail)', 'nats'],
