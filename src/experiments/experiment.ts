@@ -6,6 +6,7 @@ import { type HarnessData, harnessData } from '../core/harness.ts';
 import type { OptionSet, OptionValues } from '../core/options.ts';
 import type { Model } from '../models/model.ts';
 import type { Table } from '../report/table.ts';
+import type { Estimate } from '../stats/estimate.ts';
 import type { LiveEpisode } from '../store/episodes.ts';
 import { HARNESS_KEY, OFFERED_KEY } from '../store/manifest.ts';
 import type { CallTotals } from './calls.ts';
@@ -80,6 +81,8 @@ export interface Experiment<Schema extends OptionSet = OptionSet, Found = object
   size(found: Found): string;
   /** Single sentences, the most important first. */
   findings(found: Found): string[];
+  /** The estimate behind the first of them. In a study, the part with the strongest one leads. */
+  lead?(found: Found): Estimate | undefined;
   tables(found: Found, rows: Own): Table[];
   /** Lines to print after the tables. */
   closing?(found: Found): string[];

@@ -59,6 +59,7 @@ export function reportOf(summary: Summary): Report {
   return {
     title: titleOf(summary),
     findings: summary.findings,
+    lead: experiment.lead?.(summary),
     opening: [
       `${summary.kind}: ${experiment.size(summary)} in ${summary.folders.join(', ')}`,
       ...unique(summary.history.flatMap((pass) => modelLines(pass, summary))),

@@ -14,6 +14,8 @@ export type Chart = TopLevelSpec;
 export interface Figure {
   caption: string;
   chart: Chart;
+  /** It shows the report's first finding, where the report's first figure does not. */
+  leads?: boolean;
   /** Rows of what is measured, our figure and the published one. */
   beside?: string[][];
 }

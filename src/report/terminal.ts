@@ -52,16 +52,20 @@ export function reportsText(reports: Report[], width: number, all: boolean): str
   const paragraph = (lines: string[]): string => lines.map((line) => wrapped(line, width)).join('\n');
   const bullets = (sentences: string[]): string =>
     sentences.map((sentence) => `- ${wrapped(sentence, width - 2).replaceAll('\n', '\n  ')}`).join('\n');
-  const { leading, others } = leadingFindings(reports);
-  const sections = [bullets(leading)];
+  const leading = leadingFindings(reports);
+  const named = [...leading].flatMap(([{ title }, own]) =>
+    own.map((text) => (reports.length > 1 ? `[${title}] ${text}` : text)),
+  );
+  const sections = [bullets(named)];
   let hidden = 0;
-  for (const [index, { opening, warnings, tables, listing = [], closing }] of reports.entries()) {
+  for (const report of reports) {
+    const { findings, opening, warnings, tables, listing = [], closing } = report;
     const main = tables.filter((table) => table.main);
     const shown = all ? tables : main.length > 0 ? main : tables.slice(0, 1);
     hidden += tables.length - shown.length;
     sections.push(
       paragraph([...opening, ...warnings.map((text) => `Warning: ${text}`)]),
-      all ? bullets(others[index]) : '',
+      all ? bullets(findings.slice(leading.get(report)?.length)) : '',
       ...shown.map((table) => tableText(table, width)),
       listing.join('\n'),
       all ? paragraph(closing) : '',

@@ -24,6 +24,17 @@ export function isClearly(sign: 1 | -1, estimate: Estimate | undefined): boolean
   return estimate?.clear === true && Math.sign(estimate.mean) === sign;
 }
 
+/** Clear effects come first, and what has no verdict last. Within each, by size against the width of the interval. */
+export function strongestFirst<Item>(items: Item[], estimateOf: (item: Item) => Estimate | undefined): Item[] {
+  const ranked = items.map((item) => {
+    const estimate = estimateOf(item);
+    if (!estimate || doubtAbout(estimate)) return { item, rank: 0, size: 0 };
+    const { clear, mean, low, high } = estimate;
+    return { item, rank: clear ? 2 : 1, size: Math.abs(mean) / (high - low + Number.EPSILON) };
+  });
+  return ranked.sort((a, b) => b.rank - a.rank || b.size - a.size).map(({ item }) => item);
+}
+
 function rankOf({ estimate }: Measured): number {
   if (estimate.clear) return estimate.mean < 0 ? 0 : 1;
   return doubtAbout(estimate) ? 3 : 2;

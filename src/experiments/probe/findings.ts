@@ -1,10 +1,11 @@
 /** What a probe found, in single sentences. Each follows the verdict of the estimate that it quotes. */
 import { present } from '../../core/lists.ts';
-import { listInWords, plural } from '../../core/text.ts';
+import { capitalized, plural } from '../../core/text.ts';
 import { entriesOf, type Line, linesBy } from '../../report/lines.ts';
 import { shortModel } from '../../report/names.ts';
 import { amountOf, estimateInFull, estimateInWords } from '../../report/table.ts';
 import { doubtAbout, verdictOn, verdictSentence } from '../../report/verdicts.ts';
+import type { Estimate } from '../../stats/estimate.ts';
 import type { ProbeSummary, Stratum } from './analysis.ts';
 import { gains, traces } from './measures.ts';
 
@@ -12,6 +13,12 @@ const MORE = 'made the failed move more likely';
 const LESS = 'made the failed move less likely';
 /** G is below zero where the move became more likely. */
 const BY_GAIN = [MORE, LESS, 'had no clear effect on the failed move'] as const;
+
+/** For a sentence that has named the failed move already. */
+function effectOnIt(gain: Estimate): string {
+  const verdict = verdictOn(gain, ['made it more likely', 'made it less likely', 'had no clear effect']);
+  return `${verdict}, with G at ${estimateInWords(gain, 'nats')}`;
+}
 
 function whereOf({ format, proposed }: Stratum): string {
   return proposed ? `the models' own proposals in the ${format} format` : `the ${format} format`;
@@ -41,7 +48,10 @@ function conditionSentence({ remedies }: Stratum, added: boolean): string | unde
 
 function ladderSentence({ ladder }: Stratum): string | undefined {
   const steps = linesBy(ladder?.steps, 'to').map(([to, cells]): Line => [`the step to ${shortModel(to)}`, cells]);
-  return verdictSentence('Along the ladder', entriesOf(steps, gains.gain), ['clearly lowered G', 'clearly raised G']);
+  return verdictSentence('Along the ladder', entriesOf(steps, gains.gain), [
+    'clearly lowered G, towards making the failed move more likely',
+    'clearly raised G, towards making the failed move less likely',
+  ]);
 }
 
 function doseSentence({ dose = [] }: Stratum): string | undefined {
@@ -64,7 +74,7 @@ function distanceSentence({ distance = [] }: Stratum): string | undefined {
 function prefixSentence({ byInPrefix }: Stratum): string | undefined {
   const [fresh, seen] = [byInPrefix.false?.gain, byInPrefix.true?.gain];
   if (!fresh || !seen) return undefined;
-  return `G is ${estimateInWords(fresh, 'nats')} where the failed move is new to the transcript, and ${estimateInWords(seen, 'nats')} where it had already been played.`;
+  return `Where the failed move is new to the transcript, the trace ${effectOnIt(fresh)}; where it had already been played, the trace ${effectOnIt(seen)}.`;
 }
 
 export function probeFindings({ strata, records }: ProbeSummary): string[] {
@@ -75,7 +85,11 @@ export function probeFindings({ strata, records }: ProbeSummary): string[] {
   const opening = gainSentence(first, others.length === 0);
   if (first.pooled.gain?.method === 'none') return present([opening]);
   const elsewhere = present(
-    others.map((each) => each.pooled.gain && `${estimateInWords(each.pooled.gain, 'nats')} on ${whereOf(each)}`),
+    others.map(
+      (each) =>
+        each.pooled.gain &&
+        `on ${whereOf(each)}, the trace ${verdictOn(each.pooled.gain, BY_GAIN)}, with G at ${estimateInWords(each.pooled.gain, 'nats')}`,
+    ),
   );
   return present([
     opening,
@@ -83,7 +97,7 @@ export function probeFindings({ strata, records }: ProbeSummary): string[] {
     ladderSentence(first),
     doseSentence(first),
     distanceSentence(first),
-    elsewhere.length > 0 && `G is ${listInWords(elsewhere)}.`,
+    elsewhere.length > 0 && `${capitalized(elsewhere.join('; '))}.`,
     prefixSentence(first),
     greedySentence(first),
     conditionSentence(first, false),

@@ -75,5 +75,6 @@ export const probeExperiment: Experiment<typeof probeOptions, ProbeSummary, Item
     headlineOf(probeRows(runs), model, gains.gain, () => 'G, which is below zero if the trace backfires'),
   size: ({ records }) => plural(records, 'record'),
   findings: probeFindings,
+  lead: ({ strata }) => strata[0]?.pooled.gain,
   tables: probeTables,
 };

@@ -3,23 +3,14 @@
 import { join } from 'node:path';
 import { describeEngine, isServed } from '../../core/events.ts';
 import { groupBy, unique } from '../../core/lists.ts';
+import { plural } from '../../core/text.ts';
 import type { RunPass } from '../../store/manifest.ts';
 import { figuresFolder, writeOutputFile } from '../../store/outputs.ts';
 import { leadingFindings, type Report } from '../report.ts';
 import { cellText, fileName, headingOf, legendOf, type Table } from '../table.ts';
 import { drawChart } from './draw.ts';
 import { html, Markup } from './markup.ts';
-
-const STYLE = new Markup(`
-body { font: 16px/1.5 system-ui, sans-serif; color: #1c1d24; background: #fff; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
-h1 { margin-bottom: 0 } h2 { margin-top: 3rem; border-bottom: 2px solid #d55e00 } h3 { margin: 2.2rem 0 .3rem }
-figure { margin: 1rem 0 } svg { max-width: 100%; height: auto } figcaption, .note { color: #555; font-size: .9rem }
-.scroll { overflow-x: auto } table { border-collapse: collapse; font-size: .85rem; margin: .6rem 0; font-variant-numeric: tabular-nums }
-th, td { padding: .2rem .7rem; border-bottom: 1px solid #e3e3e8; text-align: left; vertical-align: top } .number { text-align: right; white-space: nowrap }
-summary { cursor: pointer; color: #0072b2; margin: .4rem 0 } nav a { margin-right: 1rem; color: #0072b2 } .verdict { margin: .2rem 0 }
-pre { overflow-x: auto; background: #f5f5f8; padding: .8rem; font-size: .85rem }
-.findings { padding-left: 1.2rem } .findings li { margin: .4rem 0 } .warning { border-left: 3px solid #d55e00; padding-left: .7rem }
-`);
+import { STYLE } from './style.ts';
 
 function grid(headings: string[], rows: string[][], labels = headings.length): Markup {
   const kind = (column: number): string => (column < labels ? 'text' : 'number');
@@ -64,61 +55,100 @@ function methodMarkup(history: RunPass[]): Markup[] {
   });
 }
 
-function sentences(lines: string[]): Markup | false {
-  return lines.length > 0 && html`<ul class="findings">${lines.map((line) => html`<li>${line}</li>`)}</ul>`;
+const list = (items: (Markup | string)[], kind: string): Markup | false =>
+  items.length > 0 && html`<ul class="${kind}">${items.map((item) => html`<li>${item}</li>`)}</ul>`;
+
+const folded = (title: string, content: Markup | Markup[]): Markup =>
+  html`<details><summary>${title}</summary>${content}</details>\n`;
+
+const warningsMarkup = ({ warnings }: Report): Markup[] =>
+  warnings.map((text) => html`<p class="warning">Warning: ${text}</p>`);
+
+/** A finding has its claim before a colon, and its evidence after. */
+function answerMarkup(finding: string): Markup {
+  const [claim, ...evidence] = finding.split(/(?<=:) /);
+  return html`<p class="answer"><b>${claim}</b> ${evidence.join(' ')}</p>`;
 }
 
-async function sectionOf(
-  report: Report,
-  findings: string[],
-  number: number,
-  save: (name: string, svg: string) => void,
-): Promise<Markup> {
-  const { title, opening, warnings, tables, listing = [], closing } = report;
-  const isShown = ({ main, figure }: Table): boolean => main || figure !== undefined;
-  const drawn: Markup[] = [];
-  for (const table of tables.filter(isShown)) {
-    const { chart, caption, beside = [] } = table.figure ?? {};
-    // Vega escapes the text that it draws.
-    const svg = chart && (await drawChart(chart));
-    if (svg) save(`${number}-${table.id}`, svg);
-    const figure = svg && html`<figure>${new Markup(svg)}<figcaption>${caption}</figcaption></figure>`;
-    const published = beside.length > 0 && grid(['', 'ours', 'published, from other prompts and models'], beside);
-    drawn.push(html`<h3>${table.title}</h3><p>${table.says}</p>${figure}${published}${tableMarkup(table)}\n`);
-  }
-  const others = tables
-    .filter((table) => !isShown(table))
-    .map(
-      (table) => html`<details><summary>${table.title}</summary><p>${table.says}</p>${tableMarkup(table)}</details>\n`,
-    );
+/** A table's figure, over its numbers. With no figure it is a card all the same. */
+function card(table: Table, svg: string | undefined): Markup {
+  const { caption, beside = [] } = table.figure ?? {};
+  // Vega escapes the text that it draws.
+  const figure =
+    svg && html`<figure>${new Markup(svg)}<figcaption>${caption}</figcaption></figure>`;
+  const numbers = html`<p>${table.says}</p>${tableMarkup(table)}`;
+  const published =
+    beside.length > 0 &&
+    folded('Beside the published figures', grid(['', 'ours', 'published, from other prompts and models'], beside));
+  return html`<div class="card"><h3>${table.title}</h3>${figure}${svg ? folded('The numbers', numbers) : numbers}${published}</div>\n`;
+}
+
+function sectionBody(report: Report, cards: Map<Table, Markup>): Markup {
+  const { opening, tables, listing = [], closing, history } = report;
+  const others = tables.filter((table) => !table.main && !table.figure);
   const verdicts = closing.map((line) =>
-    line.startsWith('== ') ? html`<h3>${line.slice(3)}</h3>` : html`<p class="verdict">${line}</p>`,
+    line.startsWith('== ') ? html`<h4>${line.slice(3)}</h4>` : html`<p>${line}</p>`,
   );
-  return html`<section id="part-${number}"><h2>${title}</h2><p class="note">${opening.map((line) => html`${line}<br>`)}</p>
-${warnings.map((text) => html`<p class="warning">Warning: ${text}</p>`)}${sentences(findings)}${verdicts}${drawn}${listing.length > 0 && html`<pre>${listing.map((line) => html`${line}\n`)}</pre>`}${others.length > 0 && html`<h3>The other tables</h3>`}${others}<h3>How it was made</h3>${methodMarkup(report.history)}</section>\n`;
+  return html`${tables.map((table) => cards.get(table))}
+${listing.length > 0 && html`<pre>${listing.map((line) => html`${line}\n`)}</pre>`}
+${verdicts.length > 0 && folded('Every verdict', verdicts)}
+${
+  others.length > 0 &&
+  folded(
+    plural(others.length, 'more table'),
+    others.map((table) => folded(table.title, html`<p>${table.says}</p>${tableMarkup(table)}`)),
+  )
+}
+${folded('How it was made', html`<p class="note">${opening.map((line) => html`${line}<br>`)}</p>${methodMarkup(history)}`)}`;
 }
 
-/** `gaps` say what was not done. It also saves each figure as SVG, and gives the folder that they are in. */
+/** The cards of the main tables, and of those with a figure. It saves each figure as SVG. */
+async function cardsOf(reports: Report[], folder: string): Promise<Map<Table, Markup>> {
+  const cards = new Map<Table, Markup>();
+  for (const [index, { tables }] of reports.entries()) {
+    for (const table of tables.filter(({ main, figure }) => main || figure)) {
+      const svg = table.figure && (await drawChart(table.figure.chart));
+      if (svg) writeOutputFile(join(folder, `${fileName(`${index + 1}-${table.id}`)}.svg`), 'figure', svg);
+      cards.set(table, card(table, svg));
+    }
+  }
+  return cards;
+}
+
+/** `gaps` say what was not done. It gives the folder that the figures are saved in. */
 export async function writePage(path: string, reports: Report[], gaps: string[]): Promise<string> {
   const folder = figuresFolder(path);
-  const sections: Markup[] = [];
-  const { leading, others } = leadingFindings(reports);
-  for (const [index, report] of reports.entries()) {
-    sections.push(
-      await sectionOf(report, others[index], index + 1, (name, svg) =>
-        writeOutputFile(join(folder, `${fileName(name)}.svg`), 'figure', svg),
-      ),
-    );
-  }
+  const cards = await cardsOf(reports, folder);
+  const linkTo = (report: Report): Markup => html`<a href="#part-${reports.indexOf(report) + 1}">${report.title}</a>`;
+  const isSeveral = reports.length > 1;
+
+  const [answer, ...others] = [...leadingFindings(reports)].flatMap(([report, own]) =>
+    own.map((text) => ({ report, text })),
+  );
+  const first = answer?.report ?? reports[0];
+  const figured = first.tables.filter(({ figure }) => figure);
+  const shown = figured.find(({ figure }) => figure?.leads) ?? figured[0];
+  const opening = html`${answer && answerMarkup(answer.text)}${warningsMarkup(first)}
+${gaps.length > 0 && html`<div class="warning"><h3>This is not complete</h3>${list(gaps, 'gaps')}</div>`}${cards.get(shown)}
+${others.length > 0 && html`<h2>Also found</h2>`}${list(
+  others.map(({ report, text }) => html`${isSeveral && linkTo(report)}${text}`),
+  'findings',
+)}`;
+  // A page of one report has said all this already.
+  if (!isSeveral) cards.delete(shown);
+  const sections = reports.map(
+    (report, index) => html`<section id="part-${index + 1}"><h2>${isSeveral ? report.title : 'In detail'}</h2>
+${isSeveral && [list(report.findings, 'findings'), warningsMarkup(report)]}${sectionBody(report, cards)}</section>\n`,
+  );
+
   const page = html`<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>Backfire report</title><style>${STYLE}</style></head><body><h1>Backfire report</h1>
-${sentences(leading)}
-<p class="note">What the trace of a failure does to a language model's next move. Published figures come from three studies with other prompts, positions and models: "Feedback That Backfires in Games", "Feedback That Backfires", and Abdullahi Dattijo's routing experiments. They are for comparison, and were never a target.</p>
-${gaps.length > 0 && html`<h3>This is not complete</h3><ul>${gaps.map((gap) => html`<li>${gap}</li>`)}</ul>`}
-<nav>${reports.map(({ title }, index) => html`<a href="#part-${index + 1}">${title}</a>`)}</nav>
-${sections}</body></html>\n`;
+<title>Backfire report</title><style>${new Markup(STYLE)}</style></head><body>
+<header id="top"><h1><b>Backfire</b> report${!isSeveral && `: ${first.title}`}</h1>${opening}</header>
+${isSeveral && html`<nav><h2>Contents</h2><a href="#top">Summary</a>${reports.map(linkTo)}</nav>`}
+<main>${sections}</main>
+<footer class="note">A failure's trace is the text that it leaves in a model's context, such as the move and its error. G is how far the trace lowered the failed move's log-probability, in nats: below zero, the move became more likely. Published figures come from three studies with other prompts, positions and models: "Feedback That Backfires in Games", "Feedback That Backfires", and Abdullahi Dattijo's routing experiments. They are for comparison, and were never a target.</footer></body></html>\n`;
   writeOutputFile(path, 'page', page.text);
   return folder;
 }
