@@ -1,7 +1,7 @@
 /** Joins a session to Ink, and Ink to the terminal. */
 
 import { render, useInput } from 'ink';
-import { type ReactElement, useCallback, useEffect, useState } from 'react';
+import { type ReactElement, useCallback, useEffect, useRef, useState } from 'react';
 import type { Catalog } from '../arena/catalog.ts';
 import { type Look, lookOfTerminal } from './draw/look.ts';
 import type { Loader } from './held-models.ts';
@@ -13,21 +13,33 @@ import { takeTerminal, terminalSize } from './terminal/takeover.ts';
 
 /** Drawing shares the cores with the model, so it waits at least this long after each frame. */
 const BETWEEN_FRAMES_MS = 45;
+/** While an episode plays by itself, frames are as far apart as keeps drawing to this share of a core. */
+const SHARE_OF_A_CORE = 0.07;
+const LONGEST_WAIT_MS = 1000;
 
 function useSessionState(session: Session): State {
   const [state, setState] = useState(session.state);
+  const last = useRef({ at: Number.NEGATIVE_INFINITY, usage: process.cpuUsage(), cpuMs: 0 });
+  // It runs once Ink has drawn the frame.
+  useEffect(() => {
+    const { user, system } = process.cpuUsage(last.current.usage);
+    last.current.cpuMs = (user + system) / 1000;
+  });
   useEffect(() => {
     let frame: NodeJS.Timeout | undefined;
-    let drawnAt = Number.NEGATIVE_INFINITY;
     function draw(): void {
       frame = undefined;
-      drawnAt = performance.now();
+      last.current = { at: performance.now(), usage: process.cpuUsage(), cpuMs: 0 };
       setState(session.state);
     }
-    session.onChange = () => {
-      frame ??= setTimeout(draw, Math.max(0, drawnAt + BETWEEN_FRAMES_MS - performance.now()));
+    session.onChange = (isPlayback) => {
+      if (frame && isPlayback) return;
+      clearTimeout(frame);
+      const { at, cpuMs } = last.current;
+      const rest = isPlayback ? Math.min(LONGEST_WAIT_MS, cpuMs / SHARE_OF_A_CORE) : 0;
+      frame = setTimeout(draw, Math.max(0, at + Math.max(BETWEEN_FRAMES_MS, rest) - performance.now()));
     };
-    session.onChange();
+    session.onChange(false);
     return () => {
       session.onChange = () => {};
       clearTimeout(frame);

@@ -6,13 +6,14 @@ import type { ReactElement } from 'react';
 import { range } from '../core/lists.ts';
 import { Paragraph } from './components/words.tsx';
 import type { Area } from './draw/cells.ts';
-import { asAscii, type Look, LookContext } from './draw/look.ts';
+import { type Look, LookContext } from './draw/look.ts';
 import { ContextPanel } from './panels/context.tsx';
 import { Footer } from './panels/footer.tsx';
 import { StatusLines, statusHeight } from './panels/status.tsx';
 import { TitleLine } from './panels/title.tsx';
 import { laneInView } from './state/show.ts';
 import type { Size, State } from './state/state.ts';
+import { rowsOf } from './terminal/frames.ts';
 import { AgentView } from './views/agent.tsx';
 import { ChartsView } from './views/charts.tsx';
 import { EditorView } from './views/editor.tsx';
@@ -78,6 +79,6 @@ export function Screen({ state, look }: { state: State; look: Look }): ReactElem
 export function drawFrame(state: State, look: Look): string[] {
   chalk.level = look.colours;
   const frame = renderToString(<Screen state={state} look={look} />, { columns: state.size.columns });
-  const lines = (look.ascii ? asAscii(frame) : frame).split('\n');
+  const lines = rowsOf(frame, look);
   return range(state.size.rows).map((row) => lines[row] ?? '');
 }

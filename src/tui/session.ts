@@ -35,7 +35,8 @@ export class Session {
   readonly harnesses: string[] = [];
   /** The model for which the last harness was written. */
   savedFor?: string;
-  onChange = (): void => {};
+  /** `isPlayback` says that the episode merely went on, so that nobody is waiting to see it. */
+  onChange = (_isPlayback: boolean): void => {};
   onQuit = (): void => {};
   private readonly models: HeldModels;
   private abort = new AbortController();
@@ -55,15 +56,15 @@ export class Session {
   }
 
   dispatch(action: Action): void {
-    this.change((state) => reduce(state, action));
+    this.change((state) => reduce(state, action), action.type === 'waited' || action.type === 'event');
   }
 
-  change(next: (state: State) => State): void {
+  change(next: (state: State) => State, isPlayback = false): void {
     const { effects, ...state } = next(this.state);
     this.state = { ...state, effects: [] };
     this.keepTime();
     this.keepPreview();
-    this.onChange();
+    this.onChange(isPlayback);
     void this.pull();
     for (const effect of effects) this.attempt(() => this.perform(effect));
   }

@@ -3,7 +3,7 @@
  * a line is built from short pieces, which come again, and not as one long string, which never does.
  */
 import { Box, type BoxProps, Text, Transform } from 'ink';
-import type { ReactElement, ReactNode } from 'react';
+import { memo, type ReactElement, type ReactNode } from 'react';
 import { TONES, type Tone } from '../draw/look.ts';
 import { bar, safe, sentencesThatFit } from '../draw/text.ts';
 
@@ -25,7 +25,8 @@ interface WordsProps extends TextStyle {
 /** No terminal is this wide. */
 const LONGEST = 500;
 
-export function Words({ children, tone, width, right, grows, ...style }: WordsProps): ReactElement {
+/** Most words of a frame are those of the last, and are not worked out again. */
+export const Words = memo(function Words({ children, tone, width, right, grows, ...style }: WordsProps): ReactElement {
   return (
     <Box
       width={width}
@@ -39,7 +40,7 @@ export function Words({ children, tone, width, right, grows, ...style }: WordsPr
       </Text>
     </Box>
   );
-}
+});
 
 export function Inline({ children, ...layout }: BoxProps & { children?: ReactNode }): ReactElement {
   return (

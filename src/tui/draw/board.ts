@@ -67,7 +67,7 @@ export function boardSize(board: Board, room: Area): Area {
 export function glyphOf(board: Board, symbol: string, { ascii, colours }: Look): string {
   const own = ascii ? symbol : (board.pieces[symbol]?.glyph ?? symbol);
   if (own === '○' && colours > 0) return '●';
-  return textWidth(own) === 1 ? safe(own) : '?';
+  return own.length === 1 && textWidth(own) === 1 ? safe(own) : '?';
 }
 
 interface Square {

@@ -1,5 +1,6 @@
 /** A picture made of character cells, as the board and the charts are. */
 
+/** A colour is one of chalk's names, or `#rrggbb`. */
 export interface Ink {
   color?: string;
   backgroundColor?: string;

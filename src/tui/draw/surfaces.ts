@@ -69,7 +69,8 @@ export function surfaceOf(board: Board, { colours }: Look): Surface | undefined 
 export function heatColour(probability: number, { colours }: Look): string {
   if (colours === 1) return probability < 0.25 ? 'magenta' : 'magentaBright';
   const heat = Math.sqrt(probability);
-  return `rgb(${Math.round(70 + 170 * heat)}, ${Math.round(45 - 15 * heat)}, ${Math.round(115 + 15 * heat)})`;
+  const channels = [70 + 170 * heat, 45 - 15 * heat, 115 + 15 * heat];
+  return `#${channels.map((value) => Math.round(value).toString(16)).join('')}`;
 }
 
 /** By their height in rows. */

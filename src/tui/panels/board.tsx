@@ -1,5 +1,5 @@
 import { Box } from 'ink';
-import { type ReactElement, useContext } from 'react';
+import { memo, type ReactElement, useContext } from 'react';
 import type { Board } from '../../core/board.ts';
 import type { Lane } from '../../core/lane.ts';
 import { sum } from '../../core/lists.ts';
@@ -25,7 +25,7 @@ export function boardPanelWidth(board: Board | undefined, most: Area): number {
   return Math.min(most.width, Math.max(NARROWEST, board ? boardSize(board, roomIn(most)).width + 4 : 0));
 }
 
-export function BoardPicture({ lane, ...room }: Area & { lane: Lane }): ReactElement {
+export const BoardPicture = memo(function BoardPicture({ lane, ...room }: Area & { lane: Lane }): ReactElement {
   const position = markedBoardOf(lane);
   const look = useContext(LookContext);
   return (
@@ -33,7 +33,7 @@ export function BoardPicture({ lane, ...room }: Area & { lane: Lane }): ReactEle
       {position && <Picture rows={drawBoard(position, room, look)} />}
     </Box>
   );
-}
+});
 
 function Legend({ board, width }: { board: Board; width: number }): ReactElement | null {
   const look = useContext(LookContext);

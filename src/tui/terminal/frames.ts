@@ -5,7 +5,14 @@
 import { Writable } from 'node:stream';
 import chalk from 'chalk';
 import type { RenderOptions } from 'ink';
+import { withPictures } from '../components/picture.tsx';
 import { asAscii, type Look } from '../draw/look.ts';
+
+/** From what Ink drew to what the terminal shows. */
+export function rowsOf(frame: string, look: Look): string[] {
+  const whole = withPictures(frame);
+  return (look.ascii ? asAscii(whole) : whole).split('\n');
+}
 
 export function framesFor(terminal: NodeJS.WriteStream, look: Look, onFrame: (rows: string[]) => void): RenderOptions {
   // Ink colours its text with this same instance, which does not know of NO_COLOR.
@@ -14,7 +21,7 @@ export function framesFor(terminal: NodeJS.WriteStream, look: Look, onFrame: (ro
     decodeStrings: false,
     write(frame: string, _, done) {
       // Ink writes an empty string to learn that the stream has drained.
-      if (frame) onFrame((look.ascii ? asAscii(frame) : frame).split('\n'));
+      if (frame) onFrame(rowsOf(frame, look));
       done();
     },
   });
