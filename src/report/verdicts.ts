@@ -65,5 +65,5 @@ export function verdictSentence(opening: string, entries: Entry[], [below, above
     const sizes = listInWords(own.map(({ estimate, unit }) => estimateInWords(estimate, unit)));
     return `${listInWords(own.map(({ label }) => label))} ${verdict}${quoted.includes(own[0]) ? `, at ${sizes}` : ''}`;
   });
-  return parts.length > 0 ? `${opening}, ${parts.join('; ')}.` : undefined;
+  return parts.length > 0 ? `${opening}: ${parts.join('; ')}.` : undefined;
 }

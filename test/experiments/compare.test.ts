@@ -155,10 +155,22 @@ describe('a report', () => {
 
   it('opens with at most five sentences, of which each part has its first', () => {
     const reports = [summary, summary, summary].map(reportOf);
-    const { leading, others } = leadingFindings(reports);
+    const leading = [...leadingFindings(reports).values()].flat();
     expect([leading.length, leading.filter((text) => text.includes('corrective gain G')).length]).toEqual([5, 3]);
-    expect(leading.length + others.flat().length).toBe(3 * summary.findings.length);
     for (const sentence of summary.findings) expect(sentence).toMatch(/^(?!.*\. )[A-Z].*\.$/);
+  });
+
+  it('leads with the strongest clear effect, and puts what has no verdict last', () => {
+    const effect = (mean, more) => ({ mean, low: mean - 1, high: mean + 1, method: 't', clear: true, ...more });
+    const leads = {
+      unreadable: effect(50, { clear: false, withheld: 'most replies are unreadable' }),
+      rate: effect(40, { clear: false }),
+      weak: effect(2),
+      strong: effect(-9),
+    };
+    const reports = Object.entries(leads).map(([title, lead]) => ({ ...reportOf(summary), title, lead }));
+    const titles = [...leadingFindings(reports).keys()].map(({ title }) => title);
+    expect(titles).toEqual(['strong', 'weak', 'rate', 'unreadable']);
   });
 
   it('has one table unless all are asked for', () => {

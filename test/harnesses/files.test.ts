@@ -42,7 +42,7 @@ describe('a variant in the probe', () => {
       const whole = await runExperiment('probe', { ...SMALL, wording: fileWith(yaml) }, model);
       expect(scoresUnder(folder, 'mine')).toEqual(near(scoresUnder(whole, 'fail')));
       expect(remedyIn(folder, 'mine').gain.mean).toBeCloseTo(summarize([whole])[0].pooled.gain.mean, 3);
-      expect(summarize([folder])[0].findings[1]).toContain('Against the plain trace, "mine"');
+      expect(summarize([folder])[0].findings[1]).toContain('Against the plain trace: "mine"');
     },
   );
 

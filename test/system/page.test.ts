@@ -26,11 +26,13 @@ it('draws every figure offline, and keeps a hostile name as text', async () => {
 
   expect(heard).toEqual([url]);
   expect(await page.locator('img, script').count()).toBe(0);
-  expect(await page.locator('body').innerText()).toContain(hostile);
-  expect(await page.locator('svg').first().textContent()).toContain(hostile);
-  expect((await page.locator('h3:has(+ p + figure)').allInnerTexts()).join()).toMatch(
+  expect(await page.locator('body').textContent()).toContain(hostile);
+  expect(await page.locator('main svg').first().textContent()).toContain(hostile);
+  expect((await page.locator('main h3:has(+ figure)').allInnerTexts()).join()).toMatch(
     /Corrective gain.*string and the verdict.*against losing.*Remedies.*Flattening.*ladder.*Repeats by harness.*The gap.*Learning curves/,
   );
+  expect(await page.locator('header .answer ~ .card figure').count()).toBe(1);
+  expect(await page.locator('.card:has(figure) table:visible').count()).toBe(0);
   for (const figure of await page.locator('figure svg').all())
     expect(await figure.locator('.mark-symbol.role-mark path').count()).toBeGreaterThan(0);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(420);

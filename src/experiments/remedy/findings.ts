@@ -2,12 +2,14 @@
 import { inTurns, present } from '../../core/lists.ts';
 import { listInWords, plural } from '../../core/text.ts';
 import { column, headed } from '../../report/lines.ts';
+import { shortNames } from '../../report/names.ts';
 import { amountOf, estimateInWords, formatNumber, type Unit } from '../../report/table.ts';
-import { doubtAbout, verdictOn } from '../../report/verdicts.ts';
+import { doubtAbout, strongestFirst, verdictOn } from '../../report/verdicts.ts';
 import type { Estimate } from '../../stats/estimate.ts';
 import { holdsText } from '../../store/outputs.ts';
 import type { ModelRemedies, RemedySummary, Winner } from './analysis.ts';
 import { measures } from './measures.ts';
+import { leadingChange } from './tables.ts';
 
 /** What the verdict rests on, where there is anything. */
 function evidenceOf(best: Winner, on: ModelRemedies['on']): string | undefined {
@@ -98,7 +100,12 @@ function findingsOf(found: ModelRemedies): string[] {
 export function remedyFindings({ models }: RemedySummary): string[] {
   if (models.length === 0) return ['Nothing has been tried yet.'];
   if (models.length === 1) return findingsOf(models[0]);
-  return inTurns(models.map((each) => findingsOf(each).map((sentence) => `[${each.model}] ${sentence}`)));
+  const short = shortNames(models.map(({ model }) => model));
+  const whose = ({ model }: ModelRemedies, text: string): string =>
+    `For ${short(model)}, ${text[0].toLowerCase()}${text.slice(1)}`;
+  return inTurns(
+    strongestFirst(models, leadingChange).map((each) => findingsOf(each).map((text) => whose(each, text))),
+  );
 }
 
 function costOf({ own, plain }: Winner): string {

@@ -1,12 +1,13 @@
 import { present } from '../../core/lists.ts';
 import { plural } from '../../core/text.ts';
+import { strongestFirst } from '../../report/verdicts.ts';
 import type { Experiment } from '../experiment.ts';
 import { analyseRemedy, type RemedySummary } from './analysis.ts';
 import { remedyFindings, remedyListing } from './findings.ts';
 import { remedyOptions } from './options.ts';
 import { planRemedy } from './plan.ts';
 import { remedyRows, type Searches } from './rows.ts';
-import { remedyTables } from './tables.ts';
+import { leadingChange, remedyTables } from './tables.ts';
 
 export const remedyExperiment: Experiment<typeof remedyOptions, RemedySummary, Searches> = {
   name: 'remedy',
@@ -27,6 +28,7 @@ export const remedyExperiment: Experiment<typeof remedyOptions, RemedySummary, S
   },
   size: ({ records }) => plural(records, 'record'),
   findings: remedyFindings,
+  lead: ({ models }) => strongestFirst(models, leadingChange).map(leadingChange)[0],
   tables: remedyTables,
   listing: remedyListing,
   files: ({ models }) =>

@@ -1,9 +1,12 @@
 /** The tables and the figures of a search. */
+
 import { present } from '../../core/lists.ts';
 import { listInWords } from '../../core/text.ts';
 import { column, crossGrid, entriesOf, grid, headed, type Line, section } from '../../report/lines.ts';
 import { intervals } from '../../report/page/charts.ts';
 import { amountOf, type Table } from '../../report/table.ts';
+import { strongestFirst } from '../../report/verdicts.ts';
+import type { Estimate } from '../../stats/estimate.ts';
 import { changeIn, type Measure } from '../measures.ts';
 import type { ModelRemedies, RemedySummary } from './analysis.ts';
 import { measures } from './measures.ts';
@@ -125,8 +128,22 @@ function tablesOf(found: ModelRemedies): Table[] {
   ];
 }
 
+/** The change that a model's first sentence speaks of. */
+export function leadingChange({
+  on,
+  unfinished,
+  bestOverall,
+  bestWording,
+  bestConstrained,
+}: ModelRemedies): Estimate | undefined {
+  const best = on === 'tool tasks' ? bestOverall : (bestWording ?? bestConstrained);
+  return unfinished || best?.because ? undefined : best?.confirmed[best.testedBy];
+}
+
 /** With several models, a table's id and title say whose it is. */
 export function remedyTables({ models }: RemedySummary): Table[] {
   if (models.length === 1) return section('remedy', '', tablesOf(models[0]));
-  return models.flatMap((found, index) => section(`remedy-${index + 1}`, `: ${found.model}`, tablesOf(found)));
+  return strongestFirst(models, leadingChange).flatMap((found) =>
+    section(`remedy-${models.indexOf(found) + 1}`, `: ${found.model}`, tablesOf(found)),
+  );
 }

@@ -7,7 +7,7 @@ import { doubtAbout, verdictOn, verdictSentence } from '../../report/verdicts.ts
 import { changeIn, type Measure } from '../measures.ts';
 import { againstBaseline, type Measures, type RolloutStratum, type RolloutSummary } from './analysis.ts';
 import { measures } from './measures.ts';
-import { betterOrWorse, describeStratum, lessRandom } from './tables.ts';
+import { betterOrWorse, describeStratum, lessRandom, readableFirst } from './tables.ts';
 
 function repeatSentence({ replies, harnesses, baseline }: RolloutStratum, where: string): string | undefined {
   if (replies.mostlyUnreadable)
@@ -81,8 +81,8 @@ function taskFindings(stratum: RolloutStratum): string[] {
   ]);
 }
 
-export function rolloutFindings({ strata }: RolloutSummary): string[] {
-  const [first, ...others] = strata;
+export function rolloutFindings(summary: RolloutSummary): string[] {
+  const [first, ...others] = readableFirst(summary);
   if (!first) return ['No episode has been played yet.'];
   if (first.solvedByFamily) return taskFindings(first);
   const opening = repeatSentence(first, others.length > 0 ? ` (${describeStratum(first)})` : '');

@@ -7,7 +7,7 @@ import { rolloutFindings } from './findings.ts';
 import { measures } from './measures.ts';
 import { planRollouts, rolloutOptions } from './plan.ts';
 import { type Episodes, rolloutRows } from './rows.ts';
-import { rolloutTables } from './tables.ts';
+import { readableFirst, rolloutTables } from './tables.ts';
 
 export const rolloutsExperiment: Experiment<typeof rolloutOptions, RolloutSummary, Episodes> = {
   name: 'rollouts',
@@ -26,5 +26,9 @@ export const rolloutsExperiment: Experiment<typeof rolloutOptions, RolloutSummar
   },
   size: ({ episodes }) => plural(episodes, 'episode'),
   findings: rolloutFindings,
+  lead(found) {
+    const [first] = readableFirst(found);
+    return first?.harnesses[first.baseline]?.[first.solvedByFamily ? 'solved' : 'exactRepeat'];
+  },
   tables: rolloutTables,
 };

@@ -34,6 +34,7 @@ function repeatsFigure(lines: [string, Measures][]): Figure {
     return harness in gamesStudy.exactRepeats ? `${gamesStudy.exactRepeats[harness]}%` : 'not in the study';
   }
   return {
+    leads: true,
     caption:
       'Free play under each harness: the share of failed replies that repeat an earlier one, and the share of all replies that were rejected.',
     chart: intervals(entries, '%'),
@@ -216,8 +217,12 @@ export function describeStratum({ format, notation, temperature, solvedByFamily 
   return `${layout}, ${decoding}`;
 }
 
-export function rolloutTables({ strata }: RolloutSummary): Table[] {
-  return strata.flatMap((stratum) => {
+export function readableFirst({ strata }: RolloutSummary): RolloutStratum[] {
+  return strata.toSorted((a, b) => Number(a.replies.mostlyUnreadable) - Number(b.replies.mostlyUnreadable));
+}
+
+export function rolloutTables(summary: RolloutSummary): Table[] {
+  return readableFirst(summary).flatMap((stratum) => {
     const { format, notation, temperature } = stratum;
     const id = `rollouts-${format}-${notation}${temperature > 0 ? `-t${temperature}` : ''}`;
     return section(

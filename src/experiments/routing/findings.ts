@@ -3,8 +3,7 @@ import { inTurns, present } from '../../core/lists.ts';
 import { listInWords } from '../../core/text.ts';
 import { estimateInFull, estimateInWords, formatNumber } from '../../report/table.ts';
 import type { Gap, RoutingStratum, RoutingSummary } from './analysis.ts';
-import { HEADLINE_MEMORY } from './measures.ts';
-import { gapsOf, nameOf } from './tables.ts';
+import { gapsOf, headlineMemory, nameOf, rankedStrata } from './tables.ts';
 
 const claimOf = ({ verdict, gap }: Gap): string => (gap?.clear ? verdict : 'shows no clear sign of reading the labels');
 
@@ -14,9 +13,9 @@ function gapSentence(who: string, where: string, found: Gap, cluster: string): s
   return `${who} ${claimOf(found)} ${where}: its accuracy under true labels less that under flipped ones is ${estimateInFull(found.gap, 'percentagePoints', cluster)}.`;
 }
 
-function sentencesOf({ fixed, online }: RoutingStratum, who: string, chance: number): string[] {
-  const memories = fixed?.memories ?? [];
-  const headline = memories.find(({ memory }) => memory === HEADLINE_MEMORY) ?? memories.at(-1);
+function sentencesOf(stratum: RoutingStratum, who: string, chance: number): string[] {
+  const { fixed, online } = stratum;
+  const headline = headlineMemory(stratum);
   const accuracies = Object.entries(headline?.labels ?? {});
   const helpful = accuracies.flatMap(([labels, { accuracy }]) =>
     accuracy?.clear && accuracy.mean > chance ? [`${estimateInWords(accuracy, 'percent')} with ${labels}`] : [],
@@ -33,7 +32,7 @@ function sentencesOf({ fixed, online }: RoutingStratum, who: string, chance: num
 }
 
 export function routingFindings(summary: RoutingSummary): string[] {
-  const found = inTurns(summary.strata.map((each) => sentencesOf(each, nameOf(each, summary), summary.chance)));
+  const found = inTurns(rankedStrata(summary).map((each) => sentencesOf(each, nameOf(each, summary), summary.chance)));
   return found.length > 0 ? found : ['No memory has been tested yet, so there is no verdict.'];
 }
 

@@ -7,7 +7,7 @@ import { measures } from './measures.ts';
 import { routingOptions } from './options.ts';
 import { planRouting } from './plan.ts';
 import { routingRows, type Trials } from './rows.ts';
-import { routingTables } from './tables.ts';
+import { leadingGap, rankedStrata, routingTables } from './tables.ts';
 import { prepareWatch } from './watch.ts';
 
 export const routingExperiment: Experiment<typeof routingOptions, RoutingSummary, Trials> = {
@@ -29,6 +29,7 @@ export const routingExperiment: Experiment<typeof routingOptions, RoutingSummary
     ),
   size: ({ trials }) => plural(trials, 'trial'),
   findings: routingFindings,
+  lead: (found) => rankedStrata(found).map(leadingGap)[0],
   tables: routingTables,
   closing: routingVerdicts,
   watch: { help: 'watch one online run, true beside flipped', ignores: ['labels', 'memory'], prepare: prepareWatch },

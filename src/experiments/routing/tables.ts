@@ -5,6 +5,8 @@ import { column, crossGrid, entriesOf, grid, headed, type Line, linesBy, section
 import { shortNames } from '../../report/names.ts';
 import { curves, intervals } from '../../report/page/charts.ts';
 import { amountOf, type Figure, formatNumber, type Table } from '../../report/table.ts';
+import { strongestFirst } from '../../report/verdicts.ts';
+import type { Estimate } from '../../stats/estimate.ts';
 import { beside, routingStudy } from '../published.ts';
 import {
   CURVE_STEP,
@@ -149,9 +151,21 @@ export function nameOf({ model, temperature }: RoutingStratum, { strata }: Routi
   return `${short(model)}${temperature > 0 ? ` at temperature ${temperature}` : ''}`;
 }
 
+/** The memory that a stratum's first sentence speaks of. */
+export function headlineMemory({ fixed }: RoutingStratum): FixedResult['memories'][number] | undefined {
+  return fixed?.memories.find(({ memory }) => memory === HEADLINE_MEMORY) ?? fixed?.memories.at(-1);
+}
+
+export function leadingGap(stratum: RoutingStratum): Estimate | undefined {
+  const found = headlineMemory(stratum) ?? stratum.online;
+  return found?.because ? undefined : found?.gap;
+}
+
+export const rankedStrata = ({ strata }: RoutingSummary): RoutingStratum[] => strongestFirst(strata, leadingGap);
+
 export function routingTables(summary: RoutingSummary): Table[] {
-  const { strata, chance } = summary;
-  return strata.flatMap((stratum) => {
+  const { chance } = summary;
+  return rankedStrata(summary).flatMap((stratum) => {
     const { fixed, original, supplement, online } = stratum;
     const figure = gapFigure(stratum);
     const tables = Object.entries({ original, supplement, pooled: fixed }).flatMap(([name, result]) => {

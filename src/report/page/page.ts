@@ -74,8 +74,7 @@ function answerMarkup(finding: string): Markup {
 function card(table: Table, svg: string | undefined): Markup {
   const { caption, beside = [] } = table.figure ?? {};
   // Vega escapes the text that it draws.
-  const figure =
-    svg && html`<figure>${new Markup(svg)}<figcaption>${caption}</figcaption></figure>`;
+  const figure = svg && html`<figure>${new Markup(svg)}<figcaption>${caption}</figcaption></figure>`;
   const numbers = html`<p>${table.says}</p>${tableMarkup(table)}`;
   const published =
     beside.length > 0 &&
