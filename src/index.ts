@@ -25,6 +25,7 @@ import { loadModel as loadAny } from './models/backends.ts';
 import {
   type Abilities,
   asScoring,
+  checkCanHide,
   type GenerateOptions,
   type Score,
   type ScoreRequest,
@@ -85,7 +86,9 @@ function scoring(model: Model | OwnModel): ScoringModel {
 
 /** The log-probability of each continuation, in nats. Requests share the work of their common prefixes. */
 export async function score(model: Model | OwnModel, requests: ScoreRequest[]): Promise<Score[]> {
-  return scoring(model).score(requests);
+  const scorer = scoring(model);
+  for (const request of requests) checkCanHide(scorer, request);
+  return scorer.score(requests);
 }
 
 export interface FailedAction {

@@ -37,6 +37,23 @@ export interface Reply {
   outputTokens?: number;
 }
 
+/** An attention head. Both count from 0. */
+export type Head = [layer: number, head: number];
+
+/** A text that later tokens do not attend to. It keeps its tokens and their positions. */
+export interface Hide {
+  /** In a chat: this message's content and calls, or only this one of its calls. Both count from 0. */
+  message?: number;
+  call?: number;
+  /** In plain text: the characters from `from` up to `to`. */
+  from?: number;
+  to?: number;
+  /** By default, every head. */
+  heads?: Head[];
+  /** The rest of the prompt still reads it. It is hidden from the prompt's last token on, which predicts the reply's first. */
+  replyOnly?: boolean;
+}
+
 export interface ChatPrompt {
   messages: Message[];
   /** What the model may call. */
@@ -45,10 +62,11 @@ export interface ChatPrompt {
   prefill?: string;
   /** Turns on the model's own thinking, which is otherwise off. */
   think?: boolean;
+  hide?: Hide[];
 }
 
 /** What a model is sent: a chat, or plain text. */
-export type Prompt = ChatPrompt | { prompt: string };
+export type Prompt = ChatPrompt | { prompt: string; hide?: Hide[] };
 
 /** Whether it is whole messages and nothing else, as a chat API takes them. */
 export function isPlainChat(prompt: Prompt): prompt is ChatPrompt {

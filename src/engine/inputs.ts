@@ -4,21 +4,20 @@ import { unique } from '../core/lists.ts';
 import { readTensor, rowsOf, type TensorEntry } from './checkpoint/tensor.ts';
 import type { Weights } from './checkpoint/weights.ts';
 import type { Architecture, Reach } from './families/architecture.ts';
-import { HIDDEN } from './graph/attention.ts';
+import { maskInputs, type Visibility } from './masks.ts';
+import type { HiddenTokens } from './protocol.ts';
 
 export interface PassToken {
   id: number;
   position: number;
   /** Whether it belongs to a sequence that takes LongRoPE's rates for long ones. */
   inLongSequence: boolean;
+  /** What it does not see, though that comes before it. */
+  hidden?: HiddenTokens[];
 }
 
-export interface PassTokens {
+export interface PassTokens extends Visibility {
   tokens: PassToken[];
-  /** The position of each column: the past tokens, then the pass's own. */
-  columns: number[];
-  /** [tokens, columns]: 0 where a token sees the column, HIDDEN where not. */
-  mask: Float32Array;
 }
 
 export function isLongSequence({ rotary }: Architecture, length: number): boolean {
@@ -45,8 +44,7 @@ export class Inputs {
 
   of(pass: PassTokens): Record<string, Tensor> {
     const { reach, rotated } = this.model;
-    const inputs: Record<string, Tensor> = { embedded: this.embed(pass.tokens) };
-    for (const kind of unique(reach)) inputs[`mask.${kind}`] = this.maskFor(kind, pass);
+    const inputs: Record<string, Tensor> = { embedded: this.embed(pass.tokens), ...maskInputs(this.model, pass) };
     for (const kind of unique(reach.filter((_, layer) => rotated[layer]))) {
       inputs[`cos.${kind}`] = this.angles('cos', kind, pass.tokens);
       inputs[`sin.${kind}`] = this.angles('sin', kind, pass.tokens);
@@ -68,16 +66,6 @@ export class Inputs {
         values[row * hidden + index] = own[index] * scale + (learned ? learned[index] : 0);
     }
     return new ort.Tensor(values, [tokens.length, hidden]);
-  }
-
-  private maskFor(reach: Reach, { tokens, columns, mask }: PassTokens): Tensor {
-    if (reach === 'global') return new ort.Tensor(mask, [tokens.length, columns.length]);
-    const seen = mask.slice();
-    for (const [row, { position }] of tokens.entries()) {
-      for (let column = 0; column < columns.length; column++)
-        if (position - columns[column] >= this.model.slidingWindow) seen[row * columns.length + column] = HIDDEN;
-    }
-    return new ort.Tensor(seen, [tokens.length, columns.length]);
   }
 
   private angles(name: keyof Rotation, reach: Reach, tokens: PassToken[]): Tensor {

@@ -6,7 +6,7 @@ import { isLongSequence } from './inputs.ts';
 import type { Network } from './network.ts';
 import type { Distribution, Request } from './protocol.ts';
 
-export async function plainPass(network: Network, { ids, wants }: Request): Promise<Distribution[]> {
+export async function plainPass(network: Network, { ids, wants, hidden = [] }: Request): Promise<Distribution[]> {
   const positions = range(ids.length);
   const width = 1 + ids.length;
   const mask = new Float32Array(ids.length * width).fill(HIDDEN);
@@ -14,7 +14,12 @@ export async function plainPass(network: Network, { ids, wants }: Request): Prom
   const inLongSequence = isLongSequence(network.model, ids.length);
   const past = blankPast(network.model, network.site);
   const { rows, present } = await network.forward({
-    tokens: positions.map((position) => ({ id: ids[position], position, inLongSequence })),
+    tokens: positions.map((position) => ({
+      id: ids[position],
+      position,
+      inLongSequence,
+      hidden: hidden.filter(({ since }) => since <= position),
+    })),
     columns: [0, ...positions],
     mask,
     wants,

@@ -1,5 +1,7 @@
 /** What crosses between the parent and the engine's process: token ids in, log-probabilities out. */
 
+import type { Head } from '../core/message.ts';
+
 export const devices = ['cpu', 'webgpu', 'cuda'] as const;
 export type Device = (typeof devices)[number];
 
@@ -16,10 +18,20 @@ export interface Want {
   full?: boolean;
 }
 
+/** No token from position `since` on attends to those in [from, to), in these heads or else in all. */
+export interface HiddenTokens {
+  from: number;
+  to: number;
+  /** At least `to`. */
+  since: number;
+  heads?: Head[];
+}
+
 /** A whole sequence. Its wants are in order of position, with at most one for each. */
 export interface Request {
   ids: Int32Array;
   wants: Want[];
+  hidden?: HiddenTokens[];
 }
 
 export interface TokenOdds {

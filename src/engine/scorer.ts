@@ -82,8 +82,8 @@ export class Scorer {
     };
     let longest = 0;
     for (const [done, index] of order.entries()) {
-      const { ids, wants } = requests[index];
-      const path = this.trie.path(ids, isLongSequence(this.network.model, ids.length));
+      const { ids, wants, hidden } = requests[index];
+      const path = this.trie.path(ids, isLongSequence(this.network.model, ids.length), hidden);
       this.trie.touch(path);
       longest = path.length;
       if (this.isBetterApart(pass, path)) await flush(done, path.length);

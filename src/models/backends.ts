@@ -1,7 +1,15 @@
 /** Every back end, and what it can do. What is heavy is imported only for the one that is asked for. */
 import type { ModelInfo } from '../core/events.ts';
 import type { LoadOptions } from './load.ts';
-import { type Abilities, asScoring, EVERY_ABILITY, type Model, requireAbility, type ScoringModel } from './model.ts';
+import {
+  type Abilities,
+  asScoring,
+  EVERY_ABILITY,
+  type Model,
+  requireAbility,
+  type ScoringModel,
+  SERVED_ABILITIES,
+} from './model.ts';
 import type { ChatApi } from './remote/chat/api.ts';
 import { type Address, Connection, type RemoteOptions } from './remote/connection.ts';
 import type { TokenServer } from './remote/tokens/server.ts';
@@ -58,7 +66,7 @@ function tokenServer(address: Address, driver: Driver<TokenServer>): Backend {
   }
   return {
     prefix: address.prefix,
-    can: EVERY_ABILITY,
+    can: SERVED_ABILITIES,
     load: async (model, options) =>
       (await import('./remote/tokens/model.ts')).ServedModel.open(await reach(model, options), options),
     identify: async (model, options) => (await reach(model, options)).info,

@@ -2,17 +2,18 @@
 import { InputError, TooLong } from '../core/errors.ts';
 import type { ModelInfo, Token } from '../core/events.ts';
 import { range, sum } from '../core/lists.ts';
-import type { Prompt, Reply } from '../core/message.ts';
+import type { Hide, Prompt, Reply } from '../core/message.ts';
 import type { Engine } from '../engine/client.ts';
 import type { Architecture } from '../engine/families/architecture.ts';
 import { isLongSequence } from '../engine/inputs.ts';
-import type { Distribution, EngineUsage, Request } from '../engine/protocol.ts';
+import type { Distribution, EngineUsage, HiddenTokens, Request } from '../engine/protocol.ts';
 import { batcher } from './batcher.ts';
 import { callingIn, decode, thinkingIn } from './decoder.ts';
 import { draftAfter } from './drafts.ts';
 import {
   EVERY_ABILITY,
   type GenerateOptions,
+  hidesOf,
   type Score,
   type ScoreOptions,
   type ScoreRequest,
@@ -73,18 +74,19 @@ export class LocalModel implements ScoringModel {
   async tokenize(request: ScoreRequest): Promise<Tokenized> {
     const tokenized = await this.prompts.tokenize(request);
     this.checkIds([...tokenized.context, ...tokenized.continuation]);
-    return tokenized;
+    return { ...tokenized, hidden: await this.hiddenIn(request.prompt, hidesOf(request), tokenized.context) };
   }
 
   async score(requests: ScoreRequest[], { cache = true, signal, onProgress }: ScoreOptions = {}): Promise<Score[]> {
     const tails: number[][] = [];
     const sequences: Request[] = [];
     for (const request of requests) {
-      const { context, continuation } = await this.tokenize(request);
+      const { context, continuation, hidden } = await this.tokenize(request);
       tails.push(continuation);
       sequences.push({
         ids: Int32Array.from([...context, ...continuation.slice(0, -1)]),
         wants: continuation.map((id, step) => ({ at: context.length - 1 + step, ids: [id] })),
+        hidden,
       });
     }
     const answers = await (cache && !onProgress
@@ -100,6 +102,7 @@ export class LocalModel implements ScoringModel {
   async *generate(prompt: Prompt, options: GenerateOptions): AsyncGenerator<Token | Thought, string | Reply> {
     const { ids: context, text } = await this.prompts.contextOf(prompt);
     const calling = callingIn(prompt, await this.prompts.spellingIn(prompt), context);
+    const hidden = await this.hiddenIn(prompt, hidesOf({ prompt }), context);
     const greedy = options.temperature === 0;
     const guesses = (greedy ? (options.guesses ?? []) : []).map((guess) => this.tokenizer.continuation(guess));
     const tailsAfter = (written: number[]): number[][] => {
@@ -107,7 +110,7 @@ export class LocalModel implements ScoringModel {
       return written.length === 0 ? guesses : [];
     };
     return yield* decode(
-      sourceOfDistributions(this.tokenizer, this.rowsAfter(context, tailsAfter, options.signal)),
+      sourceOfDistributions(this.tokenizer, this.rowsAfter(context, hidden, tailsAfter, options.signal)),
       options,
       thinkingIn(prompt, text, this.options.maxTokens),
       calling,
@@ -125,6 +128,7 @@ export class LocalModel implements ScoringModel {
   /** The rows along each likely tail are computed in the same pass, so a reply that follows one needs no more passes. */
   private rowsAfter(
     context: number[],
+    hidden: HiddenTokens[] | undefined,
     tailsAfter: (written: number[]) => number[][],
     signal?: AbortSignal,
   ): NextDistribution {
@@ -144,9 +148,10 @@ export class LocalModel implements ScoringModel {
         (tail): Request => ({
           ids: Int32Array.from([...ids, ...tail]),
           wants: range(tail.length).map((step) => ({ at: ids.length + step })),
+          hidden,
         }),
       );
-      const request = { ids: Int32Array.from(ids), wants: [{ at: ids.length - 1, ...want }] };
+      const request = { ids: Int32Array.from(ids), wants: [{ at: ids.length - 1, ...want }], hidden };
       const [[asked], ...along] = await this.run([request, ...ahead], signal);
       for (const [index, tail] of tails.entries()) {
         for (const [step, each] of along[index].entries())
@@ -154,6 +159,24 @@ export class LocalModel implements ScoringModel {
       }
       return asked;
     };
+  }
+
+  private async hiddenIn(prompt: Prompt, hides: Hide[], context: number[]): Promise<Tokenized['hidden']> {
+    if (hides.length === 0) return undefined;
+    const { layers, heads: count } = this.architecture;
+    const isAmong = (index: number, all: number): boolean => Number.isInteger(index) && index >= 0 && index < all;
+    const hidden: Tokenized['hidden'] = [];
+    for (const hide of hides) {
+      const { heads, replyOnly } = hide;
+      const unknown = heads?.find(([layer, head]) => !isAmong(layer, layers) || !isAmong(head, count));
+      if (unknown)
+        throw new InputError(
+          `${this.info.model} has no head [${unknown.join(', ')}]. Its layers count from 0 to ${layers - 1}, and its heads from 0 to ${count - 1}.`,
+        );
+      for (const place of await this.prompts.placesOf(prompt, hide))
+        hidden.push({ ...place, since: Math.max(place.to, replyOnly ? context.length - 1 : 0), heads });
+    }
+    return hidden;
   }
 
   private template(): ChatTemplate {

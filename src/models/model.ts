@@ -2,13 +2,20 @@ import type { Constraint } from '../core/constraint.ts';
 import { InputError } from '../core/errors.ts';
 import type { ModelInfo, ServerCall, Token } from '../core/events.ts';
 import type { MaybeAsync } from '../core/maybe-async.ts';
-import { isPlainChat, type Prompt, type Reply, type ToolCall } from '../core/message.ts';
+import { type Hide, isPlainChat, type Prompt, type Reply, type ToolCall } from '../core/message.ts';
+import type { HiddenTokens } from '../engine/protocol.ts';
 import { callsInText, toolsInText } from './text/tools.ts';
 
 export interface ScoreRequest {
   prompt: Prompt;
   /** A call is scored as the model's next reply, spelled as its template spells it. */
   continuation: string | ToolCall;
+  /** Besides what the prompt itself hides. */
+  hide?: Hide | Hide[];
+}
+
+export function hidesOf({ prompt, hide = [] }: Pick<ScoreRequest, 'prompt' | 'hide'>): Hide[] {
+  return [prompt.hide ?? [], hide].flat();
 }
 
 export interface Score {
@@ -59,6 +66,8 @@ export interface Abilities {
   requireCall: boolean;
   /** False where that holds only with thinking off. */
   requireCallInThought?: false;
+  /** Hide a part of its context from attention. */
+  hide?: boolean;
 }
 
 export const EVERY_ABILITY: Abilities = {
@@ -67,7 +76,11 @@ export const EVERY_ABILITY: Abilities = {
   tokenProbabilities: true,
   rawPrompts: true,
   requireCall: true,
+  hide: true,
 };
+
+/** A server that takes token ids keeps its attention mask to itself. */
+export const SERVED_ABILITIES: Abilities = { ...EVERY_ABILITY, hide: false };
 
 /** The next piece of the model's thought, which is no part of its reply. */
 export interface Thought {
@@ -77,6 +90,8 @@ export interface Thought {
 export interface Tokenized {
   context: number[];
   continuation: number[];
+  /** Where anything is hidden: the tokens, and their characters in the text that `show` gives. */
+  hidden?: (HiddenTokens & { characters: [from: number, to: number] })[];
 }
 
 export interface Scoring {
@@ -116,12 +131,20 @@ const lackOf: Record<Exclude<keyof Abilities, 'tokenProbabilities' | 'requireCal
   constrain: 'allows no constraint on its decoder',
   rawPrompts: 'takes whole chat messages only',
   requireCall: 'cannot be made to call a tool',
+  hide: 'cannot hide tokens from attention',
 };
 
 /** `purpose` is what the user asked for, as in "The probe". */
 export function requireAbility(ability: keyof typeof lackOf, name: string, can: Abilities, purpose: string): void {
-  if (!can[ability])
-    throw new InputError(`${purpose} cannot run on ${name}, which ${lackOf[ability]}. ${ABLE_BACK_ENDS}`);
+  const wayOut = ability === 'hide' ? 'Use a local model.' : ABLE_BACK_ENDS;
+  if (!can[ability]) throw new InputError(`${purpose} cannot run on ${name}, which ${lackOf[ability]}. ${wayOut}`);
+}
+
+export function checkCanHide(
+  { info, can }: Pick<Model, 'info' | 'can'>,
+  request: Pick<ScoreRequest, 'prompt' | 'hide'>,
+): void {
+  if (hidesOf(request).length > 0) requireAbility('hide', info.model, can, 'A request with "hide"');
 }
 
 export function asScoring(model: Model, purpose: string): ScoringModel {
@@ -138,6 +161,7 @@ export function checkPrompt(model: Model, prompt: Prompt): void {
       model.can,
       'A format that is not plain chat, such as completion or ragen,',
     );
+  checkCanHide(model, { prompt });
   model.check?.(prompt);
 }
 

@@ -36,6 +36,16 @@ const messageSchema = z.discriminatedUnion('role', [
 /** A template is given the whole of a tool, whatever its fields. */
 const toolSchema = z.looseObject({ type: z.literal('function'), function: z.looseObject({ name: z.string().min(1) }) });
 
+const index = z.int().nonnegative();
+const hideSchema = z.strictObject({
+  message: index.optional(),
+  call: index.optional(),
+  from: index.optional(),
+  to: index.optional(),
+  heads: z.array(z.tuple([index, index], 'a head is [layer, head]')).optional(),
+  replyOnly: z.boolean().optional(),
+});
+
 const lineSchema = z
   .strictObject({
     id: z.unknown().optional(),
@@ -43,6 +53,7 @@ const lineSchema = z
     tools: z.array(toolSchema).nullish(),
     prefill: z.string().optional(),
     prompt: z.string().optional(),
+    hide: z.preprocess((given) => [given].flat(), z.array(hideSchema)).optional(),
     continuation: z.union(
       [z.string().min(1, 'it is empty, so there is nothing to score'), callSchema],
       'give text, or a call: { function: { name, arguments } }',
@@ -104,6 +115,6 @@ export function readScoreLines(text: string, name: string): { place: string; id:
   return parseJsonLines(text, name, lineSchema).map(({ place, value, text: line }) => {
     // The line is known to be valid, and is read again so that its numbers and keys stay as they were written.
     const request = withPlace(place, () => requestOf(readExactly(line) as GivenLine));
-    return { place, id: value.id, request };
+    return { place, id: value.id, request: { ...request, hide: value.hide } };
   });
 }

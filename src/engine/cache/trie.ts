@@ -1,6 +1,7 @@
 /** Which tokens have been computed: a trie of sequences, which forgets the least recently used. */
+import { groupBy } from '../../core/lists.ts';
 import type { PassToken } from '../inputs.ts';
-import type { TokenOdds } from '../protocol.ts';
+import type { HiddenTokens, TokenOdds } from '../protocol.ts';
 
 /** A place in the ring of nodes by use. Taking a key out of a Set and putting it back gets slower each time. */
 interface Link {
@@ -8,9 +9,13 @@ interface Link {
   newer?: Link;
 }
 
+type Key = number | string;
+
 export interface TokenNode extends PassToken, Link {
   parent?: TokenNode;
-  children: Map<number, TokenNode>;
+  /** Its id, and with that whatever is hidden from it on. So hiding makes a branch, and changes no other sequence's tokens. */
+  key: Key;
+  children: Map<Key, TokenNode>;
   /** Whether its keys and values are stored. */
   computed: boolean;
   /** What is known of the next token, so that a question asked again needs no pass. */
@@ -25,7 +30,7 @@ function join(older: Link, newer: Link): void {
 export class TokenTrie {
   size = 0;
   /** Under LongRoPE a long sequence shares no token with a short one, so each kind has its own roots. */
-  private readonly roots = { short: new Map<number, TokenNode>(), long: new Map<number, TokenNode>() };
+  private readonly roots = { short: new Map<Key, TokenNode>(), long: new Map<Key, TokenNode>() };
   /** After it comes the least recently used. A node always stands before its parent, so leaves go first. */
   private readonly start: Link = {};
 
@@ -34,12 +39,24 @@ export class TokenTrie {
   }
 
   /** The nodes along a sequence, made where they are missing. */
-  path(ids: Int32Array, inLongSequence: boolean): TokenNode[] {
+  path(ids: Int32Array, inLongSequence: boolean, hidden: HiddenTokens[] = []): TokenNode[] {
+    const hiddenFrom = groupBy(hidden, ({ since }) => since);
     let parent: TokenNode | undefined;
     return Array.from(ids, (id, position) => {
       const siblings = this.childrenOf(parent, inLongSequence);
-      const node = siblings.get(id) ?? { id, position, inLongSequence, parent, children: new Map(), computed: false };
-      siblings.set(id, node);
+      const added = hiddenFrom.get(position);
+      const key = added ? JSON.stringify([id, added]) : id;
+      const node = siblings.get(key) ?? {
+        id,
+        key,
+        position,
+        inLongSequence,
+        hidden: added ? [...(parent?.hidden ?? []), ...added] : parent?.hidden,
+        parent,
+        children: new Map(),
+        computed: false,
+      };
+      siblings.set(key, node);
       parent = node;
       return node;
     });
@@ -63,13 +80,13 @@ export class TokenTrie {
       join(this.start, node.newer as Link);
       node.older = undefined;
       node.newer = undefined;
-      this.childrenOf(node.parent, node.inLongSequence).delete(node.id);
+      this.childrenOf(node.parent, node.inLongSequence).delete(node.key);
       gone.push(node);
     }
     return gone;
   }
 
-  private childrenOf(parent: TokenNode | undefined, inLongSequence: boolean): Map<number, TokenNode> {
+  private childrenOf(parent: TokenNode | undefined, inLongSequence: boolean): Map<Key, TokenNode> {
     return parent?.children ?? (inLongSequence ? this.roots.long : this.roots.short);
   }
 }

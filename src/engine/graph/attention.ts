@@ -26,7 +26,7 @@ interface Operands {
   query: Value;
   key: Value;
   value: Value;
-  /** [queries, past + tokens], added to the scores. */
+  /** [1 or heads, queries, past + tokens], added to the scores. */
   mask: Value;
 }
 

@@ -13,8 +13,8 @@ import { type EncodedGraph, GraphBuilder, type Value } from './builder.ts';
 import { tokensInColumns, tokensInRows } from './layout.ts';
 import { readOut } from './read-out.ts';
 
-/** Takes some of the tokens' rows. */
-type RowPicker = (all: Value) => Value;
+/** Takes some of the tokens, which lie along this axis or else the first. */
+type RowPicker = (all: Value, axis?: number) => Value;
 
 const everyRow: RowPicker = (all) => all;
 
@@ -40,11 +40,15 @@ function positioned(context: LayerContext, entered: Value, part: 'query' | 'key'
 function attention(context: LayerContext, x: Value, pick: RowPicker, { device }: Placement): Value {
   const { graph, layout, model, layer } = context;
   const entered = layout.enter(x);
+  const mask = graph.op('Gather', [
+    graph.input(`mask.${model.reach[layer]}`, 'float32', ['maskRows', 'columns']),
+    graph.input(`maskRows.${layer}`, 'int32', [`maskHeads.${layer}`, 'tokens']),
+  ]);
   const mixed = attend(graph, model, layer, device, {
     query: positioned(context, pick === everyRow ? entered : layout.enter(pick(x)), 'query', pick),
     key: positioned(context, entered, 'key', everyRow),
     value: layout.leave(project(context, entered, 'value')),
-    mask: pick(graph.input(`mask.${model.reach[layer]}`, 'float32', ['tokens', 'columns'])),
+    mask: pick(mask, 1),
   });
   return layout.leave(project(context, layout.enter(mixed), 'output'));
 }
@@ -66,7 +70,8 @@ export function buildDecoder(model: Architecture, weights: Weights, placement: P
   const graph = new GraphBuilder();
   const layout =
     placement.device === 'cpu' ? tokensInColumns(graph, parameterCount(model), placement.widen) : tokensInRows(graph);
-  const wantedRows: RowPicker = (all) => graph.op('Gather', [all, graph.input('rows', 'int32', ['rows'])]);
+  const wantedRows: RowPicker = (all, axis = 0) =>
+    graph.op('Gather', [all, graph.input('rows', 'int32', ['rows'])], { axis });
   let hidden = graph.input('embedded', 'float32', ['tokens', model.hidden]);
   for (let layer = 0; layer < model.layers; layer++) {
     const context = { graph, layout, model, weights, layer };

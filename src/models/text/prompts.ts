@@ -1,12 +1,13 @@
 /** From a prompt to its exact text and ids, through a model's own template and tokenizer, here or on a server. */
 import { InputError, Refusal } from '../../core/errors.ts';
 import type { MaybeAsync } from '../../core/maybe-async.ts';
-import { hasTools, isPlainChat, type Message, type Prompt, type ToolCall } from '../../core/message.ts';
+import { type Hide, hasTools, isPlainChat, type Message, type Prompt, type ToolCall } from '../../core/message.ts';
 import type { ScoreRequest, Tokenized } from '../model.ts';
 import { openedAtEnd } from '../thought.ts';
 import type { Vocabulary } from '../token-source.ts';
 import { arrange, CALLS, type Fit, fit, standInsFor, TemplateRefusal } from './arrangements.ts';
 import { type CallSpelling, PLAIN_SPELLING, SAMPLE_CALL, spellingOf } from './call-spelling.ts';
+import { hiddenCharacters, tokensBefore } from './hidden.ts';
 import { splitTrailingSpaces, withOpening } from './joins.ts';
 import { memoized } from './memoized.ts';
 import { headerOf, type Leads, replyStart } from './reply-start.ts';
@@ -44,6 +45,15 @@ interface Context {
   ids: number[];
   /** Those at the text's end, which the ids leave to the next token. */
   spaces: string;
+  /** By what was hidden, where it stands. */
+  places?: Map<string, Place[]>;
+}
+
+/** Some tokens of a context, and the characters that they cover. */
+interface Place {
+  from: number;
+  to: number;
+  characters: [from: number, to: number];
 }
 
 const QUESTION: Message = { role: 'user', content: 'question_' };
@@ -94,6 +104,25 @@ export class Prompts {
     const tail = continuation ? await this.reader.continuation(spaces + continuation) : [];
     if (tail.length === 0) throw new InputError('The continuation is empty, so there is nothing to score.');
     return { context: ids, continuation: tail };
+  }
+
+  /** Every token that overlaps the hidden text by a character. */
+  async placesOf(prompt: Prompt, { heads, replyOnly, ...hide }: Hide): Promise<Place[]> {
+    const context = await this.contextOf(prompt);
+    context.places ??= new Map();
+    const known = context.places.get(JSON.stringify(hide));
+    if (known) return known;
+    const { reader } = this;
+    const { text, ids } = context;
+    const opening = 'prompt' in prompt ? reader.opening : [];
+    const before = async (end: number): ReturnType<typeof tokensBefore> =>
+      tokensBefore(ids, withOpening(opening, await reader.encode(text.slice(0, end))), (some) => reader.decode(some));
+    const places: Place[] = [];
+    const show = async (marked: Prompt): Promise<string> => (await this.render(marked)).text;
+    for (const { from, to } of await hiddenCharacters(prompt, hide, text, show))
+      places.push({ from: (await before(from)).whole, to: (await before(to)).begun, characters: [from, to] });
+    context.places.set(JSON.stringify(hide), places);
+    return places;
   }
 
   /** How the calls in a reply to this prompt are spelled, if it has tools. */

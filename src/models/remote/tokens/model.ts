@@ -6,12 +6,13 @@ import type { Prompt, Reply } from '../../../core/message.ts';
 import type { TokenOdds } from '../../../engine/protocol.ts';
 import { callingIn, decode, thinkingIn } from '../../decoder.ts';
 import {
-  EVERY_ABILITY,
+  checkCanHide,
   type GenerateOptions,
   type Score,
   type ScoreOptions,
   type ScoreRequest,
   type ScoringModel,
+  SERVED_ABILITIES,
   type Thought,
   type Tokenized,
 } from '../../model.ts';
@@ -53,7 +54,7 @@ function readerOf(server: TokenServer, vocabulary: ServerVocabulary): TextReader
 }
 
 export class ServedModel implements ScoringModel {
-  readonly can = EVERY_ABILITY;
+  readonly can = SERVED_ABILITIES;
   readonly info: ModelInfo;
   readonly concurrency: number;
   readonly notices: ReadonlySet<string>;
@@ -87,6 +88,7 @@ export class ServedModel implements ScoringModel {
   }
 
   async tokenize(request: ScoreRequest): Promise<Tokenized> {
+    checkCanHide(this, request);
     const tokenized = await this.prompts.tokenize(request);
     this.checkLength(tokenized.context.length + tokenized.continuation.length);
     return tokenized;
@@ -110,6 +112,7 @@ export class ServedModel implements ScoringModel {
   }
 
   async *generate(prompt: Prompt, options: GenerateOptions): AsyncGenerator<Token | Thought, string | Reply> {
+    checkCanHide(this, { prompt });
     const { ids, text } = await this.prompts.contextOf(prompt);
     const calling = callingIn(prompt, await this.prompts.spellingIn(prompt), ids);
     return yield* decode(
