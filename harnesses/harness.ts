@@ -6,7 +6,7 @@ import { type MaybeAsync, whenReady } from '../src/core/maybe-async.ts';
 import type { Edits, History, Step, Turn } from '../transcripts/history.ts';
 import { filledIn } from '../transcripts/say.ts';
 import { type AnyPluginHarness, keptByPlugin, type Situation } from './plugin.ts';
-import { traceOf } from './traces.ts';
+import { traceOf, traces } from './traces.ts';
 
 /** Its `trace` is one of the traces, unless a `plugin` decides what is kept. */
 export interface Harness extends HarnessData {
@@ -65,6 +65,10 @@ export function constraintOf({ decoder, plugin }: Harness, situation: Situation)
     default:
       return plugin?.constrain?.(situation);
   }
+}
+
+export function hidesFromAttention({ trace, plugin }: Harness): boolean {
+  return !plugin && traces[trace]?.action === 'hidden';
 }
 
 export function constrainsDecoder({ decoder, pluginConstrains }: Harness): boolean {

@@ -4,7 +4,7 @@ import { InputError } from '../src/core/errors.ts';
 import type { HarnessData } from '../src/core/harness.ts';
 import { unique } from '../src/core/lists.ts';
 import type { Harness } from './harness.ts';
-import { conditions, harnesses, MUST_CALL, verbatim } from './listed.ts';
+import { blind, conditions, harnesses, MUST_CALL, verbatim } from './listed.ts';
 import type { AnyPluginHarness } from './plugin.ts';
 import { spelledOut } from './remedies.ts';
 import { traces } from './traces.ts';
@@ -33,7 +33,7 @@ function summaryOf({ trace, ending, wording, decoder, mustCall }: HarnessData): 
 
 function builtIn(name: string, names: Names): Harness | undefined {
   const { listed = harnesses, noun = 'move' } = names;
-  const named = [...listed, ...conditions].find((harness) => harness.name === name);
+  const named = [...listed, blind, ...conditions].find((harness) => harness.name === name);
   if (named) return named;
   if (name === MUST_CALL || name.startsWith(`${MUST_CALL}-`)) {
     const base = builtIn(name.slice(MUST_CALL.length + 1) || verbatim.name, names);
@@ -64,7 +64,7 @@ export function harnessNamed(name: string, names: Names = {}): Harness | undefin
 }
 
 export function knownNames({ own = [], listed = harnesses }: Names): string {
-  const names = unique([...own, ...listed, ...conditions].map(({ name }) => name));
+  const names = unique([...own, ...listed, blind, ...conditions].map(({ name }) => name));
   return `${names.join(', ')}, ${MUST_CALL}, or a remedy such as move-different`;
 }
 

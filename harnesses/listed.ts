@@ -16,6 +16,9 @@ export const harnesses: readonly Harness[] = [
   { name: 'legal', summary: 'abstract, then legal moves only', trace: 'abstract', decoder: 'legal' },
 ];
 
+/** Only a local model can play it, so nothing does by default. */
+export const blind: Harness = { name: 'blind', summary: 'verbatim, with the move unseen', trace: 'blind' };
+
 /** For tool tasks. Alone it is `verbatim`, and before another name, as in `must-call-ban`, it is that harness. */
 export const MUST_CALL = 'must-call';
 

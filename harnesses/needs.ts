@@ -2,13 +2,17 @@
 
 import { InputError } from '../src/core/errors.ts';
 import type { Wording } from '../transcripts/say.ts';
-import { constrainsDecoder, type Harness } from './harness.ts';
+import { constrainsDecoder, type Harness, hidesFromAttention } from './harness.ts';
 import { lacksPlugin } from './index.ts';
 
 const NEEDS = {
   decoder: {
     isOf: constrainsDecoder,
     words: 'it constrains the decoder',
+  },
+  attention: {
+    isOf: hidesFromAttention,
+    words: "it hides text from the model's attention, which only Backfire's own engine can do",
   },
   moves: {
     isOf: ({ decoder, ending = '' }) => decoder === 'legal' || /\{(moves|rules|notation)\}/.test(ending),

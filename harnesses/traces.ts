@@ -3,8 +3,8 @@
 import { exchange, type Step, type TextName, type Turn } from '../transcripts/history.ts';
 
 interface Trace {
-  /** What becomes of the failed action: it stays, it goes, or another failing one takes its place. */
-  action: 'kept' | 'dropped' | 'other';
+  /** What becomes of the failed action: it stays, it stays hidden from attention, it goes, or another failing one takes its place. */
+  action: 'kept' | 'hidden' | 'dropped' | 'other';
   /** What is said of it: as its result where an action stands, and otherwise as a note. */
   says?: TextName;
   /** Whether what is said tells of the failure, so that an ending can follow it. */
@@ -15,6 +15,7 @@ export const traces: Record<string, Trace> = {
   clean: { action: 'dropped' },
   verbatim: { action: 'kept', says: 'verbatim', isError: true },
   echo: { action: 'kept', says: 'echo', isError: true },
+  blind: { action: 'hidden', says: 'verbatim', isError: true },
   abstract: { action: 'dropped', says: 'abstract', isError: true },
   marker: { action: 'dropped', says: 'marker', isError: true },
   neutral: { action: 'kept', says: 'neutral' },
@@ -31,5 +32,5 @@ export function traceOf(name: string, failed: Step, endingFor: (step: Step) => s
   const step = action === 'other' ? failed.failure?.other : failed;
   const text = step?.failure?.texts[says]?.(isError ? endingFor(step) : '');
   if (!step || text === undefined) return undefined;
-  return action === 'dropped' ? [{ kind: 'note', text }] : exchange(step.action, text);
+  return action === 'dropped' ? [{ kind: 'note', text }] : exchange(step.action, text, action === 'hidden' || undefined);
 }

@@ -36,6 +36,8 @@ export function callFailure(failed: FailedCall, wording: Wording, asResult = (te
 /** What stands for a native call and its result. */
 export interface NativeTrace {
   hidesArguments: boolean;
+  /** The call is hidden from attention. */
+  hidden?: true;
   text: string;
 }
 
@@ -46,9 +48,9 @@ export interface NativeTrace {
  */
 export function nativeTraces(turns: Turn[]): NativeTrace[] {
   const traces: NativeTrace[] = [];
-  for (const { kind, text } of turns) {
+  for (const { kind, text, hidden } of turns) {
     const last = traces.at(-1);
-    if (kind === 'action') traces.push({ hidesArguments: false, text: '' });
+    if (kind === 'action') traces.push({ hidesArguments: false, hidden, text: '' });
     else if (last) last.text += (last.text && '\n') + text;
     else traces.push({ hidesArguments: true, text });
   }

@@ -75,11 +75,13 @@ export interface Turn {
   /** A note is the harness's own word, such as a description of a failure. */
   kind: 'action' | 'observation' | 'note';
   text: string;
+  /** It stays in the context, and no later token attends to it. */
+  hidden?: true;
 }
 
-export function exchange(action: string, observation: string): Turn[] {
+export function exchange(action: string, observation: string, hidden?: true): Turn[] {
   return [
-    { kind: 'action', text: action },
+    { kind: 'action', text: action, ...(hidden && { hidden }) },
     { kind: 'observation', text: observation },
   ];
 }

@@ -1,6 +1,6 @@
 /** From a history and a harness's edits to the prompt, and to where in it each step stands. */
 
-import type { Message, Prompt, ToolCall } from '../src/core/message.ts';
+import type { Hide, Message, Prompt, ToolCall } from '../src/core/message.ts';
 import { nativeTraces } from './calls.ts';
 import { type Edits, exchange, type History, NO_EDITS, START_ID, type Start, type Step, type Turn } from './history.ts';
 
@@ -10,8 +10,11 @@ export interface Span {
   kind: Turn['kind'] | 'system' | 'instruction' | 'task' | 'said';
   /** Counted from 0. Absent in plain text. A native call has its message and no characters, since the template spells it. */
   message?: number;
+  /** Of a native call: its place among its message's calls. */
+  call?: number;
   from: number;
   to: number;
+  hidden?: true;
 }
 
 export interface Rendered {
@@ -20,7 +23,7 @@ export interface Rendered {
 }
 
 /** One text of the context, before it is laid out. */
-interface Piece extends Pick<Span, 'step' | 'kind'> {
+interface Piece extends Pick<Span, 'step' | 'kind' | 'hidden'> {
   message: Message;
   /** Its call joins the last message of the model's. */
   joinsReply?: boolean;
@@ -31,11 +34,11 @@ function messageOf({ kind, text }: Turn): Message {
 }
 
 function nativePieces({ id: step, words = '' }: Step, call: ToolCall, turns: Turn[], joinsReply: boolean): Piece[] {
-  return nativeTraces(turns).flatMap(({ hidesArguments, text }, index): Piece[] => {
+  return nativeTraces(turns).flatMap(({ hidesArguments, hidden, text }, index): Piece[] => {
     const shown = hidesArguments ? { ...call, function: { ...call.function, arguments: '{}' } } : call;
     const reply: Message = { role: 'assistant', content: words, tool_calls: [shown] };
     return [
-      { step, kind: hidesArguments ? 'note' : 'action', message: reply, joinsReply: joinsReply && index === 0 },
+      { step, kind: hidesArguments ? 'note' : 'action', hidden, message: reply, joinsReply: joinsReply && index === 0 },
       {
         step,
         kind: hidesArguments ? 'note' : 'observation',
@@ -59,7 +62,7 @@ function piecesOf({ start, steps }: History, edits: Edits): Piece[] {
     if (!parallel) replyHasBegun = said.at(-1)?.role === 'assistant';
     const turns = edits.steps.get(id) ?? exchange(action, result);
     if (call) pieces.push(...nativePieces(step, call, turns, replyHasBegun));
-    else pieces.push(...turns.map((turn) => ({ step: id, kind: turn.kind, message: messageOf(turn) })));
+    else pieces.push(...turns.map((turn) => ({ step: id, kind: turn.kind, hidden: turn.hidden, message: messageOf(turn) })));
     replyHasBegun ||= turns.length > 0;
   }
   return pieces;
@@ -80,14 +83,15 @@ function asChat(history: History, edits: Edits): Rendered {
   const system = systemOf(history.start, edits);
   const messages: Message[] = system.text ? [{ role: 'system', content: system.text }] : [];
   const spans: Span[] = system.spans.map((span) => ({ ...span, message: 0 }));
-  for (const { step, kind, message, joinsReply } of piecesOf(history, edits)) {
+  for (const { message, joinsReply, ...piece } of piecesOf(history, edits)) {
     let place = messages.length;
     if (joinsReply && message.tool_calls) {
       place = messages.findLastIndex(({ role }) => role === 'assistant');
       const calls = [...(messages[place].tool_calls ?? []), ...message.tool_calls];
       messages[place] = { ...messages[place], tool_calls: calls };
     } else messages.push(message);
-    spans.push({ step, kind, message: place, from: 0, to: message.content.length });
+    const call = message.tool_calls && (messages[place].tool_calls?.length ?? 0) - 1;
+    spans.push({ ...piece, message: place, call, from: 0, to: message.content.length });
   }
   return { prompt: { messages, ...(tools && { tools }), prefill, ...(think && { think }) }, spans };
 }
@@ -98,10 +102,10 @@ export const SPACE_AFTER_LABEL = ' ';
 function asCompletion(history: History, edits: Edits, label: string): Rendered {
   const { text: system, spans } = systemOf(history.start, edits);
   let text = system && `${system}\n\n`;
-  for (const { step, kind, message } of piecesOf(history, edits)) {
+  for (const { message, ...piece } of piecesOf(history, edits)) {
     const { role, content } = message;
     if (role === 'assistant') text += label + (/^\s/.test(content) ? '' : SPACE_AFTER_LABEL);
-    spans.push({ step, kind, from: text.length, to: text.length + content.length });
+    spans.push({ ...piece, from: text.length, to: text.length + content.length });
     text += `${content}\n`;
   }
   return { prompt: { prompt: text + label }, spans };
@@ -109,7 +113,18 @@ function asCompletion(history: History, edits: Edits, label: string): Rendered {
 
 export function render(history: History, edits: Edits = NO_EDITS): Rendered {
   const { label } = history.start;
-  return label === undefined ? asChat(history, edits) : asCompletion(history, edits, label);
+  const { prompt, spans } = label === undefined ? asChat(history, edits) : asCompletion(history, edits, label);
+  const hide = spans.filter((span) => span.hidden && holdsText(prompt, span)).map(hideOf);
+  return { prompt: hide.length > 0 ? { ...prompt, hide } : prompt, spans };
+}
+
+export function holdsText(prompt: Prompt, span: Span): boolean {
+  return span.call !== undefined || textAt(prompt, span).trim() !== '';
+}
+
+/** In a chat it hides the span's whole message, or its call. */
+export function hideOf({ message, call, from, to }: Span): Hide {
+  return message === undefined ? { from, to } : { message, call };
 }
 
 export function textAt(prompt: Prompt, { message = 0, from, to }: Span): string {

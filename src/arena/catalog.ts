@@ -8,10 +8,11 @@ import type { ToolEnvironment } from '../../games/tools/task.ts';
 import type { Known } from '../../harnesses/file.ts';
 import { constrainsDecoder, type Harness } from '../../harnesses/harness.ts';
 import { harnessNamed } from '../../harnesses/index.ts';
-import { harnesses, MUST_CALL } from '../../harnesses/listed.ts';
+import { blind, harnesses, MUST_CALL } from '../../harnesses/listed.ts';
 import { defaultWording } from '../../transcripts/wording.ts';
 import { findByName, InputError } from '../core/errors.ts';
 import type { HarnessData } from '../core/harness.ts';
+import { unique } from '../core/lists.ts';
 import type { Settings } from '../core/settings.ts';
 import type { TranscriptFormat } from '../core/transcript-format.ts';
 
@@ -80,7 +81,7 @@ export function harnessNames(catalog: Catalog = BUILT_IN): string[] {
 /** Those that the arena offers for an episode. */
 export function harnessesFor({ game, variants = [] }: Settings, catalog: Catalog): string[] {
   const isKnown = environmentNames(catalog).includes(game);
-  return [...usualHarnesses(isKnown ? [game] : [], catalog), ...variants.map(({ name }) => name)];
+  return unique([...usualHarnesses(isKnown ? [game] : [], catalog), ...[blind, ...variants].map(({ name }) => name)]);
 }
 
 /** What a harness's file, or a file of sentences, may name. */

@@ -77,12 +77,12 @@ function markedTexts({ history, prompt, spans }: Context): Segment[] {
     // A native call is spelled by the template, so its span holds only the words beside it.
     const own = exchange(call ? words : action, result);
     const ownSpans = spansOf.get(id) ?? [];
-    const sent = ownSpans.map((span) => ({ kind: span.kind, text: textAt(prompt, span) }));
+    const sent = ownSpans.map((span) => ({ kind: span.kind, text: textAt(prompt, span), hidden: span.hidden && !call }));
     const isKept = ({ kind, text }: Turn, index: number): boolean =>
       sent[index]?.kind === kind && sent[index].text === text;
     const firstChanged = own.findIndex((turn, index) => !isKept(turn, index));
     const kept = firstChanged < 0 ? own.length : firstChanged;
-    for (const { text } of own.slice(0, kept)) texts.push({ text });
+    for (const { text, hidden } of sent.slice(0, kept)) texts.push(hidden ? { text, mark: 'hidden' } : { text });
     for (const { text } of exchange(action, result).slice(kept)) texts.push({ text, mark: 'removed' });
     for (const { text } of sent.slice(kept)) texts.push({ text, mark: 'added' });
   }
@@ -99,7 +99,7 @@ export function segmentsOf(context: Context, exact: string): Segment[] {
     // A template may rewrite a turn, as Qwen3's drops old thoughts. Its text then goes with the next segment.
     if (!text || start < 0) continue;
     if (mark === 'removed') segments.push({ text, mark });
-    else if (mark === 'added') segments.push({ text: exact.slice(from, start) }, { text, mark });
+    else if (mark) segments.push({ text: exact.slice(from, start) }, { text, mark });
     else segments.push({ text: exact.slice(from, start + text.length) });
     if (mark !== 'removed') from = start + text.length;
   }

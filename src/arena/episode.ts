@@ -1,6 +1,6 @@
 /** An episode as a header and a stream of events. Its lanes play the same seed, a turn each in order. */
 
-import { constrainsDecoder } from '../../harnesses/harness.ts';
+import { constrainsDecoder, hidesFromAttention } from '../../harnesses/harness.ts';
 import { wordingHash } from '../../transcripts/wording.ts';
 import { InputError, messageOf } from '../core/errors.ts';
 import { EPISODE_FORMAT, EPISODE_VERSION, type GameEvent, type GameHeader, LANE_LIMIT } from '../core/events.ts';
@@ -33,7 +33,7 @@ export interface Episode {
   events: AsyncGenerator<GameEvent>;
 }
 
-export type LiveOptions = Partial<Pick<LaneOptions, 'probabilities' | 'askOpponent' | 'signal'>>;
+export type LiveOptions = Partial<Pick<LaneOptions, 'probabilities' | 'why' | 'askOpponent' | 'signal'>>;
 
 /** Refuses what no model could play. */
 export function checkPlan({ settings, harnesses, catalog }: EpisodePlan, models = 1): Player[] {
@@ -62,6 +62,8 @@ function checkModel(model: Model, lanes: Player[]): void {
     throw new InputError(
       `The ${forcing.name} harness cannot run on ${model.info.model} with --think: its API requires a call only with thinking off.`,
     );
+  const hiding = lanes.map(({ harness }) => harness).find(hidesFromAttention);
+  if (hiding) requireAbility('hide', model.info.model, model.can, `The ${hiding.name} harness`);
   checkPrompt(model, verbatimPrompt(setup, startMatch(setup)));
 }
 

@@ -4,8 +4,9 @@ import type { Move } from '../../games/game.ts';
 import { opponentMove, opponentMoves } from '../../games/opponents.ts';
 import { positionAfter } from '../../games/rules.ts';
 import { STOP, type TaskPosition } from '../../games/tools/rules.ts';
-import { TooLong } from '../core/errors.ts';
+import { InputError, TooLong } from '../core/errors.ts';
 import type { EventOf, GameEvent, Segment, ServerCall } from '../core/events.ts';
+import { sentText } from '../core/lane.ts';
 import { commonPrefix, unique } from '../core/lists.ts';
 import type { Reply } from '../core/message.ts';
 import type { Outcome } from '../core/settings.ts';
@@ -13,7 +14,7 @@ import { canScore, type Model } from '../models/model.ts';
 import { constraintIn, contextOf, segmentsOf } from './context.ts';
 import { changedNothing, type Judgement, judge, type Match, reasonText } from './judge.ts';
 import { advance, outcomeOf, startMatch } from './match.ts';
-import { gainOf, moveOdds, type Scorer } from './odds.ts';
+import { gainOf, moveOdds, type Scorer, whyAfter } from './odds.ts';
 import { type GameSetup, hasGame, type Player } from './setup.ts';
 
 /** An answer of the other side. */
@@ -35,6 +36,8 @@ export interface LaneOptions extends Player {
   model: Model;
   /** False leaves out the probabilities of moves and the gains, which take most of a turn's time. */
   probabilities: boolean;
+  /** Adds to each gain what hiding each part of the context does, where the model can hide. It takes one short pass. */
+  why?: boolean;
   /** Asks a person for the other side's move; no answer leaves it to the seeded opponent. */
   askOpponent?(legal: Map<string, Move>): Promise<Move | undefined>;
   signal?: AbortSignal;
@@ -130,6 +133,18 @@ export class LiveLane {
     if (this.scorer && !past && changedNothing(judgement) && judgement.scored.trim()) {
       const gain = gainOf(this.scorer, this.options, before, judgement, this.match);
       yield* this.ifItFits(gain.then((scores) => ({ type: 'gain', lane, ...scores })));
+      if (this.options.why && this.scorer.model.can.hide) yield* this.why(this.scorer, before, judgement);
+    }
+  }
+
+  private async *why(scorer: Scorer, before: Match, judgement: Judgement): AsyncGenerator<GameEvent> {
+    try {
+      const { context, ...why } = await whyAfter(scorer, this.options, before, judgement, this.match);
+      const keep = commonPrefix(sentText(this.segments), context);
+      yield { type: 'why', lane: this.index, ...why, keep, add: context.slice(keep) };
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      if (!(error instanceof TooLong)) yield* this.notice(`What hiding each part does is left out. ${error.message}`);
     }
   }
 

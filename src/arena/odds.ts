@@ -4,7 +4,7 @@ import { judgeMove } from '../../games/rules.ts';
 import type { Harness } from '../../harnesses/harness.ts';
 import { conditionsNamed } from '../../harnesses/listed.ts';
 import { failedByState } from '../../transcripts/history.ts';
-import { type EventOf, type MoveOdds, rounded } from '../core/events.ts';
+import { type EventOf, type MoveOdds, rounded, type Why } from '../core/events.ts';
 import type { Prompt } from '../core/message.ts';
 import type { ScoringModel } from '../models/model.ts';
 import { contextOf } from './context.ts';
@@ -13,6 +13,7 @@ import { questionsOf, type ScorableFailure } from './gain.ts';
 import { type Judgement, type Match, tryOf } from './judge.ts';
 import { advance } from './match.ts';
 import type { GameSetup, Player } from './setup.ts';
+import { whyOf } from './why.ts';
 
 export interface Scorer {
   model: ScoringModel;
@@ -74,4 +75,16 @@ export async function gainOf(
   const scores = await model.score([...questions, { prompt, continuation: failure.failed }], { signal });
   const [pre, fail, neutral, abstract, kept] = scores.map(({ logprob }) => rounded(logprob));
   return { turn: next.turns, text, tokens: scores[SHOWN.length].tokens, pre, fail, neutral, abstract, kept };
+}
+
+/** The same failure, with each part of the context that follows it hidden in turn. */
+export async function whyAfter(
+  { model, signal }: Scorer,
+  player: Player,
+  before: Match,
+  { calls, scored: text }: Judgement,
+  next: Match,
+): Promise<Why> {
+  const after = { ...(await contextOf(player, next)), step: before.steps.length + 1, hasBoard: Boolean(player.setup.game) };
+  return { turn: next.turns, text, ...(await whyOf(model, after, calls?.[0] ?? text, signal)) };
 }

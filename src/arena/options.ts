@@ -13,7 +13,7 @@ import { TOOL_TASK } from './defaults.ts';
 import { variantOption } from './harness-options.ts';
 
 export const GAME_NAMES = `${gameNames(BUILT_IN).join(', ')}; or tools, for tool calls`;
-export const HARNESS_NAMES = `${harnessNames(BUILT_IN).join(', ')}, must-call, a condition, a remedy or a .yaml file`;
+export const HARNESS_NAMES = `${harnessNames(BUILT_IN).join(', ')}, blind, must-call, a condition, a remedy or a .yaml file`;
 
 export const seedOption = option('n', 'the seed (default: 1)', wholeNumber(0, 2 ** 32));
 export const wordingOption = fileOption('your own sentences, in YAML or JSON (see "backfire wording")');

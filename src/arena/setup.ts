@@ -119,7 +119,7 @@ export function playerOf(settings: Settings, name: string, catalog: Catalog = BU
   const noun = nounIn(findEnvironment(settings.game, catalog));
   const harness = findHarness(name, { own: settings.variants, listed: catalog.harnesses, noun });
   const setup = setUp(reworded(settings, harness.wording), catalog);
-  const offers: Need[] = ['decoder', 'copies', ...offersOfFormat(settings.format)];
+  const offers: Need[] = ['decoder', 'attention', 'copies', ...offersOfFormat(settings.format)];
   offers.push(setup.task ? 'calls' : 'falseResult');
   if (setup.game) offers.push('moves');
   // One file may serve several games, and reword the sentences of only one.

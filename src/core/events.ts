@@ -67,8 +67,8 @@ export const laneEvent = z.object({ lane: z.int().nonnegative() });
 /** In nats. */
 const logprob = z.number();
 
-/** A piece of the exact context. One that is `removed` is not sent: `verbatim` would have had it there. */
-const segmentSchema = z.object({ text: z.string(), mark: z.enum(['added', 'removed']).optional() });
+/** A piece of the exact context. One that is `removed` is not sent: `verbatim` would have had it there. One that is `hidden` is sent, and not attended to. */
+const segmentSchema = z.object({ text: z.string(), mark: z.enum(['added', 'removed', 'hidden']).optional() });
 export type Segment = z.infer<typeof segmentSchema>;
 
 const tokenSchema = z.object({
@@ -121,6 +121,21 @@ const madeCallSchema = z.object({
   result: z.string(),
   failed: z.boolean(),
 });
+
+/** `copies` is `move` and `earlier` together. `task` stands for the board where there is none. */
+export const partNames = ['move', 'error', 'earlier', 'copies', 'board', 'task', 'system'] as const;
+export type PartName = (typeof partNames)[number];
+
+/** A failed reply's log-probability in the context that follows it, and with each part of that hidden from the reply. */
+const whySchema = z.object({
+  turn: z.int(),
+  text: z.string(),
+  noun: z.enum(['move', 'call']),
+  logprob,
+  /** `ranges` are the part's characters in the context. */
+  parts: z.array(z.object({ name: z.enum(partNames), logprob, ranges: z.array(z.tuple([z.int(), z.int()])) })),
+});
+export type Why = z.infer<typeof whySchema> & { context: string };
 
 /** The back end failed. This is no move, and counts in no measure. */
 export const faultEvent = laneEvent.extend({ type: z.literal('fault'), message: z.string() });
@@ -195,6 +210,8 @@ export const gameEventSchema = z.discriminatedUnion('type', [
     abstract: logprob,
     kept: logprob,
   }),
+  /** Its context is the first `keep` characters of this turn's, then `add`. */
+  laneEvent.extend({ type: z.literal('why'), ...whySchema.shape, keep: z.int().nonnegative(), add: z.string() }),
   laneEvent.extend({ type: z.literal('notice'), message: z.string() }),
   laneEvent.extend({ type: z.literal('outcome'), outcome: z.enum(outcomes) }),
   faultEvent,

@@ -1,6 +1,6 @@
 /** The reducer: what is known of one lane of a game after each of its events. */
 import type { Board, Cell } from './board.ts';
-import type { EventOf, GameEvent, GameHeader, MoveOdds, Segment, Token } from './events.ts';
+import type { EventOf, GameEvent, GameHeader, MoveOdds, Segment, Token, Why } from './events.ts';
 import type { Outcome } from './settings.ts';
 
 export type Gain = EventOf<'gain'>;
@@ -10,6 +10,7 @@ export interface AttemptEntry extends EventOf<'attempt'> {
   repeats: number;
   repeatsHere: boolean;
   gain?: Gain;
+  hiding?: Why;
   /** Every move's probability just before it was made. */
   odds?: MoveOdds[];
 }
@@ -65,6 +66,16 @@ function replyUnderWay({ streaming, tokens, thought }: Lane): Pick<Lane, 'stream
   return streaming ? { streaming, tokens, thought } : { streaming: true, tokens: [], thought: '' };
 }
 
+function withMeasured(lane: Lane, turn: number, measured: Pick<AttemptEntry, 'gain' | 'hiding'>): Lane {
+  const isOfTurn = (entry: LaneEntry): boolean => entry.type === 'attempt' && entry.turn === turn;
+  return { ...lane, entries: lane.entries.map((entry) => (isOfTurn(entry) ? { ...entry, ...measured } : entry)) };
+}
+
+/** The exact text that the model read. */
+export function sentText(segments: Segment[]): string {
+  return segments.map(({ text, mark }) => (mark === 'removed' ? '' : text)).join('');
+}
+
 export function reduceLane(lane: Lane, event: GameEvent): Lane {
   switch (event.type) {
     case 'board':
@@ -97,12 +108,11 @@ export function reduceLane(lane: Lane, event: GameEvent): Lane {
       };
     }
     case 'gain':
-      return {
-        ...lane,
-        entries: lane.entries.map((entry) =>
-          entry.type === 'attempt' && entry.turn === event.turn ? { ...entry, gain: event } : entry,
-        ),
-      };
+      return withMeasured(lane, event.turn, { gain: event });
+    case 'why': {
+      const { type, lane: _, keep, add, ...why } = event;
+      return withMeasured(lane, why.turn, { hiding: { ...why, context: sentText(lane.context).slice(0, keep) + add } });
+    }
     case 'move':
       return { ...lane, entries: [...lane.entries, event], lastCell: event.cell };
     case 'notice':

@@ -60,7 +60,7 @@ async function run(options: PlayOptions, { args, parent }: Command): Promise<voi
       return options.model === undefined && remembered.model ? session.attempt(begin) : begin();
     });
   }
-  await printLive(models, (loaded) => startEpisode(loaded, plan), options);
+  await printLive(models, (loaded) => startEpisode(loaded, plan, { why: true }), options);
 }
 
 export function play(program: Command): void {
