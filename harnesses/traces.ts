@@ -32,5 +32,7 @@ export function traceOf(name: string, failed: Step, endingFor: (step: Step) => s
   const step = action === 'other' ? failed.failure?.other : failed;
   const text = step?.failure?.texts[says]?.(isError ? endingFor(step) : '');
   if (!step || text === undefined) return undefined;
-  return action === 'dropped' ? [{ kind: 'note', text }] : exchange(step.action, text, action === 'hidden' || undefined);
+  return action === 'dropped'
+    ? [{ kind: 'note', text }]
+    : exchange(step.action, text, action === 'hidden' || undefined);
 }

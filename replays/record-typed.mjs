@@ -13,6 +13,6 @@ const plan = forkPlan(
   { typed, maxTurns: Number(turns) },
 );
 const model = await loadModel(`${recording.header.model}@${recording.header.revision}`, { device: 'cpu' });
-const { header, events } = startEpisode(model, plan);
+const { header, events } = startEpisode(model, plan, { why: true });
 for await (const _ of saveEvents([out], [header], events));
 model.close();

@@ -62,7 +62,10 @@ function piecesOf({ start, steps }: History, edits: Edits): Piece[] {
     if (!parallel) replyHasBegun = said.at(-1)?.role === 'assistant';
     const turns = edits.steps.get(id) ?? exchange(action, result);
     if (call) pieces.push(...nativePieces(step, call, turns, replyHasBegun));
-    else pieces.push(...turns.map((turn) => ({ step: id, kind: turn.kind, hidden: turn.hidden, message: messageOf(turn) })));
+    else
+      pieces.push(
+        ...turns.map((turn) => ({ step: id, kind: turn.kind, hidden: turn.hidden, message: messageOf(turn) })),
+      );
     replyHasBegun ||= turns.length > 0;
   }
   return pieces;

@@ -77,7 +77,11 @@ function markedTexts({ history, prompt, spans }: Context): Segment[] {
     // A native call is spelled by the template, so its span holds only the words beside it.
     const own = exchange(call ? words : action, result);
     const ownSpans = spansOf.get(id) ?? [];
-    const sent = ownSpans.map((span) => ({ kind: span.kind, text: textAt(prompt, span), hidden: span.hidden && !call }));
+    const sent = ownSpans.map((span) => ({
+      kind: span.kind,
+      text: textAt(prompt, span),
+      hidden: span.hidden && !call,
+    }));
     const isKept = ({ kind, text }: Turn, index: number): boolean =>
       sent[index]?.kind === kind && sent[index].text === text;
     const firstChanged = own.findIndex((turn, index) => !isKept(turn, index));

@@ -85,6 +85,10 @@ export async function whyAfter(
   { calls, scored: text }: Judgement,
   next: Match,
 ): Promise<Why> {
-  const after = { ...(await contextOf(player, next)), step: before.steps.length + 1, hasBoard: Boolean(player.setup.game) };
+  const after = {
+    ...(await contextOf(player, next)),
+    step: before.steps.length + 1,
+    hasBoard: Boolean(player.setup.game),
+  };
   return { turn: next.turns, text, ...(await whyOf(model, after, calls?.[0] ?? text, signal)) };
 }

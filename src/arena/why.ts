@@ -1,7 +1,7 @@
 /** Where a failed move's probability comes from: the parts of a context, and the move's score with each one hidden. */
 
 import type { History } from '../../transcripts/history.ts';
-import { hideOf, holdsText, type Rendered, type Span } from '../../transcripts/render.ts';
+import { hideOf, holdsText, type Rendered, render, type Span } from '../../transcripts/render.ts';
 import { type PartName, rounded, type Why } from '../core/events.ts';
 import type { Hide } from '../core/message.ts';
 import { requireAbility, type ScoreRequest, type ScoringModel } from '../models/model.ts';
@@ -12,6 +12,11 @@ export interface AfterFailure extends Rendered {
   /** The id of the step that failed. */
   step: number;
   hasBoard: boolean;
+}
+
+/** The history as it stands, whose last step failed. */
+export function afterLastStep(history: History, hasBoard: boolean): AfterFailure {
+  return { ...render(history), history, step: history.steps[history.steps.length - 1].id, hasBoard };
 }
 
 /** Those that the context holds, and that its harness does not hide already. */

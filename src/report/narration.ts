@@ -9,6 +9,7 @@ import { mostlyUnreadable, splitGain, tally } from '../core/measures.ts';
 import type { Outcome } from '../core/settings.ts';
 import { percentOf, signed } from '../core/text.ts';
 import { laneNames, modelsOfEpisode } from './names.ts';
+import { whySentence } from './why.ts';
 
 export const outcomeWords: Record<Outcome, string> = {
   solved: 'solved',
@@ -77,6 +78,8 @@ function linesOf(event: GameEvent, lane: Lane): string[] {
     }
     case 'gain':
       return [`     ${describeGain(event)}`];
+    case 'why':
+      return [`     ${whySentence(event)}`];
     case 'notice':
       return [event.message];
     case 'fault':

@@ -24,7 +24,7 @@ export function partName(name: PartName, noun: Why['noun'] = 'move'): string {
 }
 
 /** It names the part whose hiding lowers the chance most, and then the error. */
-export function whySentence({ noun, logprob, parts }: Why): string {
+export function whySentence({ noun, logprob, parts }: Omit<Why, 'context'>): string {
   const chance = `the chance of the same ${noun} again`;
   const [lowest] = parts.toSorted((a, b) => a.logprob - b.logprob);
   const strongest = lowest && changeBetween(logprob, lowest.logprob) === 'fall' ? lowest : undefined;
@@ -34,7 +34,9 @@ export function whySentence({ noun, logprob, parts }: Why): string {
     : `No part that was hidden takes much off ${chance}, which is ${percentOf(logprob)}`;
   const error = parts.find((part) => part.name === 'error' && part !== strongest);
   if (!error) return `${opening}.`;
-  const verb = { rise: 'raises it to', fall: 'lowers it to', none: 'leaves it at' }[changeBetween(logprob, error.logprob)];
+  const verb = { rise: 'raises it to', fall: 'lowers it to', none: 'leaves it at' }[
+    changeBetween(logprob, error.logprob)
+  ];
   return `${opening}; hiding the error ${verb} ${percentOf(error.logprob)}.`;
 }
 

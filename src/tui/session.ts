@@ -82,7 +82,7 @@ export class Session {
   /** It settles once the episode is under way. `copy` is a second file to save it in. */
   play({ plan, models }: Pick<EffectOf<'play'>, 'plan' | 'models'>, copy?: string): Promise<boolean> {
     const askOpponent = (legal: Map<string, string>): Promise<string | undefined> => this.askOpponent(legal);
-    return this.watch(models, (loaded, signal) => startEpisode(loaded, plan, { signal, askOpponent }), copy);
+    return this.watch(models, (loaded, signal) => startEpisode(loaded, plan, { signal, askOpponent, why: true }), copy);
   }
 
   /** It gives false if something else was started meanwhile. */

@@ -7,7 +7,9 @@ import type { NamedConversation } from '../../agents/document.ts';
 import { type CallHistory, callWording, failureTexts, historyOf } from '../../agents/history.ts';
 import type { FailureProbe } from '../../arena/failure.ts';
 import { questionsOf, scoreFailure } from '../../arena/gain.ts';
+import { afterLastStep, whyOf } from '../../arena/why.ts';
 import { InputError } from '../../core/errors.ts';
+import type { Why } from '../../core/events.ts';
 import type { ScoringModel } from '../../models/model.ts';
 import type { Scene } from '../probe/scene.ts';
 import { type Cut, type Room, requestFor, shrinkingRooms } from './cuts.ts';
@@ -96,6 +98,34 @@ export async function fittedScene(
 
 const CONTEXT_TOKENS = 4096;
 
+/** The call's failure, cut to fit under these traces, and how the screen names it. */
+async function sceneOfCall(
+  model: ScoringModel,
+  conversation: NamedConversation,
+  call: AgentCall,
+  asked: readonly Harness[],
+): Promise<{ scene: CutScene; turn: number; text: string }> {
+  const failure = failuresOf(conversation).find((each) => each.call === call);
+  const scene = failure && (await fittedScene(model, failure, asked, CONTEXT_TOKENS));
+  if (!scene)
+    throw new InputError(
+      "This call cannot be scored: it has no task before it, or is too long for the model's window.",
+    );
+  const text = scene.cuts.length > 0 ? `${call.name}, less ${scene.cuts.join(', ')}` : call.name;
+  return { scene, turn: conversation.calls.indexOf(call) + 1, text };
+}
+
+/** One failure, with each part of the context that follows it hidden in turn. */
+export async function whyOfCall(
+  model: ScoringModel,
+  conversation: NamedConversation,
+  call: AgentCall,
+  signal?: AbortSignal,
+): Promise<Why> {
+  const { scene, ...named } = await sceneOfCall(model, conversation, call, conditionsNamed(['fail']));
+  return { ...named, ...(await whyOf(model, afterLastStep(scene.history, false), scene.failed, signal)) };
+}
+
 /** One failure under every trace that it can have. */
 export async function probeCall(
   model: ScoringModel,
@@ -104,16 +134,10 @@ export async function probeCall(
   signal?: AbortSignal,
 ): Promise<FailureProbe> {
   const shown = conditionsNamed(['pre', 'fail', 'neutral', 'abstract', 'marker', 'instruction', 'echo', 'twice']);
-  const failure = failuresOf(conversation).find((each) => each.call === call);
-  const scene = failure && (await fittedScene(model, failure, shown, CONTEXT_TOKENS));
-  if (!scene)
-    throw new InputError(
-      "This call cannot be scored: it has no task before it, or is too long for the model's window.",
-    );
+  const { scene, ...named } = await sceneOfCall(model, conversation, call, shown);
   const scored = await scoreFailure(model, scene, shown, signal);
   return {
-    turn: conversation.calls.indexOf(call) + 1,
-    text: scene.cuts.length > 0 ? `${call.name}, less ${scene.cuts.join(', ')}` : call.name,
+    ...named,
     scores: shown.map(({ name, summary }) => ({
       condition: name,
       summary: summary.replace('move', 'call'),

@@ -32,6 +32,7 @@ export type QuestionName = Pick<Question, 'condition' | 'candidate'>;
 export function checkAdded({ added, formats }: ProbeOptions, onItems: boolean): void {
   const offers: Consumer['offers'] = [
     'decoder',
+    'attention',
     'otherAction',
     'falseResult',
     'copies',

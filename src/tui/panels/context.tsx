@@ -10,6 +10,7 @@ import { contextLines } from '../state/context.ts';
 const MARKS = {
   added: { sign: '+', tone: 'good', color: 'green' },
   removed: { sign: '-', tone: 'bad', color: 'red' },
+  hidden: { sign: '~', tone: 'accent', color: 'cyan' },
 } as const;
 
 function ContextLine({ pieces }: { pieces: Segment[] }): ReactElement {
@@ -45,7 +46,10 @@ export function ContextPanel({ segments, turn, back = 0, ...area }: ContextProps
   const isAtStart = back > 0 && end < height;
   const shown = isAtStart ? lines.slice(0, height) : lines.slice(Math.max(0, end - height), end);
   const name = turn > 0 ? `exact context of turn ${turn}` : 'exact context';
-  const marked = segments.some(({ mark }) => mark) ? [`${name} (against verbatim: + added, - removed)`] : [];
+  const hasHidden = segments.some(({ mark }) => mark === 'hidden');
+  const marked = segments.some(({ mark }) => mark)
+    ? [`${name} (against verbatim: + added, - removed${hasHidden ? ', ~ unseen' : ''})`]
+    : [];
   return (
     <Panel title={[...marked, name]} justifyContent={isAtStart ? 'flex-start' : 'flex-end'} {...area}>
       {shown.map((pieces, index) => (
