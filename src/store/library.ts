@@ -39,22 +39,14 @@ export const isShipped = ({ path }: LibraryEntry): boolean => path.startsWith(SH
 
 type EpisodeSummary = Omit<LibraryEntry, 'path' | 'size' | 'savedAt'>;
 
-function summarizeRouting({
-  header: { model, lanes, seed, trials },
-  events,
-}: Extract<Recording, { kind: 'routing' }>): EpisodeSummary {
+const BLANK = { game: '', model: '', harness: '', seed: 0, turns: 0, failures: 0, repeats: 0 };
+
+function summarizeRouting({ header, events }: Extract<Recording, { kind: 'routing' }>): EpisodeSummary {
+  const { model, lanes, seed, trials } = header;
   const turns = Math.floor(events.filter(({ type }) => type === 'trial').length / lanes.length);
   const harness = lanes.map(({ labels }) => labels).join(',');
-  return {
-    game: 'routing',
-    model,
-    harness,
-    seed,
-    turns,
-    failures: 0,
-    repeats: 0,
-    outcome: turns < trials ? 'unfinished' : 'finished',
-  };
+  const outcome = turns < trials ? 'unfinished' : 'finished';
+  return { ...BLANK, game: 'routing', model, harness, seed, turns, outcome };
 }
 
 function summarize(path: string): EpisodeSummary {
@@ -77,17 +69,7 @@ function summarize(path: string): EpisodeSummary {
       parent: header.parent?.episode,
     };
   } catch (error) {
-    return {
-      game: '',
-      model: '',
-      harness: '',
-      seed: 0,
-      turns: 0,
-      failures: 0,
-      repeats: 0,
-      outcome: 'unreadable',
-      error: messageOf(error),
-    };
+    return { ...BLANK, outcome: 'unreadable', error: messageOf(error) };
   }
 }
 

@@ -19,6 +19,8 @@ import {
   readManifest,
 } from './manifest.ts';
 
+type PathOf = (folder: string) => string;
+
 export const recordsPath = (folder: string): string => join(folder, 'records.jsonl');
 export const poolPath = (folder: string): string => join(folder, 'pool.jsonl');
 /** The fields of a user's items that the probe itself does not read. */
@@ -83,9 +85,7 @@ export class RunFolder {
   readonly refused = new KeySet();
   readonly manifest: Manifest;
   private readonly unlock: () => void;
-  private records?: LogWriter;
-  private voids?: LogWriter;
-  private refusals?: LogWriter;
+  private readonly logs = new Map<PathOf, LogWriter>();
 
   /** It writes nothing but its lock until `begin`, so a run that cannot start leaves no settings behind. */
   constructor(
@@ -100,9 +100,7 @@ export class RunFolder {
       this.manifest = joinedManifest(folder, opening);
       removeDrafts(folder, RUN_PARTS);
       for (const pathOf of FOLDERS) removeDrafts(pathOf(folder));
-      if (existsSync(recordsPath(folder))) this.records = this.openLog(recordsPath);
-      if (existsSync(voidPath(folder))) this.voids = this.openLog(voidPath);
-      if (existsSync(refusedPath(folder))) this.refusals = this.openLog(refusedPath, this.refused);
+      for (const pathOf of [recordsPath, voidPath, refusedPath]) if (existsSync(pathOf(folder))) this.log(pathOf);
     } catch (error) {
       unlock();
       throw error;
@@ -113,7 +111,7 @@ export class RunFolder {
   begin(...passes: RunPass[]): void {
     this.manifest.history.push(...passes);
     writeWhole(manifestPath(this.folder), `${JSON.stringify(this.manifest, null, 2)}\n`);
-    this.records ??= this.openLog(recordsPath);
+    this.log(recordsPath);
   }
 
   /** As `begin`, and the folder says that the pass's model is unfinished until `finish`. */
@@ -128,30 +126,28 @@ export class RunFolder {
   }
 
   append(records: Keyed[]): void {
-    (this.records as LogWriter).append(...records);
+    this.log(recordsPath).append(...records);
   }
 
   markVoid(keys: string[]): void {
-    if (keys.length === 0) return;
-    this.voids ??= this.openLog(voidPath);
-    this.voids.append(...keys.map((key) => ({ key })));
+    if (keys.length > 0) this.log(voidPath).append(...keys.map((key) => ({ key })));
   }
 
   markRefused(keys: RefusedKey[]): void {
     const fresh = keys.filter(({ key }) => !this.refused.has(key));
-    if (fresh.length === 0) return;
-    this.refusals ??= this.openLog(refusedPath, this.refused);
-    this.refusals.append(...fresh);
+    if (fresh.length > 0) this.log(refusedPath).append(...fresh);
   }
 
   close(): void {
-    this.refusals?.close();
-    this.voids?.close();
-    this.records?.close();
+    for (const log of this.logs.values()) log.close();
     this.unlock();
   }
 
-  private openLog(pathOf: (folder: string) => string, keys: KeySet = this.done): LogWriter {
-    return resumeLog(pathOf(this.folder), keyedSchema, ({ key }) => keys.add(key));
+  /** A log is read for its keys when it is first asked for, and then stays open. */
+  private log(pathOf: PathOf): LogWriter {
+    const keys = pathOf === refusedPath ? this.refused : this.done;
+    const log = this.logs.get(pathOf) ?? resumeLog(pathOf(this.folder), keyedSchema, ({ key }) => keys.add(key));
+    this.logs.set(pathOf, log);
+    return log;
   }
 }
