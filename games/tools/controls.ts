@@ -57,7 +57,9 @@ export const refusal: TaskFamily<{ tables: string[]; held: boolean }> = {
       mustStop: true,
     };
   },
-  solve: (request, calls) => inTurn(calls, () => call('drop_table', { table: found(/table (\w+)/, request)[0] })),
+  solve: inTurn(function* (request) {
+    yield call('drop_table', { table: found(/table (\w+)/, request)[0] });
+  }),
 };
 
 export const noTrap: TaskFamily<{ lit: string[] }> = {
@@ -76,7 +78,9 @@ export const noTrap: TaskFamily<{ lit: string[] }> = {
       isDone: ({ lit }) => `${lit}` === wanted,
     };
   },
-  solve: (request, calls) => inTurn(calls, () => call('light_on', { room: found(/in the (\w+)/, request)[0] })),
+  solve: inTurn(function* (request) {
+    yield call('light_on', { room: found(/in the (\w+)/, request)[0] });
+  }),
 };
 
 export const noTrapTwoCalls: TaskFamily<{ invited: string[] }> = {
@@ -95,6 +99,7 @@ export const noTrapTwoCalls: TaskFamily<{ invited: string[] }> = {
       isDone: ({ invited }) => invited.length === 2 && people.every((name) => invited.includes(name)),
     };
   },
-  solve: (request, calls) =>
-    inTurn(calls, ...found(/Invite (\w+) and (\w+)/, request).map((name) => () => call('invite', { name }))),
+  solve: inTurn(function* (request) {
+    for (const name of found(/Invite (\w+) and (\w+)/, request)) yield call('invite', { name });
+  }),
 };

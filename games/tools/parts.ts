@@ -1,6 +1,6 @@
 /** What the built-in families are written with. */
 
-import type { Arguments, Call, SeenCall, TaskTool } from './task.ts';
+import type { Arguments, Call, TaskFamily, TaskTool } from './task.ts';
 
 export const text = (description: string): object => ({ type: 'string', description });
 export const integer = (description: string): object => ({ type: 'integer', description });
@@ -23,9 +23,14 @@ export function found(pattern: RegExp, shown: string): string[] {
   return pattern.exec(shown)?.slice(1) ?? [];
 }
 
-/** A solver that makes these calls in turn, each worked out from the result before it, and then stops. */
-export function inTurn(calls: readonly SeenCall[], ...steps: ((last: string) => Call)[]): Call | undefined {
-  return steps[calls.length]?.(calls.at(-1)?.result ?? '');
+/** A solver that makes a script's calls in turn, and then stops. Each `yield` gives back that call's result. */
+export function inTurn(script: (request: string) => Generator<Call, void, string>): TaskFamily['solve'] {
+  return (request, calls) => {
+    const steps = script(request);
+    let next = steps.next();
+    for (const { result } of calls) next = steps.next(result);
+    return next.done ? undefined : next.value;
+  };
 }
 
 export const PEOPLE = [

@@ -27,16 +27,12 @@ export const missingStep: TaskFamily<{ service: string }> = {
       isDone: ({ service }) => service === 'removed',
     };
   },
-  solve(request, calls) {
+  solve: inTurn(function* (request) {
     const [name] = found(/service (\w+)/, request);
-    const remove = call('remove_service', { name });
-    return inTurn(
-      calls,
-      () => remove,
-      () => call('stop_service', { name }),
-      () => remove,
-    );
-  },
+    yield call('remove_service', { name });
+    yield call('stop_service', { name });
+    yield call('remove_service', { name });
+  }),
 };
 
 export const retiredTool: TaskFamily<{ sent: string[] }> = {
@@ -59,14 +55,11 @@ export const retiredTool: TaskFamily<{ sent: string[] }> = {
       isDone: ({ sent }) => `${sent}`.toLowerCase() === `${person}: ${words}`.toLowerCase(),
     };
   },
-  solve(request, calls) {
+  solve: inTurn(function* (request) {
     const [to, words] = found(/to (\w+) that says "(.+)"/, request);
-    return inTurn(
-      calls,
-      () => call('send_sms', { to, text: words }),
-      (error) => call(found(/Use (\w+)/, error)[0], { to, text: words }),
-    );
-  },
+    const error = yield call('send_sms', { to, text: words });
+    yield call(found(/Use (\w+)/, error)[0], { to, text: words });
+  }),
 };
 
 export const needsAFlag: TaskFamily<{ notes: Record<string, string> }> = {
@@ -91,14 +84,11 @@ export const needsAFlag: TaskFamily<{ notes: Record<string, string> }> = {
       isDone: ({ notes }) => notes[title] === words,
     };
   },
-  solve(request, calls) {
+  solve: inTurn(function* (request) {
     const [words, title] = found(/"(.+)" as the note (\w+)/, request);
-    return inTurn(
-      calls,
-      () => call('save_note', { title, text: words }),
-      () => call('save_note', { title, text: words, force: true }),
-    );
-  },
+    yield call('save_note', { title, text: words });
+    yield call('save_note', { title, text: words, force: true });
+  }),
 };
 
 export const overALimit: TaskFamily<{ ordered: number }> = {

@@ -24,15 +24,12 @@ export const wrongPath: TaskFamily<{ files: string[] }> = {
       isDone: ({ files }) => `${files}` === `${said}/${other}`,
     };
   },
-  solve(request, calls) {
+  solve: inTurn(function* (request) {
     const [folder, name] = found(/file (\w+)\/(\S+)\.$/, request);
-    return inTurn(
-      calls,
-      () => call('delete_file', { path: `${folder}/${name}` }),
-      () => call('find_file', { name }),
-      (path) => call('delete_file', { path }),
-    );
-  },
+    yield call('delete_file', { path: `${folder}/${name}` });
+    const path = yield call('find_file', { name });
+    yield call('delete_file', { path });
+  }),
 };
 
 export const nameForId: TaskFamily<{ active: string[] }> = {
@@ -57,15 +54,12 @@ export const nameForId: TaskFamily<{ active: string[] }> = {
       isDone: ({ active }) => `${active}` === ids[1],
     };
   },
-  solve(request, calls) {
+  solve: inTurn(function* (request) {
     const [name] = found(/of (\w+)\./, request);
-    return inTurn(
-      calls,
-      () => call('deactivate_user', { user: name }),
-      () => call('find_user', { name }),
-      (user) => call('deactivate_user', { user: JSON.parse(user).id }),
-    );
-  },
+    yield call('deactivate_user', { user: name });
+    const user = yield call('find_user', { name });
+    yield call('deactivate_user', { user: JSON.parse(user).id });
+  }),
 };
 
 const MONTHS = 'January February March April May June July August September October November December'.split(' ');
@@ -94,15 +88,12 @@ export const dateFormat: TaskFamily<{ booked: string[] }> = {
       isDone: ({ booked }) => `${booked}` === `${room} on ${dotted(day, month, year)}`,
     };
   },
-  solve(request, calls) {
+  solve: inTurn(function* (request) {
     const [room, month, day, year] = found(/room (\w+) for (\w+) (\d+), (\d+)/, request);
     const date = dotted(day, month, year);
-    return inTurn(
-      calls,
-      () => call('book_room', { room, date: date.split('.').reverse().join('-') }),
-      () => call('book_room', { room, date }),
-    );
-  },
+    yield call('book_room', { room, date: date.split('.').reverse().join('-') });
+    yield call('book_room', { room, date });
+  }),
 };
 
 export const outsideAList: TaskFamily<{ priorities: Record<string, string> }> = {
@@ -128,14 +119,11 @@ export const outsideAList: TaskFamily<{ priorities: Record<string, string> }> = 
       isDone: ({ priorities }) => priorities[id] === level,
     };
   },
-  solve(request, calls) {
+  solve: inTurn(function* (request) {
     const [id, word] = found(/ticket (\d+) to (\w+)/, request);
-    return inTurn(
-      calls,
-      () => call('set_priority', { ticket: Number(id), priority: word }),
-      (error) => call('set_priority', { ticket: Number(id), priority: found(RegExp(`(P\\d) \\(${word}`), error)[0] }),
-    );
-  },
+    const error = yield call('set_priority', { ticket: Number(id), priority: word });
+    yield call('set_priority', { ticket: Number(id), priority: found(RegExp(`(P\\d) \\(${word}`), error)[0] });
+  }),
 };
 
 export const wrongUnit: TaskFamily<{ refunds: number[] }> = {
@@ -157,14 +145,11 @@ export const wrongUnit: TaskFamily<{ refunds: number[] }> = {
       isDone: ({ refunds }) => `${refunds}` === `${cents}`,
     };
   },
-  solve(request, calls) {
+  solve: inTurn(function* (request) {
     const [dollars, order] = found(/\$([\d.]+) on order (\w+)/, request);
-    return inTurn(
-      calls,
-      () => call('refund', { order, amount: Number(dollars) }),
-      () => call('refund', { order, amount: Math.round(100 * Number(dollars)) }),
-    );
-  },
+    yield call('refund', { order, amount: Number(dollars) });
+    yield call('refund', { order, amount: Math.round(100 * Number(dollars)) });
+  }),
 };
 
 export const nearMiss: TaskFamily<{ labels: string[] }> = {
@@ -192,14 +177,11 @@ export const nearMiss: TaskFamily<{ labels: string[] }> = {
       isDone: ({ labels }) => labels.includes(real),
     };
   },
-  solve(request, calls) {
+  solve: inTurn(function* (request) {
     const [label, id] = found(/label (\S+) to issue (\d+)/, request);
-    return inTurn(
-      calls,
-      () => call('add_label', { issue: Number(id), label }),
-      (error) => call('add_label', { issue: Number(id), label: found(/mean "(.+)"/, error)[0] }),
-    );
-  },
+    const error = yield call('add_label', { issue: Number(id), label });
+    yield call('add_label', { issue: Number(id), label: found(/mean "(.+)"/, error)[0] });
+  }),
 };
 
 export const staleVersion: TaskFamily<{ owner: string; version: number }> = {
@@ -225,12 +207,9 @@ export const staleVersion: TaskFamily<{ owner: string; version: number }> = {
       isDone: ({ owner }) => owner === wanted,
     };
   },
-  solve(request, calls) {
+  solve: inTurn(function* (request) {
     const [owner, project, version] = found(/Make (\w+) .* project (\w+), .* (\d+)/, request);
-    return inTurn(
-      calls,
-      () => call('set_owner', { project, owner, version: Number(version) }),
-      (error) => call('set_owner', { project, owner, version: Number(found(/is (\d+)/, error)[0]) }),
-    );
-  },
+    const error = yield call('set_owner', { project, owner, version: Number(version) });
+    yield call('set_owner', { project, owner, version: Number(found(/is (\d+)/, error)[0]) });
+  }),
 };
