@@ -49,16 +49,8 @@ export function readChatMessage(message: JsonObject): Piece[] {
   const { role, content, name, function_call: single } = message;
   if (isResult(message)) {
     const isError = message.error === true || message.is_error === true || undefined;
-    return [
-      {
-        kind: 'result',
-        source: message,
-        id: message.tool_call_id ?? message.id,
-        name,
-        text: resultTextOf(content),
-        isError,
-      },
-    ];
+    const id = message.tool_call_id ?? message.id;
+    return [{ kind: 'result', source: message, id, name, text: resultTextOf(content), isError }];
   }
   const calls = isObject(single) ? [single] : objectsIn(message.tool_calls);
   return [...readContent(message, role, content), ...calls.flatMap(readCall), ...unknownCalls(message)];

@@ -53,16 +53,3 @@ export function surviving(
   }
   return kept;
 }
-
-/** Cuts a list where `together` stops holding between neighbours. */
-export function runsOf(
-  items: JsonObject[],
-  together: (item: JsonObject, before: JsonObject) => boolean,
-): JsonObject[][] {
-  const runs: JsonObject[][] = [];
-  for (const [index, item] of items.entries()) {
-    if (index > 0 && together(item, items[index - 1])) runs[runs.length - 1].push(item);
-    else runs.push([item]);
-  }
-  return runs;
-}

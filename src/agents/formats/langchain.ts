@@ -21,16 +21,8 @@ function readMessage(entry: JsonObject): Piece[] {
   if (kind === 'tool' || kind === 'function') {
     // The status is "success" unless someone has set it, so only "error" says anything.
     const isError = data.status === 'error' || undefined;
-    return [
-      {
-        kind: 'result',
-        source: data,
-        id: data.tool_call_id,
-        name: data.name,
-        text: resultTextOf(data.content),
-        isError,
-      },
-    ];
+    const { tool_call_id: id, name, content } = data;
+    return [{ kind: 'result', source: data, id, name, text: resultTextOf(content), isError }];
   }
   const role = kind === 'chat' ? data.role : ROLES.get(kind);
   if (!role) return unread(entry, 'a message of the type', kind);

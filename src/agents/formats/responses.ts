@@ -1,6 +1,6 @@
 /** OpenAI's Responses items. */
 import { asText, isObject, type JsonObject } from '../json.ts';
-import { runsOf, surviving, withText } from './editing.ts';
+import { surviving, withText } from './editing.ts';
 import { type AgentFormat, callOf, type Piece, readContent, resultTextOf, type SourceEdits, unread } from './format.ts';
 
 const isCall = ({ type }: JsonObject): boolean =>
@@ -11,12 +11,19 @@ const isReasoning = ({ type }: JsonObject): boolean => type === 'reasoning';
 /** Such as `mcp_call` and `web_search_call`, each of which has a shape of its own. */
 const isBuiltIn = (item: JsonObject): boolean => !isCall(item) && asText(item.type).endsWith('_call');
 
+/** A stretch begins at each message of the user's, and wherever reasoning begins. */
+function stretchesOf(items: JsonObject[]): JsonObject[][] {
+  const stretches: JsonObject[][] = [];
+  for (const [index, item] of items.entries()) {
+    if (index === 0 || item.role === 'user' || (isReasoning(item) && !isReasoning(items[index - 1])))
+      stretches.push([]);
+    stretches[stretches.length - 1].push(item);
+  }
+  return stretches;
+}
+
 function edit(items: JsonObject[], edits: SourceEdits): JsonObject[] {
-  const stretches = runsOf(
-    items,
-    (item, before) => item.role !== 'user' && (!isReasoning(item) || isReasoning(before)),
-  );
-  return stretches.flatMap((stretch) => {
+  return stretchesOf(items).flatMap((stretch) => {
     // The API refuses reasoning without the item that followed it, and any item whose id ties it to absent reasoning.
     const cut = isReasoning(stretch[0]) && edits.get(stretch.find((item) => !isReasoning(item)) ?? {}) === 'drop';
     const untied = (item: JsonObject): JsonObject[] => {
