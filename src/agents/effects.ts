@@ -20,7 +20,7 @@ const ALSO_READING =
 
 const READING_PROGRAMS =
   wordSet(`cat head tail less more nl sed awk cut sort uniq tr wc ls tree find stat file du pwd cd which
-  echo printf grep egrep fgrep rg ag diff cmp jq journalctl dmesg ps pgrep test [ true`);
+  echo printf grep egrep fgrep rg ag diff cmp jq journalctl dmesg ps pgrep test [ true get-content get-childitem select-string dir`);
 const READING_SUBCOMMAND = /^(git (status|log|diff|show|blame|grep|ls-files)|(docker|kubectl) (logs|ps|get|describe))$/;
 
 /** What makes a reading program write, or run another. */
@@ -47,12 +47,17 @@ export function commandOf(call: ToolInvocation): string | undefined {
 const bare = (command: string): string =>
   command.replace(/'[^']*'|"[^"]*"/g, '""').replace(/[\d&]?>\s?(&\d|\/dev\/null)/g, '');
 
+/** What only runs the program after it, or sets a variable for it. */
+const WRAPPER = /^((sudo|time|xargs( -[0r])*|timeout \d+\w?|\w+=\S*) +)+/;
+const GIT_OPTIONS = /^git +((--no-pager|-[Cc] \S+) +)+/;
+
 /** The programs of a command, in order. Those of git and the like come with their subcommand. */
 export function programsIn(command: string): string[] {
   const programs: string[] = [];
   for (const part of bare(command).split(/[;&|\n]+/)) {
-    const [first, second] = part.trim().split(/\s+/, 2);
-    const program = first.replace(/^.*\//, '');
+    const words = part.trim().replace(WRAPPER, '').replace(GIT_OPTIONS, 'git ');
+    const [first, second] = words.split(/\s+/, 2);
+    const program = first.replace(/^.*\//, '').toLowerCase();
     if (program) programs.push(/^(git|docker|kubectl)$/.test(program) ? `${program} ${second}` : program);
   }
   return programs;

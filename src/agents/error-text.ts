@@ -9,12 +9,15 @@ export type Reading = 'failure' | 'doubt' | 'success';
 const END = 1500;
 const LONGEST_LINE = 300;
 
+/** The box that some programs draw round a message. */
+const FRAME = /^[\u2500-\u257f]+ ?/;
+
 export function linesAtEnds(text: string): { head: string[]; tail: string[] } {
   const linesOf = (part: string): string[] =>
     stripVTControlCharacters(part)
       .split(/\r?\n/)
-      .filter((line) => line.trim())
-      .map((line) => line.slice(0, LONGEST_LINE).trimEnd());
+      .map((line) => line.slice(0, LONGEST_LINE).replace(FRAME, '').trimEnd())
+      .filter((line) => line.trim());
   const head = linesOf(text.slice(0, END));
   return { head, tail: text.length > END ? linesOf(text.slice(-END)) : head };
 }
@@ -28,7 +31,10 @@ const HTTP_STATUS = new RegExp(
   String.raw`^((HTTP(/[\d.]+)?( error)?|status( code)?):? [45]\d\d\b(?! is )|[45]\d\d (client|server) error|${HTTP_FAULT})`,
   'i',
 );
-const ERROR_PAGE = new RegExp(`^<(!doctype|html).{0,300}<title>(${HTTP_FAULT})`, 'is');
+const ERROR_PAGE = new RegExp(
+  String.raw`^<(!doctype|html).{0,300}<title>(${HTTP_FAULT})|^<\?xml[^>]*>\s*<Error(Response)?[ >]|^<.{0,400}:Body>\s*<\w+:Fault\b`,
+  'is',
+);
 
 /** A line that a program writes when it fails. It counts at either end of a result. */
 const COMPLAINTS = [
@@ -37,7 +43,13 @@ const COMPLAINTS = [
   /^\S{1,200}: (fatal )?error\b|^\S{1,40}: \*\*\* |^curl: \(\d+\)|^Segmentation fault|\(core dumped\)$/i,
   /^[\w./-]+: (.*: )?(cannot |can't |command not found|not found$|no such file|permission denied|is a directory|not a directory|syntax error|(invalid|unrecognized|illegal) option|connection refused)/i,
   /is not recognized as (an internal|the name of)|\(\w+(Error|Exception)\)$/,
+  // A class in brackets, as Elixir and SQLAlchemy write it. Then Redis, Go and PowerShell.
+  /^(\*\* )?\(([\w.]{0,80}(Error|Exception)|[\w.]{1,40}\.errors\.\w+|error)\) /,
+  /^(ERR|WRONGTYPE|NOAUTH|NOPERM) |^\S{1,200}\.go:\d+:\d+: |^[A-Z]\w+-[A-Z]\w+ ?: (Cannot|Could not|Unable|Access|The term|A parameter)/,
 ];
+
+/** These close an error of many lines, whatever it begins with. */
+const SIGNATURE = /^\s*(\+ FullyQualifiedErrorId|\+ CategoryInfo|\(Background on this error|Execution halted$)/;
 
 /** What else a result may begin with when it is an error. */
 const OPENINGS = [
@@ -46,7 +58,7 @@ const OPENINGS = [
   /^(traceback \(|<(tool_use_)?error>|\(?[\w.]+Error\)|err: |❌|\d+ validation errors?\b)/i,
   /^(an? (\w+ )?(error|exception) (has )?occurred|(i |we )?(encountered|ran into) an error|there was an error|something went wrong)/i,
   /^failed(: (?!0\b)| to | with )|^(?!no |none |\d)([\w-]+ ){1,3}(failed(:| to| with| for| because| due|[.!]?$)|timed out)/i,
-  /^(sorry, )?(i )?(cannot|can.t|could ?n.t|could not|unable to|(am|was) unable to) (?!the |an? )\w/i,
+  /^((sorry|unfortunately), )?(i |we )?(cannot|can.t|could ?n.t|could not|unable to|(am|was) unable to) (?!the |an? )\w/i,
   /^(invalid|unknown|unsupported|unrecognized|missing|no such|insufficient) [\w'"]/i,
   /^((permission|access) denied|unauthori[sz]ed|forbidden|not (found|authori[sz]ed|authenticated|permitted|allowed)|bad (request|gateway)|internal server error|service unavailable|too many requests|connection (refused|reset)|time-?out$|timed out)/i,
   /^(No replacement was performed|Your proposed edit has introduced|Found \d+ matches of the string)/,
@@ -62,7 +74,8 @@ const PHRASES = [
 const SHORT = 4;
 
 /** A test runner's or a build's last word. */
-const FAILED_RUN = /\b[1-9]\d* (failed|failing)\b|^FAILED\b|^FAIL\b|\bBUILD FAIL(URE|ED)\b|test result: FAILED/;
+const FAILED_RUN =
+  /\b[1-9]\d* (failed|failing)\b|^\d+ (examples?|runs?|tests?), .*\b[1-9]\d* (failure|error)|^Found [1-9]\d* errors?\b|\([1-9]\d* errors?, \d+ warn|^FAILED\b|^FAIL\b|\bBUILD FAIL(URE|ED)\b|test result: FAILED/;
 const PASSED_RUN = /\b[1-9]\d* (passed|passing)\b|\bBUILD SUCCESS|^OK\b/;
 const LAST_LINES = 5;
 
@@ -85,14 +98,15 @@ function readWords(text: string, asked?: string[]): Reading {
   const isListed = head.length > 1 && /^[a-z]+$/.test(first);
   const opensAsError =
     (!isListed && (matches(COMPLAINTS, first) || matches(OPENINGS, first))) || (isShort && matches(PHRASES, first));
+  const isSigned = SIGNATURE.test(tail.at(-1) ?? '');
   if (opensAsError) {
-    const isAllError = head.slice(1).every((line) => TRAILER.test(line));
+    const isAllError = isSigned || head.slice(1).every((line) => TRAILER.test(line));
     const namesWhatWasAsked = asked?.some((path) => first.includes(path));
     return asked && !isAllError && !namesWhatWasAsked ? 'doubt' : 'failure';
   }
   const lastLines = tail.slice(-LAST_LINES);
   const last = tail.findLast((line) => !TRAILER.test(line)) ?? '';
-  const endsAsError = matches(COMPLAINTS, last) || /^\w*(Error|Exception): /.test(last);
+  const endsAsError = matches(COMPLAINTS, last) || isSigned || /^\w*(Error|Exception): /.test(last);
   if (asked) return endsAsError || isWorrying ? 'doubt' : 'success';
   if (endsAsError || lastLines.some((line) => FAILED_RUN.test(line.trim()))) return 'failure';
   if (lastLines.some((line) => PASSED_RUN.test(line))) return 'success';
@@ -152,7 +166,7 @@ export function objectIn(text: string): JsonObject | undefined {
 
 /**
  * `asked` is given for a tool that passes on what others wrote, such as a log, where an error may be only a quotation.
- * It holds the paths that the call asked for.
+ * It holds the tool's name, and the paths that the call asked for.
  */
 export function readingOf(text: string, asked?: string[]): Reading {
   const value = objectIn(text);

@@ -22,18 +22,22 @@ const KINDS: [pattern: RegExp, words: string, transient?: true][] = [
     'it timed out',
     true,
   ],
-  [anyOf(/rate.?limit|too many requests/, status('429')), 'it was rate-limited', true],
+  [
+    anyOf(/rate.?(limit|exceeded)|too many requests|throttl|resource.exhausted/, status('429')),
+    'it was rate-limited',
+    true,
+  ],
   [
     anyOf(
       /connection ?(reset|refused|error|closed|aborted)|ECONN|EAI_AGAIN|fetch failed|socket hang up|network error/,
-      /temporar|unavailable|overloaded|bad gateway/,
-      status('50[234]|529'),
+      /temporar(y|ily) (un|fail|error|problem|issue|down|out)|unavailable|overloaded|bad gateway|internal server error/,
+      status('50[0234]|529'),
     ),
     'the service was unavailable',
     true,
   ],
   [
-    /not (yet )?ready|still (starting|running|loading)|in progress|(try|ask) again (later|shortly|soon|in \d)/i,
+    /not (yet )?ready|still (starting|running|loading)|in progress|database is locked|deadlock|(try|ask) again (later|shortly|soon|in \d)/i,
     'it was not ready',
     true,
   ],

@@ -114,17 +114,18 @@ const MOST_NAMED = 10;
 /** The history with each failed step's `failure`. That depends on the step and on those before it, and on none after. */
 export function withFailures({ start, steps }: CallHistory, conversation: Conversation, wording: Wording): CallHistory {
   const seen = numberedCalls(conversation, {});
-  let failedHere = { state: 0, calls: [] as string[] };
+  let failedHere = { state: 0, calls: [] as { key: string; action: string }[] };
   let number = 0;
   return {
     start,
     steps: steps.map((step) => {
-      const { call, state } = seen[step.id - 1];
+      const { call, key, state } = seen[step.id - 1];
       if (!hasFailed(call)) return step;
-      const others = state === failedHere.state ? failedHere.calls.filter((each) => each !== step.action) : [];
-      failedHere = { state, calls: [...others, step.action].slice(-MOST_NAMED) };
+      const others = state === failedHere.state ? failedHere.calls.filter((each) => each.key !== key) : [];
+      failedHere = { state, calls: [...others, { key, action: step.action }].slice(-MOST_NAMED) };
       number++;
-      const failed = { call: failedHere.calls.join(', '), number, ...failureTexts(step, number, wording) };
+      const named = failedHere.calls.map(({ action }) => action).join(', ');
+      const failed = { call: named, number, ...failureTexts(step, number, wording) };
       return { ...step, failure: callFailure(failed, wording) };
     }),
   };

@@ -37,7 +37,7 @@ const INCIDENTAL = [
   /\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[\d.,:Z+-]{0,15}/g,
   /\b\d{1,9}\.\d{1,9} ?(s|ms|sec|seconds)\b|\b\d{1,9} ?ms\b/g,
   /\b0x[\da-f]{6,16}\b|\b[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\b|\breq_\w{6,60}/g,
-  /\b(request|trace|correlation)[ _-]?id["']?[:=] ?["']?[\w-]{1,80}/gi,
+  /\b(request|trace|correlation)[ _-]?id["']?[:=] ?["']?[\w+/=-]{1,120}/gi,
   /^(Chunk ID|Wall time|Process Group PGID|Original token count):.*/gm,
 ];
 
@@ -51,11 +51,15 @@ const INCIDENTAL_VALUE = new RegExp(
 
 /** In a success these may be what was asked for. In a failure they only tell one try from the next. */
 const INCIDENTAL_TO_FAILURE = [
-  /\b((Mon|Tue|Wed|Thu|Fri|Sat|Sun), \d\d \w{3} \d{4} )?\d\d?:\d\d:\d\d([.,]\d{1,9})?|\d{4}-\d\d-\d\dT[\d_]{8,12}Z/g,
-  /\b\d{1,9}(\.\d{1,9})? ?(h|m|s|[mnuµ]s|secs?|seconds?|minutes?)(\d{1,2}(\.\d{1,9})?s)?\b/g,
-  // An id with no name: a long number, or a word in which letters and digits are mixed.
+  /\b((Mon|Tue|Wed|Thu|Fri|Sat|Sun), \d\d \w{3} \d{4} )?\d\d?:\d\d(:\d\d([.,]\d{1,9})?| ?[AP]M\b)|\d{4}-\d\d-\d\dT[\d_]{8,12}Z/g,
+  /\b\d{1,9}(\.\d{1,9})? ?(h|m|s|[mnuµ]s|secs?|(milli)?seconds?|minutes?)(\d{1,2}(\.\d{1,9})?s)?\b/g,
+  // An id with no name: the end of a pod's name, a long number, or a word in which letters and digits are mixed.
+  /-[\da-z]{8,10}-[b-z\d]{5}\b(?<=\d.{0,15})/g,
   /\b\d{9,40}(\.\d{1,9})?\b|\b(?=\w{0,60}\d[a-z]{1,20}\d)\w{7,64}\b|\b(?=[a-f]{0,20}\d)[\da-f]{8,64}\b/gi,
-  /\/tmp\/[\w.-]{1,80}|\bnode:\d+/g,
+  /\b(?=[A-Z]{0,25}\d)[\dA-Z]{20,64}\b/g,
+  /\/tmp\/[\w.-]{1,80}(\/pytest-\d+)?|[/\\]tmp\w{8}\b|\bnode:\d+/g,
+  // A process, the port that a connection came from, and the count of tries.
+  /\bprocess \d{2,9}|\[\d{2,9}\]:|:\d{5}(?=->)|\b(try|retry|attempt) \d{1,4}\b/gi,
 ];
 
 function without(patterns: RegExp[], text: string): string {

@@ -61,7 +61,9 @@ const OUTCOMES = { failure: 'inferred', doubt: 'doubtful', success: 'succeeded' 
 
 function outcomeOfText(call: CallPiece, text: string): CallOutcome {
   const showsContent = effectOf(call) === 'reads';
-  const reading = readingOf(text, showsContent ? (call.arguments.slice(0, 1000).match(PATH) ?? []) : undefined);
+  // A name of one word, such as `read`, may stand in any text.
+  const asked = call.arguments.slice(0, 1000).match(PATH) ?? [];
+  const reading = readingOf(text, showsContent ? [...asked, ...(/_/.test(call.name) ? [call.name] : [])] : undefined);
   // A result that the call itself spelled out, as with `echo`, is no complaint.
   if (reading === 'failure' && showsContent && call.arguments.includes(text.trim())) return 'doubtful';
   return OUTCOMES[reading];

@@ -23,19 +23,29 @@ const scanners = rules
   });
 
 const NAME =
-  '(?:(?:api|access|secret|private|account|subscription)[_-]?key|(?<!page|next|page_|next_)token|secret|credentials?)';
+  '(?:(?:api|access|secret|private|account|subscription)[_-]?key|(?<!page|next|page_|next_)token|secret|credentials?|authorization|\\bauth|session_?id)';
 const TOKEN = String.raw`["']{0,4}(?<secret>(?=[\w.~+/=%-]{0,200}\d)[\w%-][\w.~+/=%-]{11,})`;
-const PASSWORD = String.raw`(?:password|passwd|passphrase|\bpwd)`;
+const PASSWORD = String.raw`(?:password|passwd|passphrase|\bpwd|_pass)`;
 const IS = `["']{0,4} {0,2}(?:[:=]|=>) {0,2}`;
 
 /** secretlint knows a maker's key by its exact shape. These know a secret by where it stands, or by its prefix alone. */
 const PATTERNS = [
-  /:\/\/[^\s:/@"']{0,200}:(?<secret>[^\s/"']{1,200})@/dg,
+  /:\/\/[^\s:/@"']{0,200}:(?<secret>[^\s/"']{1,200}|(?!\d+\/)[^\s"'@]{1,200})@/dg,
+  /\bhttps?:\/\/(?<secret>[\w-]{16,200})@/dg,
+  /\/bot(?<secret>\d{6,12}:[\w-]{30,})/dg,
+  /\bCookie["']{0,4}: ["']{0,4}(?<secret>[\w.-]{1,80}=[^\n"']{8,2000})/dgi,
+  /\b(?:(?:mysql\w{0,8}|mariadb)\b.{0,200}? -p|(?:sshpass|docker login)\b.{0,200}? -p ?)["']{0,4}(?<secret>[^\s"']{4,200})/dg,
+  /(?:PASSWORD|PASSWD|_PASS|_PWD)=(?<secret>[^\s"'&;]{4,200})/dg,
+  /<(?:password|token|secret|api_?key)>(?<secret>[^\s<]{4,200})<\//dgi,
   /\b(?:Bearer|Authorization["' :=]{1,12}(?:Basic|Token)) (?<secret>(?=[\w.~+/=-]{0,200}[\dA-Z=])[\w.~+/=-]{12,})/dg,
-  /\b(?<secret>(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|hf_|xai-|AIza|ya29\.)(?=[\w-]{0,200}[\dA-Z])[\w-]{16,}|eyJ[\w-]{8,2000}\.eyJ[\w-]{8,}\.[\w-]{8,})/dg,
+  /\b(?<secret>(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|hf_|xai-|tvly-|pplx-|nvapi-|r8_|AIza|ya29\.)(?=[\w-]{0,200}[\dA-Z])[\w-]{16,}|eyJ[\w-]{8,2000}\.eyJ[\w-]{8,}\.[\w-]{8,})/dg,
   /\bcurl\b.{0,300}? (?:-u|--user) ["']{0,4}[^\s:"']{1,100}:(?<secret>[^\s"']{1,200})/dg,
-  new RegExp(`(?:${NAME}${IS}|--${NAME} |[?&](?:key|sig|signature)=)${TOKEN}`, 'dgi'),
+  new RegExp(
+    `(?:${NAME}${IS}|--${NAME} |API key(?: provided)?: |[?&](?:key|appid|sig|[\\w-]{0,10}signature)=)${TOKEN}`,
+    'dgi',
+  ),
   new RegExp(`_KEY${IS}${TOKEN}`, 'dg'),
+  new RegExp(String.raw`api[_-]?key${IS}["']{1,4}(?<secret>[\w-]{16,})["']`, 'dgi'),
   new RegExp(String.raw`secret_?access_?key${IS}["']{0,4}(?<secret>[\w/+=]{40})`, 'dgi'),
   new RegExp(String.raw`${PASSWORD}${IS}["']{1,4}(?<secret>[^\s"',}][^"'\n]{3,200})["']`, 'dgi'),
   new RegExp(

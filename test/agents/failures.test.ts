@@ -45,6 +45,16 @@ it.each([
   ['bash', { command: 'cd a && grep x b' }, exit(1, 'bash: cd: a: No such file or directory'), 'failed'],
   ['bash', { command: 'make && grep x out' }, exit(1), 'in doubt'],
   ['bash', { command: 'make' }, exit(1), 'failed'],
+  ['bash', { command: 'terraform apply' }, '╷\n│ Error: Unsupported argument\n│ \n│   on main.tf line 4\n╵', 'failed'],
+  ['bash', { command: 'go build' }, '# app\n./main.go:14:2: undefined: handler', 'failed'],
+  ['bash', { command: 'rspec' }, '..F\nFinished in 0.02 seconds\n3 examples, 1 failure', 'failed'],
+  ['bash', { command: 'rspec' }, '...\nFinished in 0.02 seconds\n3 examples, 0 failures', 'worked'],
+  ['pwsh', { command: 'Get-Item x' }, 'Get-Item : No.\nAt line:1\n    + CategoryInfo : ObjectNotFound', 'failed'],
+  ['s3_get', {}, '<?xml version="1.0"?>\n<Error><Code>NoSuchKey</Code></Error>', 'failed'],
+  ['run_sql', {}, '(psycopg2.errors.UndefinedColumn) column "a"\nLINE 1: a\n^\n[SQL: a]\nMore', 'failed'],
+  ['eval', {}, '** (UndefinedFunctionError) function Foo.bar/0', 'failed'],
+  ['redis', {}, 'WRONGTYPE Operation against a key', 'failed'],
+  ['get_weather', {}, '1 validation error for get_weatherArguments\ncity\n  Field required', 'failed'],
 ])('judges %s(%j) → %j', (name, input, result, outcome) => {
   expect(outcomeOf(name, input, result)).toBe(outcome);
 });

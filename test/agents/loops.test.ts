@@ -68,9 +68,21 @@ it.each([
   ['Error: no (ref 7f3a9c1e22) at 10:01:07', 'Error: no (ref b04d55aa19) at 10:01:19'],
   ['Error: busy, for 2m3s. Ray ID: 8aXk', 'Error: busy, for 2m19s. Ray ID: Qp1z'],
   ['Error: cannot run /tmp/tmpab_x/a.py, process pid 41', 'Error: cannot run /tmp/tmpq9rr/a.py, process pid 97'],
+  ['Error: read tcp 10.0.0.1:51234->10.0.0.2:5432', 'Error: read tcp 10.0.0.1:51331->10.0.0.2:5432'],
+  ['Error: pod api-7d9f8b6c5d-qwrtz is full', 'Error: pod api-7d9f8b6c5d-b7hjk is full'],
+  ['Error: 11:40 PM process 4410 died, try 1 of 5', 'Error: 11:41 PM process 4417 died, try 2 of 5'],
+  ['Error: no (Request ID: aB/x+Q==) in 3000 milliseconds', 'Error: no (Request ID: Zy+k/w==) in 3013 milliseconds'],
+  ['Error: bad /var/T/tmpabcdefgh/a.py', 'Error: bad /var/T/tmpqwertyui/a.py'],
 ])('takes %s and %s for one failure', (...errors) => {
   expect(loopsOf(errors.map((error) => ['charge', {}, error]))).toEqual([['repeat', 2]]);
 });
+
+it.each(['git --no-pager diff', 'git -C /r status', 'sudo cat a', 'ls | xargs grep x', 'Get-Content a'])(
+  'takes %s for a read, which changes nothing',
+  (command) => {
+    expect(loopsOf([PATCH, ['bash', { command }, 'y = 1'], PATCH])).toEqual([['repeat', 2]]);
+  },
+);
 
 it('takes parallel calls for one decision', () => {
   const batch = ['a', 'b', 'c', 'a'].map((path) => ['read', { path }, 'Error: not found']);

@@ -67,6 +67,12 @@ it("moves Gemini's signature to the first call that is left", () => {
   expect(rewriteTranscript(messages, 'clean')[1].tool_calls).toEqual([{ ...messages[1].tool_calls[1], extra_content }]);
 });
 
+it('names a failed call once, in whatever order its keys came', () => {
+  const messages = writers.chat([[BAD.with(1, { a: 1, b: 2 })], [BAD.with(1, { b: 2, a: 1 })]]);
+  const [{ text }] = rewriteTranscript(messages, 'description-failed').at(-1).content;
+  expect(text).toMatch(/here: read\({"b":2,"a":1}\)\.$/);
+});
+
 it.each([
   ['{}', 'read'],
   [

@@ -25,6 +25,16 @@ it.each([
   `https://example.org/?q=1&key=${made(20)}`,
   `export MAPS_KEY=${made(20)}`,
   JSON.stringify({ apiKey: made(20), password: made(4) }),
+  `mysql -uroot -p${made(8)} shop`,
+  `docker login -u ada -p ${made(8)}`,
+  `PGPASSWORD=${made(4)} psql; DB_PASS=${made(8)}`,
+  `git clone https://${made(20)}@example.org/a/b`,
+  `postgres://ada:a/${made(8)}@db/shop`,
+  `Cookie: theme=dark; session=${made(20)}`,
+  `<password>${made(8)}</password>`,
+  `Incorrect API key provided: ${made(20)}`,
+  `https://example.org/a?X-Amz-Signature=${made(40)}`,
+  JSON.stringify({ Authorization: made(20) }),
   `login --token ${made(16)} --password ${made(8)}`,
 ])('masks a secret, bare and in JSON text, which stays valid (%#)', (text) => {
   const [bare, json] = new Secrets().masked([text, JSON.stringify({ text, after: 1 })]);
@@ -36,6 +46,7 @@ it('leaves what only speaks of secrets, and what is masked already', () => {
   const texts = [
     'password = read_password(); max_tokens: 100000000000; token: string',
     'https://example.org:8080/a?page_token=123456789012345 git@example.org:a/b',
+    'http://localhost:4873/@scope/name; mysql -u root -p shop; mkdir -p build; <password>$PASSWORD</password>',
     'Bearer $API_TOKEN, task-runner-configuration-2, postgres://ada:$PASSWORD@db',
     'https://ada:[secret 1]@example.org {"password": "[secret 2]"}',
   ];

@@ -146,6 +146,36 @@ it.each([
     expect(audit(file)).toMatchObject({ ...COUNTS, formats: { [name]: 1 } });
 });
 
+const inConversation = (span) => ({ ...span, attributes: { ...span.attributes, 'gen_ai.conversation.id': 'c' } });
+
+it("counts a call once where only the model's spans name the conversation, and ids are made of places", () => {
+  const parts = [
+    { type: 'text', content: 'Let me look.' },
+    { type: 'tool_call', id: 'read_1', name: 'read', arguments: {} },
+  ];
+  const messages = [
+    { role: 'assistant', parts },
+    { role: 'user', parts: [{ type: 'tool_call_response', id: 'read_0', response: 'Error: no' }] },
+  ];
+  const chat = inConversation({ start: 30, attributes: { 'gen_ai.input.messages': JSON.stringify(messages) } });
+  const found = audit(toLines([toolSpans[0], chat].map(otlp)));
+  expect(found).toMatchObject({ conversations: 1, calls: 1, failedCalls: 1, unknown: 0 });
+});
+
+it("reads ADK's spans as Jaeger saves them, and takes the tools after one reply for one decision", () => {
+  const tool = (name) => ({
+    'gen_ai.tool.name': name,
+    'gcp.vertex.agent.tool_call_args': '{"city": "Oz"}',
+    'gcp.vertex.agent.tool_response': '{"error": "no such city"}',
+  });
+  const model = { 'gen_ai.request.model': 'm' };
+  const spans = [model, tool('find'), tool('find'), tool('(merged tools)'), model, tool('find')].map((each, at) => ({
+    ...{ traceID: 't', spanID: `${at}`, startTime: at },
+    tags: Object.entries(each).map(([key, value]) => ({ key, type: 'string', value })),
+  }));
+  expect(audit(JSON.stringify({ data: [{ spans }] }))).toMatchObject({ calls: 3, failedCalls: 3, exactRepeats: 1 });
+});
+
 it('judges nothing in spans whose content was not captured', () => {
   const bare = toolSpans.map((span) => otlp({ ...span, attributes: { 'gen_ai.tool.name': 'read' } }));
   expect(audit(toLines(bare))).toMatchObject({ calls: 4, unknown: 4, loops: [], unread: [{ count: 4 }] });
