@@ -29,7 +29,7 @@ it('judges the results that its rules were written on', () => {
 // docs/audit.md gives these figures. A rule that is fitted to these rows needs a new table to be measured on.
 it('judges the third that was held out', () => {
   expect(tally('held-out')).toEqual({
-    failures: { failed: 30, worked: 4 },
+    failures: { failed: 31, worked: 3 },
     successes: { worked: 27, 'in doubt': 5, failed: 2 },
   });
 });

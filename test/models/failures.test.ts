@@ -48,6 +48,24 @@ it("asks again after such a reply, and after a provider's fault that a gateway c
   expect(reply).toBe('D');
 });
 
+it.each(['MALFORMED_FUNCTION_CALL', 'SAFETY', 'OTHER'])(
+  'takes no move after %s, which a gateway calls a stop',
+  async (native) => {
+    const error = await failureOf('openai', endingWith('stop', { native_finish_reason: native }));
+    expect(error.message).toContain(native.toLowerCase());
+  },
+);
+
+it.each([
+  [400, { Message: 'Bad thing', code: 'X' }],
+  [400, { error: 'invalid_request', error_description: 'Bad thing' }],
+  [400, { error: { message: 'No', details: [{ fieldViolations: [{ description: 'Bad thing' }] }] } }],
+  [200, { success: false, errors: [{ message: 'Bad thing' }] }],
+  [200, { base_resp: { status_msg: 'Bad thing' }, choices: null }],
+])("shows the server's words in a %i: %j", async (status, body) => {
+  expect((await failureOf('openai', ({ send }) => send(status, body))).message).toContain('Bad thing');
+});
+
 it.each([
   ['finishes with "sensitive"', endingWith('sensitive')],
   ['filters the prompt', ({ send }) => send(400, { error: { message: 'No.', code: 'content_filter' } })],
@@ -59,6 +77,7 @@ it.each([
 it.each([
   [400, { error: { message: 'Your credit balance is too low' } }, 'credit balance is too low'],
   [400, [{ error: { code: 400, message: 'API key not valid.' } }], 'API key not valid'],
+  [400, { error: { message: 'Budget has been exceeded!' } }, 'Budget'],
   [402, { detail: 'Pay up' }, 'Pay up'],
   [403, { unheard_of: 'Not in your region' }, 'Not in your region'],
   [429, { error: { message: 'No more.', code: 'insufficient_quota' } }, 'No more.'],

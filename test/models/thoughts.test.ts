@@ -44,6 +44,7 @@ const SHAPES = {
     { content: `Here are my reasoning steps:\n${THOUGHT}\n[BEGIN FINAL RESPONSE]\nD\n[END FINAL RESPONSE]` },
     { content: 'Here are my reasoning steps:\nU' },
   ],
+  'as Hunyuan spells it': [{ content: `<think>${THOUGHT}</think>\n<answer>\nD\n</answer>` }, { content: '<think>U' }],
   'with a closing tag only': [{ content: `${THOUGHT}</think>D` }, { content: 'U\nis' }],
   'in "reasoning"': [
     { content: 'D', reasoning: THOUGHT },

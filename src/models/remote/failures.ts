@@ -8,7 +8,7 @@ import { Declined, InputError, messageOf, NoReply, RunError, TooLong } from '../
 export class Rejected extends NoReply {}
 
 /** Where the servers put their words. Others, such as `input`, may quote the request. */
-const WORDY_FIELDS = ['error', 'message', 'detail', 'msg', 'loc', 'param', 'code', 'metadata', 'raw'];
+const WORDY_FIELD = /err|message|msg|detail|description|violation|^(field|loc|param|code|metadata|raw|base_resp)$/i;
 
 function jsonOrText(text: string): unknown {
   try {
@@ -18,10 +18,10 @@ function jsonOrText(text: string): unknown {
   }
 }
 
-function wordsIn(value: unknown): string[] {
+export function wordsIn(value: unknown): string[] {
   if (Array.isArray(value)) return value.flatMap(wordsIn);
   if (typeof value === 'object' && value !== null)
-    return WORDY_FIELDS.flatMap((field) => wordsIn((value as Record<string, unknown>)[field]));
+    return Object.entries(value).flatMap(([field, inner]) => (WORDY_FIELD.test(field) ? wordsIn(inner) : []));
   if (typeof value !== 'string') return [];
   // A gateway passes on its provider's error as JSON text.
   const inner = jsonOrText(value);
@@ -88,11 +88,10 @@ const FILTERED = /content[ _](filter|(management )?policy)|was flagged|inappropr
 
 /** Some vendors send these with a 400, or with the 429 that otherwise means "slow down". */
 const ACCOUNT =
-  /credit balance|insufficient[ _](quota|balance|credit|funds)|API usage limits|API key (not valid|expired)/i;
+  /credit balance|insufficient[ _](quota|balance|credit|funds)|API usage limits|API key (not valid|expired)|(incorrect|invalid) API key|billing.hard.limit|budget has been exceeded|arrearage/i;
 
 /** The error that a failed request ends with. There is none where another try may succeed. */
-export function finalError(model: string, status: number | undefined, said: string): Error | undefined {
-  if (!status || status >= 500) return undefined;
+export function finalError(model: string, status = 0, said = ''): Error | undefined {
   const message = `The server refused a request for ${model}: ${said}`;
   if ([400, 403].includes(status) && FILTERED.test(said)) return new Declined(message);
   if ([401, 402, 403].includes(status) || ACCOUNT.test(said)) {
@@ -101,7 +100,7 @@ export function finalError(model: string, status: number | undefined, said: stri
       `The server refused the ${what} for ${model}: ${said}\nOnce that is mended, a batch run goes on from here with the same command.`,
     );
   }
-  if ([408, 409, 429].includes(status)) return undefined;
+  if ([0, 408, 409, 429].includes(status) || status >= 500) return undefined;
   if (status === 413 || TOO_LONG.test(said)) return new TooLong(message);
   // The others, such as 404, are about the model's name or the URL, and would meet every request.
   return [400, 422].includes(status) ? new Rejected(message) : new InputError(message);

@@ -6,6 +6,7 @@ import type { ToolCall } from '../../../core/message.ts';
 import { pythonJson } from '../../text/python-json.ts';
 import { callOf } from '../../text/read-reply.ts';
 import type { Connection } from '../connection.ts';
+import { wordsIn } from '../failures.ts';
 import { ALTERNATIVES, type ChatApi, type Completion, clientSettings, NO_KEY, tokenOf } from './api.ts';
 
 /** Under vLLM's and SGLang's names, and llama.cpp's. Each passes over those that it does not know. */
@@ -60,7 +61,8 @@ function readMessage(message: unknown): Pick<Completion, 'text' | 'thought' | 'd
 /** OpenRouter gives its provider's reason beside its own, which may be "stop" for one that it does not know. */
 function finishReasonOf(choice: { finish_reason: string; native_finish_reason?: string }): string {
   const native = choice.native_finish_reason ?? '';
-  return /error|insufficient|exceeded|sensitive/i.test(native) ? native : choice.finish_reason;
+  const isVague = choice.finish_reason === 'stop' || /error|insufficient|exceeded|sensitive/i.test(native);
+  return (isVague && native) || choice.finish_reason;
 }
 
 export function connect({ name, baseUrl, key }: Connection): ChatApi {
@@ -100,7 +102,7 @@ export function connect({ name, baseUrl, key }: Connection): ChatApi {
           `Ollama's OpenAI API penalizes repeats and cuts a long context, unasked. Use --model ollama:${name}.`,
         );
       const [choice] = choices ?? [];
-      if (!choice) throw new Error('the response holds no reply');
+      if (!choice) throw new Error(['the response holds no reply', ...wordsIn(response)].join(': '));
       return {
         ...readMessage(choice.message),
         tokens: choice.logprobs?.content?.map(tokenOf),

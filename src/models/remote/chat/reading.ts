@@ -20,10 +20,22 @@ export interface ChatResponse extends Usage, Pick<Reply, 'words' | 'calls'>, Pic
 }
 
 /** Each vendor's words for how a reply ended. Any other is a fault of the server, and gives no move. */
-const STOPPED = ['stop', 'end_turn', 'stop_sequence', 'eos', 'eos_token'];
+const STOPPED = ['stop', 'end_turn', 'stop_sequence', 'eos', 'eos_token', 'complete', 'completed'];
 const CALLED = ['tool_calls', 'tool_use'];
 const CUT = ['length', 'max_tokens'];
-const DECLINED = ['content_filter', 'refusal', 'sensitive', 'safety', 'recitation', 'prohibited_content'];
+const DECLINED = [
+  'content_filter',
+  'refusal',
+  'sensitive',
+  'safety',
+  'recitation',
+  'prohibited_content',
+  'blocklist',
+  'guardrail_intervened',
+];
+
+/** After a thought, Hunyuan and ERNIE put the whole reply in tags. */
+const WRAPPED_REPLY = /^<answer>([^<]*)<\/answer>$|^<response>([^<]*)<\/response>$/;
 
 /** A reply may take a token for each byte, and a few more for its ending and an empty thought. */
 const TOKENS_BESIDE_TEXT = 8;
@@ -72,7 +84,8 @@ export function readCompletion(completion: Completion, hasTools: boolean): ChatR
   const apart = splitThought(completion.thought ?? '');
   const own = splitThought(text);
   const thought = `${apart.thought ?? apart.reply}\n${own.thought ?? ''}`.trim();
-  const words = text.trim() || apart.thought === undefined ? own.reply : apart.reply;
+  const after = text.trim() || apart.thought === undefined ? own.reply : apart.reply;
+  const words = (thought && WRAPPED_REPLY.exec(after.trim())?.slice(1).find(Boolean)?.trim()) || after;
   const callsInText = calls.map(callInText).join('\n');
   const reply = callsInText ? `${words.trim()}\n${callsInText}`.trim() : words;
   // A server leaves in the text a call that it could not read, or has no reader for.
