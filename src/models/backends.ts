@@ -32,23 +32,18 @@ const engine: Backend = {
   size: async (model) => (await import('../engine/checkpoint/size.ts')).sizeOfCheckpoint(model),
   load: async (model, options) => (await import('./load.ts')).loadLocalModel(model, options),
   async identify(model, { onProgress }) {
-    const { name, revision } = await (await import('../engine/checkpoint/resolve.ts')).resolveCheckpoint(
-      model,
-      onProgress,
-    );
+    const { resolveCheckpoint } = await import('../engine/checkpoint/resolve.ts');
+    const { name, revision } = await resolveCheckpoint(model, onProgress);
     return { model: name, revision, device: 'cpu' };
   },
 };
 
 type Driver<Api> = () => Promise<{ connect(connection: Connection): Api | Promise<Api> }>;
 
-/** One that takes messages and writes a reply. */
-function chatApi(
-  address: Address,
-  own: Pick<Abilities, 'tokenProbabilities' | 'requireCall' | 'requireCallInThought'>,
-  driver: Driver<ChatApi>,
-): Backend {
-  const can = { score: false, constrain: false, rawPrompts: false, ...own };
+/** One that takes messages and writes a reply. `own` is where its abilities differ from the usual ones. */
+function chatApi(address: Address, own: Partial<Abilities>, driver: Driver<ChatApi>): Backend {
+  const usual = { score: false, constrain: false, rawPrompts: false, tokenProbabilities: true, requireCall: true };
+  const can = { ...usual, ...own };
   const identify = async (model: string): Promise<ModelInfo> => ({ model, revision: 'unversioned', device: 'remote' });
   async function load(model: string, options: ModelLoading): Promise<Model> {
     const connection = new Connection(address, model, options);
@@ -73,25 +68,17 @@ function tokenServer(address: Address, driver: Driver<TokenServer>): Backend {
   };
 }
 
-const onPort = (port: number): string => `http://127.0.0.1:${port}`;
+const onPort = (prefix: string, port: number): Address => ({ prefix, usualUrl: `http://127.0.0.1:${port}` });
 
 export const backends: Backend[] = [
-  tokenServer({ prefix: 'llamacpp', usualUrl: onPort(8080) }, () => import('./remote/tokens/llamacpp.ts')),
-  tokenServer({ prefix: 'vllm', usualUrl: onPort(8000) }, () => import('./remote/tokens/vllm.ts')),
-  tokenServer({ prefix: 'sglang', usualUrl: onPort(30_000) }, () => import('./remote/tokens/sglang.ts')),
-  chatApi(
-    { prefix: 'ollama', usualUrl: onPort(11_434) },
-    { tokenProbabilities: true, requireCall: false },
-    () => import('./remote/chat/ollama.ts'),
-  ),
-  chatApi(
-    { prefix: 'openai' },
-    { tokenProbabilities: true, requireCall: true },
-    () => import('./remote/chat/openai.ts'),
-  ),
+  tokenServer(onPort('llamacpp', 8080), () => import('./remote/tokens/llamacpp.ts')),
+  tokenServer(onPort('vllm', 8000), () => import('./remote/tokens/vllm.ts')),
+  tokenServer(onPort('sglang', 30_000), () => import('./remote/tokens/sglang.ts')),
+  chatApi(onPort('ollama', 11_434), { requireCall: false }, () => import('./remote/chat/ollama.ts')),
+  chatApi({ prefix: 'openai' }, {}, () => import('./remote/chat/openai.ts')),
   chatApi(
     { prefix: 'anthropic' },
-    { tokenProbabilities: false, requireCall: true, requireCallInThought: false },
+    { tokenProbabilities: false, requireCallInThought: false },
     () => import('./remote/chat/anthropic.ts'),
   ),
 ];

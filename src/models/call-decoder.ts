@@ -28,6 +28,13 @@ const SPARE_TOKENS = 32;
 /** A reply's tokens so far. */
 type Path = TokenChoice[];
 
+/** Of a prompt that has tools. */
+export interface Calling {
+  spelling: CallSpelling;
+  tools: Tool[];
+  inputTokens: number;
+}
+
 export interface Written {
   text: string;
   /** Those that were taken back are counted too. */
@@ -52,12 +59,9 @@ export async function* writeCalls(
   source: TokenSource,
   { maxTokens }: GenerateOptions,
   { required, refuses }: Extract<Constraint, { kind: 'calls' }>,
-  {
-    spelling,
-    tools,
-    chance,
-    thought = [],
-  }: { spelling: CallSpelling; tools: Tool[]; chance: Chance; thought?: number[] },
+  { spelling, tools }: Calling,
+  chance: Chance,
+  thought: number[] = [],
 ): AsyncGenerator<Token, Written> {
   const { vocabulary } = source;
   /** The tokens that were taken back, each with all that came before it. */

@@ -3,9 +3,9 @@
 import { NoReply, RunError } from '../core/errors.ts';
 import type { Token } from '../core/events.ts';
 import { commonPrefix, unique } from '../core/lists.ts';
-import { hasTools, isPlainChat, type Prompt, type Reply, type Tool } from '../core/message.ts';
+import { hasTools, isPlainChat, type Prompt, type Reply } from '../core/message.ts';
 import { seeded } from '../core/random.ts';
-import { type Written, writeCalls } from './call-decoder.ts';
+import { type Calling, type Written, writeCalls } from './call-decoder.ts';
 import type { GenerateOptions, Thought } from './model.ts';
 import { draw } from './sampling.ts';
 import type { CallSpelling } from './text/call-spelling.ts';
@@ -145,13 +145,6 @@ async function* writeReply(
   }
 }
 
-/** Of a prompt that has tools. */
-export interface Calling {
-  spelling: CallSpelling;
-  tools: Tool[];
-  inputTokens: number;
-}
-
 export function callingIn(prompt: Prompt, spelling: CallSpelling | undefined, context: number[]): Calling | undefined {
   return spelling && hasTools(prompt) ? { spelling, tools: prompt.tools, inputTokens: context.length } : undefined;
 }
@@ -169,9 +162,9 @@ export async function* decode(
     thinking && (thinking.asked || !isDictated) ? yield* writeThought(source, thinking, first) : undefined;
   const chance = thought?.length ? first : chanceOf(options);
   if (!calling) return (yield* writeReply(source, options, chance, thought)).text;
-  const { spelling, tools, inputTokens } = calling;
+  const { spelling, inputTokens } = calling;
   const { text, tokens } = yield* constraint?.kind === 'calls'
-    ? writeCalls(source, options, constraint, { spelling, tools, chance, thought })
+    ? writeCalls(source, options, constraint, calling, chance, thought)
     : writeReply(source, options, chance, thought);
   return { ...readReply(text, spelling), inputTokens, outputTokens: (thought?.length ?? 0) + tokens };
 }

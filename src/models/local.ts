@@ -109,12 +109,8 @@ export class LocalModel implements ScoringModel {
       if (greedy && calling) return [draftAfter([...context, ...written])];
       return written.length === 0 ? guesses : [];
     };
-    return yield* decode(
-      sourceOfDistributions(this.tokenizer, this.rowsAfter(context, hidden, tailsAfter, options.signal)),
-      options,
-      thinkingIn(prompt, text, this.options.maxTokens),
-      calling,
-    );
+    const source = sourceOfDistributions(this.tokenizer, this.rowsAfter(context, hidden, tailsAfter, options.signal));
+    return yield* decode(source, options, thinkingIn(prompt, text, this.options.maxTokens), calling);
   }
 
   usage(): Promise<EngineUsage> {

@@ -154,13 +154,8 @@ export function asScoring(model: Model, purpose: string): ScoringModel {
 
 /** Refuses, before any work, a prompt of a kind that the model cannot take. */
 export function checkPrompt(model: Model, prompt: Prompt): void {
-  if (!isPlainChat(prompt))
-    requireAbility(
-      'rawPrompts',
-      model.info.model,
-      model.can,
-      'A format that is not plain chat, such as completion or ragen,',
-    );
+  const purpose = 'A format that is not plain chat, such as completion or ragen,';
+  if (!isPlainChat(prompt)) requireAbility('rawPrompts', model.info.model, model.can, purpose);
   checkCanHide(model, { prompt });
   model.check?.(prompt);
 }

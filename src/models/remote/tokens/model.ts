@@ -115,12 +115,8 @@ export class ServedModel implements ScoringModel {
     checkCanHide(this, { prompt });
     const { ids, text } = await this.prompts.contextOf(prompt);
     const calling = callingIn(prompt, await this.prompts.spellingIn(prompt), ids);
-    return yield* decode(
-      this.sourceAfter(ids, options.signal),
-      options,
-      thinkingIn(prompt, text, this.options.maxTokens),
-      calling,
-    );
+    const thinking = thinkingIn(prompt, text, this.options.maxTokens);
+    return yield* decode(this.sourceAfter(ids, options.signal), options, thinking, calling);
   }
 
   close(): void {}
