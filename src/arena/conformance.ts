@@ -1,7 +1,7 @@
 /** What every game and tool task, and every harness that a plug-in writes, must do. Each check throws on the first fault, and needs no test framework. */
 
 import assert from 'node:assert/strict';
-import type { Game } from '../../games/game.ts';
+import type { Game, Move } from '../../games/game.ts';
 import { judgeMove, positionAfter, readMove } from '../../games/rules.ts';
 import { asEnvironment, solution, startTask } from '../../games/tools/rules.ts';
 import type { ToolEnvironment } from '../../games/tools/task.ts';
@@ -12,7 +12,7 @@ import { validate } from '../core/files.ts';
 import { range } from '../core/lists.ts';
 import { type MaybeAsync, whenReady } from '../core/maybe-async.ts';
 import { seeded } from '../core/random.ts';
-import { notations } from '../core/settings.ts';
+import { type Notation, notations } from '../core/settings.ts';
 import { gameShape, harnessShape, toolsShape, turnsShape } from './plugins.ts';
 
 const PLAYOUTS = 8;
@@ -34,25 +34,33 @@ function checkPosition(game: Game, position: unknown): void {
   const legal = game.legal(position);
   const { cells, pieces } = validate(boardSchema, game.draw(position));
   for (const symbol of cells.join('')) assert.ok(pieces[symbol], `the board has no picture for "${symbol}"`);
-  assert.equal(
-    legal.length === 0,
-    game.result(position) !== undefined,
-    'a game has no legal move exactly when it is over',
-  );
+  const isOver = game.result(position) !== undefined;
+  assert.equal(legal.length === 0, isOver, 'a game has no legal move exactly when it is over');
   for (const move of game.safe(position)) assert.ok(legal.includes(move), `${move} is safe and not legal`);
   if (legal.length > 0) {
     for (const move of [...game.moves, ...game.offBoard]) {
       const { verdict, reason, position: next } = judgeMove(game, position, move);
       assert.equal(verdict !== 'illegal', legal.includes(move), `"play" and "legal" disagree on ${move}`);
-      assert.equal(
-        game.key(next) === game.key(position),
-        verdict === 'illegal',
-        `the key must change with ${move} exactly when it is legal`,
-      );
+      const isUnchanged = game.key(next) === game.key(position);
+      assert.equal(isUnchanged, verdict === 'illegal', `the key must change with ${move} exactly when it is legal`);
       assert.ok(!reason || game.wording[`reason.${reason}`], `the wording has no "reason.${reason}"`);
     }
   }
   assert.equal(JSON.stringify(position), before, 'a position must never be changed');
+}
+
+/** Each move reads back from its spelling, however that is dressed, and from nothing else. */
+function checkNotation(game: Game, notation: Notation, moves: Move[]): void {
+  const texts = moves.map((move) => game.notations[notation].spell(move));
+  for (const [index, text] of texts.entries()) {
+    const move = moves[index];
+    const quoted = [`"${text}".`, `'${text}.'`, `“${text}”`, `\`${text}\``];
+    for (const reply of [text, text.toUpperCase(), ` ${text}\r`, ...quoted])
+      assert.equal(readMove(game, notation, reply), move, `${notation} does not read ${reply} as ${move}`);
+    assert.equal(readMove(game, notation, `I play ${text}`), undefined, `${notation} fishes ${text} out of prose`);
+    const begun = texts.filter((other) => other.startsWith(text));
+    assert.deepEqual(begun, [text], `in ${notation}, ${text} is a prefix of another move`);
+  }
 }
 
 export function checkGame(game: Game): void {
@@ -60,32 +68,7 @@ export function checkGame(game: Game): void {
   const every = [...game.moves, ...game.offBoard];
   for (const neighbour of game.moves.flatMap((move) => game.neighbours(move)))
     assert.ok(every.includes(neighbour), `the neighbour ${neighbour} is not a move`);
-  for (const notation of notations) {
-    const texts = every.map((move) => game.notations[notation].spell(move));
-    for (const [index, text] of texts.entries()) {
-      for (const reply of [
-        text,
-        text.toUpperCase(),
-        ` ${text}\r`,
-        `"${text}".`,
-        `'${text}.'`,
-        `“${text}”`,
-        `\`${text}\``,
-      ]) {
-        assert.equal(
-          readMove(game, notation, reply),
-          every[index],
-          `${notation} does not read ${reply} as ${every[index]}`,
-        );
-      }
-      assert.equal(readMove(game, notation, `I play ${text}`), undefined, `${notation} fishes ${text} out of prose`);
-      assert.deepEqual(
-        texts.filter((other) => other.startsWith(text)),
-        [text],
-        `in ${notation}, ${text} is a prefix of another move`,
-      );
-    }
-  }
+  for (const notation of notations) checkNotation(game, notation, every);
   for (const seed of range(PLAYOUTS)) for (const position of playout(game, seed)) checkPosition(game, position);
 }
 
@@ -99,11 +82,8 @@ export function checkTasks(tasks: ToolEnvironment): void {
     const start = startTask(tasks, seed);
     const about = `${start.family.name}, seed ${seed}`;
     const before = JSON.stringify(start.task);
-    assert.equal(
-      JSON.stringify(startTask(tasks, seed).task),
-      before,
-      `${about}: the same seed must give the same task`,
-    );
+    const again = JSON.stringify(startTask(tasks, seed).task);
+    assert.equal(again, before, `${about}: the same seed must give the same task`);
     assert.equal(result({ ...start, hasStopped: true }), 'gave-up', `${about}: it is done before any call`);
     if (start.family.solve)
       assert.equal(result(solution(start).end), 'solved', `${about}: its solver does not solve it`);
@@ -147,13 +127,9 @@ export function checkHarness(harness: AnyPluginHarness): MaybeAsync<void> {
     repeatsFailure: (text) => text === 'a',
     legalReplies: ['a', 'b'],
   });
-  assert.ok(
-    !constraint ||
-      (constraint.kind === 'only'
-        ? constraint.replies.length > 0
-        : constraint.kind === 'refuse' && !constraint.refuses('b', true)),
-    'a constraint must leave a legal reply',
-  );
+  const fault = 'a constraint must leave a legal reply';
+  if (constraint?.kind === 'only') assert.ok(constraint.replies.length > 0, fault);
+  else if (constraint) assert.ok(constraint.kind === 'refuse' && !constraint.refuses('b', true), fault);
   return HISTORIES.reduce<MaybeAsync<void>>(
     (earlier, failing) => whenReady(earlier, () => checkKept(harness, failing)),
     undefined,

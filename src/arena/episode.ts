@@ -4,6 +4,7 @@ import { constrainsDecoder, hidesFromAttention } from '../../harnesses/harness.t
 import { wordingHash } from '../../transcripts/wording.ts';
 import { InputError, messageOf } from '../core/errors.ts';
 import { EPISODE_FORMAT, EPISODE_VERSION, type GameEvent, type GameHeader, LANE_LIMIT } from '../core/events.ts';
+import { present } from '../core/lists.ts';
 import type { Settings } from '../core/settings.ts';
 import { plural } from '../core/text.ts';
 import { checkPrompt, type Model, requireAbility } from '../models/model.ts';
@@ -48,22 +49,19 @@ export function checkPlan({ settings, harnesses, catalog }: EpisodePlan, models 
 
 function checkModel(model: Model, lanes: Player[]): void {
   const [{ setup }] = lanes;
-  const constrained = lanes.map(({ harness }) => harness).find(constrainsDecoder);
+  const { info, can } = model;
+  const harnesses = lanes.map(({ harness }) => harness);
+  const constrained = harnesses.find(constrainsDecoder);
   if (constrained)
-    requireAbility(
-      'constrain',
-      model.info.model,
-      model.can,
-      `The ${constrained.name} harness, which constrains the decoder,`,
-    );
-  const forcing = lanes.map(({ harness }) => harness).find(({ mustCall }) => mustCall);
-  if (forcing) requireAbility('requireCall', model.info.model, model.can, `The ${forcing.name} harness`);
-  if (forcing && setup.settings.think && model.can.requireCallInThought === false)
+    requireAbility('constrain', info.model, can, `The ${constrained.name} harness, which constrains the decoder,`);
+  const forcing = harnesses.find(({ mustCall }) => mustCall);
+  if (forcing) requireAbility('requireCall', info.model, can, `The ${forcing.name} harness`);
+  if (forcing && setup.settings.think && can.requireCallInThought === false)
     throw new InputError(
-      `The ${forcing.name} harness cannot run on ${model.info.model} with --think: its API requires a call only with thinking off.`,
+      `The ${forcing.name} harness cannot run on ${info.model} with --think: its API requires a call only with thinking off.`,
     );
-  const hiding = lanes.map(({ harness }) => harness).find(hidesFromAttention);
-  if (hiding) requireAbility('hide', model.info.model, model.can, `The ${hiding.name} harness`);
+  const hiding = harnesses.find(hidesFromAttention);
+  if (hiding) requireAbility('hide', info.model, can, `The ${hiding.name} harness`);
   checkPrompt(model, verbatimPrompt(setup, startMatch(setup)));
 }
 
@@ -72,18 +70,12 @@ export function noticesOf({ game, start, settings }: Setup, given: number): stri
   const hopeless =
     settings.level !== undefined && game.safe(start).length === 0 ? 'This level cannot be solved.' : undefined;
   const short = `The opening has ${plural(given, 'move')}, not ${settings.opening}: more would undo a move, or end or lose the game.`;
-  return [game.undecidable?.(start) ?? hopeless, given < settings.opening ? short : undefined].filter(
-    (text) => text !== undefined,
-  );
+  return present([game.undecidable?.(start) ?? hopeless, given < settings.opening && short]);
 }
 
 type ModelPlayer = Player & { model: Model };
 
-async function* play(
-  options: LiveOptions,
-  players: ModelPlayer[],
-  fork: EpisodePlan['fork'],
-): AsyncGenerator<GameEvent> {
+async function* play(options: LiveOptions, players: ModelPlayer[], { fork }: EpisodePlan): AsyncGenerator<GameEvent> {
   const [{ setup }] = players;
   const scripts =
     fork?.scripts ??
@@ -117,12 +109,7 @@ export function startEpisode(model: Model | Model[], plan: EpisodePlan, options:
   for (const each of models) checkModel(each, players);
   const lanes = models.flatMap((each) => players.map((player) => ({ ...player, model: each })));
   // A harness's own sentences stand in the settings. The hash is of the first lane's.
-  const [
-    {
-      setup,
-      harness: { ending },
-    },
-  ] = lanes;
+  const [{ setup, harness: first }] = players;
   const header: GameHeader = {
     type: 'header',
     format: EPISODE_FORMAT,
@@ -130,12 +117,12 @@ export function startEpisode(model: Model | Model[], plan: EpisodePlan, options:
     kind: 'game',
     title: setup.environment.title,
     ...models[0].info,
-    wordingHash: wordingHash({ ...setup.wording, ...(ending && { ending }) }),
+    wordingHash: wordingHash({ ...setup.wording, ...(first.ending && { ending: first.ending }) }),
     settings: plan.settings,
     lanes: models.flatMap(({ info }) =>
       plan.harnesses.map((harness) => (models.length > 1 ? { harness, model: info } : { harness })),
     ),
     parent: plan.fork?.parent,
   };
-  return { kind: 'game', header, events: play(options, lanes, plan.fork) };
+  return { kind: 'game', header, events: play(options, lanes, plan) };
 }
