@@ -43,9 +43,10 @@ export function readWording(path: string | undefined, { sentences }: Known): Wor
   });
 }
 
-function checkChoice(key: string, value: unknown, choices: readonly unknown[]): void {
-  if (value !== undefined && !choices.includes(value))
-    throw new InputError(`"${key}" cannot be ${value}. Choose from: ${choices.join(', ')}.`);
+function choiceIn<Choice>(given: Record<string, unknown>, key: string, choices: readonly Choice[]): Choice | undefined {
+  const value = given[key] as Choice | undefined;
+  if (value === undefined || choices.includes(value)) return value;
+  throw new InputError(`"${key}" cannot be ${value}. Choose from: ${choices.join(', ')}.`);
 }
 
 export function checkedEnding(ending: unknown = ''): string | undefined {
@@ -55,24 +56,16 @@ export function checkedEnding(ending: unknown = ''): string | undefined {
 /** Checks the contents of a harness's file. */
 export function parseHarness(contents: unknown, name: string, known: Known): HarnessData {
   const entries = entriesOf(contents, 'harness', HARNESS_VERSION);
-  const {
-    record,
-    trace = record ?? 'verbatim',
-    times,
-    keep,
-    ending,
-    instructs,
-    decoder,
-    'must-call': mustCall,
-  } = Object.fromEntries(entries);
+  const given = Object.fromEntries(entries);
+  const { record, trace = record ?? 'verbatim', times, ending } = given;
   if (record !== undefined && record !== trace)
     throw new InputError('"record" is the older name of "trace". Give one.');
   const base = harnessNamed(`${trace}`, { ...known, own: [] });
   if (!base) throw new InputError(`"trace" cannot be ${trace}. Choose from: ${knownNames({ ...known, own: [] })}.`);
-  checkChoice('keep', keep, ['all', 'latest']);
-  checkChoice('instructs', instructs, [true, false]);
-  checkChoice('must-call', mustCall, [true, false]);
-  checkChoice('decoder', decoder, decoders);
+  const keep = choiceIn(given, 'keep', ['all', 'latest']);
+  const instructs = choiceIn(given, 'instructs', [true, false]);
+  const mustCall = choiceIn(given, 'must-call', [true, false]);
+  const decoder = choiceIn(given, 'decoder', decoders);
   if (times !== undefined && !(Number.isInteger(times) && Number(times) >= 1 && Number(times) <= MOST_TIMES))
     throw new InputError(`"times" is a whole number from 1 to ${MOST_TIMES}.`);
   if (times !== undefined && base.plugin)
@@ -87,9 +80,9 @@ export function parseHarness(contents: unknown, name: string, known: Known): Har
     times: times as number | undefined,
     keep: keep === 'latest' ? keep : undefined,
     ending: checkedEnding(ending),
-    instructs: instructs as boolean | undefined,
-    decoder: decoders.find((each) => each === decoder),
-    mustCall: mustCall as boolean | undefined,
+    instructs,
+    decoder,
+    mustCall,
     pluginConstrains: base.pluginConstrains,
     wording: sentences.length > 0 ? parseWording(sentences, known.sentences) : undefined,
   });

@@ -110,7 +110,7 @@ export function wordingFor(games: readonly Game[], format: FormatName, changes: 
     if (key.startsWith('items.')) return games.length === 0;
     return !formats.some(({ name, wording }) => name !== format && key in wording);
   }
-  return chosen(defaultWording(games), used, changes);
+  return chosen(defaultWording(games), changes, used);
 }
 
 /** The entries of an environment that is not a game. */
@@ -120,25 +120,22 @@ export function environmentWording(format: FormatName, changes: Wording = {}): W
 }
 
 export function withFreeReplies(wording: Wording, changes: Wording = {}): Wording {
-  const free = chosen(freeWording, () => true, changes);
+  const free = chosen(freeWording, changes);
   return { ...wording, ...free, system: free['free.system'] };
 }
 
 export function toolTaskWording(changes: Wording = {}): Wording {
-  return chosen(toolWording, () => true, changes);
+  return chosen(toolWording, changes);
 }
 
 /** The entries of one routing task. */
 export function subjectWording(subject: string, changes: Wording = {}): Wording {
-  return chosen(routingWording, (key) => key.startsWith(`${subject}.`), changes);
+  return chosen(routingWording, changes, (key) => key.startsWith(`${subject}.`));
 }
 
-function chosen(defaults: Wording, used: (key: string) => boolean, changes: Wording): Wording {
-  return Object.fromEntries(
-    Object.keys(defaults)
-      .filter(used)
-      .map((key) => [key, changes[key] ?? defaults[key]]),
-  );
+function chosen(defaults: Wording, changes: Wording, used = (_key: string) => true): Wording {
+  const keys = Object.keys(defaults).filter(used);
+  return Object.fromEntries(keys.map((key) => [key, changes[key] ?? defaults[key]]));
 }
 
 export function wordingHash(wording: Wording): string {

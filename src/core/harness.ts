@@ -29,11 +29,8 @@ export type HarnessData = z.infer<typeof harnessSchema>;
 /** Version 2 of episodes and runs called the trace `record`, and kept the ending among the sentences. */
 function fromVersion2(stored: unknown): unknown {
   if (typeof stored !== 'object' || stored === null || !('record' in stored)) return stored;
-  const {
-    record,
-    wording: { ending, ...wording } = {},
-    ...rest
-  } = stored as { record: unknown; wording?: Record<string, string> };
+  const { record, wording: sentences = {}, ...rest } = stored as { record: unknown; wording?: Record<string, string> };
+  const { ending, ...wording } = sentences;
   return {
     ...rest,
     trace: record === 'fail' ? 'verbatim' : record,
@@ -53,16 +50,8 @@ export function harnessData(harness: HarnessData): HarnessData {
 export const HARNESS_VERSION = 2;
 
 /** The text of a file that reads back as this harness. JSON's strings are YAML's too. */
-export function harnessFileText({
-  trace,
-  times,
-  keep,
-  ending,
-  instructs,
-  decoder,
-  mustCall,
-  wording,
-}: HarnessData): string {
+export function harnessFileText(harness: HarnessData): string {
+  const { trace, times, keep, ending, instructs, decoder, mustCall, wording } = harness;
   const lines = [`version: ${HARNESS_VERSION}`];
   for (const [key, value] of Object.entries({ trace, times, keep, instructs, decoder, 'must-call': mustCall }))
     if (value !== undefined) lines.push(`${key}: ${value}`);
