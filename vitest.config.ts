@@ -5,7 +5,7 @@ import { BaseSequencer } from 'vitest/node';
 /** These start many processes, or simulate at length. `npm run test:slow` runs them. */
 const SLOW = [
   'test/agents/library.test.ts',
-  'test/cli/{batch,finishing,limits,outputs,questions,slurm,study,tools}.test.ts',
+  'test/cli/{batch,finishing,limits,outputs,proxy,questions,slurm,study,tools}.test.ts',
   'test/experiments/independence.test.ts',
   'test/models/{remote,token-servers}.test.ts',
   'test/stats/{false-alarms,useless-remedies}.test.ts',

@@ -12,7 +12,7 @@ const LAYERS = [
   ['agents'],
   ['arena', 'report'],
   ['experiments'],
-  ['studies', 'tui'],
+  ['studies', 'tui', 'proxy'],
   ['cli'],
 ];
 

@@ -27,6 +27,8 @@ export interface Conversation {
   /** How many calls went to a vendor's built-in or server-side tools, which are not read. */
   builtIn: number;
   unread: Extract<Piece, { kind: 'unread' }>[];
+  /** What a proxy did, each after so many of the parts. */
+  notes: { after: number; text: string }[];
 }
 
 export interface ReadOptions {
@@ -92,12 +94,14 @@ function join(format: AgentFormat, pieces: Piece[], { errorPattern }: ReadOption
     strays: 0,
     builtIn: 0,
     unread: [],
+    notes: [],
   };
   const waiting = new WaitingCalls();
   let opensTurn = true;
   for (const piece of pieces) {
     if (piece.kind === 'built-in') conversation.builtIn++;
     else if (piece.kind === 'unread') conversation.unread.push(piece);
+    else if (piece.kind === 'note') conversation.notes.push({ after: conversation.parts.length, text: piece.text });
     else if (piece.kind === 'text') {
       conversation.parts.push(piece);
       opensTurn ||= piece.role !== 'assistant';

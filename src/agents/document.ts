@@ -2,16 +2,14 @@
 
 import { InputError, messageOf } from '../core/errors.ts';
 import { groupBy, sum } from '../core/lists.ts';
-import type { Tool } from '../core/message.ts';
 import { listInWords, plural } from '../core/text.ts';
 import type { TranscriptFormat } from '../core/transcript-format.ts';
-import { type Conversation, conversationsOf, formatOf, piecesOf, type ReadOptions } from './conversation.ts';
+import { formatOf, type ReadOptions } from './conversation.ts';
 import type { TranscriptFile } from './files.ts';
-import { type AgentFormat, textOf } from './formats/format.ts';
-import { asText, isObject, type JsonObject, objectOrEmpty, objectsIn } from './json.ts';
-import { joinRequests, type Request } from './requests.ts';
+import { isObject, type JsonObject, objectsIn } from './json.ts';
+import { conversationsOfList, type MessageList, type NamedConversation, type ReadList, readList } from './lists.ts';
+import { type Joined, RequestJoiner } from './requests.ts';
 import { spans } from './spans.ts';
-import { toolsIn } from './tools.ts';
 
 /** Where an object has several lists of messages, the first of these is the conversation. Letter case does not matter. */
 const LISTS = [
@@ -27,18 +25,6 @@ const LISTS = [
   'output',
   'data',
 ];
-
-/** Where a request keeps a system prompt that is not one of its messages. */
-export const SYSTEMS = ['system', 'instructions', 'systemInstruction', 'system_instruction'];
-
-/** One list of messages, or of a log's lines. */
-export interface MessageList {
-  /** The very list that the file holds. */
-  list: unknown[];
-  entries: JsonObject[];
-  format: AgentFormat;
-  holder?: JsonObject;
-}
 
 interface Findings {
   found: MessageList[];
@@ -94,89 +80,12 @@ export function findConversations(file: TranscriptFile): Findings & { isOneMessa
   return { ...findings, isOneMessage };
 }
 
-export interface NamedConversation extends Conversation {
-  label: string;
-  /** Runs of one task are not independent. */
-  task: string;
-  /** What the run scored, where the file says. */
-  reward?: number;
-  tools: Tool[];
-}
-
 export interface Unread {
   file: string;
   what: string;
   count: number;
   /** Of the first, in JSON Lines. */
   line?: number;
-}
-
-/** Inspect marks a correct, a partly correct and an incorrect answer with a letter. */
-const GRADES = new Map<unknown, number>([
-  ['C', 1],
-  ['P', 0.5],
-  ['I', 0],
-  ['N', 0],
-]);
-
-function rewardOf(holder: JsonObject): number | undefined {
-  const [score] = Object.values(objectOrEmpty(holder.scores));
-  const value =
-    holder.reward ?? objectOrEmpty(holder.reward_info).reward ?? holder.resolved ?? objectOrEmpty(score).value;
-  return typeof value === 'number' || typeof value === 'boolean' ? Number(value) : GRADES.get(value);
-}
-
-const taskOf = (holder: JsonObject): unknown =>
-  holder.task_id ?? holder.instance_id ?? ('epoch' in holder ? holder.id : undefined);
-
-type ReadList = Request & Pick<MessageList, 'format'> & { holder: JsonObject };
-
-/** A request's reply, where the file keeps it beside the request. */
-function replyIn({ list, holder = {} }: MessageList): JsonObject[] {
-  const output = holder.output === list ? [] : objectsIn([holder.output].flat());
-  const choice = objectOrEmpty(objectsIn(holder.choices ?? objectOrEmpty(holder.response).choices)[0]).message;
-  return [...(formatOf(output) ? output : []), ...objectsIn([choice])];
-}
-
-const systemIn = (holder: JsonObject): string | undefined =>
-  SYSTEMS.map((field) => textOf(objectOrEmpty(holder[field]).parts ?? holder[field])).find(Boolean);
-
-function* readLists(lists: MessageList[]): Generator<ReadList> {
-  for (const each of lists) {
-    const { entries, holder = {} } = each;
-    const reply = replyIn(each);
-    const format = reply.length > 0 ? (formatOf([...entries, ...reply]) ?? each.format) : each.format;
-    const pieces = piecesOf(entries, format, holder);
-    const isRun = (rewardOf(holder) ?? taskOf(holder)) !== undefined;
-    const model = holder.model ?? holder.modelId;
-    const system = systemIn(holder) ?? (pieces[0]?.kind === 'text' ? pieces[0].text : '');
-    // A request ends before the model's reply.
-    const last = pieces.at(-1);
-    const isRequest = model !== undefined && !(last?.kind === 'text' && last.role === 'assistant');
-    const kind = isRun ? 'run' : isRequest ? 'request' : 'list';
-    yield {
-      pieces,
-      reply: piecesOf(reply, format, holder),
-      kind,
-      setting: `${asText(model)} ${system}`,
-      format,
-      holder,
-    };
-  }
-}
-
-function labelledIn(list: ReadList, label: string, file: string, options: ReadOptions): NamedConversation[] {
-  const { pieces, reply, format, holder } = list;
-  const system = systemIn(holder);
-  const id = taskOf(holder);
-  return conversationsOf([...pieces, ...reply], format, options).map((conversation) => ({
-    ...conversation,
-    parts: system ? [{ kind: 'text', role: 'system', text: system }, ...conversation.parts] : conversation.parts,
-    label: conversation.thread ? `${label} (${conversation.thread})` : label,
-    task: id === undefined ? label : `${file} ${asText(id)}`,
-    reward: rewardOf(holder),
-    tools: toolsIn(holder),
-  }));
 }
 
 export interface FileOptions extends ReadOptions {
@@ -200,26 +109,40 @@ export function converted(
   return undefined;
 }
 
+function listsIn(
+  file: TranscriptFile,
+  options: FileOptions,
+): { lists: Joined<ReadList>[]; unread: Findings['unread'] } {
+  const other = converted(file, options);
+  const { found, unread } = findConversations(other ? { ...file, value: other.value } : file);
+  const joiner = new RequestJoiner<ReadList>();
+  for (const each of found) {
+    const list = readList(each);
+    joiner.add(other ? { ...list, format: { ...list.format, name: other.name } } : list);
+  }
+  return { lists: [...joiner.conversations], unread };
+}
+
 /** It refuses a file of which it can judge nothing, so that such a file never counts as clean. */
 export function conversationsIn(
   file: TranscriptFile,
   options: FileOptions,
 ): { conversations: NamedConversation[]; unread: Unread[] } {
   const { name, value, lineNumbers = [], brokenLines } = file;
-  const other = converted(file, options);
-  const findings = findConversations(other ? { ...file, value: other.value } : file);
-  const whole = joinRequests(readLists(findings.found));
-  if (other) for (const list of whole) list.format = { ...list.format, name: other.name };
-  const conversations = whole.flatMap((found, index) =>
-    labelledIn(found, whole.length > 1 ? `${name} #${index + 1}` : name, name, options),
+  const { lists, unread: outside } = file.traffic ?? listsIn(file, options);
+  const conversations = lists.flatMap((list, index) =>
+    conversationsOfList(list, lists.length > 1 ? `${name} #${index + 1}` : name, name, options),
   );
   const lineOf = new Map(lineNumbers.map((line, index) => [(value as unknown[])[index], line]));
-  const all = [...findings.unread, ...conversations.flatMap(({ unread }) => unread)];
+  const all: { what: string; entry?: unknown; line?: number }[] = [
+    ...outside,
+    ...conversations.flatMap(({ unread }) => unread),
+  ];
   const unread: Unread[] = [...groupBy(all, ({ what }) => what)].map(([what, same]) => ({
     file: name,
     what,
     count: same.length,
-    line: lineOf.get(same[0].entry),
+    line: same[0].line ?? lineOf.get(same[0].entry),
   }));
   if (brokenLines.length > 0)
     unread.push({ file: name, what: 'a line that is not JSON', count: brokenLines.length, line: brokenLines[0] });

@@ -1,11 +1,14 @@
 /** Finding transcript files, and reading one into a JSON value. */
 import { type Dirent, readdirSync, statSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { InputError, messageOf, withPlace } from '../core/errors.ts';
-import { decodeText, parseJson, readBytes, readInput, readText } from '../core/files.ts';
+import { decodeText, parseJson, readBytes, readInput, readStart, readText } from '../core/files.ts';
 import { MB, sizeLimits } from '../core/limits.ts';
-import { isObject, jsonIn, markOddValues } from './json.ts';
+import { holdsExchanges, isExchange } from './exchange.ts';
+import { asText, isObject, jsonIn, markOddValues } from './json.ts';
+import { readTraffic, type Traffic } from './traffic.ts';
 
 export interface TranscriptFile {
   name: string;
@@ -16,6 +19,8 @@ export interface TranscriptFile {
   brokenLines: number[];
   /** It was packed, and so cannot be written back. */
   isArchive?: boolean;
+  /** In place of `value`, for what a proxy recorded. */
+  traffic?: Traffic;
 }
 
 /** `keepsSpelling` is for a file that is to be written back, with each number as it was. */
@@ -82,12 +87,25 @@ function readEvents(folder: string): TranscriptFile {
   return { name: folder, value, brokenLines: [] };
 }
 
+const isFile = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
+
+/** A proxy's record is read a line at a time, and so may be of any length. */
+const isProxyRecord = (path: string): boolean => isFile(path) && holdsExchanges(readStart(path, 100));
+
+async function trafficFile(name: string, lines: AsyncIterable<string> | string[]): Promise<TranscriptFile> {
+  return { name, value: undefined, brokenLines: [], traffic: await readTraffic(name, lines) };
+}
+
 /** `-` is standard input. */
 export async function readTranscript(path: string, keepsSpelling = false): Promise<TranscriptFile> {
   if (isFolder(path) && readdirSync(path).some(isEvent)) return readEvents(path);
-  return /\.eval$/i.test(path)
-    ? readEvalLog(path)
-    : parseTranscript(await readInput(path, 'transcript'), path, keepsSpelling);
+  if (/\.eval$/i.test(path)) return readEvalLog(path);
+  if (path !== '-' && isProxyRecord(path)) return trafficFile(path, (await open(path)).readLines());
+  const file = parseTranscript(await readInput(path, 'transcript'), path, keepsSpelling);
+  // A proxy's record may also come through a pipe, or be laid out anew.
+  const entries = [file.value].flat();
+  if (!entries.some(isExchange)) return file;
+  return { ...(await trafficFile(path, entries.map(asText))), brokenLines: file.brokenLines };
 }
 
 const ENDINGS = /\.(json|jsonl|ndjson|traj|eval)$/i;

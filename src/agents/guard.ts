@@ -78,12 +78,12 @@ export interface Guard {
   rewrite<Entry extends object>(messages: readonly Entry[]): Entry[];
 }
 
-export function guardOf(harness: Harness, options: GuardOptions): Guard {
+/** `ledger` holds what has happened before. */
+export function guardOf(harness: Harness, options: GuardOptions, ledger = new Ledger(options)): Guard {
   checkCanApply(harness, { where: 'in the guard', offers: ['decoder'], wording: callWording() });
   if (harness.decoder !== 'ban')
     throw new InputError(`The harness ${harness.name} cannot act in the guard: it has no ban. Use rewriteTranscript.`);
   const { transientRetries = 2, isTransient: passes = isTransient, polls = {}, stopAfter = 3 } = options;
-  const ledger = new Ledger(options);
   let refusals = { state: 0, count: 0 };
   /** A tool that was let through to write, and has not reported back. Another call of the same reply may count on it. */
   let writing: string | undefined;

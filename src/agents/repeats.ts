@@ -125,8 +125,15 @@ export interface NumberedCall {
 /** What an agent's own program puts into the user's turn, beside a result. */
 const NOT_THE_USER = /^\s*<(system-reminder|environment_details)>/;
 
-export function numberedCalls({ parts }: Conversation, options: RepeatOptions): NumberedCall[] {
-  const ledger = new Ledger(options);
+export const isFromTheUser = ({ role, text }: { role: string; text: string }): boolean =>
+  role === 'user' && !NOT_THE_USER.test(text);
+
+/** `ledger` is left as it stands after the last call. */
+export function numberedCalls(
+  { parts }: Conversation,
+  options: RepeatOptions,
+  ledger = new Ledger(options),
+): NumberedCall[] {
   const seen: NumberedCall[] = [];
   const counts = { successes: 0, userTurns: 0 };
   let lastSaid = '';
@@ -136,7 +143,7 @@ export function numberedCalls({ parts }: Conversation, options: RepeatOptions): 
   }
   for (const part of parts) {
     if (part.kind === 'text') {
-      if (part.role !== 'user' || NOT_THE_USER.test(part.text)) continue;
+      if (!isFromTheUser(part)) continue;
       // The same words again, such as "Continue.", bring nothing new.
       if (part.text !== lastSaid) userSpoke();
       lastSaid = part.text;

@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import type { Piece } from './formats/format.ts';
 import { asText } from './json.ts';
+import { added, NO_TOKENS, type Tokens } from './usage.ts';
 
 /** One list of messages, once it has been read. */
 export interface Request {
@@ -12,6 +13,12 @@ export interface Request {
   kind: 'request' | 'run' | 'list';
   /** Its model and its system prompt, which a request that is sent again has too. */
   setting: string;
+  /** Where the server keeps the history: the id of the reply that this goes on from, and that of its own reply. */
+  follows?: string;
+  replyId?: string;
+  tokens?: Tokens;
+  /** What a proxy did to it. One that the request before also had is not said again. */
+  notes: string[];
 }
 
 /** What a piece says. Cache marks and thoughts are in no piece, and a system prompt may hold the time of day. */
@@ -40,21 +47,76 @@ function uniqueName(piece: Piece): string | undefined {
   return `${piece.kind} ${piece.id}`;
 }
 
-interface Joined<Each> {
-  pieces: Piece[];
+/** A conversation: its latest request, all the pieces that any of its requests had, and what they all took. */
+export interface Joined<Each> {
   latest: Each;
+  pieces: Piece[];
+  /** Absent unless the usage of every reply is known. */
+  tokens?: Tokens;
+  /** The hash of the latest request's pieces. */
   hash: string;
 }
 
-/** Each conversation once, as its latest request with all the pieces that any of its requests had. */
-export function joinRequests<Each extends Request>(requests: Iterable<Each>): Each[] {
-  const all: Joined<Each>[] = [];
-  const byHash = new Map<string, Set<Joined<Each>>>();
-  const byName = new Map<string | undefined, Joined<Each>>();
-  let previous: Joined<Each> | undefined;
+const replyName = (id: unknown): string => `reply ${id}`;
+
+/** It takes requests in the order in which they were made. */
+export class RequestJoiner<Each extends Request> {
+  /** In the order in which they began. */
+  readonly conversations = new Set<Joined<Each>>();
+  private readonly byHash = new Map<string, Set<Joined<Each>>>();
+  private readonly byName = new Map<string | undefined, Joined<Each>>();
+  private previous?: Joined<Each>;
+
+  /** It gives the conversation that the request begins or goes on. */
+  add(given: Each): Joined<Each> {
+    if (given.kind === 'run') {
+      const run = { latest: given, pieces: given.pieces, tokens: given.tokens, hash: '' };
+      this.conversations.add(run);
+      return run;
+    }
+    const request = this.withKeptHistory(given);
+    const hashes = hashesOf(request.pieces);
+    const fresh: Joined<Each> = { latest: request, pieces: [], tokens: NO_TOKENS, hash: '' };
+    const [joined, had] = this.placeOf(request, hashes) ?? [fresh, 0];
+    this.conversations.add(joined);
+    for (const piece of request.pieces.slice(had)) {
+      joined.pieces.push(piece);
+      const name = uniqueName(piece);
+      if (name) this.byName.set(name, joined);
+    }
+    const standing = joined === fresh ? [] : joined.latest.notes;
+    for (const text of request.notes) if (!standing.includes(text)) joined.pieces.push({ kind: 'note', text });
+    this.unlist(joined);
+    joined.latest = request;
+    joined.tokens = added(joined.tokens, request.tokens);
+    joined.hash = hashes[hashes.length - 1];
+    this.byHash.set(joined.hash, (this.byHash.get(joined.hash) ?? new Set()).add(joined));
+    if (request.replyId) this.byName.set(replyName(request.replyId), joined);
+    this.previous = joined;
+    return joined;
+  }
+
+  /** A later request of this conversation then begins a new one. */
+  forget(joined: Joined<Each>): void {
+    this.conversations.delete(joined);
+    this.unlist(joined);
+    for (const piece of joined.pieces) this.byName.delete(uniqueName(piece));
+  }
+
+  private unlist(joined: Joined<Each>): void {
+    const same = this.byHash.get(joined.hash);
+    if (same?.delete(joined) && same.size === 0) this.byHash.delete(joined.hash);
+    this.byName.delete(replyName(joined.latest.replyId));
+  }
+
+  private withKeptHistory(request: Each): Each {
+    const before = request.follows && this.byName.get(replyName(request.follows))?.latest;
+    return before ? { ...request, pieces: [...before.pieces, ...before.reply, ...request.pieces] } : request;
+  }
 
   /** The conversation that a request goes on, and how many of its pieces that already has. */
-  function placeOf(request: Each, hashes: string[]): [Joined<Each>, number] | undefined {
+  private placeOf(request: Each, hashes: string[]): [Joined<Each>, number] | undefined {
+    const { byHash, byName, previous } = this;
     const whole = hashes[hashes.length - 1];
     const isRequest = request.kind === 'request';
     const sentBefore = isRequest
@@ -73,26 +135,4 @@ export function joinRequests<Each extends Request>(requests: Iterable<Each>): Ea
     const joined = known >= 0 && byName.get(uniqueName(request.pieces[known]));
     return joined ? [joined, known + 1] : undefined;
   }
-
-  for (const request of requests) {
-    if (request.kind === 'run') {
-      all.push({ pieces: request.pieces, latest: request, hash: '' });
-      continue;
-    }
-    const hashes = hashesOf(request.pieces);
-    const place = placeOf(request, hashes);
-    const [joined, had]: [Joined<Each>, number] = place ?? [{ pieces: [], latest: request, hash: '' }, 0];
-    if (!place) all.push(joined);
-    for (const piece of request.pieces.slice(had)) {
-      joined.pieces.push(piece);
-      const name = uniqueName(piece);
-      if (name) byName.set(name, joined);
-    }
-    byHash.get(joined.hash)?.delete(joined);
-    previous = joined;
-    joined.latest = request;
-    joined.hash = hashes[hashes.length - 1];
-    byHash.set(joined.hash, (byHash.get(joined.hash) ?? new Set()).add(joined));
-  }
-  return all.map(({ pieces, latest }) => ({ ...latest, pieces }));
 }

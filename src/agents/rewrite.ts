@@ -15,6 +15,7 @@ import { type AgentFormat, type SourceEdits, textOf } from './formats/format.ts'
 import { agentFormats } from './formats/index.ts';
 import { callWording, historyOf, withFailures } from './history.ts';
 import { isObject, type JsonObject, objectsIn } from './json.ts';
+import { SYSTEMS } from './lists.ts';
 
 export function checkCanRewrite(harness: Harness): void {
   const where = constrainsDecoder(harness) ? "in a rewrite (the library's createGuard has a ban)" : 'in a rewrite';
@@ -22,7 +23,7 @@ export function checkCanRewrite(harness: Harness): void {
 }
 
 /** A system prompt, as text or as parts, with the do-not-repeat line once. */
-export function instructed(content: unknown, { wording }: Harness): unknown {
+function instructed(content: unknown, { wording }: Harness): unknown {
   const text = say(callWording(wording), 'items.instruction');
   if (textOf(content).includes(text)) return content;
   return Array.isArray(content)
@@ -100,7 +101,7 @@ function withEdits(messages: JsonObject[], { format, parts }: Conversation, edit
  * dropped, since the APIs refuse it. A result with no call stays: its call may be in a response that the server keeps.
  * `hasNewSystem` says that a system prompt outside the messages has been changed.
  */
-export function rewriteMessages(
+function rewriteMessages(
   messages: JsonObject[],
   harness: Harness,
   options: ReadOptions & { hasNewSystem?: boolean; holder?: JsonObject } = {},
@@ -127,6 +128,21 @@ export function rewriteMessages(
       harness.instructs ? withInstruction(kept, harness) : kept,
     );
   });
+}
+
+/** As `rewriteMessages`, for a request. `system` has its system prompt, if that is a field of its own and has changed. */
+export function rewriteRequest(
+  request: JsonObject,
+  entries: JsonObject[],
+  harness: Harness,
+  options: ReadOptions,
+): MaybeAsync<{ messages: JsonObject[]; system?: JsonObject }> {
+  const field = harness.instructs ? SYSTEMS.find((each) => request[each]) : undefined;
+  const prompt = field && instructed(request[field], harness);
+  const system = field && prompt !== request[field] ? { [field]: prompt } : undefined;
+  const changes = { ...options, holder: request, hasNewSystem: system !== undefined };
+  const kept = rewriteMessages(entries, field ? { ...harness, instructs: false } : harness, changes);
+  return whenReady(kept, (messages) => ({ messages, system }));
 }
 
 /** As `rewriteMessages`, for what a program hands to the library. */

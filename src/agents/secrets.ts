@@ -1,7 +1,7 @@
 /** Masking keys, tokens and passwords in what is shown or shared. Load it only where it is used. */
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import { plural } from '../core/text.ts';
-import type { NamedConversation } from './document.ts';
+import type { NamedConversation } from './lists.ts';
 
 type Range = readonly [start: number, end: number];
 
@@ -94,7 +94,7 @@ function mapTexts<Value>(value: Value, change: (text: string) => string): Value 
 
 /** Shorter ones, and plain words, may stand in other places with another meaning. */
 const isUnmistakable = (secret: string): boolean =>
-  secret.length >= 8 && secret.length <= 1000 && /[^a-z]/.test(secret);
+  secret.length >= (/[^a-z]/.test(secret) ? 8 : 16) && secret.length <= 4000;
 
 /** Each secret gets a number of its own, so that calls which differ only in one still differ. */
 export class Secrets {
@@ -109,9 +109,12 @@ export class Secrets {
     return this.count > 0 ? [`Masked ${plural(this.count, 'secret')}: keys, tokens or passwords.`] : [];
   }
 
-  /** A secret that is found in one of the value's texts is also masked where it stands bare in another. */
-  masked<Value>(value: Value): Value {
-    const found = new Set<string>();
+  /**
+   * A secret that is found in one of the value's texts is also masked where it stands bare in another. So are those that
+   * are `known` to be secrets, whatever their shape.
+   */
+  masked<Value>(value: Value, known: string[] = []): Value {
+    const found = new Set(known);
     const done = new Map<string, string>();
     const once = mapTexts(value, (text) => {
       if (!done.has(text)) done.set(text, this.maskedInPlace(text, found));
@@ -120,7 +123,7 @@ export class Secrets {
     const bare = [...found].filter(isUnmistakable).sort((a, b) => b.length - a.length);
     if (bare.length === 0) return once;
     const anyOf = new RegExp(bare.map((secret) => secret.replace(/\W/g, '\\$&')).join('|'), 'g');
-    return mapTexts(once, (text) => text.replace(anyOf, (secret) => this.masks.get(secret) as string));
+    return mapTexts(once, (text) => text.replace(anyOf, (secret) => this.maskOf(secret)));
   }
 
   /** Its calls keep their outcomes, and lose their ties to the file. */
@@ -135,14 +138,18 @@ export class Secrets {
     return { ...conversation, ...masked, calls: masked.parts.filter((part) => part.kind === 'call') };
   }
 
+  private maskOf(secret: string): string {
+    if (!this.masks.has(secret)) this.masks.set(secret, `[secret ${this.masks.size + 1}]`);
+    return this.masks.get(secret) as string;
+  }
+
   private maskedInPlace(text: string, found: Set<string>): string {
     let result = '';
     let from = 0;
     for (const [start, end] of rangesIn(text)) {
       const secret = text.slice(start, end);
-      if (!this.masks.has(secret)) this.masks.set(secret, `[secret ${this.masks.size + 1}]`);
       found.add(secret);
-      result += text.slice(from, start) + this.masks.get(secret);
+      result += text.slice(from, start) + this.maskOf(secret);
       from = end;
     }
     return result + text.slice(from);

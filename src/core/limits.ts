@@ -14,6 +14,8 @@ export const sizeLimits = {
   task: 16 * MB,
   episode: 256 * MB,
   transcript: 256 * MB,
+  /** A body that goes through the proxy. */
+  proxied: 64 * MB,
 } as const;
 
 export type InputKind = keyof typeof sizeLimits;

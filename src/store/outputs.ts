@@ -20,6 +20,7 @@ const KINDS = {
   table: { noun: 'a table of Backfire', start: /^\ufeff[^\r]*$/ },
   cast: { noun: 'a cast of Backfire', start: /^\{"version":2,.*"title":"backfire"/ },
   markdown: { noun: 'an exported episode', start: /^# Backfire: .*\n\| (Turn \| Reply|Trial \| Labels) \|/s },
+  exchanges: { noun: "a proxy's record", start: /^\{"format":"backfire-proxy"/ },
   items: { noun: 'items that audit saved', start: /^\{"item_id":"([^"\\]|\\.)* call \d+",/ },
 };
 export type OutputKind = keyof typeof KINDS;

@@ -3,6 +3,7 @@
 /** `game` is a game that is live or replayed, `live` one that a model is playing now, and `ended` one at its turn limit. */
 export type Scope =
   | 'always'
+  | 'elsewhere'
   | 'playback'
   | 'game'
   | 'lanes'
@@ -114,8 +115,8 @@ export const bindings = [
     help: 'tour: explore this recording',
     footer: ['explore this', 2],
   },
-  { command: 'pick', scope: 'always', keys: ['m'], help: 'menu: game, harness, model', footer: ['menu', 4] },
-  { command: 'library', scope: 'always', keys: ['l'], help: 'the library of episodes', footer: ['library', 12] },
+  { command: 'pick', scope: 'elsewhere', keys: ['m'], help: 'menu: game, harness, model', footer: ['menu', 4] },
+  { command: 'library', scope: 'elsewhere', keys: ['l'], help: 'the library of episodes', footer: ['library', 12] },
   { command: 'close', scope: 'always', keys: ['escape'], help: 'back' },
   { command: 'help', scope: 'always', keys: ['?'], help: 'help', footer: ['help', 0] },
   { command: 'quit', scope: 'always', keys: ['q', 'ctrl+c'], help: 'quit', footer: ['quit', 0] },

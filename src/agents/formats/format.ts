@@ -36,6 +36,8 @@ export type Piece = { thread?: string } & (
   | ResultPiece
   /** A call that the vendor's server ran itself, which is not judged. */
   | { kind: 'built-in' }
+  /** What a proxy did to a request. The agent never saw it. */
+  | { kind: 'note'; text: string }
   /** Something that the reader does not know, and the entry that holds it. */
   | { kind: 'unread'; what: string; entry: JsonObject }
 );

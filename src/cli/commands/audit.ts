@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { harnessGiven } from '../../../harnesses/file.ts';
-import type { NamedConversation } from '../../agents/document.ts';
 import { agentFormats } from '../../agents/formats/index.ts';
+import type { NamedConversation } from '../../agents/lists.ts';
 import { knownIn } from '../../arena/catalog.ts';
 import { wholeNumber } from '../../core/options.ts';
 import { plural } from '../../core/text.ts';

@@ -1,7 +1,9 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { type Command, Option } from 'commander';
+import { EXCHANGES_FILE, holdsExchanges } from '../../agents/exchange.ts';
 import { InputError } from '../../core/errors.ts';
-import { readBytes } from '../../core/files.ts';
+import { readBytes, readStart } from '../../core/files.ts';
 import { wholeNumber } from '../../core/options.ts';
 import { caveatOf, claimsToBeEpisode, readEpisode } from '../../store/episodes.ts';
 import { arrange, type LibraryOrder, libraryOrders, listLibrary } from '../../store/library.ts';
@@ -47,13 +49,16 @@ export async function showRecording(path: string, options: Omit<ReplayOptions, '
 async function showFile(path: string, options: ReplayOptions): Promise<void> {
   // A pipe can be read only once, and is taken to hold an episode.
   const isFile = statSync(path, { throwIfNoEntry: false })?.isFile();
-  if (!isFile || (!/\.eval$/i.test(path) && claimsToBeEpisode(readBytes(path, 'transcript'), path)))
+  const isOther = isFile && (/\.eval$/i.test(path) || holdsExchanges(readStart(path, 100)));
+  if (!isFile || (!isOther && claimsToBeEpisode(readBytes(path, 'transcript'), path)))
     return showRecording(path, options);
   return (await import('../agent-replay.ts')).replayAgent(path, options);
 }
 
 function run(path: string | undefined, options: ReplayOptions): Promise<void> {
   if (path !== undefined && !statSync(path, { throwIfNoEntry: false })?.isDirectory()) return showFile(path, options);
+  if (path !== undefined && existsSync(join(path, EXCHANGES_FILE)))
+    return showFile(join(path, EXCHANGES_FILE), options);
   if (options.export) throw new InputError('--export needs one episode: backfire replay FILE --export OUT.');
   return showLibrary(path, options);
 }
@@ -62,7 +67,10 @@ export function replay(program: Command): void {
   const command = program
     .command('replay')
     .description("play back a saved episode or an agent's transcript; with no file, open the library")
-    .argument('[file]', 'an episode, a folder of them such as a rollouts run, or a transcript that audit reads')
+    .argument(
+      '[file]',
+      "an episode, a folder of them such as a rollouts run, a transcript that audit reads, or a proxy's folder",
+    )
     .option('--export <file>', 'write an asciinema cast (.cast) or Markdown (.md)')
     .option('--size <columns>x<rows>', "a cast's size (default: 100x30)")
     .option('--game <name>', 'library: only this game')

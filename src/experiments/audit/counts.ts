@@ -1,7 +1,8 @@
 /** Repeated failed calls and loops in an agent's conversations. It needs no model. */
-import type { NamedConversation } from '../../agents/document.ts';
+
 import { describeFailure } from '../../agents/failure.ts';
 import { callIdentity, callText } from '../../agents/identity.ts';
+import type { NamedConversation } from '../../agents/lists.ts';
 import { isRefusal } from '../../agents/outcome.ts';
 import { type NumberedCall, numberedCalls, type RepeatOptions, type Streak } from '../../agents/repeats.ts';
 import { groupBy, range, sum } from '../../core/lists.ts';

@@ -1,8 +1,8 @@
 /** Each failure of an audit as a probe item. This measures the scoring model, not the one that made the calls. */
 
 import { conditionsNamed } from '../../../harnesses/listed.ts';
-import type { NamedConversation } from '../../agents/document.ts';
 import { callIdentity } from '../../agents/identity.ts';
+import type { NamedConversation } from '../../agents/lists.ts';
 import type { ModelInfo } from '../../core/events.ts';
 import type { ScoringModel } from '../../models/model.ts';
 import { type ConditionResult, conditionResultOf, type Gains, gainsOf } from '../probe/analysis.ts';

@@ -1,9 +1,9 @@
 /** An agent's failures as items for `probe --items` and `remedy --items`. */
 
 import { render } from '../../../transcripts/render.ts';
-import type { NamedConversation } from '../../agents/document.ts';
 import { type CallStep, callWording, failureTexts } from '../../agents/history.ts';
 import { callIdentity, callText } from '../../agents/identity.ts';
+import type { NamedConversation } from '../../agents/lists.ts';
 import { sizeLimits } from '../../core/limits.ts';
 import type { ChatPrompt } from '../../core/message.ts';
 import type { Item } from '../probe/item-file.ts';

@@ -1,7 +1,8 @@
 /** Goes through files and folders one file at a time, so that one bad file does not stop the others. */
 import { existsSync, realpathSync } from 'node:fs';
-import { conversationsIn, type FileOptions, type NamedConversation, type Unread } from '../../agents/document.ts';
+import { conversationsIn, type FileOptions, type Unread } from '../../agents/document.ts';
 import { isFolder, readTranscript, transcriptsUnder } from '../../agents/files.ts';
+import type { NamedConversation } from '../../agents/lists.ts';
 import { InputError } from '../../core/errors.ts';
 
 export interface RefusedFile {

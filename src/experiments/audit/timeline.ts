@@ -1,7 +1,7 @@
 /** A conversation step by step, with what the audit found of each call. A replay shows this. */
 import { type AgentCall, type ConversationPart, hasFailed } from '../../agents/conversation.ts';
-import type { NamedConversation } from '../../agents/document.ts';
 import { callText } from '../../agents/identity.ts';
+import type { NamedConversation } from '../../agents/lists.ts';
 import { printable } from '../../core/text.ts';
 import type { ConversationAudit, FailedCall } from './counts.ts';
 import type { Loop } from './loops.ts';
@@ -16,7 +16,8 @@ export interface CallMoment {
   loop?: Loop;
 }
 
-export type Moment = Extract<ConversationPart, { kind: 'text' }> | CallMoment;
+/** A note says what a proxy did. */
+export type Moment = Extract<ConversationPart, { kind: 'text' }> | CallMoment | { kind: 'note'; text: string };
 
 export interface Timeline extends NamedConversation {
   moments: Moment[];
@@ -33,6 +34,7 @@ export function timelineOf(conversation: NamedConversation, { failures, loops }:
     number++;
     return { kind: 'call', call: part, number, failure: failureAt.get(number), loop: loopAt.get(number) };
   });
+  for (const { after, text } of conversation.notes.toReversed()) moments.splice(after, 0, { kind: 'note', text });
   return { ...conversation, moments };
 }
 
@@ -54,7 +56,7 @@ const OPENINGS: Record<CallStatus, string> = {
   'in doubt': 'may have failed, or its result may only quote an error. It counts as no failure.',
   rejected: 'was rejected by the user, which is no failure.',
   cancelled: 'was cancelled, which is no failure.',
-  'no result': 'has no result in the file, so it is not judged.',
+  'no result': 'has no recorded result, so it is not judged.',
 };
 
 export function explainCall(moment: CallMoment): string[] {
@@ -81,6 +83,7 @@ const PLAIN_LENGTH = 200;
 
 export function narrateMoment(moment: Moment): string {
   if (moment.kind === 'text') return printable(`${moment.role}: ${lineOf(moment.text, PLAIN_LENGTH)}`);
+  if (moment.kind === 'note') return printable(`proxy: ${lineOf(moment.text, 2 * PLAIN_LENGTH)}`);
   const { call } = moment;
   const result = call.result ? [`  → ${lineOf(call.result.text, PLAIN_LENGTH)}`] : [];
   return [lineOf(callText(call), PLAIN_LENGTH), ...result, `  ${explainCall(moment).join(' ')}`]
@@ -90,6 +93,7 @@ export function narrateMoment(moment: Moment): string {
 
 export function momentAsJson(moment: Moment): object {
   if (moment.kind === 'text') return { type: 'text', role: moment.role, text: moment.text };
+  if (moment.kind === 'note') return { type: 'proxy', text: moment.text };
   const { call, number, loop } = moment;
   return {
     type: 'call',

@@ -60,6 +60,7 @@ function agentMeasures(show: AgentShow): Phrase[] {
     { text: `repeats ${repeats}/${failures}`, tone: repeats > 0 ? 'bad' : undefined, bold: true },
     { text: `failed ${failures}/${calls.length}` },
     { text: `calls in loops ${calls.filter(({ loop }) => loop).length}`, tone: 'dim' },
+    ...(show.file.proxy?.tally ?? []).map((text): Phrase => ({ text, tone: 'accent' })),
   ];
 }
 
@@ -81,10 +82,14 @@ function Measures({ show, width }: { show: Show; width: number }): ReactElement 
   );
 }
 
-function statusOf(playback: Playback<unknown, unknown>): { text: string; tone: Tone } {
+function statusOf({ kind, playback }: { kind: Show['kind']; playback: Playback<unknown, unknown> }): {
+  text: string;
+  tone: Tone;
+} {
   const pace = playback.speed === 1 ? '' : ` ${playback.speed}×`;
   if (isFinished(playback)) return { text: 'ended', tone: 'dim' };
   if (playback.paused) return { text: `‖ paused${pace}`, tone: 'warn' };
+  if (isAtHead(playback) && kind === 'agent') return { text: '● listening', tone: 'good' };
   return isAtHead(playback)
     ? { text: `… thinking${pace}`, tone: 'accent' }
     : { text: `► playing${pace}`, tone: 'good' };
@@ -109,7 +114,7 @@ function Timeline({ show, width }: { show: Show; width: number }): ReactElement 
     return { text: '━', color: places.has(cell) ? 'red' : 'cyan' };
   });
   const passed = failures.filter((index) => index < cursor).length;
-  const status = statusOf(playback);
+  const status = statusOf(show);
   return (
     <Inline paddingLeft={1}>
       <Picture rows={[joined(track)]} />

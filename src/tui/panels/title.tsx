@@ -81,12 +81,17 @@ function routingTitle({ header, playback }: RoutingShow): Title {
 }
 
 function agentTitle({ file, index, playback }: AgentShow): Title {
+  const { proxy } = file;
+  const phrases: Phrase[] = proxy
+    ? [{ text: `proxy: ${proxy.harness ?? 'no harness'}`, tone: 'accent', bold: true }]
+    : [];
+  if (file.conversations.length === 0) return { phrases, right: '' };
   const { label, format, calls } = file.conversations[index];
-  const phrases: Phrase[] = [{ text: basename(label), bold: true }];
+  phrases.push({ text: basename(label), bold: true });
   if (file.conversations.length > 1)
     phrases.push({ text: `${index + 1} of ${file.conversations.length}`, tone: 'accent' });
   if (file.model) phrases.push({ text: `scored by ${shortModel(file.model)}` });
-  phrases.push({ text: format.name, tone: 'dim' });
+  phrases.push({ text: proxy?.url ?? format.name, tone: 'dim' });
   return { phrases, right: `call ${playback.state?.number ?? 0}/${calls.length}` };
 }
 

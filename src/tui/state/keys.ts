@@ -34,8 +34,14 @@ function canPlayOn(show: GameShow): boolean {
   return isFinished(show.playback) && show.playback.state.some(({ outcome }) => outcome === 'turn-limit');
 }
 
-/** Whose keys are in force, the strongest first. */
-export function scopesOf({ overlay, show, library, tour }: State): Scope[] {
+/** Whose keys are in force, the strongest first. A running proxy keeps the screen. */
+export function scopesOf(state: State): Scope[] {
+  const own = scopesOfView(state);
+  const isProxy = state.show?.kind === 'agent' && state.show.file.proxy;
+  return own.includes('always') && !isProxy ? [...own, 'elsewhere'] : own;
+}
+
+function scopesOfView({ overlay, show, library, tour }: State): Scope[] {
   if (overlay?.kind === 'form') return ['form'];
   if (overlay?.kind === 'editor') return ['editor'];
   if (overlay?.kind === 'library') return library?.filtering ? [] : ['library', 'always'];
@@ -169,7 +175,8 @@ function probeCall(state: State, show: AgentShow): State {
 function agentHandlers(state: State, show: AgentShow): Handlers {
   function withConversation(by: number): State {
     const next = newAgentShow(show.file, cycle([...show.file.conversations.keys()], show.index, by));
-    return changePlayback({ ...state, show: next, overlay: undefined }, play);
+    // A proxy's view would leave it again for the next conversation to speak.
+    return changePlayback({ ...state, show: next, overlay: undefined }, show.file.proxy ? pause : play);
   }
   return {
     probeCall: () => probeCall(state, show),

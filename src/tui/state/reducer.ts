@@ -1,6 +1,6 @@
 /** The pure reducer: a state and an action in, the next state out. It reads no file and no clock, and calls no model. */
 import { messageOf } from '../../core/errors.ts';
-import { newAgentShow } from './agent.ts';
+import { heardMore, newAgentShow } from './agent.ts';
 import { withEditorForm } from './editor.ts';
 import { isGoingOn, playNextInTurn } from './episodes.ts';
 import { pasteInto } from './form.ts';
@@ -80,6 +80,10 @@ function apply(state: State, action: Action): State {
       return opened(state, action);
     case 'openedAgent':
       return { ...state, show: withPlayback(newAgentShow(action.file, 0), play), message: action.caveat };
+    case 'heard': {
+      const show = heardMore(state.show?.kind === 'agent' ? state.show : undefined, action.file, action.latest);
+      return { ...state, show, message: action.message ?? state.message };
+    }
     case 'event':
       return changePlayback(state, withEvent(action.event));
     case 'ended':

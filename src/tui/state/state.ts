@@ -1,7 +1,7 @@
 /** All that the screen shows, as one value. `reducer.ts` changes it, and `session.ts` does what it asks for. */
 
 import type { AgentCall } from '../../agents/conversation.ts';
-import type { NamedConversation } from '../../agents/document.ts';
+import type { NamedConversation } from '../../agents/lists.ts';
 import { BUILT_IN, type Catalog } from '../../arena/catalog.ts';
 import type { EpisodePlan } from '../../arena/episode.ts';
 import type { FailureProbe } from '../../arena/failure.ts';
@@ -113,6 +113,7 @@ export type Action =
   | { type: 'stopped' }
   /** Without its events, the episode is live. */
   | { type: 'opened'; header: Recording['header']; path: string; events?: Recording['events']; caveat?: string }
+  | { type: 'heard'; file: AgentFile; latest?: string; message?: string }
   | { type: 'openedAgent'; file: AgentFile; caveat?: string }
   | { type: 'event'; event: unknown }
   | { type: 'ended'; error?: string }

@@ -33,11 +33,14 @@ const VERDICT_WIDTH = 11;
 
 function MomentRow({ moment, width }: { moment: Moment; width: number }): ReactElement {
   const room = width - NUMBER_WIDTH - VERDICT_WIDTH - 2;
-  if (moment.kind === 'text') {
-    const tone = moment.role === 'user' ? 'accent' : 'dim';
+  if (moment.kind !== 'call') {
+    const speaker = moment.kind === 'note' ? '» proxy' : `  ${moment.role}`;
+    const tone = moment.kind === 'note' ? 'warn' : moment.role === 'user' ? 'accent' : 'dim';
     return (
       <Inline paddingLeft={NUMBER_WIDTH + 1}>
-        <Words tone={tone} width={VERDICT_WIDTH}>{`  ${moment.role}`}</Words>
+        <Words tone={tone} width={VERDICT_WIDTH}>
+          {speaker}
+        </Words>
         <Words tone={tone} grows>
           {lineOf(moment.text, room)}
         </Words>
@@ -91,6 +94,18 @@ function CallDetail({ moment, width, height }: Area & { moment: CallMoment }): R
 const WIDE = 140;
 
 export function AgentView({ show, width, height }: Area & { show: AgentShow }): ReactElement {
+  const { conversations, proxy } = show.file;
+  if (proxy && conversations.length === 0) {
+    return (
+      <Box width={width} height={height} flexDirection="column" alignItems="center" justifyContent="center" rowGap={1}>
+        <Words>Give your agent this base URL, and run it:</Words>
+        <Words tone="accent" bold>
+          {proxy.url}
+        </Words>
+        <Words tone="dim">Its calls will show here as they happen.</Words>
+      </Box>
+    );
+  }
   const isWide = width >= WIDE;
   const detail = isWide
     ? { width: Math.floor(width / 2), height }
