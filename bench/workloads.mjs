@@ -3,12 +3,13 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { conditions, conditionsNamed } from '../dist/harnesses/listed.js';
-import { BUILT_IN } from '../dist/src/arena/catalog.js';
+import { BUILT_IN, findGame } from '../dist/src/arena/catalog.js';
 import { questionsOf } from '../dist/src/arena/gain.js';
 import { chunks } from '../dist/src/core/lists.js';
-import { gameScenes } from '../dist/src/experiments/probe/games.js';
+import { gameScene } from '../dist/src/experiments/probe/game-scene.js';
 import { parseItems } from '../dist/src/experiments/probe/item-file.js';
 import { itemScene } from '../dist/src/experiments/probe/item-scene.js';
+import { decisions } from '../dist/src/experiments/probe/positions.js';
 import { planRollouts } from '../dist/src/experiments/rollouts/plan.js';
 import { runAll } from '../dist/src/experiments/workers.js';
 
@@ -16,17 +17,13 @@ const GAMES = ['sokoban', 'connect4', 'othello'];
 
 /** Batches of requests, as `probe` sends them. */
 export async function gamesProbe(positions) {
-  const options = {
-    games: GAMES,
-    formats: ['chat'],
-    notations: ['code', 'phrase', 'index'],
-    sources: ['perturbed'],
-    seed: 1,
-    positions,
-    catalog: BUILT_IN,
-  };
   const batches = [];
-  for await (const scene of gameScenes(options)) batches.push(await questionsOf(scene, conditions));
+  for (const decision of GAMES.flatMap((name) => decisions(findGame(name), 1, positions))) {
+    for (const notation of ['code', 'phrase', 'index']) {
+      const scene = await gameScene({ decision, format: 'chat', notation }, 'perturbed', decision.failed.perturbed, {});
+      batches.push(await questionsOf(scene, conditions));
+    }
+  }
   return batches;
 }
 

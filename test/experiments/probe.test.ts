@@ -5,12 +5,12 @@ import { judgeMove, positionAfter, readMove } from '../../games/rules.ts';
 import { conditions, conditionsNamed } from '../../harnesses/listed.ts';
 import { questionsOf } from '../../src/arena/gain.ts';
 import { notations } from '../../src/core/settings.ts';
-import { gameScenes } from '../../src/experiments/probe/games.ts';
+import { gameScene } from '../../src/experiments/probe/game-scene.ts';
 import { parseItems } from '../../src/experiments/probe/item-file.ts';
 import { itemScene } from '../../src/experiments/probe/item-scene.ts';
 import { decisions, failureKinds } from '../../src/experiments/probe/positions.ts';
 import { lacking } from '../../src/experiments/probe/scene.ts';
-import { formatNames } from '../../transcripts/formats.ts';
+import { canLayOut, findFormat, formatNames } from '../../transcripts/formats.ts';
 import { toLines } from '../support/files.ts';
 
 describe.each(games)('the pool of $name', (game) => {
@@ -41,19 +41,16 @@ describe.each(games)('the pool of $name', (game) => {
 
 describe('conditions', async () => {
   const scenes = [];
-  const options = {
-    games: games.map(({ name }) => name),
-    formats: formatNames,
-    notations,
-    sources: ['perturbed', 'random'],
-    positions: 3,
-    seed: 1,
-  };
-  const asked = new Map();
-  for await (const scene of gameScenes(options)) {
-    scenes.push(scene);
-    asked.set(scene, await questionsOf(scene, conditions));
+  for (const decision of games.flatMap((game) => decisions(game, 1, 3))) {
+    for (const format of formatNames.filter((name) => canLayOut(name, decision.game.name))) {
+      for (const notation of findFormat(format).fixedNotation ? ['code'] : notations) {
+        for (const source of ['perturbed', 'random'])
+          scenes.push(await gameScene({ decision, format, notation }, source, decision.failed[source], {}));
+      }
+    }
   }
+  const asked = new Map();
+  for (const scene of scenes) asked.set(scene, await questionsOf(scene, conditions));
   const flat = ({ prompt, messages }) =>
     prompt?.replace(/Move:$/, '') ?? messages.map(({ role, content }) => `<${role}>${content}\n`).join('');
   const textsOf = (scene) =>

@@ -1,18 +1,23 @@
 /** What the games probe and the probe of a user's items share. */
 
+import type { Game } from '../../../games/game.ts';
 import { constrainsDecoder, type Harness } from '../../../harnesses/harness.ts';
 import { conditionsNamed, verbatim } from '../../../harnesses/listed.ts';
 import { type Consumer, checkCanApply, conditionsIn, offersOfFormat } from '../../../harnesses/needs.ts';
 import type { FormatName } from '../../../transcripts/format.ts';
 import type { Wording } from '../../../transcripts/say.ts';
+import { wordingFor } from '../../../transcripts/wording.ts';
 import type { Catalog } from '../../arena/catalog.ts';
 import { aroundFailure, type Question, questionsOf } from '../../arena/gain.ts';
 import { InputError } from '../../core/errors.ts';
+import type { ModelInfo } from '../../core/events.ts';
 import { fingerprint } from '../../core/hash.ts';
-import { checkPrompt, type Model, requireAbility, type ScoreRequest } from '../../models/model.ts';
-import type { Plan } from '../plan.ts';
+import { checkPrompt, requireAbility, type ScoreRequest, type ScoringModel } from '../../models/model.ts';
+import type { Job, Plan, Work } from '../plan.ts';
 import type { Curve } from './curves.ts';
-import type { Scene } from './scene.ts';
+import { PoolFile } from './pool-file.ts';
+import type { PoolEntry } from './records.ts';
+import { type ItemInfo, recordKey, type Scene, scoreScene } from './scene.ts';
 
 export interface ProbeOptions {
   formats: FormatName[];
@@ -27,6 +32,9 @@ export interface ProbeOptions {
 }
 
 export type QuestionName = Pick<Question, 'condition' | 'candidate'>;
+
+/** A plan keeps these, and no prompt. */
+export const nameOf = ({ condition, candidate }: Question): QuestionName => ({ condition, candidate });
 
 /** The probe scores a harness's context and runs no decoder, which a notice says. It refuses any other need that it cannot meet. */
 export function checkAdded({ added, formats }: ProbeOptions, onItems: boolean): void {
@@ -59,7 +67,7 @@ export class AddedTracker {
       this.asked.add(condition);
       if (fingerprint(prompt) !== plain) this.unlikePlain.add(condition);
     }
-    return questions.map(({ condition, candidate }) => ({ condition, candidate }));
+    return questions.map(nameOf);
   }
 
   /** Where a harness's row would not mean what it seems to. */
@@ -91,8 +99,9 @@ export function sampleRequests(scene: Scene): Promise<ScoreRequest[]> {
 /** `firsts` has a scene in each format. */
 export async function probeBasis(
   options: ProbeOptions,
+  games: Game[],
   firsts: Scene[],
-): Promise<Pick<Plan, 'kind' | 'seed' | 'unit' | 'check' | 'samples' | 'settings'>> {
+): Promise<Omit<Plan, 'fixed' | 'size' | 'describe' | 'open'>> {
   const { wording, added, catalog: _, ...settings } = options;
   const { formats, conditions } = options;
   if (formats.every((format) => conditionsIn(format, conditions).length === 0))
@@ -105,10 +114,44 @@ export async function probeBasis(
     seed: options.seed,
     unit: 'records',
     settings: { ...settings, conditions: namesOf([...conditions, ...added]) },
+    wording: Object.assign({}, ...formats.map((format) => wordingFor(games, format, wording))),
     samples: () => samples,
-    check(model: Model) {
+    check(model) {
       requireAbility('score', model.info.model, model.can, 'The probe');
       for (const { requests } of samples) checkPrompt(model, requests[0].prompt);
     },
+  };
+}
+
+/** Scenes that go to the engine together, which computes what they share once. */
+export interface Batch {
+  caseNumber: number;
+  /** What each scene is asked. It is known without a model. */
+  asked: { about: Omit<ItemInfo, 'verdict'>; questions: QuestionName[] }[];
+  conditions: Harness[];
+  scenes(model: ScoringModel, pool: PoolFile): Promise<Scene[]>;
+}
+
+function jobOf({ caseNumber, asked, conditions, scenes }: Batch, info: ModelInfo, pool: PoolFile): Job {
+  return {
+    caseNumber,
+    keys: asked.flatMap(({ about, questions }) => questions.map((question) => recordKey(info, about, question))),
+    async *run(given, missing) {
+      const model = given as ScoringModel;
+      const made = await scenes(model, pool);
+      const scored = await Promise.all(made.map((scene) => scoreScene(model, scene, conditions, missing)));
+      yield { records: scored.flatMap(({ records }) => records), refused: scored.flatMap(({ refused }) => refused) };
+    },
+  };
+}
+
+export function probeWork(folder: string, entries: PoolEntry[], batches: Batch[]): Work {
+  const pool = new PoolFile(folder, entries);
+  return {
+    *jobs(info) {
+      for (const batch of batches) yield jobOf(batch, info, pool);
+    },
+    begin: () => pool.begin(),
+    close: () => pool.close(),
   };
 }

@@ -78,14 +78,3 @@ export async function scoreScene(
   }));
   return { records, refused };
 }
-
-/** All the scenes' questions go to the engine together, which computes what they share once. */
-export async function scoreScenes(
-  model: ScoringModel,
-  scenes: Scene[],
-  harnesses: readonly Harness[],
-  missing: Set<string>,
-): Promise<{ records: ProbeRecord[]; refused: RefusedKey[] }> {
-  const results = await Promise.all(scenes.map((scene) => scoreScene(model, scene, harnesses, missing)));
-  return { records: results.flatMap(({ records }) => records), refused: results.flatMap(({ refused }) => refused) };
-}
