@@ -21,7 +21,7 @@ import { ModelNames } from './same-weights.ts';
 const LATER_FIELDS = ['play', 'servedBy'];
 
 /** Machines round differently, so numbers agree when they are as close as the fast path must be to the plain one. */
-export function agree(a: unknown, b: unknown): boolean {
+function agree(a: unknown, b: unknown): boolean {
   if (typeof a === 'number' && typeof b === 'number') return Math.abs(a - b) <= AGREEMENT;
   if (typeof a !== 'object' || typeof b !== 'object' || !a || !b) return a === b;
   if (Array.isArray(a) && Array.isArray(b) && a.length !== b.length) return false;
@@ -68,27 +68,27 @@ export function missingKeys(folders: string[]): string[] {
   return [...missing];
 }
 
-/** Only the records that several folders have are held in memory. */
-function countConflicts(folders: string[]): number {
-  if (folders.length < 2) return 0;
-  const all = keysIn(folders, [recordsPath]);
+/** The keys on whose line in a log the folders disagree. Only the lines that several have are held in memory. */
+export function conflictsIn(folders: string[], pathOf: typeof recordsPath): string[] {
+  if (folders.length < 2) return [];
+  const all = keysIn(folders, [pathOf]);
   const names = new ModelNames(folders);
   const firsts = new Map<string, unknown>();
   const conflicting = new Set<string>();
   for (const folder of folders) {
-    for (const record of names.read(recordsPath(folder), keyedSchema.loose())) {
+    for (const record of names.read(pathOf(folder), keyedSchema.loose())) {
       if (!all.hasTwice(record.key)) continue;
       if (!firsts.has(record.key)) firsts.set(record.key, record);
       else if (!agree(firsts.get(record.key), record)) conflicting.add(record.key);
     }
   }
-  return conflicting.size;
+  return [...conflicting];
 }
 
 export function gapsIn(runs: StoredRun[]): string[] {
   const folders = runs.map(({ folder }) => folder);
   const missing = missingKeys(folders).length;
-  const conflicting = countConflicts(folders);
+  const conflicting = conflictsIn(folders, recordsPath).length;
   return [
     ...runs.flatMap(({ folder, manifest: { unfinished = [] } }) =>
       unfinished.map((model) => `The last command for ${model} in ${folder} has not finished. Run it again to go on.`),

@@ -20,7 +20,7 @@ import {
   refusedPath,
   voidPath,
 } from '../store/run-folder.ts';
-import { agree, missingKeys } from './gaps.ts';
+import { conflictsIn, missingKeys } from './gaps.ts';
 import { findRuns, runsIn, type StoredRun } from './runs.ts';
 import { ModelNames } from './same-weights.ts';
 import { servedConflict } from './served.ts';
@@ -36,34 +36,29 @@ export interface Merged {
   unfinished: string[];
 }
 
-const wholeLine = keyedSchema.loose();
-
 /** Appends to `out` what it lacks of the sources' lines, and gives how many keys it then has. */
 function mergeLog(
   out: string,
   sources: string[],
   names: ModelNames,
-  conflicting: Set<string>,
   onNew?: (line: Keyed, source: number) => void,
 ): number {
   if (!sources.some(existsSync) && !existsSync(out)) return 0;
-  const lines = new Map<string, string>();
-  const writer = resumeLog(out, wholeLine, (line) => lines.set(line.key, JSON.stringify(line)));
+  const keys = new Set<string>();
+  const writer = resumeLog(out, keyedSchema, ({ key }) => keys.add(key));
   try {
     for (const [index, source] of sources.entries()) {
-      for (const line of names.read(source, wholeLine)) {
-        const known = lines.get(line.key);
-        if (known && !agree(JSON.parse(known), line)) conflicting.add(line.key);
-        if (known) continue;
+      for (const line of names.read(source, keyedSchema.loose())) {
+        if (keys.has(line.key)) continue;
         onNew?.(line, index);
         writer.append(line);
-        lines.set(line.key, JSON.stringify(line));
+        keys.add(line.key);
       }
     }
   } finally {
     writer.close();
   }
-  return lines.size;
+  return keys.size;
 }
 
 function checkSameRun(there: StoredRun, here: StoredRun): void {
@@ -77,7 +72,8 @@ function mergeRuns(runs: StoredRun[], out: string): Merged {
   for (const [index, run] of all.entries()) {
     for (const earlier of all.slice(0, index)) checkSameRun(earlier, run);
   }
-  const names = new ModelNames(all.map(({ folder }) => folder));
+  const folders = all.map(({ folder }) => folder);
+  const names = new ModelNames(folders);
   const manifests = runs.map(({ manifest }) => manifest);
   const target = new RunFolder(out, {
     ...manifests[0],
@@ -95,7 +91,6 @@ function mergeRuns(runs: StoredRun[], out: string): Merged {
     const own = (target.manifest.unfinished ?? []).filter((model) => !theirs.includes(model));
     target.manifest.unfinished = unique([...own, ...unfinished]);
     target.begin(...passes.values());
-    const conflicting = new Set<string>();
     const from = (pathOf: (folder: string) => string): string[] => runs.map(({ folder }) => pathOf(folder));
     const copyEpisode = (record: Keyed & { episode?: string }, source: number): void => {
       const [there, here] = [runs[source].folder, out].map((folder) =>
@@ -103,17 +98,15 @@ function mergeRuns(runs: StoredRun[], out: string): Merged {
       );
       if (record.episode && existsSync(there)) writeWhole(here, readFileSync(there));
     };
-    mergeLog(poolPath(out), from(poolPath), names, conflicting);
-    mergeLog(fieldsPath(out), from(fieldsPath), names, new Set());
-    const records = mergeLog(recordsPath(out), from(recordsPath), names, conflicting, copyEpisode);
-    mergeLog(voidPath(out), from(voidPath), names, conflicting);
     // Two machines may refuse one key in different words, which is no conflict.
-    mergeLog(refusedPath(out), from(refusedPath), names, new Set());
+    const conflicting = [...conflictsIn(folders, poolPath), ...conflictsIn(folders, recordsPath)];
+    for (const pathOf of [poolPath, fieldsPath, voidPath, refusedPath]) mergeLog(pathOf(out), from(pathOf), names);
+    const records = mergeLog(recordsPath(out), from(recordsPath), names, copyEpisode);
     for (const plans of from(plansFolder).filter(existsSync)) {
       for (const name of readdirSync(plans).filter((each) => !existsSync(join(plansFolder(out), each))))
         writeWhole(join(plansFolder(out), name), asLines([...names.read(join(plans, name), keyedSchema)]));
     }
-    return { folder: out, records, missing: missingKeys([out]), conflicting: [...conflicting], unfinished };
+    return { folder: out, records, missing: missingKeys([out]), conflicting, unfinished };
   } finally {
     target.close();
   }
