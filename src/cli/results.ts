@@ -50,15 +50,15 @@ export async function printReports(printout: Printout, options: ResultOptions): 
     tell(`Wrote ${html}, and its figures to ${await writePage(html, reports, gaps)}`);
   }
   if (csv === undefined) return;
-  const { writeCsvs, writeLines } = await import('../report/csv.ts');
+  const { tableLines, writeCsv } = await import('../report/csv.ts');
   const numbered = (id: string, index: number): string => (reports.length > 1 ? `${index + 1}-${id}` : id);
   const tables = reports.flatMap((report, index) =>
     report.tables.map((table) => ({ ...table, id: numbered(table.id, index) })),
   );
-  writeCsvs(csv, tables);
+  for (const table of tables) writeCsv(csv, table.id, tableLines(table));
   for (const [index, { id, rows: own }] of rows.entries()) {
     const names = fieldNames(own);
-    writeLines(csv, numbered(id, index), [names, ...own.map(({ fields }) => names.map((name) => fields[name]))]);
+    writeCsv(csv, numbered(id, index), [names, ...own.map(({ fields }) => names.map((name) => fields[name]))]);
   }
   tell(`Wrote ${tables.length + rows.length} CSV files to ${csv}`);
 }

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { range } from '../../src/core/lists.ts';
 import { checkAgreement } from '../../src/experiments/agreement.ts';
@@ -5,8 +7,9 @@ import { reportOf } from '../../src/experiments/report.ts';
 import { summarize } from '../../src/experiments/summary.ts';
 import { firstReleaseWarnings } from '../../src/experiments/warnings.ts';
 import { THOUGHT_NOTICE } from '../../src/models/text/reply-start.ts';
-import { tableCsv } from '../../src/report/csv.ts';
+import { tableLines, writeCsv } from '../../src/report/csv.ts';
 import { tableText } from '../../src/report/terminal.ts';
+import { scratch } from '../support/files.ts';
 import { pair, runWith } from '../support/runs.ts';
 import { ROOM } from '../support/scripted.ts';
 
@@ -158,7 +161,9 @@ describe('the probe', () => {
     const hostile = probe([pair(1, A, { model: '=cmd()\x1b[2J' }), pair(1, B)]);
     const table = reportOf(hostile).tables.find(({ id }) => id === 'probe-chat-gain');
     expect(tableText(table, 100)).not.toContain('\x1b');
-    expect(tableCsv(table)).toContain("\n'=cmd()\\e[2J,1,-5.5,");
+    const folder = scratch();
+    writeCsv(folder, 'gain', tableLines(table));
+    expect(readFileSync(join(folder, 'gain.csv'), 'utf8')).toContain("\n'=cmd()\\e[2J,1,-5.5,");
   });
 });
 
