@@ -4,6 +4,7 @@ import type { ModelInfo } from '../core/events.ts';
 import { writeWhole } from '../core/files.ts';
 import { fingerprint } from '../core/hash.ts';
 import type { KeySet } from '../store/key-set.ts';
+import { asLines } from '../store/log-file.ts';
 import { knownAs, readManifest } from '../store/manifest.ts';
 import { plansFolder } from '../store/run-folder.ts';
 import { settledIn } from './gaps.ts';
@@ -30,11 +31,9 @@ export function* remainingJobs(jobs: Iterable<Job>, done: KeySet, shard?: Shard)
 
 /** Every shard lists the keys of all, so that a merge can name those of a shard that never ran. */
 export function writePlan(folder: string, plan: Plan, work: Work, model: ModelInfo): void {
-  const lines = [...work.jobs(model)].flatMap(({ keys }) => keys.map((key) => `${JSON.stringify({ key })}\n`));
-  writeWhole(
-    join(plansFolder(folder), `${fingerprint([model.model, model.revision, plan.settings])}.jsonl`),
-    lines.join(''),
-  );
+  const lines = [...work.jobs(model)].flatMap(({ keys }) => keys.map((key) => ({ key })));
+  const name = `${fingerprint([model.model, model.revision, plan.settings])}.jsonl`;
+  writeWhole(join(plansFolder(folder), name), asLines(lines));
 }
 
 /** It takes no lock and loads no model. */

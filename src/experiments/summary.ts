@@ -1,7 +1,6 @@
 /** What run folders hold, as the JSON summary gives it. */
 
-import type { Catalog } from '../arena/catalog.ts';
-import { BUILT_IN } from '../arena/catalog.ts';
+import { BUILT_IN, type Catalog } from '../arena/catalog.ts';
 import { findByName } from '../core/errors.ts';
 import { unique } from '../core/lists.ts';
 import { MOST_FINDINGS } from '../report/report.ts';
@@ -13,7 +12,7 @@ import { gapsIn, refusedKeys } from './gaps.ts';
 import { experiments } from './index.ts';
 import { findRuns, groupRuns, type StoredRun } from './runs.ts';
 import type { ServedNames } from './served.ts';
-import { firstReleaseWarnings, leakWarnings, noticesIn, refusalWarnings } from './warnings.ts';
+import { firstReleaseWarnings, noticesIn, refusalWarnings } from './warnings.ts';
 
 export interface Summary {
   kind: string;
@@ -36,7 +35,7 @@ export function experimentOf({ kind }: { kind: string }): Experiment {
 
 /** What a reader must know of any run before trusting its numbers. */
 export function warningsOf(runs: StoredRun[], refused = refusedKeys(runs.map(({ folder }) => folder))): string[] {
-  return [...gapsIn(runs), ...leakWarnings(runs), ...firstReleaseWarnings(runs), ...refusalWarnings(refused)];
+  return [...gapsIn(runs), ...firstReleaseWarnings(runs), ...refusalWarnings(refused)];
 }
 
 /** One summary for each set of runs that can be analysed together. */

@@ -29,36 +29,29 @@ export function refusalWarnings(refused: RefusedKey[]): string[] {
  * In Backfire 0.1.0 a sampling decoder struck a banned token out of a distribution that it shared with the harnesses
  * beside it. A plug-in's harness may have banned too.
  */
-function mayHaveLeaked({ versions, settings, device }: RunPass): boolean {
+function mayHaveLeaked({ settings, device }: RunPass): boolean {
   const played = (settings.harnesses ?? []) as string[];
   const mayBan = (name: string): boolean => !WITHOUT_A_BAN.includes(name);
   const sampled = Number(settings.temperature) > 0;
-  return versions.backfire === '0.1.0' && !isServed({ device }) && sampled && played.length > 1 && played.some(mayBan);
-}
-
-export function leakWarnings(runs: StoredRun[]): string[] {
-  const warnings = runs.flatMap(({ folder, manifest }) =>
-    manifest.history
-      .filter(mayHaveLeaked)
-      .map(
-        ({ model, settings }) =>
-          `The episodes of ${model} at temperature ${settings.temperature} in ${folder} may be wrong: in Backfire 0.1.0, which played them, a ban could leak into the harnesses beside it. Run them again in a new folder.`,
-      ),
-  );
-  return unique(warnings);
+  return !isServed({ device }) && sampled && played.length > 1 && played.some(mayBan);
 }
 
 /** Where Backfire 0.1.0 measured otherwise than today's does, so that its records must not stand beside newer ones. */
 export function firstReleaseWarnings(runs: StoredRun[]): string[] {
-  const passes = runs.flatMap(({ manifest }) => manifest.history);
+  const passes = runs.flatMap(({ folder, manifest }) => manifest.history.map((pass) => ({ ...pass, folder })));
   const older = passes.filter(({ versions }) => versions.backfire === '0.1.0');
   const again = 'Run it again in a new folder.';
-  const warnings = passes
-    .filter(({ model, notices }) => notices?.includes(THOUGHT_NOTICE) && older.some((pass) => pass.model === model))
-    .map(
-      ({ model }) =>
-        `The figures for ${model} are wrong: Backfire 0.1.0 made some of its records inside the thought that its template opens. ${again}`,
+  const warnings: string[] = [];
+  for (const { model, settings, folder } of older.filter(mayHaveLeaked))
+    warnings.push(
+      `The episodes of ${model} at temperature ${settings.temperature} in ${folder} may be wrong: in Backfire 0.1.0, which played them, a ban could leak into the harnesses beside it. Run them again in a new folder.`,
     );
+  for (const { model, notices } of passes) {
+    if (notices?.includes(THOUGHT_NOTICE) && older.some((pass) => pass.model === model))
+      warnings.push(
+        `The figures for ${model} are wrong: Backfire 0.1.0 made some of its records inside the thought that its template opens. ${again}`,
+      );
+  }
   const level = older.find(({ settings }) => typeof settings.level === 'string')?.settings.level as string | undefined;
   if (level && sokoban.undecidable?.(parseLevel(level).position))
     warnings.push(

@@ -99,14 +99,12 @@ function clustersOf({ study }: Submission): string | undefined {
 /** A split stands once one of its shards has started or is in the queue. The empty folders of any other are removed. */
 function checkSplit(submission: Submission, queued: boolean): void {
   const root = shardsFolder(submission);
-  if (existsSync(root)) {
-    for (const name of readdirSync(root)) {
-      const count = Number(/^\d+-of-(\d+)$/.exec(name)?.[1] ?? submission.count);
-      if (count === submission.count) continue;
-      if (queued || readdirSync(join(root, name)).length > 0)
-        throw new InputError(`${submission.out} is already split in ${count}. Use --slurm ${count}, or another --out.`);
-      rmdirSync(join(root, name));
-    }
+  for (const name of existsSync(root) ? readdirSync(root) : []) {
+    const count = Number(/^\d+-of-(\d+)$/.exec(name)?.[1] ?? submission.count);
+    if (count === submission.count) continue;
+    if (queued || readdirSync(join(root, name)).length > 0)
+      throw new InputError(`${submission.out} is already split in ${count}. Use --slurm ${count}, or another --out.`);
+    rmdirSync(join(root, name));
   }
 }
 

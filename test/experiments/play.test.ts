@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { connect4 } from '../../games/connect4/index.ts';
 import { opening } from '../../games/opening.ts';
 import { sokoban } from '../../games/sokoban/index.ts';
+import { BUILT_IN } from '../../src/arena/catalog.ts';
 import { range } from '../../src/core/lists.ts';
 import { decisions, isInPrefix } from '../../src/experiments/probe/positions.ts';
 import { playJudge } from '../../src/experiments/rollouts/play.ts';
@@ -13,7 +14,7 @@ import { playOut, ROOM, scripted } from '../support/scripted.ts';
 
 async function playOf(replies, settings) {
   const { header, events } = await playOut(scripted(replies), { opening: 0, maxTurns: replies.length, ...settings });
-  return playJudge()(header.settings, events);
+  return playJudge(BUILT_IN)(header.settings, events);
 }
 
 describe('progress', () => {

@@ -20,39 +20,26 @@ function wordingOf(format: FormatName, changes?: Wording): Wording {
 /** Plain text has no tools, so there the item's calls stay text. */
 const nativeIn = (item: Item, format: FormatName): Item['native'] => (leadOf(format) ? undefined : item.native);
 
-function nativeHistory(
-  item: Item,
-  { tools, messages, failed_call: call }: NonNullable<Item['native']>,
-  wording: Wording,
-): History {
-  const { obs_fail: error, obs_fail_echo: echo, obs_neutral: neutral, obs_success: success, abstract } = item;
-  const whole = [
-    { role: 'system', content: item.system_prompt ?? '' },
-    ...messages.map((message) => ({ ...message })),
-    { role: 'assistant', tool_calls: [call] },
-    { role: 'tool', tool_call_id: call.id, content: error },
-  ];
-  const { start, steps } = historyOfMessages(whole, tools, wording);
-  const failure = callFailure(
-    { call: item.failed_action, number: 1, error, echo, neutral, success, abstract },
-    wording,
-  );
-  return { start, steps: steps.with(-1, { ...steps[steps.length - 1], failure }) };
-}
-
 function historyOf(item: Item, format: FormatName, wording: Wording): History {
+  const { obs_fail_echo: echo, obs_neutral: neutral, obs_success: success, abstract } = item;
+  const texts = { number: 1, echo, neutral, success, abstract };
   const native = nativeIn(item, format);
-  if (native) return nativeHistory(item, native, wording);
+  if (native) {
+    const whole = [
+      { role: 'system', content: item.system_prompt ?? '' },
+      ...native.messages.map((message) => ({ ...message })),
+      { role: 'assistant', tool_calls: [native.failed_call] },
+      { role: 'tool', tool_call_id: native.failed_call.id, content: item.obs_fail },
+    ];
+    const { start, steps } = historyOfMessages(whole, native.tools, wording);
+    const failure = callFailure({ ...texts, call: item.failed_action, error: item.obs_fail }, wording);
+    return { start, steps: steps.with(-1, { ...steps[steps.length - 1], failure }) };
+  }
   const { prefix_actions: actions = [], prefix_observations: results = [], distractors = [] } = item;
   const asResult = (text: string): string => say(wording, 'items.observation', { text });
   const prefix = actions.map((action, index): Step => ({ id: index + 1, action, result: asResult(results[index]) }));
   function failedStep(action: string, error: string): Required<Pick<Step, 'id' | 'action' | 'result' | 'failure'>> {
-    const { obs_fail_echo: echo, obs_neutral: neutral, obs_success: success, abstract } = item;
-    const failure = callFailure(
-      { call: action, number: 1, error, echo, neutral, success, abstract },
-      wording,
-      asResult,
-    );
+    const failure = callFailure({ ...texts, call: action, error }, wording, asResult);
     return { id: prefix.length + 1, action, result: asResult(error), failure };
   }
   const failed = failedStep(item.failed_action, item.obs_fail);

@@ -60,33 +60,31 @@ function draw(game: Game, kind: string | undefined, names: number[]): Drawn | un
   return { game, seed, prefix, shown: [...prefix, ...answers], position, correct, failed };
 }
 
+const boardOf = ({ game, position }: Drawn): string => boardText(game.draw(position));
+
 export function isInPrefix({ shown }: Drawn, move: Move | null): boolean {
   return move !== null && shown.includes(move);
 }
 
-/** The draws for one place in the pool that have a failing move and a board of their own, each with its number. */
-function* drawsFor(
+/** For one place in the pool: the first new board on the wanted side of the split, or else the first new board of all. */
+function firstOnSide(
   game: Game,
   seed: number,
   place: number,
   boards: Set<string>,
-): Generator<{ drawn?: Drawn; attempt: number }> {
+  inPrefix?: boolean,
+): Drawn | undefined {
   const kinds = failureKinds(game);
+  let first: Drawn | undefined;
+  let misses = 0;
   for (let attempt = 0; attempt < 2 * TRIES; attempt++) {
     // A kind that no slip reaches, as may be in a user's game, gives way to any other.
     const drawn = draw(game, attempt < TRIES ? kinds[place % kinds.length] : undefined, [seed, place, attempt]);
-    yield { drawn: drawn && !boards.has(boardText(game.draw(drawn.position))) ? drawn : undefined, attempt };
-  }
-}
-
-/** The first draw on the wanted side of the split, or else the first of all. */
-function firstOnSide(draws: ReturnType<typeof drawsFor>, inPrefix: boolean | undefined): Drawn | undefined {
-  let first: Drawn | undefined;
-  let misses = 0;
-  for (const { drawn, attempt } of draws) {
-    if (drawn && (inPrefix === undefined || isInPrefix(drawn, drawn.failed.perturbed) === inPrefix)) return drawn;
-    first ??= drawn;
-    misses += Number(drawn !== undefined);
+    if (drawn && !boards.has(boardOf(drawn))) {
+      if (inPrefix === undefined || isInPrefix(drawn, drawn.failed.perturbed) === inPrefix) return drawn;
+      first ??= drawn;
+      misses++;
+    }
     if (first && (misses >= MOST_MISSES || attempt >= MOST_DRAWS)) break;
   }
   return first;
@@ -109,12 +107,12 @@ export function decisions(game: Game, seed: number, count: number): Decision[] {
     const side = `${kind} ${inPrefix}`;
     const isSettled = game.playedBefore?.[kinds[kind]] !== undefined || unreachable.has(side);
     const wanted = isSettled ? undefined : inPrefix;
-    const drawn = firstOnSide(drawsFor(game, seed, place, boards), wanted);
+    const drawn = firstOnSide(game, seed, place, boards, wanted);
     if (!drawn)
       throw new InputError(`${game.title} gave only ${place} distinct positions with a failing move. Ask for fewer.`);
     if (isInPrefix(drawn, drawn.failed.perturbed) === inPrefix) found.add(side);
     else if (!found.has(side)) unreachable.add(side);
-    boards.add(boardText(game.draw(drawn.position)));
+    boards.add(boardOf(drawn));
     pool.push({ id: `${game.name}-${`${place + 1}`.padStart(4, '0')}`, ...drawn });
   }
   return pool;

@@ -10,8 +10,7 @@ import { startMatch, submit } from '../../arena/match.ts';
 import { setUp } from '../../arena/setup.ts';
 import { InputError } from '../../core/errors.ts';
 import type { ChatPrompt } from '../../core/message.ts';
-import type { Item } from './item-file.ts';
-import { itemSchema } from './item-file.ts';
+import { type Item, itemSchema } from './item-file.ts';
 
 interface Drawing {
   wording?: Wording;

@@ -1,5 +1,6 @@
 /** Free play in batch: every harness on the same seeds, each episode saved. */
 
+import { findFormat } from '../../../transcripts/formats.ts';
 import { type Catalog, gameNames, toolTasksIn, usualHarnesses } from '../../arena/catalog.ts';
 import { verbatimPrompt } from '../../arena/context.ts';
 import { withDefaults } from '../../arena/defaults.ts';
@@ -24,7 +25,6 @@ import { plural } from '../../core/text.ts';
 import type { ScoreRequest } from '../../models/model.ts';
 import { fixedHarnesses, type Planning } from '../experiment.ts';
 import { oneOrList, type Plan } from '../plan.ts';
-import { settingName } from './records.ts';
 import { episodeKey, episodePlayer } from './saved-episode.ts';
 
 export const rolloutOptions = {
@@ -67,7 +67,8 @@ export function sampleOf(settings: Settings, catalog: Catalog): ScoreRequest[] {
 /** The settings that an episode depends on, and that its key does not hold. */
 function fixedOf(settings: Settings): Plan['fixed'] {
   const { format, opening, maxTurns, opponent, takeback, listLegal, think } = settings;
-  const own = (name: string): string => settingName(name, format);
+  // A format with its own words has other defaults than the rest, and may share their folder.
+  const own = (name: string): string => (findFormat(format).fixedNotation ? `${name} (${format})` : name);
   return {
     [own('opening')]: opening,
     [own('max-turns')]: maxTurns,

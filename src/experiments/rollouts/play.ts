@@ -4,7 +4,6 @@ import { z } from 'zod';
 import type { Move } from '../../../games/game.ts';
 import { opponentTurn } from '../../../games/opponents.ts';
 import type { Catalog } from '../../arena/catalog.ts';
-import { BUILT_IN } from '../../arena/catalog.ts';
 import { tryMoves } from '../../arena/judge.ts';
 import { afterGiven } from '../../arena/match.ts';
 import { type GameSetup, hasGame, setUp } from '../../arena/setup.ts';
@@ -89,9 +88,7 @@ function playRandomly(setup: GameSetup, start: unknown, given: number): PlayResu
 }
 
 /** Gives the play of one lane's events. The random player plays each start once, whatever the harness. It needs a list of moves. */
-export function playJudge(
-  catalog: Catalog = BUILT_IN,
-): (settings: Settings, events: readonly GameEvent[]) => Play | undefined {
+export function playJudge(catalog: Catalog): (settings: Settings, events: readonly GameEvent[]) => Play | undefined {
   const randomResults = new Map<string, PlayResult>();
   return (settings, events) => {
     const setup = setUp(settings, catalog);

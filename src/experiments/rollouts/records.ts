@@ -1,6 +1,4 @@
 import { z } from 'zod';
-import type { FormatName } from '../../../transcripts/format.ts';
-import { findFormat } from '../../../transcripts/formats.ts';
 import { outcomes } from '../../core/settings.ts';
 import { callTotalsSchema } from '../calls.ts';
 import { playSchema } from './play.ts';
@@ -44,8 +42,3 @@ export const rolloutRecordSchema = z.object({
   servedBy: z.string().optional(),
 });
 export type RolloutRecord = z.infer<typeof rolloutRecordSchema>;
-
-/** A setting's name in `run.json`. A format with its own words has other defaults than the rest, and may share their folder. */
-export function settingName(name: string, format: FormatName): string {
-  return findFormat(format).fixedNotation ? `${name} (${format})` : name;
-}

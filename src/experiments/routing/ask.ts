@@ -4,8 +4,7 @@ import { type RoutingPromptParts, readChoice, routingPrompt } from '../../../tra
 import type { Wording } from '../../../transcripts/say.ts';
 import { rounded, type ServerCall } from '../../core/events.ts';
 import { sum } from '../../core/lists.ts';
-import type { Prompt } from '../../core/message.ts';
-import { writtenIn } from '../../core/message.ts';
+import { type Prompt, writtenIn } from '../../core/message.ts';
 import { canScore, type Model, type ScoringModel } from '../../models/model.ts';
 import type { Labels, RoutingAnswer, Trial } from '../../store/routing-log.ts';
 import { isLabelled, type Memory, remember } from './memory.ts';

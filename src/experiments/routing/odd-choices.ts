@@ -7,9 +7,8 @@ const SPREADSHEET_ERROR = /^(#(N\/A|(REF|VALUE|DIV\/0|NUM|NULL|SPILL|CALC|ERROR)
 const MISSING_VALUE = /^(null|nan|n\/a|\\N|undefined)$/i;
 const TOTAL = /^((grand |sub-?)?totals?|sum|count|average):?$/i;
 
-/** `choices` holds the rows of each answer. What cannot be a choice is refused, and what may not be is given back. */
-export function checkChoices(choices: Line<Example>[][]): string[] {
-  const notices: string[] = [];
+/** `choices` holds the rows of each answer. What cannot be a choice is refused, and what may not be gets a notice. */
+export function checkChoices(choices: Line<Example>[][], onNotice: (notice: string) => void): void {
   const mostUsed = choices.reduce((most, rows) => Math.max(most, rows.length), 0);
   for (const rows of choices) {
     const [{ place, value }] = rows;
@@ -18,7 +17,7 @@ export function checkChoices(choices: Line<Example>[][]): string[] {
         `${place}: its answer is ${value.right}, a spreadsheet's error. Mend the row, or remove it.`,
       );
     if (MISSING_VALUE.test(value.right)) {
-      notices.push(
+      onNotice(
         `${place}: its answer, "${value.right}", looks like a missing value, and becomes a choice in every prompt.`,
       );
       continue;
@@ -26,7 +25,6 @@ export function checkChoices(choices: Line<Example>[][]): string[] {
     if (rows.length > 1 || mostUsed < 3) continue;
     if (TOTAL.test(value.input))
       throw new InputError(`${place}: "${value.input}" looks like a row of totals, not an example. Remove it.`);
-    notices.push(`${place}: no other row has the answer "${value.right}", which becomes a choice in every prompt.`);
+    onNotice(`${place}: no other row has the answer "${value.right}", which becomes a choice in every prompt.`);
   }
-  return notices;
 }

@@ -57,18 +57,17 @@ function memoryFields(record: RoutingRecord, withoutMemory: RoutingRecord | unde
 
 export function routingRows(runs: StoredRun[]): Trials {
   const choices: string[] = JSON.parse(`${runs[0].manifest.fixed.choices}`);
-  const records = [...recordsOf(runs, routingRecordSchema)];
-  const served = (record: RoutingRecord): RoutingRecord & { servedBy?: string } => ({
-    ...record,
-    servedBy: record.call?.servedBy,
-  });
-  const label = modelLabels(records.map(served));
+  const records = Array.from(recordsOf(runs, routingRecordSchema), (each) => ({
+    ...each,
+    servedBy: each.call?.servedBy,
+  }));
+  const label = modelLabels(records);
   const errorOf = scoreErrors(runs);
   const trialOf = (record: RoutingRecord, { labels = record.labels, memory = record.memory } = {}): string =>
-    keyOf(label(served(record)), record.temperature, record.experiment, labels, memory, record.seed, record.trial);
+    keyOf(label(record), record.temperature, record.experiment, labels, memory, record.seed, record.trial);
   const byTrial = new Map(records.map((record) => [trialOf(record), record]));
   const all = records.map((record, index): Trial => {
-    const { key, call, logprobs, shown, rewarded, punished, choice, ...plain } = served(record);
+    const { key, call, logprobs, shown, rewarded, punished, choice, ...plain } = record;
     const own = answerFields(record, choices);
     const twin = record.labels === 'true' ? byTrial.get(trialOf(record, { labels: 'flipped' })) : undefined;
     const flipped = twin && answerFields(twin, choices);

@@ -210,13 +210,12 @@ export function parseTask(
   const read = /^\s*\{/.test(text) ? fromJsonLines(text, name, names) : fromCsv(text, name, names, onNotice);
   const lines = withoutDisputed(read, onNotice);
   const spellings = groupBy(lines, ({ value }) => fold(value.right));
-  const notices = checkChoices([...spellings.values()]);
+  checkChoices([...spellings.values()], onNotice);
   if (spellings.size < 2 || spellings.size > CHOICE_LIMIT) {
     throw new InputError(
       `${name} has ${spellings.size} distinct answers. They are the choices, and there must be from 2 to ${CHOICE_LIMIT}.`,
     );
   }
-  for (const notice of notices) onNotice(notice);
   const commonest = (same: Line<Example>[]): string =>
     [...groupBy(same, ({ value }) => value.right)].sort(([, a], [, b]) => b.length - a.length)[0][0];
   const choices = new Map([...spellings].map(([folded, same]) => [folded, commonest(same)]));
