@@ -1,7 +1,7 @@
 /** What a call does in a task. */
 
 import { z } from 'zod';
-import { fingerprint } from '../../src/core/hash.ts';
+import { fingerprint, withSortedKeys } from '../../src/core/hash.ts';
 import type { Tool, ToolCall } from '../../src/core/message.ts';
 import { seeded } from '../../src/core/random.ts';
 import type { Environment } from '../environment.ts';
@@ -62,11 +62,6 @@ function argumentsFor(tool: TaskTool<unknown>, written: string): { given: Argume
   if (path.length === 0) return { error: 'Error: the arguments must be an object.' };
   const isMissing = path.length === 1 && value[`${path[0] as string}`] === undefined;
   return { error: `Error: the argument "${path.join('.')}" is ${isMissing ? 'missing' : `wrong. ${message}`}.` };
-}
-
-function withSortedKeys(_: string, value: unknown): unknown {
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
-  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
 /** A call's one spelling. Spacing, the order of keys, a default that is written out and a key that is ignored all go. */

@@ -3,7 +3,7 @@ import { callFailure } from '../../transcripts/calls.ts';
 import type { History, Start, Step } from '../../transcripts/history.ts';
 import { say, type Wording } from '../../transcripts/say.ts';
 import { wordingFor } from '../../transcripts/wording.ts';
-import type { Message, Tool, ToolCall } from '../core/message.ts';
+import { type Message, madeUpCallId, type Tool, type ToolCall, toolCall } from '../core/message.ts';
 import { type AgentCall, type Conversation, conversationsOf, hasFailed, piecesOf } from './conversation.ts';
 import { withoutEchoes } from './echoes.ts';
 import { kindInWords, toolName } from './failure.ts';
@@ -65,12 +65,8 @@ export function failureTexts(
   };
 }
 
-/** Mistral's templates take only an id of nine letters and digits, so one that is made up has that shape. */
-export const madeUpCallId = (number: number): string => `call${`${number}`.padStart(5, '0')}`;
-
 function nativeCall({ id, name, arguments: given }: AgentCall, number: number): ToolCall {
-  const own = asText(id ?? '') || madeUpCallId(number);
-  return { id: own, type: 'function', function: { name, arguments: given } };
+  return toolCall(name, given, asText(id ?? '') || madeUpCallId(number));
 }
 
 /** The steps have no `failure` yet. The system prompt is all the system said before the first call. */

@@ -1,5 +1,6 @@
 /** When two calls are the same call, and two answers the same answer. */
 import { stripVTControlCharacters } from 'node:util';
+import { withSortedKeys } from '../core/hash.ts';
 import { asText, isObject, type JsonObject, jsonIn } from './json.ts';
 
 export interface ToolInvocation {
@@ -14,10 +15,6 @@ export const callText = (call: ToolInvocation): string => `${call.name}(${asText
 export function withNamespace(name: string, call: JsonObject): string {
   const namespace = call.namespace ?? call.server_label ?? call.server_name;
   return typeof namespace === 'string' && namespace ? `${namespace}.${name}` : name;
-}
-
-function withSortedKeys(_: string, value: unknown): unknown {
-  return isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
 }
 
 /**

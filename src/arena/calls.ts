@@ -6,14 +6,14 @@ import { callFailure } from '../../transcripts/calls.ts';
 import type { ParsedReply } from '../../transcripts/dialect.ts';
 import { failedByState, type Step } from '../../transcripts/history.ts';
 import { say, type Wording } from '../../transcripts/say.ts';
-import { failureTexts, madeUpCallId } from '../agents/history.ts';
+import { failureTexts } from '../agents/history.ts';
 import { unique } from '../core/lists.ts';
-import type { Reply, ToolCall } from '../core/message.ts';
+import { madeUpCallId, type Reply, type ToolCall, toolCall } from '../core/message.ts';
 
 /** A person types a call as `name({"key": "value"})`. Any other text is words, which end the episode. */
 function typedReply(text: string): Reply {
   const call = parseCall(text);
-  return { written: text, words: call ? '' : text, calls: call ? [{ id: '', type: 'function', function: call }] : [] };
+  return { written: text, words: call ? '' : text, calls: call ? [toolCall(call.name, call.arguments)] : [] };
 }
 
 export interface ParsedCalls extends ParsedReply {

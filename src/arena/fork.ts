@@ -3,7 +3,7 @@
 import { InputError } from '../core/errors.ts';
 import type { EventOf, GameEvent, GameHeader } from '../core/events.ts';
 import { unique } from '../core/lists.ts';
-import type { Reply, ToolCall } from '../core/message.ts';
+import { type Reply, toolCall } from '../core/message.ts';
 import type { Settings, Verdict } from '../core/settings.ts';
 import { plural } from '../core/text.ts';
 import type { Catalog } from './catalog.ts';
@@ -32,8 +32,7 @@ interface PastReply extends ScriptedReply {
 /** The reply that an event tells of, as the model gave it. */
 export function replyIn({ reply, verdict, words = '', toolCalls, tokens }: EventOf<'attempt'>): string | Reply {
   if (!toolCalls) return reply;
-  const unread: ToolCall = { id: '', type: 'function', function: { name: '', arguments: reply } };
-  const calls = verdict === 'unreadable' ? [unread] : toolCalls.map(({ call }) => call);
+  const calls = verdict === 'unreadable' ? [toolCall('', reply)] : toolCalls.map(({ call }) => call);
   return { written: reply, words, calls, inputTokens: tokens?.input, outputTokens: tokens?.output };
 }
 

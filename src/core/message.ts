@@ -13,6 +13,13 @@ export interface ToolCall {
   function: { name: string; arguments: string };
 }
 
+export function toolCall(name: string, written: string, id = ''): ToolCall {
+  return { id, type: 'function', function: { name, arguments: written } };
+}
+
+/** Mistral's templates take only an id of nine letters and digits, so one that is made up has that shape. */
+export const madeUpCallId = (number: number): string => `call${`${number}`.padStart(5, '0')}`;
+
 export interface Message {
   role: 'system' | 'user' | 'assistant' | 'tool';
   /** Empty where an assistant's message holds only calls. */

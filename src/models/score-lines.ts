@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { InputError, withPlace } from '../core/errors.ts';
 import { parseJsonLines } from '../core/files.ts';
-import type { Message, Tool, ToolCall } from '../core/message.ts';
+import { type Message, madeUpCallId, type Tool, type ToolCall, toolCall } from '../core/message.ts';
 import type { ScoreRequest } from './model.ts';
 import { pythonJson, readExactly } from './text/python-json.ts';
 
@@ -71,12 +71,7 @@ const lineSchema = z
 type GivenLine = z.infer<typeof lineSchema>;
 
 function callOf({ id, function: { name, arguments: given } }: GivenCall, count: number): ToolCall {
-  return {
-    // Some templates take only ids of nine letters or digits.
-    id: id ?? `call${`${count}`.padStart(5, '0')}`,
-    type: 'function',
-    function: { name, arguments: typeof given === 'string' ? given : pythonJson(given) },
-  };
+  return toolCall(name, typeof given === 'string' ? given : pythonJson(given), id ?? madeUpCallId(count));
 }
 
 /** A result with no id answers the first call of its turn that has no result yet. */

@@ -1,6 +1,6 @@
 /** How messages are fitted to a chat template, whoever renders it. No text is lost, and any change is said. */
 import { InputError } from '../../core/errors.ts';
-import type { Message, Tool, ToolCall } from '../../core/message.ts';
+import { type Message, type Tool, type ToolCall, toolCall } from '../../core/message.ts';
 import { argumentsOf, type Chat, callsInText, oneCallATurn, resultsInText, toolsInText } from './tools.ts';
 
 /** The template will not take these messages, and is not at fault. */
@@ -74,7 +74,7 @@ export function standInsFor({ messages, tools }: Chat): Chat {
   const mark = (): string => `mark${marks++}_`;
   const forCall = (call: ToolCall): ToolCall => {
     const written = typeof argumentsOf(call) === 'string' ? mark() : JSON.stringify({ text: mark() });
-    return { id: call.id, type: 'function', function: { name: mark(), arguments: written } };
+    return toolCall(mark(), written, call.id);
   };
   const forMessage = ({ role, content, tool_calls: calls, tool_call_id }: Message): Message => {
     if (!calls?.length) return { role, content: mark(), tool_call_id };

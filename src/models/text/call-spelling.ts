@@ -1,6 +1,6 @@
 /** How a model spells a tool call, learned from what its template makes of one. */
 import { InputError } from '../../core/errors.ts';
-import type { ToolCall } from '../../core/message.ts';
+import { toolCall } from '../../core/message.ts';
 import { jsonAtStart } from './json-parts.ts';
 import { callInText } from './tools.ts';
 
@@ -15,11 +15,7 @@ export interface CallSpelling {
 }
 
 /** Some templates take only an id of nine letters and digits. */
-export const SAMPLE_CALL: ToolCall = {
-  id: 'sample123',
-  type: 'function',
-  function: { name: 'sample_tool', arguments: '{"sample_key": "sample_value"}' },
-};
+export const SAMPLE_CALL = toolCall('sample_tool', '{"sample_key": "sample_value"}', 'sample123');
 
 /** `text` is the sample call as a whole reply. */
 export function spellingOf(text: string): CallSpelling {

@@ -1,13 +1,9 @@
 /** From the text that a model wrote to its words and its tool calls. */
-import type { Reply, ToolCall } from '../../core/message.ts';
+import { type Reply, type ToolCall, toolCall } from '../../core/message.ts';
 import { type CallSpelling, PLAIN_SPELLING } from './call-spelling.ts';
 import { type JsonParts, jsonAtStart, valuesIn } from './json-parts.ts';
 
 const FENCED = /^```(?:json)?(.*)```$/s;
-
-export function callOf(name: string, written: string): ToolCall {
-  return { id: '', type: 'function', function: { name, arguments: written } };
-}
 
 /** Outside a call's marks, an object needs arguments to be a call, since `{"name": "Ada"}` is a fair answer. */
 function callIn(text: string, marked: boolean): ToolCall | undefined {
@@ -17,7 +13,7 @@ function callIn(text: string, marked: boolean): ToolCall | undefined {
   const written = values.get('arguments') ?? values.get('parameters') ?? (marked && values.size === 1 && '{}');
   if (!name || typeof name !== 'string' || !written) return undefined;
   // Arguments in a string are OpenAI's way.
-  return callOf(name, written.startsWith('"') ? JSON.parse(written).trim() || '{}' : written);
+  return toolCall(name, written.startsWith('"') ? JSON.parse(written).trim() || '{}' : written);
 }
 
 interface Read {
@@ -43,7 +39,7 @@ function readNamed(text: string, between: string): Read {
   const after = text.slice(length + between.length).trimStart();
   const json = name && text.startsWith(between, length) ? jsonAtStart(after) : undefined;
   if (!json) return { calls: [], rest: text };
-  return { calls: [callOf(name, json.text)], rest: after.slice(json.text.length).trimStart() };
+  return { calls: [toolCall(name, json.text)], rest: after.slice(json.text.length).trimStart() };
 }
 
 /** `text` follows an opening mark. A call that lacks its closing mark ends at the next call, or with the reply. */
@@ -56,7 +52,7 @@ function readMarked(text: string, { open, close, between }: CallSpelling): Read 
   // After a whole call, other text is words, unless it begins another.
   const isWords = calls.length > 0 && !/^,?\s*[{[]/.test(unread);
   const after = rest.slice(closed ? end + close.length : end);
-  if (!isWords) return { calls: [...calls, callOf('', unread)], rest: after, closed };
+  if (!isWords) return { calls: [...calls, toolCall('', unread)], rest: after, closed };
   return { calls, rest: close.startsWith(unread) ? after : `${unread}\n${after}`, closed };
 }
 

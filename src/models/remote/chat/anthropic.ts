@@ -1,9 +1,8 @@
 /** Anthropic's Messages API. It takes no temperature, and gives no probabilities. */
 import Anthropic from '@anthropic-ai/sdk';
 import { InputError } from '../../../core/errors.ts';
-import type { Message, Tool, ToolCall } from '../../../core/message.ts';
+import { type Message, type Tool, type ToolCall, toolCall } from '../../../core/message.ts';
 import { pythonJson, readExactly } from '../../text/python-json.ts';
-import { callOf } from '../../text/read-reply.ts';
 import { argumentsOf } from '../../text/tools.ts';
 import type { Connection } from '../connection.ts';
 import { type ChatApi, type ChatRequest, clientSettings, NO_KEY } from './api.ts';
@@ -17,10 +16,10 @@ function callsIn({ content, stop_reason: stop }: Anthropic.Message, body: string
   const thoughts = content.filter(({ type }) => type === 'thinking' || type === 'redacted_thinking');
   return content.flatMap((block, at) => {
     if (block.type !== 'tool_use') return [];
-    const call = callOf(block.name, pythonJson(exact[at].input ?? {}));
+    const call = toolCall(block.name, pythonJson(exact[at].input ?? {}));
     // The API closes the arguments of a call that the limit cut, so that it looks whole.
     const isCut = stop === 'max_tokens' && at === content.length - 1;
-    const read = isCut ? callOf('', `${block.name} ${call.function.arguments}`) : call;
+    const read = isCut ? toolCall('', `${block.name} ${call.function.arguments}`) : call;
     return { ...read, id: block.id, ...(thoughts.length > 0 && { thinking_blocks: thoughts }) };
   });
 }

@@ -1,9 +1,8 @@
 /** Ollama's own chat API. Its OpenAI one can neither turn the samplers off nor forbid cutting the context. */
 import { z } from 'zod';
 import { InputError } from '../../../core/errors.ts';
-import type { Message } from '../../../core/message.ts';
+import { type Message, type ToolCall, toolCall } from '../../../core/message.ts';
 import { pythonJson } from '../../text/python-json.ts';
-import { callOf } from '../../text/read-reply.ts';
 import { withParsedArguments } from '../../text/tools.ts';
 import type { Connection } from '../connection.ts';
 import { fetchJson, lookUp, lookUpIfTold } from '../json.ts';
@@ -55,6 +54,10 @@ function messagesOf(messages: Message[]): object[] {
   });
 }
 
+function readCall({ id, function: { name, arguments: given } }: z.infer<typeof callSchema>): ToolCall {
+  return toolCall(name, pythonJson(given ?? {}), id);
+}
+
 export async function connect(connection: Connection): Promise<ChatApi> {
   const { name } = connection;
   const { version } = await lookUp(connection, '/api/version', z.object({ version: z.string() }));
@@ -86,10 +89,7 @@ export async function connect(connection: Connection): Promise<ChatApi> {
       if (!data) throw new Error('the response holds no reply');
       return {
         text: data.message.content,
-        calls: data.message.tool_calls?.map(({ id, function: { name, arguments: given } }) => ({
-          ...callOf(name, pythonJson(given ?? {})),
-          id,
-        })),
+        calls: data.message.tool_calls?.map(readCall),
         thought: data.message.thinking,
         tokens: data.logprobs?.map(tokenOf),
         // It breaks off a reply that keeps repeating one token, and sends what the model wrote as not done.

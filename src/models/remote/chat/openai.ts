@@ -2,9 +2,8 @@
 import OpenAI from 'openai';
 import { z } from 'zod';
 import { InputError } from '../../../core/errors.ts';
-import type { ToolCall } from '../../../core/message.ts';
+import { type ToolCall, toolCall } from '../../../core/message.ts';
 import { pythonJson } from '../../text/python-json.ts';
-import { callOf } from '../../text/read-reply.ts';
 import type { Connection } from '../connection.ts';
 import { wordsIn } from '../failures.ts';
 import { ALTERNATIVES, type ChatApi, type Completion, clientSettings, NO_KEY, tokenOf } from './api.ts';
@@ -40,7 +39,7 @@ const messageSchema = z.object({
 
 function readCall({ id, function: { name, arguments: given }, ...extra }: z.infer<typeof callSchema>): ToolCall {
   const written = typeof given === 'string' ? given : pythonJson(given ?? {});
-  return { ...callOf(name, written), id: id ?? '', ...extra };
+  return { ...toolCall(name, written, id ?? ''), ...extra };
 }
 
 function readMessage(message: unknown): Pick<Completion, 'text' | 'thought' | 'declined' | 'calls'> {

@@ -1,7 +1,7 @@
 /** Sorts what a chat API sent back into the thought, the reply and the reply's own tokens. */
 import type { Token } from '../../../core/events.ts';
-import type { Reply, ToolCall } from '../../../core/message.ts';
-import { callOf, readReply } from '../../text/read-reply.ts';
+import { type Reply, type ToolCall, toolCall } from '../../../core/message.ts';
+import { readReply } from '../../text/read-reply.ts';
 import { argumentsOf, callInText } from '../../text/tools.ts';
 import { splitThought } from '../../thought.ts';
 import type { Usage } from '../meter.ts';
@@ -64,7 +64,7 @@ function callsOf({ calls = [] }: Completion, cut: boolean): ToolCall[] {
   return calls.map((call, at) => {
     const { name, arguments: written } = call.function;
     const isCut = cut && at === calls.length - 1 && name && (!written.trim() || typeof argumentsOf(call) === 'string');
-    const read = isCut ? callOf('', `${name} ${written}`) : callOf(name, written.trim() ? written : '{}');
+    const read = isCut ? toolCall('', `${name} ${written}`) : toolCall(name, written.trim() ? written : '{}');
     return { ...call, function: read.function };
   });
 }

@@ -59,9 +59,9 @@ const adaptersSchema = z.array(z.object({ path: z.string(), scale: z.number() })
 /** The server may run on Windows. */
 const { basename } = win32;
 
-const candidateSchema = z.object({ id: z.int(), logprob: z.number() });
+const oddsSchema = z.object({ id: z.int(), logprob: z.number() });
 const stepsSchema = z.object({
-  completion_probabilities: z.array(candidateSchema.extend({ top_logprobs: z.array(candidateSchema).min(1) })).min(1),
+  completion_probabilities: z.array(oddsSchema.extend({ top_logprobs: z.array(oddsSchema).min(1) })).min(1),
   stop_type: z.string().optional(),
 });
 type Steps = z.infer<typeof stepsSchema>;
