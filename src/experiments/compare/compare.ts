@@ -39,6 +39,8 @@ export interface Comparison {
   /** B less A, in the first stratum. */
   difference: Estimates;
   strata: ComparedStratum[];
+  /** Only of transcripts: how many pairs were made in each way, how many had a failed call on either side, and each. */
+  tasks?: { byId: number; byFirstMessage: number; withFailure: number; each: { a: object; b: object }[] };
   warnings: string[];
   history: RunPass[];
 }

@@ -42,13 +42,24 @@ function sentenceOf({ label, series, unit, estimate }: Measured): string {
   return `${name}${label} ${verdict}: B less A is ${estimateInWords(estimate, unit)}.`;
 }
 
-/** The headline measure, then the clear differences of any stratum, and last a count of all the rest. */
-function findingsOf(comparison: Comparison): string[] {
-  const { differs, strata, measures, pairs, of } = comparison;
+function openingOf({ differs, strata, pairs, of, tasks }: Comparison): string {
+  if (tasks) {
+    const ways = present([
+      tasks.byId > 0 && `${tasks.byId} by id`,
+      tasks.byFirstMessage > 0 && `${tasks.byFirstMessage} by the user's first message`,
+    ]);
+    return `The transcripts are paired on ${plural(pairs, 'task')}, ${listInWords(ways)}, and ${tasks.withFailure || 'none'} of those had a failed call for a harness to act on.`;
+  }
   const names = differs.map(({ what }) => what);
   const named =
     names.length > MOST_NAMED ? [...names.slice(0, MOST_NAMED), `${names.length - MOST_NAMED} more`] : names;
-  const opening = `The runs ${names.length > 0 ? `differ in ${listInWords(named)}` : 'have the same model and settings'}, and are paired on ${plural(pairs, of.slice(0, -1))}${strata.length > 1 ? ` in ${strata.length} groups that are never pooled` : ''}, with 95% intervals in brackets.`;
+  return `The runs ${names.length > 0 ? `differ in ${listInWords(named)}` : 'have the same model and settings'}, and are paired on ${plural(pairs, of.slice(0, -1))}${strata.length > 1 ? ` in ${strata.length} groups that are never pooled` : ''}, with 95% intervals in brackets.`;
+}
+
+/** The headline measure, then the clear differences of any stratum, and last a count of all the rest. */
+function findingsOf(comparison: Comparison): string[] {
+  const { strata, measures } = comparison;
+  const opening = openingOf(comparison);
   const lines = strata.map((stratum): Line => [whereIn(comparison, stratum), stratum.difference]);
   const [headline, ...others] = entriesOf(lines, ...measures.map(changeIn)).filter(isMeasured);
   if (!headline) return [opening, 'They have no measure in common.'];
@@ -104,23 +115,23 @@ function groupsTable(id: string, title: string, groups: ComparedGroup[], measure
 }
 
 export function comparisonReport(comparison: Comparison): Report {
-  const { experiment, part, folders, differs, measures, strata, warnings, history } = comparison;
+  const { experiment, part, folders, differs, measures, strata, tasks, warnings, history } = comparison;
   const overview = groupsTable(`compare-${experiment}`, 'in each group', strata.length > 1 ? strata : [], measures);
   const tables = strata.flatMap((stratum, index) =>
     section(`compare-${experiment}-${index + 1}`, whereIn(comparison, stratum), [
       ...unitTables(comparison, stratum),
-      groupsTable('groups', 'by model and game', stratum.groups, measures),
+      groupsTable('groups', tasks ? 'where either side had a failed call' : 'by model and game', stratum.groups, measures),
     ]),
   );
   const shown = (value: string): string =>
     `"${printable(value.slice(0, LONGEST_VALUE))}${value.length > LONGEST_VALUE ? '…' : ''}"`;
   return {
-    title: `${titleOf({ kind: experiment, part })}, B less A`,
+    title: `${tasks ? 'Transcripts' : titleOf({ kind: experiment, part })}, B less A`,
     findings: findingsOf(comparison),
     opening: [
       `A is ${folders.a}, and B is ${folders.b}.`,
       ...differs.map(({ what, a, b }) => `${capitalized(what)}: ${shown(a)} in A, ${shown(b)} in B`),
-      intervalsLine(experimentOf({ kind: experiment }).clusterNoun),
+      intervalsLine(tasks ? 'tasks' : experimentOf({ kind: experiment }).clusterNoun),
     ],
     warnings,
     tables: [{ ...overview, main: true }, ...tables].flatMap(withoutEmptyCells),
