@@ -2,10 +2,10 @@ import type { Command } from 'commander';
 import type { ReadOptions } from '../../agents/conversation.ts';
 import type { RepeatOptions } from '../../agents/repeats.ts';
 import type { Comparison } from '../../experiments/compare/compare.ts';
-import { withTranscriptOptions } from '../transcript-options.ts';
 import { tell } from '../output.ts';
 import type { PluginOptions } from '../plugin-options.ts';
 import { printReports, type ResultOptions, withResultOptions } from '../results.ts';
+import { withTranscriptOptions } from '../transcript-options.ts';
 
 type CompareOptions = ResultOptions & PluginOptions & ReadOptions & RepeatOptions;
 

@@ -120,7 +120,12 @@ export function comparisonReport(comparison: Comparison): Report {
   const tables = strata.flatMap((stratum, index) =>
     section(`compare-${experiment}-${index + 1}`, whereIn(comparison, stratum), [
       ...unitTables(comparison, stratum),
-      groupsTable('groups', tasks ? 'where either side had a failed call' : 'by model and game', stratum.groups, measures),
+      groupsTable(
+        'groups',
+        tasks ? 'where either side had a failed call' : 'by model and game',
+        stratum.groups,
+        measures,
+      ),
     ]),
   );
   const shown = (value: string): string =>

@@ -81,14 +81,18 @@ function fieldsOf(conversation: NamedConversation, { calls, failures, loops }: C
   };
 }
 
-async function readSide(path: string, options: FileOptions & RepeatOptions): Promise<{ runs: Run[]; warnings: string[] }> {
+async function readSide(
+  path: string,
+  options: FileOptions & RepeatOptions,
+): Promise<{ runs: Run[]; warnings: string[] }> {
   const runs: Run[] = [];
   const audits: ConversationAudit[] = [];
   const reading = await readEach([path], options, (conversation) => {
     const { label, taskId, thread } = conversation;
     const audit = auditConversation(conversation, options);
     audits.push(audit);
-    if (!thread) runs.push({ label, id: taskId, opening: openingOf(conversation), fields: fieldsOf(conversation, audit) });
+    if (!thread)
+      runs.push({ label, id: taskId, opening: openingOf(conversation), fields: fieldsOf(conversation, audit) });
   });
   const warnings = auditWarnings(countAll(audits), reading);
   if (audits.length > runs.length)

@@ -28,7 +28,7 @@ export interface Finalist {
   own: Estimates;
   plain: Estimates;
   /** The one change that its verdict rests on. */
-  testedBy: 'greedyRepeat' | 'samePositionRepeat' | 'solved';
+  testedBy: 'greedyRepeat' | 'samePositionRepeat' | 'solved' | 'newCall';
   /** On tool tasks: its paired changes on the families that took no part in the choice. */
   heldOut?: Estimates;
   harms: string[];
@@ -48,7 +48,7 @@ export interface Winner extends Finalist {
 export interface ModelRemedies {
   model: string;
   /** What it was searched on, and how. */
-  on: 'games' | 'games, by free play alone' | 'items' | 'tool tasks';
+  on: 'games' | 'games, by free play alone' | 'items' | 'items, by the next call' | 'tool tasks';
   /** On tool tasks: the families that took no part in the choice, and the fresh tasks solved under each finalist. */
   heldOut?: string[];
   solvedByFamily?: ReturnType<typeof solvedByFamily>;
@@ -72,6 +72,7 @@ export interface RemedySummary extends Partial<ModelRemedies> {
 
 function subjectOf({ stages, heldOut }: Search): ModelRemedies['on'] {
   if (heldOut) return 'tool tasks';
+  if (stages[0].method === 'reply') return 'items, by the next call';
   if (stages.every(({ method }) => method === 'probe')) return 'items';
   return stages[0].method === 'probe' ? 'games' : 'games, by free play alone';
 }
@@ -80,6 +81,7 @@ const TESTS: Record<ModelRemedies['on'], Finalist['testedBy']> = {
   games: 'greedyRepeat',
   'games, by free play alone': 'samePositionRepeat',
   items: 'greedyRepeat',
+  'items, by the next call': 'newCall',
   'tool tasks': 'solved',
 };
 
@@ -114,7 +116,8 @@ function verdictOf({ confirmed, testedBy, harms }: Finalist, isFinished: boolean
   // Even where the probe is the test, harm in free play has to be ruled out.
   const because = confirmed[testedBy]?.withheld ?? confirmed.legalMoves?.withheld;
   if (because) return { verdict: 'cannot tell', because };
-  return { verdict: isClearly(testedBy === 'solved' ? 1 : -1, confirmed[testedBy]) ? 'confirmed' : 'not confirmed' };
+  const better = testedBy === 'solved' || testedBy === 'newCall' ? 1 : -1;
+  return { verdict: isClearly(better, confirmed[testedBy]) ? 'confirmed' : 'not confirmed' };
 }
 
 /** Wordings and decoders are each in their own order. Free play, the one ground that they share, says which kind leads. */

@@ -22,6 +22,9 @@ export function commandFor({ pass, name, file, search, fresh, run }: Shown): str
   const { folder, manifest } = run;
   const { settings, invocation } = pass ?? {};
   const here = (path: unknown): string | undefined => (path ? pathFromHere(`${path}`, folder, invocation) : undefined);
+  const plugin = invocation?.plugins.map((path) => pathFromHere(path, folder, invocation));
+  if (search.stages[0].method === 'reply')
+    return commandLine(['proxy'], { upstream: null, plugin, harness: file, out: `${folder}-proxy` });
   const items = here(settings?.itemsFile);
   const { format, notation, temperature } = manifest.fixed;
   const plain = fresh.filter(
@@ -44,7 +47,7 @@ export function commandFor({ pass, name, file, search, fresh, run }: Shown): str
   return commandLine([items ? 'probe' : 'play'], {
     model: here(invocation?.model ?? pass?.model),
     ...invocation?.flags,
-    plugin: invocation?.plugins.map((path) => pathFromHere(path, folder, invocation)),
+    plugin,
     ...(items ? onItems : onGames),
     format: format === 'chat' ? undefined : `${format}`,
     wording: here(settings?.wordingFile),

@@ -18,6 +18,7 @@ function evidenceOf(best: Winner, on: ModelRemedies['on']): string | undefined {
   const what = {
     greedyRepeat: `on fresh ${on === 'items' ? 'items' : 'positions'}, greedy repeats`,
     samePositionRepeat: 'in fresh free play, repeats',
+    newCall: `at ${plural(change.n, 'fresh failure')}, replies with a new call`,
     solved: `on ${plural(change.n, 'fresh task')}, the share solved`,
   }[best.testedBy];
   const forced = best.constrainsDecoder && on !== 'tool tasks' ? ', as it cannot write the failed move' : '';
@@ -31,6 +32,7 @@ function verdictSentence(best: Winner, kind: string, on: ModelRemedies['on']): s
   const cannotTell = `The search cannot tell whether its best ${kind}, ${name}, helps, as`;
   if (because) return `${cannotTell} ${because}${onTasks ? '' : ' in free play'}.`;
   if (onTasks && !measured) return `${cannotTell} no fresh task was played to its end.`;
+  if (best.testedBy === 'newCall' && !measured) return `${cannotTell} no fresh item got a reply.`;
   const evidence = measured ?? 'no fresh reply failed, so none could be repeated';
   if (verdict === 'confirmed') return `The best ${kind} is ${name}, and it is confirmed: ${evidence}.`;
   const harm = onTasks ? 'does harm:' : `is no remedy, since it ${listInWords(harms)};`;
@@ -64,6 +66,9 @@ function costSentence({ name, plain, own }: Winner): string | undefined {
   const costs = [
     headed(measures.gaveUp, 'giving up'),
     measures.repeatedCalls,
+    headed(measures.repeatedCall, 'repeats'),
+    headed(measures.noCall, 'replies with no call'),
+    headed(measures.malformedCall, 'malformed calls'),
     column('tokens', measures.tokens.heading, 'count'),
   ];
   const parts = costs.flatMap(({ name: measure, heading, unit }) => {
@@ -80,6 +85,12 @@ function findingsOf(found: ModelRemedies): string[] {
   const nothing =
     !winners.some(({ verdict, because }) => verdict === 'confirmed' || because) &&
     `Nothing beats the plain trace: none of ${plural(candidates.length, 'remedy', 'remedies')} was confirmed${on === 'tool tasks' ? ' to solve more tasks' : ''}.`;
+  if (on === 'items, by the next call')
+    return present([
+      nothing,
+      ...winners.flatMap((best) => [verdictSentence(best, 'harness', on), costSentence(best)]),
+      'This measures the next call, and not the task: no call was run, so a new one may fail too, and stopping may have been right.',
+    ]);
   if (on !== 'tool tasks') {
     const kindOf = (best: Winner): string => (best.constrainsDecoder ? 'constrained decoder' : 'wording');
     return present([
@@ -132,7 +143,9 @@ function listingOf(best: Winner, heading: string): string[] {
     ...indented(best.example || '(nothing)'),
     holdsText(best.file, best.variant) ? `${best.file} holds:` : `Save this as ${best.file}:`,
     ...indented(best.variant),
-    'To see it beside the plain trace:',
+    best.testedBy === 'newCall'
+      ? "To try it on whole tasks, with your agent's base URL in UPSTREAM:"
+      : 'To see it beside the plain trace:',
     ...indented(best.command),
     '',
   ];
@@ -145,7 +158,7 @@ export function remedyListing({ models }: RemedySummary): string[] {
     const whose = models.length > 1 ? ` for ${model}` : '';
     if (bestWording)
       lines.push(
-        ...listingOf(bestWording, `The best ${on === 'tool tasks' ? 'harness with no ban' : 'wording'}${whose}`),
+        ...listingOf(bestWording, `The best ${on === 'tool tasks' || bestWording.testedBy === 'newCall' ? 'harness with no ban' : 'wording'}${whose}`),
       );
     if (bestConstrained) lines.push(...listingOf(bestConstrained, `The best constrained decoder${whose}`));
   }

@@ -9,6 +9,8 @@ import { planRemedy } from './plan.ts';
 import { remedyRows, type Searches } from './rows.ts';
 import { leadingChange, remedyTables } from './tables.ts';
 
+const TESTED: Record<string, string> = { solved: 'tasks solved', newCall: 'new calls' };
+
 export const remedyExperiment: Experiment<typeof remedyOptions, RemedySummary, Searches> = {
   name: 'remedy',
   title: 'The search for a remedy',
@@ -23,7 +25,7 @@ export const remedyExperiment: Experiment<typeof remedyOptions, RemedySummary, S
   headline(runs, model) {
     const best = analyseRemedy(remedyRows(runs), runs).models.find((each) => each.model === model)?.bestWording;
     const estimate = best?.confirmed[best.testedBy];
-    const what = best?.testedBy === 'solved' ? 'tasks solved' : 'repeats';
+    const what = (best && TESTED[best.testedBy]) ?? 'repeats';
     return estimate && { label: `the change in ${what} under ${best.name}, on fresh cases`, unit: 'points', estimate };
   },
   size: ({ records }) => plural(records, 'record'),

@@ -8,7 +8,7 @@ import { keyOf } from '../keys.ts';
 import { declared, type Estimates, type Measure } from '../measures.ts';
 import { fieldsOf, measures as ofPlay, type Progress, progressIn } from '../rollouts/measures.ts';
 import { pairRows, type Row, type RowPair, where } from '../rows.ts';
-import type { PlayedRecord, RemedyRecord } from './records.ts';
+import type { PlayedRecord, RemedyRecord, RepliedRecord } from './records.ts';
 
 const { exactRepeat, samePositionRepeat, unreadable, legalMoves, won, solved, gaveUp, repeatedCalls, tokens } = ofPlay;
 
@@ -20,6 +20,11 @@ export const measures = declared({
   correctLogprob: { heading: 'correct move', unit: 'nats' },
   legalProbability: { heading: 'any legal move', unit: 'share', scored: true },
   recordTokens: { heading: 'tokens a failure', unit: 'number' },
+  newCall: { heading: 'new call', unit: 'share', main: true },
+  repeatedCall: { heading: 'repeat', unit: 'share' },
+  noCall: { heading: 'no call', unit: 'share' },
+  malformedCall: { heading: 'malformed', unit: 'share' },
+  correction: { heading: 'the correction', unit: 'share' },
   ...{ exactRepeat, samePositionRepeat, unreadable, legalMoves, won, solved, gaveUp, repeatedCalls, tokens },
   inputTokens: { heading: 'tokens in, a reply', unit: 'number' },
 });
@@ -44,14 +49,29 @@ function playedRow(record: PlayedRecord): Row {
   return { cluster: keyOf(game, seed), fields };
 }
 
+function repliedRow({ key, example, calls, isCorrection, ...about }: RepliedRecord): Row {
+  const fields = {
+    ...about,
+    source: 'item',
+    newCall: Number(about.next === 'new call'),
+    repeatedCall: Number(about.next === 'repeat'),
+    noCall: Number(about.next === 'no call'),
+    malformedCall: Number(about.next === 'malformed'),
+    correction: Number(isCorrection),
+    inputTokens: calls?.uncounted === 0 ? calls.inputTokens : undefined,
+  };
+  return { cluster: about.position, fields };
+}
+
 /**
- * A row for each failure that was scored, or one for the episode. The probe scores the context alone, so under a
+ * A row for each failure that was scored, or one for the episode or reply. The probe scores the context alone, so under a
  * constrained decoder its probabilities are left out, and the failed move counts as never written.
  */
 export function casesOf(records: RemedyRecord[], remedies: Harness[], scoreError?: number): Cases {
   const constrained = remedies.filter(constrainsDecoder).map(({ name }) => name);
   const rows = records.flatMap((record): Row[] => {
     if (record.method === 'play') return [playedRow(record)];
+    if (record.method === 'reply') return [repliedRow(record)];
     const { key, failures, example, ...about } = record;
     const isFree = !constrained.includes(record.candidate);
     return failures.map(({ source, failed, logprob, greedy, correctLogprob, legalProbability, recordTokens }) => {
@@ -93,6 +113,8 @@ export function harmsIn(changes: Estimates, cases: Cases): string[] {
   if (changes.solved) return isClearly(-1, changes.solved) ? ['solves fewer tasks'] : [];
   const harms = present<string>([
     isClearly(-1, changes.correctLogprob) && 'lowers the correct move',
+    isClearly(-1, changes.newCall) && 'brings fewer new calls',
+    isClearly(-1, changes.correction) && 'brings the correction less often',
     isClearly(-1, changes.legalProbability) && 'makes a legal move less likely',
     isClearly(1, changes.greedyRepeatOfOwn) && "brings more repeats of the model's own errors",
     isClearly(1, changes.samePositionRepeat) && 'brings more repeats in free play',

@@ -51,7 +51,7 @@ export const remedyOptions = {
   harness: harnessOption('also try these harnesses: names, or .yaml files'),
   variant: variantOption,
   candidates: harnessOption('try these in place of the usual remedies, or none (--dry-run lists them)'),
-  items: fileOption('your own failed tool calls, as JSON Lines, in place of the games'),
+  items: fileOption("your own failed tool calls, as JSON Lines or a proxy's folder, in place of the games"),
   game: option('names', `${GAME_NAMES} (default: all)`, nameList),
   notation: choiceOption('name', 'how a move is spelled (default: code)', notations),
   format: choiceOption('name', 'how the transcript is laid out (default: chat)', FORMATS),
@@ -70,7 +70,7 @@ export const remedyOptions = {
     `the model's attempts in an episode (default: ${FULL.maxTurns}; quick: ${QUICK.maxTurns})`,
     wholeNumber(2, 10_000),
   ),
-  temperature: option('t', 'sample in free play, seeded (default: 0, greedy)', nonNegative),
+  temperature: option('t', 'sample in free play and for a next call, seeded (default: 0, greedy)', nonNegative),
   seed: seedOption,
   wording: wordingOption,
 };

@@ -1,8 +1,6 @@
 /** From the options of `remedy` to its plan: on the games, on tool tasks, or on a user's items. */
 
 import { readWording } from '../../../harnesses/file.ts';
-import { findHarness } from '../../../harnesses/index.ts';
-import { type Consumer, checkCanApply, obstacleTo } from '../../../harnesses/needs.ts';
 import { remedyNames } from '../../../harnesses/remedies.ts';
 import { wordingFor } from '../../../transcripts/wording.ts';
 import { findGame, gameNames, knownIn, toolTasksIn } from '../../arena/catalog.ts';
@@ -10,22 +8,18 @@ import { withDefaults } from '../../arena/defaults.ts';
 import { startEpisode } from '../../arena/episode.ts';
 import { playerOf } from '../../arena/setup.ts';
 import { InputError } from '../../core/errors.ts';
-import { readInput } from '../../core/files.ts';
 import { harnessData } from '../../core/harness.ts';
-import { fingerprint } from '../../core/hash.ts';
 import { listInWords, plural } from '../../core/text.ts';
 import { backendOf } from '../../models/backends.ts';
-import { type Abilities, checkPrompt, requireAbility } from '../../models/model.ts';
+import type { Abilities } from '../../models/model.ts';
 import { readManifest } from '../../store/manifest.ts';
 import type { Planning } from '../experiment.ts';
 import type { Plan } from '../plan.ts';
-import { sampleRequests } from '../probe/common.ts';
-import { type Item, parseItems } from '../probe/item-file.ts';
-import { itemScene } from '../probe/item-scene.ts';
 import { sampleOf } from '../rollouts/plan.ts';
-import { exampleOf, firstScene, gameFailures, itemFailures, splitItems, startOf } from './cases.ts';
+import { exampleOf, firstScene, gameFailures, startOf } from './cases.ts';
+import { planOnItems } from './item-plan.ts';
 import { chosenRemedies, type RemedyChoices } from './options.ts';
-import { searchByPlay, searchOfItems, searchWithScores } from './searches.ts';
+import { searchByPlay, searchWithScores } from './searches.ts';
 import { mostReplies, SEARCH, SEARCH_BY_PLAY, type Search, searchSchema } from './stages.ts';
 import { planOnTasks } from './task-plan.ts';
 import { describeSearch, planOf, type SearchSubject } from './work.ts';
@@ -98,67 +92,6 @@ async function planOnGames(choices: RemedyChoices, planning: Planning): Promise<
       startEpisode(model, { settings, harnesses: ['verbatim'], catalog });
     },
     samples: () => [{ format: settings.format, requests: sampleOf(settings, catalog) }],
-  };
-}
-
-const ON_ITEMS: Consumer = { where: 'on --items', offers: ['otherAction', 'falseResult', 'copies'] };
-
-/** An item is one failure, so it has no earlier one to drop. */
-const ITEM_REMEDIES = remedyNames.filter(
-  (name) => !obstacleTo(findHarness(name), ON_ITEMS) && !name.startsWith('latest-'),
-);
-
-async function planOnItems(path: string, choices: RemedyChoices, planning: Planning): Promise<Plan> {
-  const { game, notation, positions, episodes, maxTurns, temperature, format = 'chat', seed = 1 } = choices;
-  if ([game, notation, positions, episodes, maxTurns, temperature].some((value) => value !== undefined))
-    throw new InputError('--items takes no --game, --notation, --positions, --episodes, --max-turns or --temperature.');
-  for (const model of planning.models ?? [])
-    requireAbility('score', model, backendOf(model).can, 'A search on --items');
-  const { catalog } = planning;
-  const items = parseItems(await readInput(path, 'items'), path);
-  const wording = readWording(choices.wording, knownIn(catalog));
-  const halves = splitItems(items, seed);
-
-  const offered = chosenRemedies(choices, ITEM_REMEDIES, 'call', catalog);
-  const scenes = halves.choose.map((item) => itemScene(item, 'chat', wording));
-  const lacking: string[] = [];
-  for (const remedy of offered) {
-    checkCanApply(remedy, ON_ITEMS);
-    if ((await exampleOf(remedy, scenes)) === undefined) lacking.push(remedy.name);
-  }
-  const remedies = offered.filter(({ name }) => !lacking.includes(name));
-  if (remedies.length === 0) throw new InputError(`These items lack what ${listInWords(lacking)} would need.`);
-
-  const numbersOf = (some: Item[]): number[] => some.map((item) => items.indexOf(item) + 1);
-  const search = searchOfItems(remedies, numbersOf(halves.choose), numbersOf(halves.confirm), choices.quick);
-  const subject: SearchSubject = {
-    catalog,
-    remedies,
-    searchFor: () => search,
-    failuresAt: itemFailures(halves, format, wording),
-    exampleOf: (remedy) => exampleOf(remedy, scenes),
-  };
-  const plan = planOf(subject, search, choices);
-  const requests = await sampleRequests(itemScene(items[0], format, wording));
-  return {
-    ...plan,
-    fixed: { items: `a user's own, ${fingerprint(items)}`, ...plan.fixed, [SEARCH]: JSON.stringify(search) },
-    wording: wordingFor([], format, wording),
-    notices:
-      lacking.length > 0
-        ? [
-            `These remedies need a field that the items lack, such as abstract or obs_fail_echo: ${listInWords(lacking)}.`,
-          ]
-        : [],
-    describe: () => [
-      ...describeSearch(search),
-      `${plural(items.length, 'item')}; at most ${plural(plan.size().records, 'record')} for each model`,
-    ],
-    check(model) {
-      requireAbility('score', model.info.model, model.can, 'A search on --items');
-      checkPrompt(model, requests[0].prompt);
-    },
-    samples: () => [{ format, requests }],
   };
 }
 

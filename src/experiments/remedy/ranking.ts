@@ -10,11 +10,11 @@ import type { Stage } from './stages.ts';
 
 interface Standing {
   remedy: Harness;
-  /** The rise in the chance of a legal move, plus the fall in the chance of a repeat. On tool tasks, the rise in tasks solved. */
+  /** The rise in the chance of a legal move, plus the fall in the chance of a repeat. On tool tasks, the rise in tasks solved, and by the next call, in new calls. */
   merit: number;
   /** It did clear harm, or made legal moves rarer on average. Such a remedy stands behind all others. */
   isSuspect: boolean;
-  /** On tool tasks a tie goes to the one that takes fewer replies. */
+  /** On tool tasks a tie goes to the one that takes fewer replies, and by the next call, to the one with fewer repeats. */
   cost?: number;
 }
 
@@ -32,6 +32,9 @@ function standingOf(remedy: Harness, cases: Cases): Standing {
   const all = pairsWithPlain(cases, remedy);
   const solved = meanChange(all, 'solved');
   if (!Number.isNaN(solved)) return { remedy, merit: solved, isSuspect: false, cost: meanChange(all, 'attempts') };
+  const newCalls = meanChange(all, 'newCall');
+  if (!Number.isNaN(newCalls))
+    return { remedy, merit: newCalls, isSuspect: false, cost: meanChange(all, 'repeatedCall') };
   const played = where(all, { method: 'play' });
   // The probe cannot see what a decoder does, so it ranks constrained remedies only until they have played.
   const pairs = constrainsDecoder(remedy) && played.length > 0 ? played : all;

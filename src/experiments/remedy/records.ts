@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { ModelInfo } from '../../core/events.ts';
+import { callTotalsSchema } from '../calls.ts';
 import { keyOf } from '../keys.ts';
 import { rolloutRecordSchema } from '../rollouts/records.ts';
 
@@ -40,7 +41,21 @@ const probedSchema = z.object({
 
 const playedSchema = rolloutRecordSchema.extend({ ...headSchema.shape, method: z.literal('play') });
 
-export const remedyRecordSchema = z.discriminatedUnion('method', [probedSchema, playedSchema]);
+/** The model's next reply at an item's failure. */
+const nextCallSchema = z.object({
+  position: z.string(),
+  reply: z.string(),
+  next: z.enum(['new call', 'repeat', 'no call', 'malformed']),
+  /** Whether it holds the item's correct call. Absent where the item has none. */
+  isCorrection: z.boolean().optional(),
+  calls: callTotalsSchema.optional(),
+});
+export type NextCall = z.infer<typeof nextCallSchema>;
+
+const repliedSchema = nextCallSchema.extend({ ...headSchema.shape, method: z.literal('reply') });
+export type RepliedRecord = z.infer<typeof repliedSchema>;
+
+export const remedyRecordSchema = z.discriminatedUnion('method', [probedSchema, playedSchema, repliedSchema]);
 export type RemedyRecord = z.infer<typeof remedyRecordSchema>;
 export type PlayedRecord = z.infer<typeof playedSchema>;
 

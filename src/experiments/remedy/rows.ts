@@ -48,7 +48,10 @@ export function remedyRows(runs: StoredRun[]): Searches {
   });
   const all = models.flatMap(({ fresh }) => fresh.rows);
   const items = where(all, { source: 'item' });
-  const lacksCorrect = items.length > 0 && having(items, 'correctLogprob').length === 0;
+  const lacksCorrect =
+    items.length > 0 && ['correctLogprob', 'correction'].every((name) => having(items, name).length === 0);
+  const forced = harnesses.filter(({ mustCall }) => mustCall).flatMap(({ name }) => where(all, { candidate: name }));
+  const unforced = where(forced, { noCall: 1 }).length;
   return {
     of: 'cases',
     all,
@@ -60,9 +63,10 @@ export function remedyRows(runs: StoredRun[]): Searches {
     warnings: present([
       lacksCorrect &&
         'No fresh item has a gold_action, so whether a trace also lowers the correct call was not measured.',
+      unforced > 0 && `The server did not enforce must-call on ${unforced} of ${forced.length} fresh replies.`,
       notCallsWarning(records.filter((record) => record.method === 'play')),
     ]),
-    calls: addTotals(present(records.map((record) => record.method === 'play' && record.calls))),
+    calls: addTotals(present(records.map((record) => record.method !== 'probe' && record.calls))),
     records: records.length,
     models,
   };

@@ -78,14 +78,20 @@ const QUICK_ITEMS = 20;
 const MOST_TO_CHOOSE_ON = 60;
 
 /** The lists hold the items' numbers. */
-export function searchOfItems(remedies: Harness[], toChoose: number[], toConfirm: number[], quick = false): Search {
+export function searchOfItems(
+  remedies: Harness[],
+  toChoose: number[],
+  toConfirm: number[],
+  method: 'probe' | 'reply',
+  quick = false,
+): Search {
   const chosenOn = toChoose.slice(0, quick ? QUICK_ITEMS : MOST_TO_CHOOSE_ON);
   const confirmedOn = quick ? toConfirm.slice(0, QUICK_ITEMS) : toConfirm;
   const screened = Math.ceil(0.4 * chosenOn.length);
   const stages = inSequence([
-    choosing('screen', 'probe', screened, { wordings: QUICK.survivors, forEachDecoder: 2 }),
-    choosing('rescreen', 'probe', chosenOn.length - screened, { wordings: FINALISTS, forEachDecoder: 1 }),
-    confirming('fresh-probe', 'probe', confirmedOn.length),
+    choosing('screen', method, screened, { wordings: QUICK.survivors, forEachDecoder: 2 }),
+    choosing('rescreen', method, chosenOn.length - screened, { wordings: FINALISTS, forEachDecoder: 1 }),
+    confirming(`fresh-${method}`, method, confirmedOn.length),
   ]);
   return { candidates: namesOf(remedies), stages, maxTurns: 0, seeds: { chosenOn, confirmedOn } };
 }

@@ -4,7 +4,8 @@ import { sum } from '../../core/lists.ts';
 
 const stageSchema = z.object({
   name: z.string(),
-  method: z.enum(['probe', 'play']),
+  /** With `reply`, the model writes its next call at an item. */
+  method: z.enum(['probe', 'play', 'reply']),
   /** A stage that chooses gives no figure to the report, and one that confirms has no say in the choice. */
   purpose: z.enum(['choose', 'confirm']),
   /** Its cases are positions, items or starts. They are numbered within its method and its purpose. */

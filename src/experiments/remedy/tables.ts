@@ -94,8 +94,25 @@ function triedTable(found: ModelRemedies): Table {
   };
 }
 
+function nextCallTable({ ranking }: ModelRemedies): Table {
+  const { newCall, repeatedCall, noCall, malformedCall, correction } = measures;
+  const lines = ranking.map(({ name, confirmed }, index): Line => [`${index + 1}. ${name}`, confirmed]);
+  return {
+    id: 'ranking',
+    main: true,
+    title: 'The finalists, in the order chosen',
+    says: "Changes against the plain trace on fresh items, in percentage points. A malformed call names no tool of the request, or lacks a required argument. The correction is the item's own, where it has one.",
+    ...grid('remedy', lines, [newCall, repeatedCall, noCall, malformedCall, correction].map(changeIn)),
+    figure: {
+      caption: 'The finalists on fresh items, the first choice at the top. Right of zero, it brings more new calls.',
+      chart: intervals(entriesOf(lines, changeIn(newCall)), 'change against the plain trace, percentage points'),
+    },
+  };
+}
+
 function tablesOf(found: ModelRemedies): Table[] {
   if (found.on === 'tool tasks') return [...taskTables(found), triedTable(found)];
+  if (found.on === 'items, by the next call') return [nextCallTable(found), triedTable(found)];
   const lines = found.ranking.map(({ name, confirmed, own }, index): Line => {
     return [`${index + 1}. ${name}`, { ...confirmed, tokens: own.recordTokens && Math.round(own.recordTokens.mean) }];
   });

@@ -9,7 +9,7 @@ import { sum } from '../../core/lists.ts';
 import type { Settings } from '../../core/settings.ts';
 import { plural } from '../../core/text.ts';
 import { backendOf } from '../../models/backends.ts';
-import type { Abilities, ScoringModel } from '../../models/model.ts';
+import type { Abilities, Model, ScoringModel } from '../../models/model.ts';
 import { readLog } from '../../store/log-file.ts';
 import { type RefusedKey, recordsPath } from '../../store/run-folder.ts';
 import { fixedHarnesses } from '../experiment.ts';
@@ -19,7 +19,7 @@ import { type EpisodePlayer, episodePlayer } from '../rollouts/saved-episode.ts'
 import type { FailuresAt } from './cases.ts';
 import type { RemedyChoices } from './options.ts';
 import { caseNumbers, resultsOf, type StageState, stagesReached } from './progress.ts';
-import { type RecordHead, type RemedyRecord, remedyKey, remedyRecordSchema } from './records.ts';
+import { type NextCall, type RecordHead, type RemedyRecord, remedyKey, remedyRecordSchema } from './records.ts';
 import { scoreRemedy } from './scoring.ts';
 import { mostEntrants, mostReplies, type Search, type Stage } from './stages.ts';
 
@@ -30,6 +30,8 @@ export interface SearchSubject {
   searchFor(can: Abilities): Search;
   /** Absent for tool tasks, which are only played. */
   failuresAt?: FailuresAt;
+  /** Only for items. */
+  nextCallAt?(model: Model, purpose: Stage['purpose'], number: number, remedy: Harness): Promise<NextCall | undefined>;
   /** Absent for items, which cannot be played. */
   startAt?(purpose: Stage['purpose'], number: number): Settings;
   exampleOf(remedy: Harness): Promise<string | undefined>;
@@ -97,8 +99,26 @@ function playJob(place: CaseInStage, remedy: Harness, settings: Settings, play: 
   };
 }
 
+function replyJob(place: CaseInStage, remedy: Harness): Job {
+  const { subject, info, stage, number } = place;
+  const key = remedyKey(info, stage.name, number, remedy.name);
+  return {
+    caseNumber: caseNumberOf(place),
+    keys: [key],
+    async *run(model) {
+      const next = await subject.nextCallAt?.(model, stage.purpose, number, remedy);
+      if (next) yield { records: [{ ...(await headOf(place, remedy)), method: 'reply', ...next }] };
+      else yield { records: [], refused: [{ key, reason: 'The item lacks a field that the remedy needs.' }] };
+    },
+  };
+}
+
 function stageTitle({ purpose, method, cases }: Stage, entrants: string): string {
-  const how = method === 'probe' ? `the probe on ${plural(cases, 'case')}` : `free play from ${plural(cases, 'start')}`;
+  const how = {
+    probe: `the probe on ${plural(cases, 'case')}`,
+    play: `free play from ${plural(cases, 'start')}`,
+    reply: `the next call at ${plural(cases, 'failure')}`,
+  }[method];
   return `${purpose === 'choose' ? 'Choosing among' : 'Confirming'} ${entrants}: ${how}`;
 }
 
@@ -119,6 +139,7 @@ function searchIn(folder: string, subject: SearchSubject): Work {
           const place = { subject, info, stage, number };
           const start = stage.method === 'play' && subject.startAt?.(stage.purpose, number);
           if (start) yield* all.map((remedy) => playJob(place, remedy, { ...start, maxTurns }, play));
+          else if (stage.method === 'reply') yield* all.map((remedy) => replyJob(place, remedy));
           else yield probeJob(place, all);
         }
       },
