@@ -6,10 +6,9 @@ import { candidates } from '../../arena/gain.ts';
 import { chosenHarnesses } from '../../arena/harness-options.ts';
 import { chosenSettings, type EpisodeChoices, episodeOptions, GAME_NAMES, HARNESS_NAMES } from '../../arena/options.ts';
 import { InputError } from '../../core/errors.ts';
-import { readInput } from '../../core/files.ts';
 import { repeated } from '../../core/options.ts';
 import { DEFAULT_HARNESS } from '../../core/settings.ts';
-import { parseItems } from '../../experiments/probe/item-file.ts';
+import { readItems } from '../../experiments/audit/read-items.ts';
 import type { LookupSettings, LookupTarget } from '../../experiments/probe/lookup.ts';
 import { withOptions } from '../flags.ts';
 import { printJson, tell } from '../output.ts';
@@ -39,7 +38,7 @@ async function lookupSettingsOf({ seed, wording, items, catalog }: PromptOptions
   return {
     seed,
     wording: readWording(wording, knownIn(catalog)),
-    items: items === undefined ? undefined : parseItems(await readInput(items, 'items'), items),
+    items: items === undefined ? undefined : await readItems(items, { catalog }, tell),
   };
 }
 

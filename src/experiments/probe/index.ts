@@ -3,19 +3,18 @@ import { conditionNames } from '../../../harnesses/listed.ts';
 import { gameNames, knownIn, toolTasksIn } from '../../arena/catalog.ts';
 import { chosenHarnesses } from '../../arena/harness-options.ts';
 import { InputError } from '../../core/errors.ts';
-import { readInput } from '../../core/files.ts';
 import { unique } from '../../core/lists.ts';
 import type { OptionValues } from '../../core/options.ts';
 import { notations } from '../../core/settings.ts';
 import { plural } from '../../core/text.ts';
-import { type Experiment, fixedHarnesses } from '../experiment.ts';
+import { type Experiment, fixedHarnesses, type Planning } from '../experiment.ts';
 import { headlineOf } from '../headline.ts';
 import type { Plan } from '../plan.ts';
 import { analyseProbe, type ProbeSummary } from './analysis.ts';
 import type { ProbeOptions } from './common.ts';
 import { probeFindings } from './findings.ts';
 import { gameProbe } from './games.ts';
-import { parseItems } from './item-file.ts';
+import { readItems } from '../audit/read-items.ts';
 import { itemProbe } from './items.ts';
 import { gains } from './measures.ts';
 import { chosenConditions, probeOptions } from './options.ts';
@@ -23,11 +22,11 @@ import { type Items, probeRows } from './rows.ts';
 import { probeTables } from './tables.ts';
 import { taskItems } from './task-items.ts';
 
-async function planOf(options: OptionValues<typeof probeOptions>, common: ProbeOptions): Promise<Plan> {
+async function planOf(options: OptionValues<typeof probeOptions>, common: ProbeOptions, notify: Planning['notify']): Promise<Plan> {
   const { game, notation, source, items, positions } = options;
   if (items !== undefined) {
     if (game ?? notation ?? source) throw new InputError('--items takes no --game, --notation or --source.');
-    return itemProbe(parseItems(await readInput(items, 'items'), items).slice(0, positions), common);
+    return itemProbe((await readItems(items, common, notify)).slice(0, positions), common);
   }
   const tasks = toolTasksIn(game, common.catalog);
   if (tasks) {
@@ -52,7 +51,7 @@ export const probeExperiment: Experiment<typeof probeOptions, ProbeSummary, Item
   needsScores: true,
   cacheTokens: 2048,
   clusterNoun: 'positions or tasks',
-  async plan(options, { catalog }) {
+  async plan(options, { catalog, notify }) {
     const { conditions = conditionNames, harness = [], variant, curves, items } = options;
     const { names, own } = chosenHarnesses({ harness: unique([...conditions, ...harness]), variant }, [], catalog);
     const common = {
@@ -66,7 +65,7 @@ export const probeExperiment: Experiment<typeof probeOptions, ProbeSummary, Item
       wording: readWording(options.wording, knownIn(catalog)),
       catalog,
     };
-    const plan = await planOf(options, common);
+    const plan = await planOf(options, common, notify);
     return { ...plan, staged: options.ladder, fixed: { ...plan.fixed, ...fixedHarnesses(own, common.added) } };
   },
   analyse: analyseProbe,
