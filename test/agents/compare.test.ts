@@ -32,7 +32,11 @@ it('pairs by id across files of other names, and says what it could not pair or 
   const found = JSON.parse(await output(['compare', ...sides, '--json']));
   expect(found).toMatchObject({ pairs: 10, unpaired: { a: 1, b: 0 }, tasks: { byId: 10, withFailure: 8 } });
   expect(found.difference.succeeded).toMatchObject({ mean: expect.closeTo(7 / 9), n: 9, clear: true });
-  expect(found.difference).toMatchObject({ looped: { mean: -0.8 }, gaveUp: { mean: -0.8 }, callsInLoops: { mean: -1.6 } });
+  expect(found.difference).toMatchObject({
+    looped: { mean: -0.8 },
+    gaveUp: { mean: -0.8 },
+    callsInLoops: { mean: -1.6 },
+  });
   expect(found.strata[0].groups[0]).toMatchObject({ pairs: 8, difference: { looped: { mean: -1 } } });
   expect(found.difference).not.toHaveProperty('tokens');
   expect(found.warnings).toEqual([
@@ -57,7 +61,9 @@ it("pairs logs of requests by the user's first message, adds up their tokens, an
     { a: { tokens: 40 }, b: { tokens: 60 } },
   ]);
   expect(comparisonReport(found).findings[0]).toMatch(/2 by the user's first message, and none of those had a failed/);
-  await expect(compareTranscripts(before, folderOf({ 'log.jsonl': run('Other.', 1) }))).rejects.toThrow('share no task');
+  await expect(compareTranscripts(before, folderOf({ 'log.jsonl': run('Other.', 1) }))).rejects.toThrow(
+    'share no task',
+  );
 });
 
 it.each([

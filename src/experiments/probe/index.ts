@@ -7,6 +7,7 @@ import { unique } from '../../core/lists.ts';
 import type { OptionValues } from '../../core/options.ts';
 import { notations } from '../../core/settings.ts';
 import { plural } from '../../core/text.ts';
+import { readItems } from '../audit/read-items.ts';
 import { type Experiment, fixedHarnesses, type Planning } from '../experiment.ts';
 import { headlineOf } from '../headline.ts';
 import type { Plan } from '../plan.ts';
@@ -14,7 +15,6 @@ import { analyseProbe, type ProbeSummary } from './analysis.ts';
 import type { ProbeOptions } from './common.ts';
 import { probeFindings } from './findings.ts';
 import { gameProbe } from './games.ts';
-import { readItems } from '../audit/read-items.ts';
 import { itemProbe } from './items.ts';
 import { gains } from './measures.ts';
 import { chosenConditions, probeOptions } from './options.ts';
@@ -22,7 +22,11 @@ import { type Items, probeRows } from './rows.ts';
 import { probeTables } from './tables.ts';
 import { taskItems } from './task-items.ts';
 
-async function planOf(options: OptionValues<typeof probeOptions>, common: ProbeOptions, notify: Planning['notify']): Promise<Plan> {
+async function planOf(
+  options: OptionValues<typeof probeOptions>,
+  common: ProbeOptions,
+  notify: Planning['notify'],
+): Promise<Plan> {
   const { game, notation, source, items, positions } = options;
   if (items !== undefined) {
     if (game ?? notation ?? source) throw new InputError('--items takes no --game, --notation or --source.');

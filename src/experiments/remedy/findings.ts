@@ -158,7 +158,10 @@ export function remedyListing({ models }: RemedySummary): string[] {
     const whose = models.length > 1 ? ` for ${model}` : '';
     if (bestWording)
       lines.push(
-        ...listingOf(bestWording, `The best ${on === 'tool tasks' || bestWording.testedBy === 'newCall' ? 'harness with no ban' : 'wording'}${whose}`),
+        ...listingOf(
+          bestWording,
+          `The best ${on === 'tool tasks' || bestWording.testedBy === 'newCall' ? 'harness with no ban' : 'wording'}${whose}`,
+        ),
       );
     if (bestConstrained) lines.push(...listingOf(bestConstrained, `The best constrained decoder${whose}`));
   }
