@@ -26,6 +26,8 @@ export interface NamedConversation extends Conversation {
   label: string;
   /** Runs of one task are not independent. */
   task: string;
+  /** What the file calls its task, which another file may too. */
+  taskId?: string;
   /** What the run scored, where the file says. */
   reward?: number;
   /** What all its replies took, where the file says so of each. */
@@ -103,6 +105,7 @@ export function conversationsOfList(
     notes: conversation.notes.map(({ after, text }) => ({ after: after + opening.length, text })),
     label: conversation.thread ? `${label} (${conversation.thread})` : label,
     task: id === undefined ? label : `${file} ${asText(id)}`,
+    taskId: id === undefined ? undefined : asText(id),
     reward: rewardOf(holder),
     tokens: conversation.thread ? undefined : tokens,
     tools: toolsIn(holder),

@@ -2,7 +2,7 @@
 import { hasFailed } from '../../agents/conversation.ts';
 import type { FileOptions } from '../../agents/document.ts';
 import type { NamedConversation } from '../../agents/lists.ts';
-import { isFromUser, type RepeatOptions } from '../../agents/repeats.ts';
+import { isFromTheUser, type RepeatOptions } from '../../agents/repeats.ts';
 import { InputError } from '../../core/errors.ts';
 import { fingerprint } from '../../core/hash.ts';
 import { groupBy, present } from '../../core/lists.ts';
@@ -39,7 +39,7 @@ function openingOf({ parts }: NamedConversation): string | undefined {
   const said: string[] = [];
   for (const part of parts) {
     if (part.kind === 'call' || part.role === 'assistant') break;
-    if (isFromUser(part)) said.push(part.text.trim());
+    if (isFromTheUser(part)) said.push(part.text.trim());
   }
   return said.length > 0 ? fingerprint(said) : undefined;
 }
@@ -54,7 +54,7 @@ function stoppedAtFailure({ parts }: NamedConversation): boolean | undefined {
       else if (part.decision !== failedDecision) failedDecision = undefined;
       hasSpoken = false;
     } else if (part.role === 'assistant') hasSpoken = true;
-    else if (isFromUser(part)) {
+    else if (isFromTheUser(part)) {
       if (failedDecision !== undefined && hasSpoken) return true;
       failedDecision = undefined;
     }
