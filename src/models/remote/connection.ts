@@ -65,7 +65,9 @@ export class Connection {
     const keyVariable = `${prefix.toUpperCase()}_API_KEY`;
     this.name = model.slice(prefix.length + 1);
     this.key = process.env[keyVariable]?.trim() || undefined;
-    this.baseUrl = options.baseUrl ?? (process.env[`${prefix.toUpperCase()}_BASE_URL`] || usualUrl);
+    const given = options.baseUrl ?? (process.env[`${prefix.toUpperCase()}_BASE_URL`] || usualUrl);
+    // A vendor's manual gives the whole endpoint, and each client adds the end of it again.
+    this.baseUrl = given?.replace(/\/(chat\/completions|messages)\/?$/, '');
     this.meter = options.meter ?? new Meter();
     if (!this.name) throw new InputError(`Name the model, as in ${prefix}:NAME.`);
     if (this.baseUrl) checkUrl(this.baseUrl);
