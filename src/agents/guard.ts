@@ -1,4 +1,5 @@
 /** A harness with a ban, for tools. */
+import { inspect } from 'node:util';
 import type { HarnessFile } from '../../harnesses/file.ts';
 import type { Harness } from '../../harnesses/harness.ts';
 import { checkCanApply } from '../../harnesses/needs.ts';
@@ -6,8 +7,8 @@ import { InputError } from '../core/errors.ts';
 import { describeFailure, isTransient } from './failure.ts';
 import { callWording } from './history.ts';
 import { type ToolInvocation, withNamespace } from './identity.ts';
-import { asText, isObject } from './json.ts';
-import { isRefusal, REFUSAL } from './outcome.ts';
+import { isObject, restoreOddValues } from './json.ts';
+import { isRefusal, outcomeOf, REFUSAL } from './outcome.ts';
 import { Ledger, type RepeatOptions, type Streak } from './repeats.ts';
 import { rewriteList } from './rewrite.ts';
 
@@ -17,18 +18,39 @@ type NamedCall = ToolInvocation & { input?: unknown; args?: unknown; namespace?:
 export type GuardedCall =
   NamedCall | { function: NamedCall } | { custom: NamedCall } | { toolName: string; input?: unknown; args?: unknown };
 
+interface PlainCall {
+  name: string;
+  arguments: string;
+}
+
 const ARGUMENT_KEYS = ['arguments', 'input', 'args'];
 
 /** All that a call with no arguments may hold. */
 const BOOKKEEPING = ['name', 'toolName', 'namespace', 'type', 'id', 'call_id', 'toolCallId'];
 
-function plain(given: GuardedCall): ToolInvocation {
+function withoutWhatJsonLacks(_: string, value: unknown): unknown {
+  if (value instanceof Map || value instanceof Set) return [...value];
+  return typeof value === 'bigint' ? `${value}` : value;
+}
+
+/** Of any value that a program may hold, even one that holds itself, as an HTTP client's response does. */
+function textOf(value: unknown): string {
+  if (typeof value === 'string') return value;
+  try {
+    return restoreOddValues(JSON.stringify(value, withoutWhatJsonLacks) ?? '');
+  } catch {
+    return inspect(value);
+  }
+}
+
+function plain(given: GuardedCall): PlainCall {
   const outer: Record<string, unknown> = isObject(given) ? given : {};
   const call = [outer.function, outer.custom].find(isObject) ?? outer;
   const tool = call.name ?? call.toolName;
   if (typeof tool !== 'string') throw new InputError('The guard needs a call with a name: { name, arguments }.');
   const name = withNamespace(tool, call);
-  if (ARGUMENT_KEYS.some((key) => key in call)) return { name, arguments: call.arguments ?? call.input ?? call.args };
+  if (ARGUMENT_KEYS.some((key) => key in call))
+    return { name, arguments: textOf(call.arguments ?? call.input ?? call.args ?? {}) };
   // Otherwise every call to the tool would look the same, and one failure would ban them all.
   const unknown = Object.keys(call).find((key) => !BOOKKEEPING.includes(key) && call[key] !== undefined);
   if (unknown)
@@ -36,16 +58,22 @@ function plain(given: GuardedCall): ToolInvocation {
       `The guard does not know the key "${unknown}" of a call to ${name}. Give { name, arguments }.`,
     );
   // These two may as well be its arguments.
-  return { name, arguments: { id: call.id, type: call.type } };
+  return { name, arguments: textOf({ id: call.id, type: call.type }) };
 }
 
 /** What a tool gave or threw, with the status and the cause that an error keeps beside its message. */
 function inWords(given: unknown, depth = 0): string {
   if (!isObject(given)) return `${given ?? ''}`;
-  const { message, cause, error, detail, response, status, statusCode, code } = given;
-  const statuses = [status, statusCode, code].filter(Boolean).map((each) => `status ${each}`);
+  const { name, message, cause, error, detail, response, status, statusCode, status_code, code } = given;
+  const statuses = [status, statusCode, status_code, code].filter(Boolean).map((each) => `status ${each}`);
   const inner = depth < 2 ? [error, detail, cause, response].map((each) => inWords(each, depth + 1)) : [];
-  return [message, ...statuses, ...inner].filter(Boolean).join('\n');
+  // A class may say all that there is to say, as RateLimitError does.
+  return [message, ...statuses, ...inner, name].filter(Boolean).join('\n');
+}
+
+/** Many tools throw nothing, and give an error as their result. The audit and the rewrite read it in the same way. */
+function reportsFailure(call: PlainCall, text: string): boolean {
+  return outcomeOf({ kind: 'call', source: {}, ...call }, { kind: 'result', source: {}, text }) === 'inferred';
 }
 
 /** An editor that wants a file read first is right to be called again. */
@@ -69,7 +97,10 @@ export interface Guard {
   refusal(call: GuardedCall): string | undefined;
   /** `error` is text, or whatever the tool threw. */
   failed(call: GuardedCall, error: unknown): void;
-  /** It lifts every ban if the call may have changed something, if its `result` has changed, or if no call is given. */
+  /**
+   * It lifts every ban if the call may have changed something, if its `result` has changed, or if no call is given. A
+   * `result` that reports an error is a failure.
+   */
   succeeded(call?: GuardedCall, result?: unknown): void;
   /** The user may have changed the world, or may want the call again, so this lifts every ban. */
   userSpoke(): void;
@@ -95,7 +126,7 @@ export function guardOf(harness: Harness, options: GuardOptions, ledger = new Le
   const refusalsNow = (): number => (refusals.state === ledger.state ? refusals.count : 0);
 
   /** `succeeded` may be handed a tool's result, as in `.then(guard.succeeded)`. That names no call. */
-  function callIn(given: GuardedCall | undefined): ToolInvocation | undefined {
+  function callIn(given: GuardedCall | undefined): PlainCall | undefined {
     try {
       return given && plain(given);
     } catch {
@@ -124,8 +155,10 @@ export function guardOf(harness: Harness, options: GuardOptions, ledger = new Le
     succeeded(given, result) {
       const call = callIn(given);
       writing = undefined;
-      if (call) ledger.succeeded(call, asText(result));
-      else ledger.changed();
+      const text = textOf(result);
+      if (!call) ledger.changed();
+      else if (reportsFailure(call, text)) ledger.failed(call, text);
+      else ledger.succeeded(call, text);
     },
     userSpoke: () => ledger.changed(),
     // Only a plug-in's harness gives a promise, and none has this ban.

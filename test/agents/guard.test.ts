@@ -51,9 +51,13 @@ describe('the guard', () => {
       'HTTP 503',
       'Request failed with status code 502',
       '429 slow down',
+      'database is locked',
+      { name: 'ThrottlingException' },
+      { status_code: 500 },
     ];
     expect(passing.filter((error) => allowed({}, error) !== 3)).toEqual([]);
     expect(allowed({}, 'SyntaxError: invalid syntax at line 503')).toBe(1);
+    expect(allowed({}, 'cannot parse temporary.txt')).toBe(1);
   });
 
   it.each([
@@ -70,6 +74,28 @@ describe('the guard', () => {
       undefined,
     ]);
     expect(() => guard.refusal({ id: 'a' })).toThrow(InputError);
+  });
+
+  it.each([
+    ['Error: no such file', true],
+    [{ isError: true, content: [{ type: 'text', text: 'No.' }] }, true],
+    [{ exitCode: 2, stderr: 'No.' }, true],
+    [{ exitCode: 0, stdout: 'Error: in the log' }, false],
+  ])('judges the result %j of a tool that throws nothing', (result, isRefused) => {
+    const guard = createGuard();
+    const build = { name: 'build', arguments: {} };
+    guard.succeeded(build, result);
+    expect(guard.refusal(build) !== undefined).toBe(isRefused);
+  });
+
+  it('takes values that JSON lacks', () => {
+    const guard = createGuard();
+    const callsOf = (n) => [BigInt(n), new Set([n]), new Map([['n', n]])].map((id) => ({ name: 'get', args: { id } }));
+    const response = {};
+    response.request = response;
+    guard.succeeded(call, response);
+    for (const each of callsOf(1)) guard.failed(each, 'no');
+    expect([1, 2].map((n) => callsOf(n).filter(guard.refusal).length)).toEqual([3, 0]);
   });
 
   it('tells long ids apart, and compares arguments that are not JSON as text', () => {
