@@ -75,8 +75,7 @@ it("keeps the user's words, and what an error says", () => {
   ]);
   expect(audit(JSON.stringify(messages))).toMatchObject({ failedCalls: 1, rejected: 1 });
   const text = JSON.stringify(rewriteTranscript(messages, 'abstract'));
-  expect(text).toMatch(/use pnpm.*the total is 305, but 255 was paid/);
-  expect(text).not.toContain('W81723');
+  expect(text).toMatch(/use pnpm.*pay with order \\"W81723\\": Error: for … the total is 305, but 255 was paid/);
 });
 
 it('keeps a thinking block only after exactly what came before it', () => {

@@ -133,10 +133,13 @@ it('gives a budget to a Claude that has no adaptive thinking', async () => {
   expect(sent[1]).toMatchObject({ max_tokens: 4096, thinking: { type: 'enabled', budget_tokens: 3072 } });
 });
 
-it.each(['', '/v1', '/v1/', '/v1/messages'])("finds Anthropic's path under a base URL that ends in %j", async (path) => {
-  const { api } = await ask('anthropic', ({ say }) => say('D'), { path });
-  expect(api.requests[0].path).toBe('/v1/messages');
-});
+it.each(['', '/v1', '/v1/', '/v1/messages'])(
+  "finds Anthropic's path under a base URL that ends in %j",
+  async (path) => {
+    const { api } = await ask('anthropic', ({ say }) => say('D'), { path });
+    expect(api.requests[0].path).toBe('/v1/messages');
+  },
+);
 
 it("refuses Ollama's OpenAI API, which passes over the neutral samplers", async () => {
   const { message } = await failureOf('openai', ({ sayWith }) => sayWith('D', { system_fingerprint: 'fp_ollama' }));
