@@ -103,6 +103,8 @@ export interface Scoring {
 export interface Model extends Partial<Scoring> {
   info: ModelInfo;
   can: Abilities;
+  /** Of a model that can hide. */
+  architecture?: { layers: number; heads: number };
   /** How many replies a server may be asked for at once. */
   concurrency?: number;
   /** Throws for a prompt of a kind that this one model cannot take, though its back end can. */
@@ -183,6 +185,7 @@ export function modelWith(model: Model, changes: Partial<Model>): Model {
   return {
     info: model.info,
     can: model.can,
+    architecture: model.architecture,
     concurrency: model.concurrency,
     notices: model.notices,
     noticesOn: model.noticesOn?.bind(model),

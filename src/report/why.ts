@@ -34,7 +34,7 @@ export function whySentence({ noun, logprob, parts }: Omit<Why, 'context'>): str
     : `No part that was hidden takes much off ${chance}, which is ${percentOf(logprob)}`;
   const error = parts.find((part) => part.name === 'error' && part !== strongest);
   if (!error) return `${opening}.`;
-  const verb = { rise: 'raises it to', fall: 'lowers it to', none: 'leaves it at' }[
+  const verb = { rise: 'raises it to', fall: 'lowers it to', none: 'takes it to' }[
     changeBetween(logprob, error.logprob)
   ];
   return `${opening}; hiding the error ${verb} ${percentOf(error.logprob)}.`;

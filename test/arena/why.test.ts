@@ -107,7 +107,7 @@ const whyWith = (now, chances) => ({
 it.each([
   [
     whyWith(0.6, { move: 0.1, error: 0.58, board: 0.3 }),
-    'Hiding the failed move lowers the chance of the same move again from 60% to 10%; hiding the error leaves it at 58%.',
+    'Hiding the failed move lowers the chance of the same move again from 60% to 10%; hiding the error takes it to 58%.',
   ],
   [
     whyWith(0.6, { move: 0.5, error: 0.2 }),

@@ -143,6 +143,29 @@ export function curves(entries: Entry[], axes: CurveAxes): Chart {
   return { config, width: WIDTH, height: 240, layer: layers } as Chart;
 }
 
+/** A cell for each attention head, with the layers from left to right. White is no change. */
+export function headMap(effects: { head: [layer: number, head: number]; change: number }[]): Chart {
+  const values = effects.map(({ head: [layer, head], change }) => ({ layer, head, change }));
+  const most = Math.max(0, ...values.map(({ change }) => Math.abs(change)));
+  const place = (name: string): object => ({
+    field: name,
+    type: 'ordinal',
+    axis: { labelAngle: 0, labelOverlap: true, ticks: false, domain: false },
+  });
+  const scale = { domain: [-most, 0, most], range: [COLOURS[0], '#ffffff', COLOURS[1]], interpolate: 'lab' };
+  const color = field('change', {
+    scale,
+    legend: { title: 'change in log-probability, nats', titleFontWeight: 400, titleLimit: 300 },
+  });
+  const mark = { type: 'rect', stroke: '#e8e8ec', strokeWidth: 0.5, aria: false };
+  return {
+    config,
+    width: WIDTH,
+    height: { step: 14 },
+    ...layer(values, mark, { x: place('layer'), y: place('head'), color }),
+  } as Chart;
+}
+
 /** Titled charts as the small panels of one figure, three to a row. Each group of them shares its scales. */
 export function panels(groups: [title: string, chart: Chart][][], width: number, height: number): Chart {
   const vconcat = groups.map((group) => ({
