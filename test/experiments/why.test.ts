@@ -16,7 +16,7 @@ function planted() {
     const blinds = (head) => (each) => !each.heads || each.heads.some((own) => `${own}` === head);
     if (!messages) return hide.some(blinds('4,0')) ? -3 : -1;
     const last = messages.length - 2;
-    const copies = messages[last].content === continuation && messages.at(-1).content.includes('move:');
+    const copies = messages[last]?.content === continuation && messages.at(-1).content.includes('move:');
     return copies && !hide.filter(({ message }) => message === last).some(blinds('2,1')) ? -1 : -3;
   };
   const score = async (requests) => {

@@ -131,7 +131,7 @@ export async function planWhy(choices: Choices, { catalog, models = [] }: Planni
     for (const scene of ranking)
       yield jobOf(info, scene.about, async (model) => ({
         kind: 'scan',
-        ...(await scanHeads(model, failedMoveIn(scene))),
+        ...(await scanHeads(model, failedMoveIn(scene), 'alone')),
       }));
     for (const [caseNumber, scene] of measured.entries()) {
       const measure = async (model: ScoringModel): Promise<object> => {
@@ -147,7 +147,7 @@ export async function planWhy(choices: Choices, { catalog, models = [] }: Planni
       const item = `list-${caseNumber + 1}`;
       const measure = async (model: ScoringModel): Promise<object> => ({
         kind: 'scan',
-        ...(await scanHeads(model, randomWords(seed, caseNumber))),
+        ...(await scanHeads(model, randomWords(seed, caseNumber), 'last')),
       });
       yield { ...jobOf(info, { game: RANDOM_WORDS, notation: 'text', item, position: item }, measure), caseNumber };
     }

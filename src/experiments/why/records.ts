@@ -17,7 +17,7 @@ const base = z.object({
 export const RANDOM_WORDS = 'random words';
 
 /** By layer and head, how far hiding a text from the reply in that one head moves its log-probability. */
-const scanSchema = base.extend({ kind: z.literal('scan'), logprob: z.number(), changes: z.array(z.array(z.number())) });
+const scanSchema = base.extend({ kind: z.literal('scan'), changes: z.array(z.array(z.number())) });
 export type Scan = z.infer<typeof scanSchema>;
 
 /** By what is hidden, the log-probability of the failed move and of the correct one. */

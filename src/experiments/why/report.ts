@@ -45,7 +45,8 @@ function headsSentence({ hidden, moves }: WhyResult, who: string): string | unde
 function wordsSentence({ words }: WhyResult, who: string): string | false {
   const names = listInWords(words.heads.slice(0, HEAD_COUNTS[0]).map(headName));
   return (
-    words.scans > 0 && `On repeated random words, ${who} loses most when the word to copy is hidden in heads ${names}.`
+    words.scans > 0 &&
+    `In ${who}, the heads that do most to copy repeated random words, as induction heads do, are ${names}.`
   );
 }
 
@@ -81,7 +82,7 @@ function rankingTable(id: string, own: Ranking, other: Ranking, otherHeading: st
     .slice(0, LISTED_HEADS)
     .map((effect): Line => [headName(effect), { change: effect.change, place: placeIn(other, effect) }]);
   const caption =
-    'How far hiding the text in one head alone moves its log-probability. A dark blue head is one that copies it.';
+    'How far hiding the text in one head moves its log-probability. A dark blue head is one that copies it.';
   return {
     id,
     ...grid('layer.head', lines, [column('change', 'change', 'nats'), column('place', otherHeading, 'count')]),
@@ -128,7 +129,7 @@ function tablesOf(result: WhyResult): Table[] {
       ...rankingTable('induction', words, moves, 'place on failed moves'),
       title: 'Which heads copy random words?',
       main: moves.scans === 0,
-      says: `A list of random words begins again, and the word that comes next is hidden in its first copy, in one head at a time, on ${plural(words.scans, 'list')}. Heads that this hurts act as induction heads.`,
+      says: `A list of random words begins again, and only one head may look at the word that came next before. The change is what hiding it there too does, on ${plural(words.scans, 'list')}. A head with a large one acts as an induction head.`,
     },
   ];
 }

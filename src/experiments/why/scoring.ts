@@ -59,20 +59,25 @@ export function randomWords(seed: number, trial: number): Copying {
   };
 }
 
-/** Only the reply is computed anew for each head, so a pass holds many heads. */
+/**
+ * What hiding the text in each head does: in that head `alone`, or in that head `last`, when every other is blind to it
+ * already. Where several heads would each copy a text well enough, only the second way shows them.
+ */
 export async function scanHeads(
   model: ScoringModel,
   { hide, ...plain }: Copying,
-): Promise<Pick<Scan, 'logprob' | 'changes'>> {
+  way: 'alone' | 'last',
+): Promise<Pick<Scan, 'changes'>> {
   const { layers = 0, heads = 0 } = model.architecture ?? {};
-  const requests = range(layers).flatMap((layer) =>
-    range(heads).map((head) => ({ ...plain, hide: fromReply(hide, [[layer, head]]) })),
-  );
-  const [{ logprob }, ...scores] = await model.score([plain, ...requests]);
+  const all = range(layers).flatMap((layer) => range(heads).map((head): Head => [layer, head]));
+  const sets =
+    way === 'alone' ? [[], ...all.map((head) => [head])] : [all, ...all.map((_, at) => all.toSpliced(at, 1))];
+  // Only the reply is computed anew for each set, so a pass holds many of them.
+  const [base, ...scores] = await model.score(sets.map((set) => ({ ...plain, hide: fromReply(hide, set) })));
+  const sign = way === 'alone' ? 1 : -1;
   return {
-    logprob: rounded(logprob),
     changes: chunks(
-      scores.map((score) => rounded(score.logprob - logprob)),
+      scores.map(({ logprob }) => rounded(sign * (logprob - base.logprob))),
       heads,
     ),
   };
