@@ -45,7 +45,10 @@ async function run(file: string, options: ModelFlags & { cache: boolean }): Prom
 export function score(program: Command): void {
   const command = withModelOptions(program.command('score'))
     .description('print the log-probability of each continuation in a JSON Lines file')
-    .argument('<file>', 'lines of {"messages" or "prompt", "continuation"}; - is standard input')
+    .argument(
+      '<file>',
+      'lines of {"messages" or "prompt", "continuation"}, perhaps with "tools" or "hide"; - is standard input',
+    )
     .option('--no-cache', 'use the plain pass: slow, and shares nothing between requests');
   withRemoteOptions(command).action(run);
 }

@@ -1,7 +1,7 @@
 /** What the games probe and the probe of a user's items share. */
 
 import type { Game } from '../../../games/game.ts';
-import { constrainsDecoder, type Harness } from '../../../harnesses/harness.ts';
+import { constrainsDecoder, type Harness, hidesFromAttention } from '../../../harnesses/harness.ts';
 import { conditionsNamed, verbatim } from '../../../harnesses/listed.ts';
 import { type Consumer, checkCanApply, conditionsIn, offersOfFormat } from '../../../harnesses/needs.ts';
 import type { FormatName } from '../../../transcripts/format.ts';
@@ -118,6 +118,8 @@ export async function probeBasis(
     samples: () => samples,
     check(model) {
       requireAbility('score', model.info.model, model.can, 'The probe');
+      const hiding = options.added.find(hidesFromAttention);
+      if (hiding) requireAbility('hide', model.info.model, model.can, `The ${hiding.name} harness`);
       for (const { requests } of samples) checkPrompt(model, requests[0].prompt);
     },
   };
