@@ -62,7 +62,10 @@ it('finds a planted head on some positions, and confirms it on the others agains
     [1, 2],
     [3, 4, 5, 6, 7, 8],
   ]);
-  const sets = model.asked.map(({ hide }) => hide?.[0].heads).filter((heads) => heads?.length > 1);
+  const sets = model.asked
+    .filter(({ prompt }) => prompt.messages)
+    .map(({ hide }) => hide?.[0].heads)
+    .filter((heads) => heads?.length > 1);
   expect(new Set(sets.map((heads) => new Set(heads.map(String)).size))).toEqual(new Set([4, 12]));
 });
 
