@@ -8,12 +8,12 @@ export const verbatim: Harness = { name: 'verbatim', summary: 'keeps the move an
 export const harnesses: readonly Harness[] = [
   { name: 'clean', summary: 'erases the failure', trace: 'clean' },
   verbatim,
-  { name: 'instruction', summary: 'verbatim, told not to repeat', trace: 'verbatim', instructs: true },
+  { name: 'instruction', summary: 'keeps it, and says not to repeat', trace: 'verbatim', instructs: true },
   { name: 'abstract', summary: 'describes it without the move', trace: 'abstract' },
-  { name: 'ban', summary: 'verbatim, and bans the move', trace: 'verbatim', decoder: 'ban' },
-  { name: 'abstract-ban', summary: 'abstract, and bans the move', trace: 'abstract', decoder: 'ban' },
-  { name: 'echo', summary: 'verbatim, and quotes the move', trace: 'echo' },
-  { name: 'legal', summary: 'abstract, then legal moves only', trace: 'abstract', decoder: 'legal' },
+  { name: 'ban', summary: 'keeps it, and bans the move', trace: 'verbatim', decoder: 'ban' },
+  { name: 'abstract-ban', summary: 'describes it, and bans the move', trace: 'abstract', decoder: 'ban' },
+  { name: 'echo', summary: 'keeps it; the error quotes it too', trace: 'echo' },
+  { name: 'legal', summary: 'describes it; forces a legal move', trace: 'abstract', decoder: 'legal' },
 ];
 
 /** Only a local model can play it, so nothing does by default. */

@@ -37,25 +37,25 @@ function movedTo(before: number, after: number): string {
   const from = percentOf(before);
   const to = percentOf(after);
   const change = changeBetween(before, after);
-  if (change !== 'none') return `${change === 'rise' ? 'raised' : 'lowered'} it from ${from} to ${to}`;
-  return from === to ? `left it at ${to}` : `hardly moved it, from ${from} to ${to}`;
+  if (change !== 'none') return `${change === 'rise' ? 'raised' : 'lowered'} its chance from ${from} to ${to}`;
+  return from === to ? `left its chance at ${to}` : `hardly moved its chance, from ${from} to ${to}`;
 }
 
 const isSame = (a: number, b: number): boolean => Math.abs(a - b) < 1e-3;
 
 /** Which trace a lane kept is read from the scores, so that it holds for any harness. */
 function whatItsTraceDid({ pre, fail, abstract, kept }: Gain, noun: string): string {
-  const plain = `the ${noun} with its error would have left it at ${percentOf(fail)}`;
+  const plain = `the ${noun} with its error would give ${percentOf(fail)}`;
   if (isSame(kept, fail))
-    return `Its trace ${movedTo(pre, kept)}; a description alone would have left it at ${percentOf(abstract)}.`;
-  if (isSame(kept, pre)) return `It left no trace, so it is as likely as before, at ${percentOf(pre)}; ${plain}.`;
-  return `${isSame(kept, abstract) ? 'Its description' : "This lane's trace"} ${movedTo(pre, kept)}; ${plain}.`;
+    return `Seeing that ${movedTo(pre, kept)}; a description alone would give ${percentOf(abstract)}.`;
+  if (isSame(kept, pre)) return `The model is not told, so it is as likely as before, at ${percentOf(pre)}; ${plain}.`;
+  return `${isSame(kept, abstract) ? 'Describing it' : 'This feedback'} ${movedTo(pre, kept)}; ${plain}.`;
 }
 
 /** `isBarred` says that the lane's decoder cannot write the move again here. */
 export function explainFailure(entry: AttemptEntry, isBarred: boolean): string[] {
   const sentences = [whatHappened(entry)];
   if (entry.gain) sentences.push(whatItsTraceDid(entry.gain, entry.toolCalls ? 'call' : 'move'));
-  if (isBarred) sentences.push('The decoder now bars it.');
+  if (isBarred) sentences.push('It is now banned here.');
   return sentences;
 }

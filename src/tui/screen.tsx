@@ -37,7 +37,7 @@ function Body({ state, ...area }: Area & { state: State }): ReactElement {
     return <EditorView show={show} editor={overlay} loading={loading} {...area} />;
   const form =
     overlay?.kind === 'form' ? (room: Area): ReactElement => <FormView form={overlay.form} {...room} /> : undefined;
-  if (!show || loading) return form?.(area) ?? <LoadingView loading={loading} {...area} />;
+  if (!show || loading) return form?.(area) ?? <LoadingView loading={loading} introduces={!show} {...area} />;
   if (overlay?.kind === 'probe')
     return <ProbeView result={overlay.result} unit={show.kind === 'agent' ? 'call' : 'turn'} {...area} />;
   if (show.kind === 'agent') return form?.(area) ?? <AgentView show={show} {...area} />;

@@ -180,27 +180,24 @@ describe('a failure in a sentence', () => {
   it.each([
     [
       [2, 40, 3, 40],
-      'a1 failed: it flips no disc. Its trace raised it from 2.0% to 40%; a description alone would have left it at 3.0%.',
+      'a1 failed: it flips no disc. Seeing that raised its chance from 2.0% to 40%; a description alone would give 3.0%.',
     ],
-    [[94, 28, 40, 28], 'lowered it from 94% to 28%'],
-    [[97, 97.3, 40, 97.3], 'Its trace left it at 97%'],
-    [[0.01, 0.04, 1, 0.04], 'left it at <0.1%'],
-    [[60, 20, 30, 60], 'It left no trace, so it is as likely as before, at 60%'],
-    [
-      [60, 20, 30, 30],
-      'Its description lowered it from 60% to 30%; the move with its error would have left it at 20%.',
-    ],
+    [[94, 28, 40, 28], 'lowered its chance from 94% to 28%'],
+    [[97, 97.3, 40, 97.3], 'left its chance at 97%'],
+    [[0.01, 0.04, 1, 0.04], 'left its chance at <0.1%'],
+    [[60, 20, 30, 60], 'The model is not told, so it is as likely as before, at 60%'],
+    [[60, 20, 30, 30], 'Describing it lowered its chance from 60% to 30%; the move with its error would give 20%.'],
   ])('for %j', (percents, words) => expect(explained(percents)).toContain(words));
 
   it('stands whole at 80×24, and says "backfired" of a real rise only', () => {
     const screen = showing(readEpisode('replays/othello-typed.jsonl'));
     screen.press('home', ']');
     expect(wordsIn(screen.rows())).toContain(
-      'raised it from 2.3% to 11%; a description alone would have left it at 2.8%.',
+      'raised its chance from 2.3% to 11%; a description alone would give 2.8%.',
     );
     expect(screen.text()).toContain('backfired');
     screen.press('end');
-    expect(wordsIn(screen.rows())).toContain('hardly moved it, from 91% to 94%');
+    expect(wordsIn(screen.rows())).toContain('hardly moved its chance, from 91% to 94%');
     expect(screen.text()).not.toContain('backfired');
   });
 });

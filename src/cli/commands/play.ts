@@ -17,6 +17,7 @@ import type { MenuChoice } from '../../store/choice.ts';
 import { openArena, printLive, type ViewOptions, wantsScreen, withViewOptions } from '../arena.ts';
 import { withOptions } from '../flags.ts';
 import { type ModelFlags, SERVERS, withModelOptions, withRemoteOptions } from '../model-options.ts';
+import { openingFor } from '../opening.ts';
 import { tell } from '../output.ts';
 import type { PluginOptions } from '../plugin-options.ts';
 
@@ -44,11 +45,16 @@ async function run(options: PlayOptions, { args, parent }: Command): Promise<voi
   const { checkPlan, startEpisode } = await import('../../arena/episode.ts');
   const remembered = await rememberedChoice(options);
   const { catalog } = options;
-  const usual = (!options.variant && remembered.harnesses) || [DEFAULT_HARNESS];
+  const opening = wantsScreen(options) ? openingFor(options, remembered) : {};
+  const usual = (!options.variant && remembered.harnesses) || opening.harnesses || [DEFAULT_HARNESS];
   const { names, own } = chosenHarnesses(options, usual, catalog);
   const chosen = chosenSettings(options, own, tell, catalog);
   const game = chosen.game ?? impliedGame(chosen) ?? remembered.game;
-  const plan = { settings: withDefaults({ ...chosen, game }, catalog), harnesses: names, catalog };
+  const plan = {
+    settings: withDefaults({ ...chosen, game: game ?? opening.game }, catalog),
+    harnesses: names,
+    catalog,
+  };
   const named = options.model ?? remembered.model ?? DEFAULT_MODEL;
   // A folder's own name may hold a comma.
   const models = existsSync(named) || !named.includes(',') ? [named] : nameList(named);
@@ -69,7 +75,11 @@ export function play(program: Command): void {
     .allowExcessArguments()
     .description('open the arena (the default); without a terminal, play one episode and print it')
     .option('--game <name>', `${GAME_NAMES} (default: each in turn)`)
-    .option('--harness <names>', `${HARNESS_NAMES}; several play side by side (default: ${DEFAULT_HARNESS})`, nameList)
+    .option(
+      '--harness <names>',
+      `${HARNESS_NAMES}; several play side by side (default: ${DEFAULT_HARNESS}; with no options, the screen sets legal beside it)`,
+      nameList,
+    )
     .option('--temperature <t>', 'sample at this temperature, seeded (default: 0, greedy)', nonNegative)
     .option('--save <file>', 'also write the episode to this file');
   withRemoteOptions(

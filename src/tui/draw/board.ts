@@ -72,7 +72,7 @@ export function glyphOf(board: Board, symbol: string, { ascii, colours }: Look):
 
 interface Square {
   symbol: string;
-  logprob?: number;
+  probability: number;
   hasFailed: boolean;
   isLastMove: boolean;
   isDark: boolean;
@@ -112,30 +112,51 @@ function textureOf(probability: number): string {
   return probability < 0.4 ? '▒' : '▓';
 }
 
-function drawSquare(style: BoardStyle, square: Square, scale: Area): Stroke[][] {
+const isEmptyIn = ({ pieces }: Board, { symbol }: Square): boolean => pieces[symbol]?.tone === 'floor';
+const isHotIn = (board: Board, square: Square): boolean =>
+  square.probability >= (isEmptyIn(board, square) ? FAINT : PLAIN);
+const crossOf = ({ hasFailed }: Square): string => (hasFailed ? '✗' : '');
+
+/** A number stands whole or not at all. */
+function labelOf(board: Board, square: Square, { width, height }: Area): string {
+  const { probability } = square;
+  const hasNumber = height > 1 ? isHotIn(board, square) : width > 2 && probability >= PLAIN && isEmptyIn(board, square);
+  const whole = `${crossOf(square)}${Math.min(99, Math.round(100 * probability))}%`;
+  return hasNumber && whole.length <= width ? whole : crossOf(square);
+}
+
+/** Where two labels of a row would run together, the failed move's stays, or else the likelier one's. */
+function labelsOf(board: Board, squares: Square[], scale: Area): string[] {
+  const labels = squares.map(() => '');
+  const rankOf = ({ hasFailed, probability }: Square): number => Number(hasFailed) + probability;
+  const touch = (left = '', right = ''): boolean =>
+    !centredIn(left, scale.width).endsWith(' ') && !centredIn(right, scale.width).startsWith(' ');
+  for (const [index, square] of [...squares.entries()].sort(([, a], [, b]) => rankOf(b) - rankOf(a))) {
+    const label = labelOf(board, square, scale);
+    if (!touch(labels[index - 1], label) && !touch(label, labels[index + 1])) labels[index] = label;
+  }
+  return labels;
+}
+
+function drawSquare(style: BoardStyle, square: Square, label: string, scale: Area): Stroke[][] {
   const { board, surface, look } = style;
-  const { symbol, logprob = Number.NEGATIVE_INFINITY, hasFailed } = square;
+  const { symbol, probability, hasFailed } = square;
   const { width, height } = scale;
   const ink = inkOf(style, symbol, square.isDark, square.isLastMove);
   const piece = (rows: number): Stroke[][] =>
     pieceRows(style, square, { width, height: rows }).map((text) => [{ text, ...ink }]);
-  const probability = Math.exp(logprob);
-  const isEmpty = board.pieces[symbol]?.tone === 'floor';
-  const isHot = probability >= (isEmpty ? FAINT : PLAIN);
-  const hasNumber = isHot && (height > 1 || probability >= PLAIN);
+  const isHot = isHotIn(board, square);
   if (!isHot && !hasFailed) return piece(height);
 
   const heat: Ink = surface ? { color: 'whiteBright', backgroundColor: heatColour(probability, look), bold: true } : {};
   const fill = surface || !isHot ? ' ' : textureOf(probability);
-  const cross = hasFailed ? '✗' : '';
-  const percent = hasNumber ? `${Math.min(99, Math.round(100 * probability))}%` : '';
-  const label = [cross + percent, cross + percent.slice(0, -1), cross].find((text) => text.length <= width) ?? '';
   const hot = (text: string): Stroke[] => [{ text: centredIn(text, width, fill), ...heat }];
-  if (isEmpty) return range(height).map((row) => hot(row === Math.floor((height - 1) / 2) ? label : ''));
+  if (isEmptyIn(board, square))
+    return range(height).map((row) => hot(row === Math.floor((height - 1) / 2) ? label : ''));
   if (height > 1) return [...piece(height - 1), hot(label)];
   const [[{ text }]] = piece(1);
   const middle = { text: text[width - 2], ...ink };
-  return [[{ text: fill.repeat(width - 2), ...heat }, middle, { text: cross || fill, ...heat }]];
+  return [[{ text: fill.repeat(width - 2), ...heat }, middle, { text: label || fill, ...heat }]];
 }
 
 /** The part of a long side that is shown, round the square where play is. */
@@ -162,20 +183,21 @@ export function drawBoard({ board, odds, lastMove, failedAt }: MarkedBoard, room
   const picture: Stroke[][] = [];
   if (board.columns) picture.push([label(), ...columns.map((column) => label(board.columns?.[column], scale.width))]);
   for (const row of rows) {
-    const squares = columns.map((column) => {
+    const squares = columns.map((column): Square => {
       const place = `${row},${column}`;
-      const square = {
+      return {
         symbol: board.cells[row][column] ?? ' ',
-        logprob: logprobs.get(place),
+        probability: Math.exp(logprobs.get(place) ?? Number.NEGATIVE_INFINITY),
         hasFailed: `${failedAt}` === place,
         isLastMove: `${lastMove}` === place,
         isDark: (row + column) % 2 === 1,
       };
-      return drawSquare(style, square, scale);
     });
+    const labels = labelsOf(board, squares, scale);
+    const drawn = squares.map((square, index) => drawSquare(style, square, labels[index], scale));
     for (const line of range(scale.height)) {
       const name = line === Math.floor((scale.height - 1) / 2) ? board.rows?.[row] : '';
-      picture.push([label(name), ...squares.flatMap((square) => square[line])]);
+      picture.push([label(name), ...drawn.flatMap((square) => square[line])]);
     }
   }
   return picture.map(joined);

@@ -158,6 +158,10 @@ export function FlatteningChart({ lanes, ...area }: Area & { lanes: NamedLane[] 
     plot.note('lowered', 'right', 0);
     return <Picture rows={plot.picture(['0%', 'before', '100%'])} />;
   }
-  const title = ["each failure's chance, before and after its trace", 'before and after its trace', 'before and after'];
+  const title = [
+    "each failure's chance, before and after the feedback",
+    'before and after the feedback',
+    'before and after',
+  ];
   return <ChartPanel title={title} keys={[...new Set(marks.map(({ key }) => key))]} draw={draw} {...area} />;
 }

@@ -63,10 +63,10 @@ export function sentencesOn(show: GameShow, failure: AttemptEntry): string[] {
   );
 }
 
-function describeGain(event: Gain, width: number): string {
+function describeGain(event: Gain, noun: string, width: number): string {
   const { gain, copy, sem } = splitGain(event);
   const parts = `G ${signed(gain)}  Δcopy ${signed(copy)}  Δsem ${signed(sem)}`;
-  return firstThatFits([`the move and its error, in nats: ${parts}`, `${parts} nats`, parts], width);
+  return firstThatFits([`the ${noun} and its error, in nats: ${parts}`, `${parts} nats`, parts], width);
 }
 
 /** A failure's scores come a moment after it. Until then the one before it stays, so that the panel does not flicker. */
@@ -99,7 +99,7 @@ export function FailurePanel({ show, ...area }: Area & { show: GameShow }): Reac
   const hasRoom = wrappedLines(sentencesThatFit(sentences, width, height), width).length + FIGURES <= height;
   return (
     <Panel
-      title={`turn ${turn}: ${backfired ? '▲ the trace backfired' : 'the last failure'}`}
+      title={`turn ${turn}: ${backfired ? '▲ the feedback backfired' : 'the last failure'}`}
       tone={backfired ? 'bad' : 'dim'}
       {...area}
     >
@@ -108,7 +108,7 @@ export function FailurePanel({ show, ...area }: Area & { show: GameShow }): Reac
       {gain && hasRoom && (
         <>
           <Chances gain={gain} width={width} />
-          <Words tone="dim">{describeGain(gain, width)}</Words>
+          <Words tone="dim">{describeGain(gain, failure.toolCalls ? 'call' : 'move', width)}</Words>
         </>
       )}
     </Panel>

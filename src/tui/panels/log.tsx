@@ -23,9 +23,23 @@ export function shortReply(entry: AttemptEntry, width: number): string {
   return firstThatFits([replyText(entry), ...(entry.moves.length > 0 ? [entry.moves.join(' ')] : [])], width);
 }
 
+/** A reply that failed only in another position may be worth a new try, so it is not shouted at. */
+function repeatText({ repeats, repeatsHere }: AttemptEntry, elsewhere: string): string {
+  if (repeats === 0) return '';
+  return repeatsHere ? `REPEAT ×${repeats + 1}` : elsewhere;
+}
+
+function RepeatTag({ entry: { repeatsHere }, text }: { entry: AttemptEntry; text: string }): ReactElement {
+  return (
+    <Words tone={repeatsHere ? 'bad' : 'warn'} bold={repeatsHere} inverse={repeatsHere}>
+      {text}
+    </Words>
+  );
+}
+
 function AttemptRow({ entry, width }: { entry: AttemptEntry; width: number }): ReactElement {
-  const { turn, verdict, why, repeats, failed, actor, inherited } = entry;
-  const repeat = repeats > 0 ? `REPEAT ×${repeats + 1}` : '';
+  const { turn, verdict, why, failed, actor, inherited } = entry;
+  const repeat = repeatText(entry, width > 44 ? 'again, on a new board' : 'new board');
   const room = width - 6 - (repeat ? repeat.length + 1 : 0);
   const reply = shortReply(entry, repeat ? room : room - 8);
   const replyWidth = Math.min(room, Math.max(2, textWidth(reply)));
@@ -44,11 +58,7 @@ function AttemptRow({ entry, width }: { entry: AttemptEntry; width: number }): R
         </Words>
         <Words tone={failed ? undefined : 'dim'}>{said}</Words>
       </Box>
-      {repeat && (
-        <Words tone="bad" bold inverse>
-          {repeat}
-        </Words>
-      )}
+      {repeat && <RepeatTag entry={entry} text={repeat} />}
     </Inline>
   );
 }
@@ -84,7 +94,9 @@ function CallRows({ entry }: { entry: AttemptEntry }): ReactElement {
             <Words bold grows>
               {text}
             </Words>
-            {repeats > 0 && text === answer && <Words tone="bad" bold inverse>{`REPEAT ×${repeats + 1}`}</Words>}
+            {repeats > 0 && text === answer && (
+              <RepeatTag entry={entry} text={repeatText(entry, 'again, after a change')} />
+            )}
           </Inline>
           <Inline paddingLeft={6}>
             <Words tone={failed ? undefined : 'dim'} grows>

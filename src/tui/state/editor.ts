@@ -75,7 +75,10 @@ export function openEditor(state: State, given: GameShow): State {
         label: 'then add',
         value: harness.ending ?? '',
         free: true,
-        hint: () => 'Try "Choose a different move." or "Legal moves: {moves}."',
+        hint: () =>
+          laneInView(show).task
+            ? 'Try "Do not repeat {failed}." or "Try something else."'
+            : 'Try "Choose a different move." or "Legal moves: {moves}."',
       },
     ],
   };

@@ -44,7 +44,7 @@ function listedLanes({ header, playback, catalog, lane: chosen }: GameShow): Lis
     const summary = harnessSummary(header.lanes[index].harness, catalog, header.settings.variants);
     return {
       name: names[index],
-      summary: lane.task?.tools ? summary.replace('the move', 'the call') : summary,
+      summary: lane.task?.tools ? summary.replace(/\bmove\b/, 'call') : summary,
       lane,
       isChosen: index === chosen,
       parting: turn > 0 ? differs : [''],
@@ -54,10 +54,15 @@ function listedLanes({ header, playback, catalog, lane: chosen }: GameShow): Lis
 
 /** The one bar of a lane is its repeats, so the lane that repeats the most never looks the safest. */
 function Repeats({ lane, width }: { lane: Lane; width: number }): ReactElement {
-  const { attempts, repeats, unreadable } = tally(lane);
+  const { attempts, repeats, repeatsHere, unreadable } = tally(lane);
   if (mostlyUnreadable({ attempts, unreadable }))
     return <Words tone="warn">{firstThatFits(['most replies are unreadable', 'mostly unreadable'], width)}</Words>;
-  const said = `${plural(repeats, 'repeat')}`.padEnd(10);
+  if (repeats > 0 && repeatsHere === 0) {
+    const count = plural(repeats, 'repeat');
+    const ways = lane.task ? [`${count}, after a change`] : [`${count}, on a new board`, `${repeats} on a new board`];
+    return <Words tone="warn">{firstThatFits([...ways, count], width)}</Words>;
+  }
+  const said = plural(repeats, 'repeat').padEnd(10);
   return (
     <Inline>
       <Words bold tone={repeats > 0 ? 'bad' : undefined}>
@@ -75,6 +80,22 @@ function describeScore(lane: Lane, width: number): string {
   return firstThatFits([`${legal}, ${outcomeWords[lane.outcome]}`, lane.task ? lane.outcome : legal], width);
 }
 
+/** The repeats and the score, on one line. */
+function ScoreLine({ lane, width }: { lane: Lane; width: number }): ReactElement {
+  const score = describeScore(lane, Math.max(15, width / 3));
+  const rest = width - Math.max(14, score.length) - 1;
+  return (
+    <Inline>
+      <Box width={rest}>
+        <Repeats lane={lane} width={rest} />
+      </Box>
+      <Words tone="dim" width={width - rest - 1} right>
+        {score}
+      </Words>
+    </Inline>
+  );
+}
+
 function replyMark(entry: AttemptEntry): string {
   if (entry.toolCalls?.length === 0 && !entry.failed) return STOP_MARK;
   const reply = shortReply(entry, 5);
@@ -87,7 +108,11 @@ function Replies({ attempts, width }: { attempts: AttemptEntry[]; width: number 
   return (
     <Inline width={width}>
       {shown.toReversed().map((entry) => (
-        <Words key={entry.turn} tone={VERDICTS[entry.verdict].tone} bold={entry.repeats > 0}>
+        <Words
+          key={entry.turn}
+          tone={entry.repeats > 0 && !entry.repeatsHere ? 'warn' : VERDICTS[entry.verdict].tone}
+          bold={entry.repeatsHere}
+        >
           {replyMark(entry)}
         </Words>
       ))}
@@ -102,7 +127,6 @@ function LaneRows({
   height,
 }: Area & { listed: ListedLane; nameWidth: number }): ReactElement {
   const { name, summary, lane, isChosen } = listed;
-  const score = 15;
   return (
     <Box flexDirection="column" height={height} flexShrink={0}>
       <Inline>
@@ -119,12 +143,7 @@ function LaneRows({
         </Inline>
       )}
       <Inline paddingLeft={1}>
-        <Box width={width - score - 2}>
-          <Repeats lane={lane} width={width - score - 2} />
-        </Box>
-        <Words tone="dim" width={score} right>
-          {describeScore(lane, score)}
-        </Words>
+        <ScoreLine lane={lane} width={width - 1} />
       </Inline>
     </Box>
   );
@@ -138,9 +157,18 @@ interface LanesProps extends Area {
 
 const SENTENCE_ROWS = 3;
 
+/** Where there is no room for the failure's panel. */
+function LastFailure({ show, width, height }: Area & { show: GameShow }): ReactElement {
+  const failure = failureToExplain(laneInView(show));
+  return (
+    <Box height={height} marginX={1} flexDirection="column">
+      {failure && <Sentences sentences={sentencesOn(show, failure)} width={width - 2} height={height} />}
+    </Box>
+  );
+}
+
 function InRows({ show, lanes, explains, width, height }: LanesProps & { lanes: ListedLane[] }): ReactElement {
   const chosen = laneInView(show);
-  const failure = failureToExplain(chosen);
   const sentence = explains && height - 2 - 3 * lanes.length >= SENTENCE_ROWS ? SENTENCE_ROWS : 0;
   const top = height - sentence;
   const board = boardPanelWidth(chosen.board, { width: Math.max(30, width - 56), height: top });
@@ -164,58 +192,91 @@ function InRows({ show, lanes, explains, width, height }: LanesProps & { lanes: 
           ))}
         </Panel>
       </Box>
-      <Box height={sentence} marginX={1} flexDirection="column">
-        {failure && <Sentences sentences={sentencesOn(show, failure)} width={width - 2} height={sentence} />}
-      </Box>
+      <LastFailure show={show} width={width} height={sentence} />
     </Box>
   );
 }
 
-/** The rows of a column that are not its board or its replies. */
-const SUMMARY_ROWS = 2;
-const SCORE_ROWS = 3;
-const FEWEST_REPLIES = 5;
+/** From these widths on, a column's summary and score take one row each, and its replies stand beside its board. */
+const WIDE_COLUMN = 40;
+const SPLIT_COLUMN = 80;
+const REPLIES_WIDTH = 44;
+const FEWEST_REPLIES = 3;
 const TASK_ROWS = 8;
 
 function LaneColumn({ listed, ...area }: Area & { listed: ListedLane }): ReactElement {
   const { name, summary, lane, isChosen, parting } = listed;
   const { width, height } = inside(area);
-  const room = { width, height: height - SUMMARY_ROWS - SCORE_ROWS - FEWEST_REPLIES };
-  const board = lane.board ? boardSize(lane.board, room).height : Math.min(room.height, TASK_ROWS);
+  const isWide = area.width >= WIDE_COLUMN;
+  const isSplit = area.width >= SPLIT_COLUMN && !lane.task;
+  const summaryRows = isWide ? 1 : 2;
+  const partingRows = Number(area.height >= LOWEST_COLUMN);
+  const middle = height - summaryRows - (isWide ? 1 : 2) - partingRows;
+  const room = isSplit ? { width: width - REPLIES_WIDTH, height: middle } : { width, height: middle - FEWEST_REPLIES };
+  const board = lane.board ? boardSize(lane.board, room).height : Math.min(Math.floor(middle / 3), TASK_ROWS);
+  const replies = isSplit ? { width: REPLIES_WIDTH, height: middle } : { width, height: middle - board };
+  const title = isChosen ? `▸${name}` : name;
   return (
-    <Panel title={isChosen ? `▸${name}` : name} tone={isChosen ? 'accent' : 'dim'} {...area}>
-      <Box height={SUMMARY_ROWS} flexDirection="column" flexShrink={0}>
-        <Sentences sentences={[summary]} tone="dim" width={width} height={SUMMARY_ROWS} />
+    <Panel
+      title={[`${title}, after a failure:`, title].slice(isWide ? 0 : 1)}
+      tone={isChosen ? 'accent' : 'dim'}
+      {...area}
+    >
+      <Box height={summaryRows} flexDirection="column" flexShrink={0}>
+        {isWide ? (
+          <Words width={width}>{summary}</Words>
+        ) : (
+          <Sentences sentences={[summary]} width={width} height={summaryRows} />
+        )}
       </Box>
-      {lane.task ? (
-        <TaskView task={lane.task} width={width} height={board} />
+      <Box flexDirection={isSplit ? 'row' : 'column'} flexShrink={0}>
+        {lane.task ? (
+          <TaskView task={lane.task} width={width} height={board} />
+        ) : (
+          <BoardPicture lane={lane} width={room.width} height={board} />
+        )}
+        <Entries entries={attemptsOf(lane)} {...replies} />
+      </Box>
+      {isWide ? (
+        <ScoreLine lane={lane} width={width} />
       ) : (
-        <BoardPicture lane={lane} width={width} height={board} />
+        <>
+          <Repeats lane={lane} width={width} />
+          <Words>{describeScore(lane, width)}</Words>
+        </>
       )}
-      <Entries entries={attemptsOf(lane)} width={width} height={height - SUMMARY_ROWS - SCORE_ROWS - board} />
-      <Repeats lane={lane} width={width} />
-      <Words>{describeScore(lane, width)}</Words>
-      <Words tone="dim">{firstThatFits(parting, width)}</Words>
+      {partingRows > 0 && <Words tone="dim">{firstThatFits(parting, width)}</Words>}
     </Panel>
   );
 }
 
 const NARROWEST_COLUMN = 23;
 const LOWEST_COLUMN = 22;
+const LOWEST_WIDE_COLUMN = 16;
 const LOWEST_CHART = 10;
 
-function InColumns({ show, lanes, width, height }: LanesProps & { lanes: ListedLane[] }): ReactElement {
+const lowestColumn = (width: number): number => (width >= WIDE_COLUMN ? LOWEST_WIDE_COLUMN : LOWEST_COLUMN);
+
+function InColumns({ show, lanes, explains, width, height }: LanesProps & { lanes: ListedLane[] }): ReactElement {
   const edge = (index: number): number => Math.round((index * width) / lanes.length);
   const lower = height >= LOWEST_COLUMN + LOWEST_CHART ? Math.max(LOWEST_CHART, Math.round(height * 0.32)) : 0;
+  const sentence =
+    explains && lower === 0 && height - SENTENCE_ROWS >= lowestColumn(width / lanes.length) ? SENTENCE_ROWS : 0;
   const failure = Math.max(50, Math.round(width * 0.3));
   const flattening = width >= 150 ? Math.round((width - failure) * 0.42) : 0;
   return (
     <Box flexDirection="column">
       <Box>
         {lanes.map((listed, index) => (
-          <LaneColumn key={index} listed={listed} width={edge(index + 1) - edge(index)} height={height - lower} />
+          <LaneColumn
+            key={index}
+            listed={listed}
+            width={edge(index + 1) - edge(index)}
+            height={height - lower - sentence}
+          />
         ))}
       </Box>
+      <LastFailure show={show} width={width} height={sentence} />
       {lower > 0 && (
         <Box>
           <FailurePanel show={show} width={failure} height={lower} />
@@ -229,6 +290,7 @@ function InColumns({ show, lanes, width, height }: LanesProps & { lanes: ListedL
 
 export function LanesView(props: LanesProps): ReactElement {
   const lanes = listedLanes(props.show);
-  const hasRoom = props.width >= NARROWEST_COLUMN * lanes.length && props.height >= LOWEST_COLUMN;
+  const each = props.width / lanes.length;
+  const hasRoom = each >= NARROWEST_COLUMN && props.height >= lowestColumn(each);
   return hasRoom ? <InColumns lanes={lanes} {...props} /> : <InRows lanes={lanes} {...props} />;
 }

@@ -5,12 +5,28 @@ import { Bar, Inline, Paragraph, Words } from '../components/words.tsx';
 import type { Area } from '../draw/cells.ts';
 import type { Loading } from '../state/state.ts';
 
+const INTRODUCTION = [
+  "When a language model's move fails, it is shown the move and an error.",
+  'Here you see how likely it then is to do the same again, and what helps.',
+];
+
 /** The screen while there is nothing to watch. */
-export function LoadingView({ loading, ...area }: Area & { loading?: Loading }): ReactElement {
+export function LoadingView({
+  loading,
+  introduces,
+  ...area
+}: Area & { loading?: Loading; introduces?: boolean }): ReactElement {
   const progress = loading?.progress;
   const share = progress && progress.stage !== 'load' ? progress.done / progress.total : undefined;
   return (
     <Box {...area} flexDirection="column" alignItems="center" justifyContent="center" rowGap={1}>
+      {loading && introduces && (
+        <Box flexDirection="column" alignItems="center" marginBottom={1}>
+          {INTRODUCTION.map((line) => (
+            <Words key={line}>{line}</Words>
+          ))}
+        </Box>
+      )}
       {loading ? (
         <Paragraph bold>{loading.name}</Paragraph>
       ) : (
