@@ -17,7 +17,7 @@ export const harnesses: readonly Harness[] = [
 ];
 
 /** Only a local model can play it, so nothing does by default. */
-export const blind: Harness = { name: 'blind', summary: 'verbatim, with the move unseen', trace: 'blind' };
+export const blind: Harness = { name: 'blind', summary: 'keeps it, but hides the move', trace: 'blind' };
 
 /** For tool tasks. Alone it is `verbatim`, and before another name, as in `must-call-ban`, it is that harness. */
 export const MUST_CALL = 'must-call';

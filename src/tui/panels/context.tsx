@@ -2,28 +2,30 @@ import { Box, Text } from 'ink';
 import type { ReactElement } from 'react';
 import type { Segment } from '../../core/events.ts';
 import { inside, Panel } from '../components/panel.tsx';
-import { Words } from '../components/words.tsx';
-import type { Area } from '../draw/cells.ts';
+import type { Area, Ink } from '../draw/cells.ts';
 import { safe } from '../draw/text.ts';
 import { contextLines } from '../state/context.ts';
 
-const MARKS = {
-  added: { sign: '+', tone: 'good', color: 'green' },
-  removed: { sign: '-', tone: 'bad', color: 'red' },
-  hidden: { sign: '~', tone: 'accent', color: 'cyan' },
-} as const;
+/** A line has in its margin the sign of its first piece that has one. */
+interface Piece {
+  text: string;
+  sign?: string;
+  ink?: Ink;
+}
 
-function ContextLine({ pieces }: { pieces: Segment[] }): ReactElement {
-  const mark = pieces.find((piece) => piece.mark)?.mark;
+function Line({ pieces }: { pieces: Piece[] }): ReactElement {
+  const signed = pieces.find(({ sign }) => sign);
   return (
     <Box flexShrink={0}>
-      <Words width={2} bold tone={mark && MARKS[mark].tone}>
-        {mark ? MARKS[mark].sign : ' '}
-      </Words>
+      <Box width={1} marginRight={1} flexShrink={0}>
+        <Text bold {...signed?.ink}>
+          {signed?.sign ?? ' '}
+        </Text>
+      </Box>
       <Text>
-        {pieces.map((piece, index) => (
-          <Text key={index} color={piece.mark && MARKS[piece.mark].color}>
-            {safe(piece.text)}
+        {pieces.map(({ text, ink }, index) => (
+          <Text key={index} {...ink}>
+            {safe(text)}
           </Text>
         ))}
       </Text>
@@ -31,30 +33,47 @@ function ContextLine({ pieces }: { pieces: Segment[] }): ReactElement {
   );
 }
 
+interface ScrolledProps extends Area {
+  title: string[];
+  lines: Piece[][];
+  /** How many lines the view is scrolled up from the end. */
+  back: number;
+}
+
+export function ScrolledText({ title, lines, back, ...area }: ScrolledProps): ReactElement {
+  const { height } = inside(area);
+  const end = lines.length - back;
+  const isAtStart = back > 0 && end < height;
+  const shown = isAtStart ? lines.slice(0, height) : lines.slice(Math.max(0, end - height), end);
+  return (
+    <Panel title={title} justifyContent={isAtStart ? 'flex-start' : 'flex-end'} {...area}>
+      {shown.map((pieces, index) => (
+        <Line key={index} pieces={pieces} />
+      ))}
+    </Panel>
+  );
+}
+
+const MARKS = {
+  added: { sign: '+', ink: { color: 'green' } },
+  removed: { sign: '-', ink: { color: 'red' } },
+  hidden: { sign: '~', ink: { color: 'cyan' } },
+};
+
 interface ContextProps extends Area {
   segments: Segment[];
   turn: number;
-  /** How many lines the view is scrolled up from the end. */
   back?: number;
 }
 
 export function ContextPanel({ segments, turn, back = 0, ...area }: ContextProps): ReactElement {
-  const { height } = inside(area);
   // A segment holds a line or more, so only the last ones can be in view.
-  const lines = contextLines(segments.slice(-2 * (height + back + 1)));
-  const end = lines.length - back;
-  const isAtStart = back > 0 && end < height;
-  const shown = isAtStart ? lines.slice(0, height) : lines.slice(Math.max(0, end - height), end);
-  const name = turn > 0 ? `exact context of turn ${turn}` : 'exact context';
+  const last = segments.slice(-2 * (area.height + back));
+  const lines = contextLines(last.map((segment) => ({ ...segment, ...(segment.mark && MARKS[segment.mark]) })));
+  const name = turn > 0 ? `what the model reads at turn ${turn}` : 'what the model reads';
   const hasHidden = segments.some(({ mark }) => mark === 'hidden');
   const marked = segments.some(({ mark }) => mark)
-    ? [`${name} (against verbatim: + added, - removed${hasHidden ? ', ~ unseen' : ''})`]
+    ? [`${name} (the harness: + added, - removed${hasHidden ? ', ~ hid' : ''})`]
     : [];
-  return (
-    <Panel title={[...marked, name]} justifyContent={isAtStart ? 'flex-start' : 'flex-end'} {...area}>
-      {shown.map((pieces, index) => (
-        <ContextLine key={index} pieces={pieces} />
-      ))}
-    </Panel>
-  );
+  return <ScrolledText title={[...marked, name]} lines={lines} back={back} {...area} />;
 }

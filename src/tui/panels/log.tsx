@@ -39,7 +39,7 @@ function RepeatTag({ entry: { repeatsHere }, text }: { entry: AttemptEntry; text
 
 function AttemptRow({ entry, width }: { entry: AttemptEntry; width: number }): ReactElement {
   const { turn, verdict, why, failed, actor, inherited } = entry;
-  const repeat = repeatText(entry, width > 44 ? 'again, on a new board' : 'new board');
+  const repeat = repeatText(entry, width > 44 ? 'again, on a new board' : '↻ new board');
   const room = width - 6 - (repeat ? repeat.length + 1 : 0);
   const reply = shortReply(entry, repeat ? room : room - 8);
   const replyWidth = Math.min(room, Math.max(2, textWidth(reply)));
@@ -154,7 +154,7 @@ function EntryRow({ entry, width }: { entry: LaneEntry; width: number }): ReactE
 export function Entries({ entries, width, height }: Area & { entries: LaneEntry[] }): ReactElement {
   const count = asManyAsFit(entries.toReversed(), (entry) => rowsOf(entry, width), height).length;
   return (
-    <Box flexDirection="column" height={height} flexShrink={0} overflowY="hidden">
+    <Box flexDirection="column" width={width} height={height} flexShrink={0} overflowY="hidden">
       {entries.slice(-Math.max(1, count)).map((entry, index) => (
         <EntryRow key={index} entry={entry} width={width} />
       ))}

@@ -1,13 +1,13 @@
 /** The exact context as lines. What a harness removed is no part of it, so that stands on lines of its own. */
 import type { Segment } from '../../core/events.ts';
 
-export function contextLines(segments: Segment[]): Segment[][] {
-  const lines: Segment[][] = [[]];
-  let removed: Segment[][] = [];
-  for (const { text, mark } of segments) {
-    const pieces = text.split('\n');
-    if (mark === 'removed') {
-      removed.push(...pieces.map((piece) => [{ text: piece, mark }]));
+export function contextLines<Piece extends Segment>(segments: Piece[]): Piece[][] {
+  const lines: Piece[][] = [[]];
+  let removed: Piece[][] = [];
+  for (const segment of segments) {
+    const pieces = segment.text.split('\n');
+    if (segment.mark === 'removed') {
+      removed.push(...pieces.map((text) => [{ ...segment, text }]));
       continue;
     }
     for (const [index, piece] of pieces.entries()) {
@@ -15,7 +15,7 @@ export function contextLines(segments: Segment[]): Segment[][] {
         lines.push(...removed, []);
         removed = [];
       }
-      if (piece) lines[lines.length - 1].push({ text: piece, mark });
+      if (piece) lines[lines.length - 1].push({ ...segment, text: piece });
     }
   }
   return [...lines, ...removed];
