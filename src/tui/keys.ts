@@ -39,15 +39,23 @@ export const bindings = [
   { command: 'seek', scope: 'playback', keys: [...'0123456789'], help: 'jump along the timeline' },
   { command: 'nextLane', scope: 'lanes', keys: ['tab', 'down'], help: 'the next lane', footer: ['lane', 4] },
   { command: 'lastLane', scope: 'lanes', keys: ['up'], help: 'the lane before' },
-  { command: 'toggleLane', scope: 'lanes', keys: ['enter'], help: 'open or close the lane', footer: ['open', 4] },
-  { command: 'context', scope: 'game', keys: ['c'], help: 'the exact context', footer: ['context', 6] },
+  { command: 'toggleLane', scope: 'lanes', keys: ['enter'], help: 'one lane in full, or all', footer: ['open', 4] },
+  { command: 'why', scope: 'game', keys: ['w'], help: 'why might it repeat?', footer: ['why?', 2] },
+  { command: 'context', scope: 'game', keys: ['c'], help: 'what the model reads', footer: ['context', 6] },
   { command: 'charts', scope: 'game', keys: ['v'], help: 'the charts', footer: ['charts', 5] },
-  { command: 'edit', scope: 'game', keys: ['e'], help: "edit the failure's feedback", footer: ['edit', 3] },
+  { command: 'edit', scope: 'game', keys: ['e'], help: 'reword the error, and see', footer: ['edit', 3] },
   { command: 'playOn', scope: 'ended', keys: ['x'], help: 'play on past the turn limit', footer: ['play on', 1] },
-  { command: 'probe', scope: 'game', keys: ['p'], help: 'probe the last failure', footer: ['probe', 8] },
-  { command: 'fork', scope: 'game', keys: ['f'], help: 'fork from this turn', footer: ['fork', 7] },
+  { command: 'probe', scope: 'game', keys: ['p'], help: 'try other kinds of feedback', footer: ['probe', 8] },
+  { command: 'fork', scope: 'game', keys: ['f'], help: 'go on from here, with changes', footer: ['fork', 7] },
   { command: 'type', scope: 'game', keys: ['t'], help: "type the model's next move", footer: ['type', 4] },
-  { command: 'probeCall', scope: 'agent', keys: ['p'], help: 'agent: probe the last failure', footer: ['probe', 4] },
+  { command: 'why', scope: 'agent', keys: ['w'], help: 'agent: why might it repeat?', footer: ['why?', 3] },
+  {
+    command: 'probeCall',
+    scope: 'agent',
+    keys: ['p'],
+    help: 'agent: try other kinds of feedback',
+    footer: ['probe', 4],
+  },
   {
     command: 'nextConversation',
     scope: 'conversations',
@@ -56,11 +64,11 @@ export const bindings = [
     footer: ['conversation', 4],
   },
   { command: 'lastConversation', scope: 'conversations', keys: ['up'], help: 'agent: the conversation before' },
-  { command: 'oppose', scope: 'live', keys: ['o'], help: 'play the opponent, or stop' },
+  { command: 'oppose', scope: 'live', keys: ['o'], help: 'be the opponent, or stop' },
   { command: 'nextGame', scope: 'live', keys: ['g'], help: 'restart: next game', footer: ['game', 11] },
   { command: 'nextHarness', scope: 'live', keys: ['h'], help: 'restart: next harness', footer: ['harness', 11] },
   { command: 'nextSeed', scope: 'live', keys: ['n'], help: 'restart: next seed', footer: ['seed', 12] },
-  { command: 'sideBySide', scope: 'live', keys: ['a'], help: 'restart: five side by side', footer: ['compare', 7] },
+  { command: 'sideBySide', scope: 'live', keys: ['a'], help: 'restart: five harnesses', footer: ['compare', 7] },
   { command: 'restart', scope: 'live', keys: ['r'], help: 'restart as it is' },
   {
     command: 'move',
@@ -121,9 +129,6 @@ export const bindings = [
   { command: 'help', scope: 'always', keys: ['?'], help: 'help', footer: ['help', 0] },
   { command: 'quit', scope: 'always', keys: ['q', 'ctrl+c'], help: 'quit', footer: ['quit', 0] },
 ] as const satisfies readonly Binding[];
-
-/** These show their few keys in the footer, and not in the help. */
-export const SELF_EXPLAINING: Scope[] = ['library', 'form', 'scroll', 'editor', 'tour', 'agent', 'conversations'];
 
 export type Command = (typeof bindings)[number]['command'];
 

@@ -26,20 +26,22 @@ import { LoadingView } from './views/loading.tsx';
 import { ProbeView } from './views/probe.tsx';
 import { RoutingView } from './views/routing.tsx';
 import { TourView } from './views/tour.tsx';
+import { WhyView } from './views/why.tsx';
 
 const SMALLEST: Size = { columns: 80, rows: 24 };
 
 function Body({ state, ...area }: Area & { state: State }): ReactElement {
   const { overlay, show, library, loading, tour } = state;
-  if (overlay?.kind === 'help') return <HelpView {...area} />;
+  if (overlay?.kind === 'help') return <HelpView state={state} {...area} />;
   if (overlay?.kind === 'library' && library) return <LibraryView library={library} {...area} />;
   if (overlay?.kind === 'editor' && show?.kind === 'game')
     return <EditorView show={show} editor={overlay} loading={loading} {...area} />;
   const form =
     overlay?.kind === 'form' ? (room: Area): ReactElement => <FormView form={overlay.form} {...room} /> : undefined;
   if (!show || loading) return form?.(area) ?? <LoadingView loading={loading} introduces={!show} {...area} />;
-  if (overlay?.kind === 'probe')
-    return <ProbeView result={overlay.result} unit={show.kind === 'agent' ? 'call' : 'turn'} {...area} />;
+  const unit = show.kind === 'agent' ? 'call' : 'turn';
+  if (overlay?.kind === 'probe') return <ProbeView result={overlay.result} unit={unit} {...area} />;
+  if (overlay?.kind === 'why') return <WhyView why={overlay.result} back={overlay.back} unit={unit} {...area} />;
   if (show.kind === 'agent') return form?.(area) ?? <AgentView show={show} {...area} />;
   if (show.kind === 'routing') return form?.(area) ?? <RoutingView show={show} {...area} />;
   if (overlay?.kind === 'charts') return <ChartsView show={show} {...area} />;

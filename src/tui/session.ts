@@ -1,13 +1,13 @@
 /** Holds the arena's state, and does what the reducer cannot: waiting, playing a model, and reading and writing files. */
 import { startEpisode } from '../arena/episode.ts';
-import { probeFailure } from '../arena/failure.ts';
+import { probeFailure, whyAt } from '../arena/failure.ts';
 import { tryFeedback } from '../arena/feedback.ts';
 import { InputError, messageOf } from '../core/errors.ts';
 import { type ModelInfo, modelOfLane } from '../core/events.ts';
 import { writeWhole } from '../core/files.ts';
 import { harnessFileText } from '../core/harness.ts';
 import { lanesAfter } from '../core/lane.ts';
-import { probeCall } from '../experiments/audit/scenes.ts';
+import { probeCall, whyOfCall } from '../experiments/audit/scenes.ts';
 import { canScore, type Model } from '../models/model.ts';
 import { rememberChoice } from '../store/choice.ts';
 import { caveatOf, keptInLibrary, type LiveEpisode, type Recording, readEpisode } from '../store/episodes.ts';
@@ -17,7 +17,7 @@ import { HeldModels, type Loader } from './held-models.ts';
 import { selectedIn } from './state/library.ts';
 import { wantsEvents } from './state/playback.ts';
 import { reduce, timerOf } from './state/reducer.ts';
-import type { Action, Effect, Library, State } from './state/state.ts';
+import type { Action, Effect, Library, Overlay, State } from './state/state.ts';
 
 type EffectOf<Type> = Extract<Effect, { type: Type }>;
 
@@ -120,12 +120,23 @@ export class Session {
         return this.dispatch({ type: 'listed', entries: listLibrary(effect.folder) });
       case 'openFile':
         return this.open(readEpisode(effect.path), effect.path);
-      case 'probe':
-        return this.withModel(modelOfLane(effect.point.header, effect.point.lane), async (model, signal) =>
-          this.dispatch({ type: 'probed', result: await probeFailure(model, effect.point, signal) }),
+      case 'askOfMove': {
+        const { question, point } = effect;
+        return this.ask(modelOfLane(point.header, point.lane), async (model, signal) =>
+          question === 'why'
+            ? { kind: 'why', back: 0, result: await whyAt(model, point, signal) }
+            : { kind: 'probe', result: await probeFailure(model, point, signal) },
         );
-      case 'probeCall':
-        return this.probeCall(effect);
+      }
+      case 'askOfCall': {
+        const { question, model: name, conversation, call } = effect;
+        return this.ask(name, async (model, signal) => {
+          if (!canScore(model)) throw new InputError(`${name} gives no probabilities, so it cannot score a failure.`);
+          return question === 'why'
+            ? { kind: 'why', back: 0, result: await whyOfCall(model, conversation, call, signal) }
+            : { kind: 'probe', result: await probeCall(model, conversation, call, signal) };
+        });
+      }
       case 'tryFeedback':
         return this.tryFeedback(effect);
       case 'saveHarness': {
@@ -158,13 +169,15 @@ export class Session {
     }
   }
 
-  private probeCall({ model: name, conversation, call }: EffectOf<'probeCall'>): Promise<void> {
-    const asked = this.state.overlay;
-    return this.withModel(name, async (model, signal) => {
-      if (!canScore(model)) throw new InputError(`${name} gives no probabilities, so it cannot score a failure.`);
-      const result = await probeCall(model, conversation, call, signal);
-      // The user may have gone on to probe another call meanwhile.
-      if (this.state.overlay === asked) this.dispatch({ type: 'probed', result });
+  private ask(
+    wanted: string | ModelInfo,
+    answer: (model: Model, signal: AbortSignal) => Promise<Overlay>,
+  ): Promise<void> {
+    const waiting = this.state.overlay;
+    return this.withModel(wanted, async (model, signal) => {
+      const overlay = await answer(model, signal);
+      // The user may have gone on to ask of another failure meanwhile.
+      if (this.state.overlay === waiting) this.dispatch({ type: 'answered', overlay });
     });
   }
 

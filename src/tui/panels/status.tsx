@@ -76,8 +76,10 @@ function Measures({ show, width }: { show: Show; width: number }): ReactElement 
       : '';
   return (
     <Inline paddingLeft={1}>
-      <Phrases phrases={measuresOf(show)} width={width - 2 - textWidth(right)} />
-      <Words tone="dim">{right}</Words>
+      <Phrases phrases={measuresOf(show)} width={width - 4 - textWidth(right)} />
+      <Words tone="dim" grows right>
+        {right}
+      </Words>
     </Inline>
   );
 }

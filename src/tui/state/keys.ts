@@ -1,6 +1,7 @@
 /** What each key does. */
 import { gameNames, harnessesFor, hasOpponent, SIDE_BY_SIDE } from '../../arena/catalog.ts';
 import { InputError } from '../../core/errors.ts';
+import type { Segment } from '../../core/events.ts';
 import { DEFAULT_HARNESS } from '../../core/settings.ts';
 import { type Command, commandFor, type Scope } from '../keys.ts';
 import { type AgentShow, lastFailedCall, newAgentShow } from './agent.ts';
@@ -22,8 +23,8 @@ import {
   toLastFailure,
   toNextFailure,
 } from './playback.ts';
-import { forkPoint, type GameShow, harnessInView, laneInView, type Show } from './show.ts';
-import { changePlayback, type Library, type Overlay, type State, withEffect } from './state.ts';
+import { forkPoint, type GameShow, harnessInView, laneInView, recordedWhy, type Show } from './show.ts';
+import { changePlayback, type Library, type Overlay, type Question, type State, withEffect } from './state.ts';
 import { toBeat, toggleTour } from './tour.ts';
 
 const PAGE = 15;
@@ -46,6 +47,7 @@ function scopesOfView({ overlay, show, library, tour }: State): Scope[] {
   if (overlay?.kind === 'editor') return ['editor'];
   if (overlay?.kind === 'library') return library?.filtering ? [] : ['library', 'always'];
   if (!show || overlay?.kind === 'help') return ['always'];
+  if (overlay?.kind === 'why') return ['scroll', 'always'];
   if (tour) return ['tour', 'always'];
   if (show.kind === 'agent')
     return ['playback', 'agent', ...(show.file.conversations.length > 1 ? (['conversations'] as const) : []), 'always'];
@@ -102,21 +104,34 @@ function playbackHandlers(state: State, { playback }: Show, key: string): Handle
   };
 }
 
-/** The frame of the context's panel, and the lines above and below it. */
-const ROUND_THE_CONTEXT = 6;
+/** The most rows that stand above and below a scrolled text, with its frame. */
+const ROUND_THE_TEXT = { context: 6, why: 10 };
 
-function scrolled(state: State, show: GameShow, by: number): State {
-  const { overlay, size } = state;
-  if (overlay?.kind !== 'context') return state;
+function scrolled(state: State, by: number): State {
+  const { overlay, show, size } = state;
+  let segments: Segment[];
+  if (overlay?.kind === 'why' && overlay.result) segments = [{ text: overlay.result.context }];
+  else if (overlay?.kind === 'context' && show?.kind === 'game') segments = laneInView(show).context;
+  else return state;
   // One more than the lines that are hidden, since long lines wrap. At that value the view starts at the first line.
-  const most = Math.max(0, contextLines(laneInView(show).context).length - (size.rows - ROUND_THE_CONTEXT)) + 1;
+  const most = Math.max(0, contextLines(segments).length - (size.rows - ROUND_THE_TEXT[overlay.kind])) + 1;
   return { ...state, overlay: { ...overlay, back: Math.max(0, Math.min(most, overlay.back - by)) } };
 }
 
-function probe(state: State, show: GameShow): State {
-  if (state.overlay?.kind === 'probe') return close(state);
-  const point = forkPoint(show, failureInView(show).turn);
-  return withEffect({ ...changePlayback(state, pause), overlay: { kind: 'probe' } }, { type: 'probe', point });
+function waitingFor(state: State, question: Question): State {
+  return {
+    ...changePlayback(state, pause),
+    overlay: question === 'why' ? { kind: 'why', back: 0 } : { kind: 'probe' },
+  };
+}
+
+/** An episode holds its own answer to "why", unless an older Backfire played it. */
+function askOfMove(state: State, show: GameShow, question: Question): State {
+  if (state.overlay?.kind === question) return close(state);
+  const { turn } = failureInView(show);
+  const result = question === 'why' ? recordedWhy(show, turn) : undefined;
+  if (result) return { ...changePlayback(state, pause), overlay: { kind: 'why', back: 0, result } };
+  return withEffect(waitingFor(state, question), { type: 'askOfMove', question, point: forkPoint(show, turn) });
 }
 
 function oppose(state: State, { header }: GameShow): State {
@@ -141,8 +156,8 @@ function gameHandlers(state: State, show: GameShow, key: string): Handlers {
     toggleLane: () => ({ ...state, show: { ...show, open: !show.open } }),
     context: () => toggled(state, { kind: 'context', back: 0 }),
     charts: () => toggled(state, { kind: 'charts' }),
-    scroll: () => scrolled(state, show, DISTANCES[key]),
-    probe: () => probe(state, show),
+    why: () => askOfMove(state, show, 'why'),
+    probe: () => askOfMove(state, show, 'probe'),
     edit: () => openEditor(state, show),
     fork: () => openForm(state, forkForm(show)),
     type: () => openForm(state, typeForm(show)),
@@ -160,16 +175,19 @@ function gameHandlers(state: State, show: GameShow, key: string): Handlers {
   };
 }
 
-function probeCall(state: State, show: AgentShow): State {
-  if (state.overlay?.kind === 'probe') return close(state);
+function askOfCall(state: State, show: AgentShow, question: Question): State {
+  if (state.overlay?.kind === question) return close(state);
   const { model, conversations } = show.file;
   const failed = lastFailedCall(show);
   if (!model) throw new InputError('To score a failure, open this file with --model NAME.');
   if (!failed) throw new InputError('No call has failed so far. ] goes to the next failure.');
-  return withEffect(
-    { ...changePlayback(state, pause), overlay: { kind: 'probe' } },
-    { type: 'probeCall', model, conversation: conversations[show.index], call: failed.call },
-  );
+  return withEffect(waitingFor(state, question), {
+    type: 'askOfCall',
+    question,
+    model,
+    conversation: conversations[show.index],
+    call: failed.call,
+  });
 }
 
 function agentHandlers(state: State, show: AgentShow): Handlers {
@@ -179,7 +197,8 @@ function agentHandlers(state: State, show: AgentShow): Handlers {
     return changePlayback({ ...state, show: next, overlay: undefined }, show.file.proxy ? pause : play);
   }
   return {
-    probeCall: () => probeCall(state, show),
+    why: () => askOfCall(state, show, 'why'),
+    probeCall: () => askOfCall(state, show, 'probe'),
     nextConversation: () => withConversation(1),
     lastConversation: () => withConversation(-1),
   };
@@ -203,12 +222,14 @@ export function press(given: State, key: string): State {
   if (overlay?.kind === 'form') return pressInForm(state, overlay, key);
   if (overlay?.kind === 'editor' && show?.kind === 'game') return pressInEditor(state, show, overlay, key);
   if (overlay?.kind === 'library' && library?.filtering) return { ...state, library: pressInFilter(library, key) };
+  if (overlay?.kind === 'why' && key === 'w') return close(state);
   const handlers: Handlers = {
     ...(show && playbackHandlers(state, show, key)),
     ...(show?.kind === 'game' && gameHandlers(state, show, key)),
     ...(show?.kind === 'agent' && agentHandlers(state, show)),
     ...(library && libraryHandlers(state, library, key)),
     ...(tour && tourHandlers(state, tour.beat)),
+    scroll: () => scrolled(state, DISTANCES[key]),
     pick: () => openForm(state, menuForm(state.next, state.catalog)),
     library: () => openLibrary(state),
     close: () => close(state),

@@ -57,7 +57,7 @@ function opened(state: State, { header, path, events, caveat }: Extract<Action, 
 /** An overlay that belongs to one failure goes with its episode. */
 function stopped(state: State): State {
   const speed = state.tour ? 1 : (state.show?.playback.speed ?? state.speed);
-  const overlay = ['probe', 'editor'].includes(state.overlay?.kind ?? '') ? undefined : state.overlay;
+  const overlay = ['probe', 'why', 'editor'].includes(state.overlay?.kind ?? '') ? undefined : state.overlay;
   return { ...state, speed, overlay, show: undefined, tour: undefined, question: undefined };
 }
 
@@ -94,14 +94,18 @@ function apply(state: State, action: Action): State {
       return { ...state, library: library && { ...library, entries: action.entries } };
     case 'previewed':
       return { ...state, library: library && { ...library, preview: action.preview } };
-    case 'probed':
-      return overlay?.kind === 'probe' ? { ...state, overlay: { ...overlay, result: action.result } } : state;
+    case 'answered':
+      return { ...state, overlay: action.overlay };
     case 'feedbackTried':
       return overlay?.kind === 'editor' ? { ...state, overlay: { ...overlay, tried: action } } : state;
     case 'said':
       return { ...state, message: action.message };
     case 'failed':
-      return { ...state, message: action.message, overlay: overlay?.kind === 'probe' ? undefined : overlay };
+      return {
+        ...state,
+        message: action.message,
+        overlay: ['probe', 'why'].includes(overlay?.kind ?? '') ? undefined : overlay,
+      };
   }
 }
 

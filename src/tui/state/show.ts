@@ -4,12 +4,12 @@ import { basename } from 'node:path';
 import { hasFixedNotation } from '../../../transcripts/formats.ts';
 import type { Catalog } from '../../arena/catalog.ts';
 import type { ForkPoint } from '../../arena/fork.ts';
-import type { GameEvent, GameHeader } from '../../core/events.ts';
+import type { GameEvent, GameHeader, Why } from '../../core/events.ts';
 import { type AttemptEntry, attemptsOf, type Lane, lanesAfter, reduceLanes } from '../../core/lane.ts';
 import type { Recording } from '../../store/episodes.ts';
 import { type RoutingEvent, type RoutingHeader, reduceTrials, type Trial } from '../../store/routing-log.ts';
 import { type AgentShow, agentPacing } from './agent.ts';
-import { newPlayback, type Pacing, type Playback, type PlaybackChange } from './playback.ts';
+import { newPlayback, type Pacing, type Playback, type PlaybackChange, showUpTo } from './playback.ts';
 
 export interface GameShow {
   kind: 'game';
@@ -52,6 +52,14 @@ export const harnessInView = ({ header, lane }: GameShow): string => header.lane
 
 export function lastFailure(lane: Lane): AttemptEntry | undefined {
   return attemptsOf(lane).findLast(({ failed }) => failed);
+}
+
+/** It comes a little after its failure, so the screen may not have reached it. */
+export function recordedWhy(show: GameShow, turn: number): Why | undefined {
+  const index = show.playback.events.findIndex(
+    (event) => event.type === 'why' && event.lane === show.lane && event.turn === turn,
+  );
+  return index < 0 ? undefined : lastFailure(laneInView(withPlayback(show, showUpTo(index + 1))))?.hiding;
 }
 
 /** Whether the model was invited to reason before each move. */

@@ -7,7 +7,7 @@ import type { EpisodePlan } from '../../arena/episode.ts';
 import type { FailureProbe } from '../../arena/failure.ts';
 import type { FeedbackTrial } from '../../arena/feedback.ts';
 import type { ForkPoint } from '../../arena/fork.ts';
-import type { ModelInfo } from '../../core/events.ts';
+import type { ModelInfo, Why } from '../../core/events.ts';
 import type { HarnessData } from '../../core/harness.ts';
 import type { Lane } from '../../core/lane.ts';
 import type { Settings } from '../../core/settings.ts';
@@ -59,6 +59,7 @@ export type Overlay =
   | { kind: 'help' | 'charts' | 'library' }
   /** `back` is how many lines the view is scrolled up from the end. */
   | { kind: 'context'; back: number }
+  | { kind: 'why'; back: number; result?: Why }
   | { kind: 'probe'; result?: FailureProbe }
   /** `resumes` says that the episode was playing when the form opened. */
   | { kind: 'form'; form: Form; resumes: boolean }
@@ -72,6 +73,8 @@ export interface Beat {
   caption: string;
   /** Commands to try. */
   commands?: string[];
+  /** It is shown in place of the recording. */
+  why?: Why;
   /** At the beat's first event. */
   show: GameShow;
   /** It plays up to this many events, and then stays for so many milliseconds. */
@@ -91,13 +94,16 @@ export interface Loading {
   progress?: Progress;
 }
 
+/** What a model can be asked of one failure. Each has an overlay that waits for the answer. */
+export type Question = 'probe' | 'why';
+
 /** Work that the reducer cannot do itself. A model is a name, or the very one that a recording names. */
 export type Effect =
   | { type: 'play'; plan: EpisodePlan; models: (string | ModelInfo)[]; remember?: MenuChoice }
   | { type: 'listLibrary'; folder?: string }
   | { type: 'openFile'; path: string }
-  | { type: 'probe'; point: ForkPoint }
-  | { type: 'probeCall'; model: string; conversation: NamedConversation; call: AgentCall }
+  | { type: 'askOfMove'; question: Question; point: ForkPoint }
+  | { type: 'askOfCall'; question: Question; model: string; conversation: NamedConversation; call: AgentCall }
   | { type: 'tryFeedback'; point: ForkPoint; harness: HarnessData }
   | { type: 'saveHarness'; harness: HarnessData }
   | { type: 'answerOpponent'; move?: string }
@@ -120,7 +126,7 @@ export type Action =
   | { type: 'asked'; legal: Map<string, string> }
   | { type: 'listed'; entries: LibraryEntry[] }
   | { type: 'previewed'; preview: Library['preview'] }
-  | { type: 'probed'; result: FailureProbe }
+  | { type: 'answered'; overlay: Overlay }
   | { type: 'feedbackTried'; harness: HarnessData; trial: FeedbackTrial }
   | { type: 'said'; message: string }
   | { type: 'failed'; message: string };

@@ -16,6 +16,7 @@ import { OddsPanel } from '../panels/odds.tsx';
 import { type GameShow, harnessInView, laneInView } from '../state/show.ts';
 import type { Beat, Tour } from '../state/state.ts';
 import { LanesView } from './lanes.tsx';
+import { WhyPanels } from './why.tsx';
 
 /** A caption keeps to a width that is easy to read. */
 const WIDEST_CAPTION = 116;
@@ -75,11 +76,13 @@ function OneLane({ tour, show, width, height }: TourProps): ReactElement {
 
 export function TourView(props: TourProps): ReactElement {
   const { tour, show, width, height } = props;
-  if (show.open) return <OneLane {...props} />;
+  const beat = tour.beats[tour.beat];
+  if (show.open && !beat.why) return <OneLane {...props} />;
+  const rest = { width, height: height - captionHeight(beat, width) };
   return (
     <Box flexDirection="column">
       <Caption tour={tour} width={width} />
-      <LanesView show={show} width={width} height={height - captionHeight(tour.beats[tour.beat], width)} />
+      {beat.why ? <WhyPanels why={beat.why} {...rest} /> : <LanesView show={show} {...rest} />}
     </Box>
   );
 }

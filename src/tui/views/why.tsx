@@ -54,7 +54,12 @@ function Effects({ why, ...area }: Area & { why: Why }): ReactElement {
         </Inline>
       ))}
       <Inline />
-      <Sentences sentences={KEY.slice(look.colours > 0 ? 0 : 1)} tone="dim" width={width} height={height - rows.length - 1} />
+      <Sentences
+        sentences={KEY.slice(look.colours > 0 ? 0 : 1)}
+        tone="dim"
+        width={width}
+        height={height - rows.length - 1}
+      />
     </Panel>
   );
 }
@@ -68,7 +73,13 @@ export function WhyPanels({ why, back = 0, width, height }: Area & { why: Why; b
   return (
     <Box>
       <Effects why={why} width={left} height={height} />
-      <ScrolledText title={['what the model reads next']} lines={contextLines(pieces)} back={back} width={width - left} height={height} />
+      <ScrolledText
+        title={['what the model reads next']}
+        lines={contextLines(pieces)}
+        back={back}
+        width={width - left}
+        height={height}
+      />
     </Box>
   );
 }
