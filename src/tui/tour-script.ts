@@ -2,12 +2,13 @@
 
 import { join } from 'node:path';
 import { BUILT_IN } from '../arena/catalog.ts';
-import type { GameEvent } from '../core/events.ts';
+import type { GameEvent, Why } from '../core/events.ts';
 import { type AttemptEntry, attemptsOf, type Gain } from '../core/lane.ts';
 import { type Tally, tally } from '../core/measures.ts';
 import { percentOf, plural } from '../core/text.ts';
 import { PACKAGE_FOLDER } from '../core/version.ts';
 import { replyText } from '../report/explanation.ts';
+import { whySentence } from '../report/why.ts';
 import { readEpisode } from '../store/episodes.ts';
 import { showUpTo } from './state/playback.ts';
 import { type GameShow, newShow, withPlayback } from './state/show.ts';
@@ -56,6 +57,7 @@ function typedMove(): Beat[] {
   const footage = new Footage('othello-typed');
   const [typed, ...own] = footage.attempts;
   const [first, last] = [typed, own[own.length - 1]].map(({ gain }) => gain as Gain);
+  const why = typed.hiding as Why;
   const move = replyText(typed);
   const scene = { scene: 1, title: 'a bad move takes over' };
   return [
@@ -67,16 +69,24 @@ function typedMove(): Beat[] {
     },
     {
       ...scene,
-      caption: `${move} fails. The move and its error stay in the model's context. That trace raises the chance of ${move} from ${percentOf(first.pre)} to ${percentOf(first.kept)}.`,
+      caption: `${move} fails, and the model is shown the move and its error. That should put it off. Instead, the chance of ${move} rises from ${percentOf(first.pre)} to ${percentOf(first.kept)}.`,
       ...footage.stretch(footage.after('moves', 2)),
       hold: 6000,
     },
     {
       ...scene,
-      caption: `Now the model plays ${move} itself, ${own.filter(({ repeats }) => repeats > 0).length} times in a row. Each failure adds a trace, and by its last try ${move} stands at ${percentOf(last.pre)}.`,
+      caption: `Now the model plays ${move} itself, ${own.filter(({ repeats }) => repeats > 0).length} times in a row. Each failure stays in the text that it reads, and by its last try ${move} stands at ${percentOf(last.pre)}.`,
       ...footage.stretch(footage.after('moves', 2), footage.after('gain', own.length + 1)),
       speed: 2.5,
       hold: 3000,
+    },
+    {
+      scene: 2,
+      title: 'where the repeat comes from',
+      caption: `We can hide one part of that text at a time from the model. ${whySentence(why)}`,
+      why,
+      ...footage.stretch(footage.end),
+      hold: 10_000,
     },
   ];
 }
@@ -86,17 +96,17 @@ function ownError(): Beat[] {
   const failure = footage.attempts.find(({ failed }) => failed) as AttemptEntry;
   const { pre, kept, turn } = failure.gain as Gain;
   const move = replyText(failure);
-  const scene = { scene: 2, title: 'its own error comes back' };
+  const scene = { scene: 3, title: 'its own error comes back' };
   return [
     {
       ...scene,
-      caption: `In Sokoban, the model makes an error of its own: ${move}, up into a wall. This time the trace hardly moves it, from ${percentOf(pre)} to ${percentOf(kept)}.`,
+      caption: `In Sokoban, the model makes an error of its own: ${move}, up into a wall. This time the error hardly moves its chance, from ${percentOf(pre)} to ${percentOf(kept)}.`,
       ...footage.stretch(footage.after('moves', turn + 1)),
       hold: 6000,
     },
     {
       ...scene,
-      caption: `${move} is still its likeliest move, so it repeats it. In small models, a first trace flattens: on average it lifts unlikely moves, and lowers likely ones too little to stop them.`,
+      caption: `${move} is still its likeliest move, so it repeats it. In small models, a failure tends to lift an unlikely move, and to lower a likely one too little to stop it.`,
       ...footage.stretch(footage.after('attempt', turn + 1)),
       hold: 7000,
     },
@@ -105,20 +115,20 @@ function ownError(): Beat[] {
 
 function harnesses(): Beat[] {
   const footage = new Footage('demo', 1);
-  const scene = { scene: 3, title: 'five ways to handle a failure' };
+  const scene = { scene: 4, title: 'five ways to handle a failure' };
   const [clean, instruction, ban] = ['clean', 'instruction', 'ban'].map((name) => footage.tallyOf(name));
   return [
     {
       ...scene,
       caption:
-        'A harness decides what the context keeps of a failure. Here one model plays the same game under five of them, a lane each. ✓ is a legal move, ✗ a failure and ↻ a repeat.',
+        'What should follow a failure? Here one model plays the same game under five rules, called harnesses. ✓ is a legal move, ✗ a failure and ↻ a repeat. A ban lasts until the board changes, so a move can come back after that.',
       ...footage.stretch(footage.after('context', 1), footage.end),
       speed: 2,
       hold: 1000,
     },
     {
       ...scene,
-      caption: `Erasing the failure gave ${plural(clean.repeats, 'repeat')}, and a rule against repeating gave ${instruction.repeats}. A ban lifts when the board changes, so it gave ${ban.repeats}, and ${ban.repeatsHere} on the same board. It does not make the model's moves legal.`,
+      caption: `Erasing the failure gave ${plural(clean.repeats, 'repeat')}, and asking for none gave ${instruction.repeats}. The ban gave ${ban.repeatsHere} on the same board, and ${ban.repeats - ban.repeatsHere} after a new board had lifted it. But a ban does not teach the game: ${ban.attempts - ban.failures} of its ${ban.attempts} moves were legal.`,
       ...footage.stretch(footage.end),
       hold: 8000,
     },
@@ -128,7 +138,7 @@ function harnesses(): Beat[] {
 function remedy(): Beat[] {
   const footage = new Footage('othello-pick', 1);
   const [plain, cured] = ['verbatim', 'remedy'].map((name) => footage.tallyOf(name));
-  const scene = { scene: 4, title: 'what to do about it' };
+  const scene = { scene: 5, title: 'what to do about it' };
   return [
     {
       ...scene,
@@ -140,10 +150,10 @@ function remedy(): Beat[] {
     },
     {
       ...scene,
-      caption: `In this game, that cut repeats from ${plain.repeats} to ${cured.repeats}. The best wording depends on the model, so search for yours, or ban failed moves if you control the decoder.`,
+      caption: `In this game, that cut repeats from ${plain.repeats} to ${cured.repeats}. The best wording depends on the model, so search for yours, or ban failed moves if you run it yourself.`,
       commands: [
         'backfire remedy --quick --out runs/remedy    # add --model NAME',
-        'backfire                                     # watch live; t types a move',
+        'backfire                                     # watch live; w asks why',
       ],
       ...footage.stretch(footage.end),
       hold: 0,

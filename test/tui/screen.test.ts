@@ -9,7 +9,7 @@ import { explainFailure } from '../../src/report/explanation.ts';
 import { readEpisode } from '../../src/store/episodes.ts';
 import { listLibrary } from '../../src/store/library.ts';
 import { drawBoard } from '../../src/tui/draw/board.ts';
-import { bindings, keyLabel, SELF_EXPLAINING } from '../../src/tui/keys.ts';
+import { bindings, keyLabel } from '../../src/tui/keys.ts';
 import { drawFrame } from '../../src/tui/screen.tsx';
 import { seek } from '../../src/tui/state/playback.ts';
 import { reduce, timerOf } from '../../src/tui/state/reducer.ts';
@@ -134,7 +134,7 @@ describe.each(listLibrary())('the shipped $path', ({ path }) => {
 it('has every key of the table in the manual, and no key twice in a scope', () => {
   const manual = readFileSync('docs/arena.md', 'utf8');
   for (const binding of bindings) expect(manual).toContain(`| \`${keyLabel(binding)}\` | ${binding.help} |`);
-  const watching = bindings.filter(({ scope }) => !SELF_EXPLAINING.includes(scope)).flatMap(({ keys }) => keys);
+  const watching = bindings.filter(({ scope }) => ['always', 'elsewhere', 'playback', 'game', 'lanes', 'live', 'ended'].includes(scope)).flatMap(({ keys }) => keys);
   expect(watching).toEqual([...new Set(watching)]);
 });
 

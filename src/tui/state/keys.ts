@@ -144,7 +144,7 @@ function oppose(state: State, { header }: GameShow): State {
   return { ...state, opposing, message };
 }
 
-function gameHandlers(state: State, show: GameShow, key: string): Handlers {
+function gameHandlers(state: State, show: GameShow): Handlers {
   const { settings, harnesses } = state.next;
   const withLane = (by: number): State => ({
     ...state,
@@ -225,7 +225,7 @@ export function press(given: State, key: string): State {
   if (overlay?.kind === 'why' && key === 'w') return close(state);
   const handlers: Handlers = {
     ...(show && playbackHandlers(state, show, key)),
-    ...(show?.kind === 'game' && gameHandlers(state, show, key)),
+    ...(show?.kind === 'game' && gameHandlers(state, show)),
     ...(show?.kind === 'agent' && agentHandlers(state, show)),
     ...(library && libraryHandlers(state, library, key)),
     ...(tour && tourHandlers(state, tour.beat)),
