@@ -14,6 +14,7 @@ const LOOK = { colours: 3, ascii: false };
 
 const STILLS = [
   { name: 'arena', replay: 'othello-typed', keys: [...'0]]]'], size: { columns: 120, rows: 36 } },
+  { name: 'why', replay: 'othello-typed', keys: [...'0]w'], size: { columns: 100, rows: 28 } },
   { name: 'lanes', replay: 'demo', keys: ['end'], size: { columns: 120, rows: 36 } },
 ];
 

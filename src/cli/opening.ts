@@ -3,7 +3,7 @@ import { episodeOptions } from '../arena/options.ts';
 import { DEFAULT_HARNESS } from '../core/settings.ts';
 import type { MenuChoice } from '../store/choice.ts';
 
-/** The default model got stuck in Othello on every seed that was tried, so no seed is chosen for it. */
+/** Othello is where the default model repeats most. The seed is the usual one, and docs/arena.md says how others go. */
 const OPENING = { game: 'othello', harnesses: [DEFAULT_HARNESS, 'legal'] };
 
 /** With any of these, the opening may not be playable, or not what was asked for. */

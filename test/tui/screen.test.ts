@@ -4,7 +4,9 @@ import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { describe, expect, it } from 'vitest';
 import { defaultEpisode } from '../../src/cli/arena.ts';
+import { openingFor } from '../../src/cli/opening.ts';
 import { emptyLane, reduceLanes } from '../../src/core/lane.ts';
+import { percentOf } from '../../src/core/text.ts';
 import { explainFailure } from '../../src/report/explanation.ts';
 import { readEpisode } from '../../src/store/episodes.ts';
 import { listLibrary } from '../../src/store/library.ts';
@@ -134,7 +136,9 @@ describe.each(listLibrary())('the shipped $path', ({ path }) => {
 it('has every key of the table in the manual, and no key twice in a scope', () => {
   const manual = readFileSync('docs/arena.md', 'utf8');
   for (const binding of bindings) expect(manual).toContain(`| \`${keyLabel(binding)}\` | ${binding.help} |`);
-  const watching = bindings.filter(({ scope }) => ['always', 'elsewhere', 'playback', 'game', 'lanes', 'live', 'ended'].includes(scope)).flatMap(({ keys }) => keys);
+  const watching = bindings
+    .filter(({ scope }) => ['always', 'elsewhere', 'playback', 'game', 'lanes', 'live', 'ended'].includes(scope))
+    .flatMap(({ keys }) => keys);
   expect(watching).toEqual([...new Set(watching)]);
 });
 
@@ -202,6 +206,61 @@ describe('a failure in a sentence', () => {
   });
 });
 
+it("keeps a board's labels whole and apart, at every size", () => {
+  const { board } = readEpisode('replays/othello-verbatim.jsonl').events[0];
+  const chances = fc.array(fc.double({ min: 0.001, max: 1, noNaN: true }), { minLength: 8, maxLength: 8 });
+  fc.assert(
+    fc.property(chances, fc.nat(7), fc.integer({ min: 18, max: 82 }), (row, failed, width) => {
+      const odds = row.map((chance, column) => ({ cell: [0, column], logprob: Math.log(chance) }));
+      const picture = drawBoard(
+        { board, odds, failedAt: [0, failed] },
+        { width, height: 41 },
+        { colours: 3, ascii: false },
+      );
+      const words = picture.flatMap((line) =>
+        line
+          .map(({ text }) => text)
+          .join('')
+          .slice(2)
+          .split(/[ ·]+/),
+      );
+      const labels = words.filter((word) => /[\d✗%]/.test(word));
+      for (const label of labels) expect(label).toMatch(/^(✗|✗?\d\d?%)$/);
+      expect(labels.filter((label) => label.includes('✗'))).toHaveLength(1);
+    }),
+  );
+});
+
+it('tells a repeat on a new board from one on the same board', () => {
+  const { press, text } = showing(readEpisode('replays/demo.jsonl'));
+  press('end', 'up', 'enter');
+  expect(text({ columns: 200, rows: 55 })).toMatch(/Othello · ban.*again, on a new board/s);
+  expect(text({ columns: 200, rows: 55 })).not.toContain('REPEAT');
+});
+
+it('says why from a recording alone, with each part tied to its lines', () => {
+  const recording = readEpisode('replays/othello-typed.jsonl');
+  const { logprob, parts } = recording.events.find(({ type }) => type === 'why');
+  const screen = showing(recording);
+  screen.press('home', ']', 'w');
+  expect(screen.state.effects).toEqual([]);
+  expectIntact(screen.rows(), SMALL);
+  expect(screen.text()).toMatch(new RegExp(`nothing.* ${percentOf(logprob)}`));
+  expect(screen.text()).toMatch(new RegExp(`1 the failed move.* ${percentOf(parts[0].logprob)}`));
+  expect(screen.text()).toMatch(/│ 1 e5.*│ 2 /s);
+  screen.press('home');
+  expect(screen.text()).toContain('<|im_start|>system');
+  screen.press('w');
+  expect(screen.state.overlay).toBeUndefined();
+});
+
+it('opens on a remedy beside verbatim only when nothing but a seed is chosen', () => {
+  expect(openingFor({ seed: 4, threads: 1 }, {})).toEqual({ game: 'othello', harnesses: ['verbatim', 'legal'] });
+  for (const options of [{ model: 'openai:any' }, { format: 'ragen' }, { level: 'a.sok' }, { harness: ['ban'] }])
+    expect(openingFor(options, {})).toEqual({});
+  expect(openingFor({}, { harnesses: ['clean'] })).toEqual({});
+});
+
 it.each([1, 3])('keeps a wall and a piece off the shade, at colour level %i and at every size', (colours) => {
   const { board } = readEpisode('replays/sokoban-verbatim.jsonl').events[0];
   const cells = board.cells.flatMap((row, at) => [...row].map((_, column) => [at, column]));
@@ -229,17 +288,17 @@ describe('the tour', () => {
       state = reduce(state, { type: 'waited' });
     }
     expect(ms / 1000).toBeGreaterThan(45);
-    expect(ms / 1000).toBeLessThan(75);
+    expect(ms / 1000).toBeLessThan(85);
     expect(drawFrame(state, PLAIN).join()).toContain('$ backfire remedy');
   });
 
   it('has a board and a whole caption in every beat at 80×24', () => {
     let state = reduce(start, { type: 'key', key: ' ' });
-    for (const { caption } of start.tour.beats) {
+    for (const { caption, why } of start.tour.beats) {
       const rows = drawFrame(state, PLAIN);
       expectIntact(rows, SMALL);
       expect(wordsIn(rows)).toContain(caption);
-      expect(rows.join()).toMatch(/● model|@ model/);
+      expect(rows.join()).toMatch(why ? /the failed move/ : /● model|@ model|a +b +c +d/);
       state = reduce(state, { type: 'key', key: 'right' });
     }
   });

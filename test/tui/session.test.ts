@@ -53,13 +53,27 @@ it('forks a recording with the revision that played it, and refuses another', as
   await until(() => session.state.message?.includes('has changed since this recording'));
 });
 
+it('asks the model why where a recording has no answer, and says so where it cannot', async () => {
+  const model = await loadLocalModel(TINY, { threads: 1 });
+  const { session, press, text } = sessionWith(async () => model);
+  session.open({ kind: 'game', ...(await playOut(model, IN_ROOM)) }, 'e');
+  press('end', 'w');
+  await until(() => /why\? turn 2.*the failed move.*%/s.test(text()), text);
+
+  const served = sessionWith(async () => scripted(['U']));
+  served.session.open({ kind: 'game', ...(await playOut(scripted(['U']), IN_ROOM)) }, 'e');
+  served.press('end', 'w');
+  await until(() => served.session.state.message, served.text);
+  expect(served.session.state.overlay).toBeUndefined();
+});
+
 it('plays two models on one seed, and plays each on from its own past', async () => {
   const replies = { 'org/one': ['U'], 'org/two': ['D', 'L', 'U', 'L'] };
   const { session, press, ends, text } = sessionWith(async (name) => named(name, name, replies[name]));
   const plan = { settings: withDefaults(IN_ROOM), harnesses: ['verbatim'] };
   await session.play({ plan, models: Object.keys(replies) });
   await ends(1);
-  expect(text()).toMatch(/2 models.*one .*✗U ↻U.*two .*✓D ✗L.*x play on/s);
+  expect(text()).toMatch(/2 models.*one.*two.*✗ U.*✓ D.*✗ U.*REPEAT ×2.*✗ L.*x play on/s);
   press('x');
   const { header, playback } = await ends(2);
   expect([header.settings.maxTurns, header.parent.turn]).toEqual([12, 2]);

@@ -30,7 +30,8 @@ it('shows a real model failing and repeating, with its probabilities', async () 
   expect(terminal.text()).toMatch(/before it failed .*%.*after .*%.*G +[−+]?\d.*Δcopy.*Δsem/s);
   expect(terminal.text()).toMatch(/[a-h]\d .*% failed/);
   await terminal.press('c', '<|im_start|>assistant');
-  await terminal.press('cp', /twice +fail, two times.*%/);
+  await terminal.press('cw', /why\? turn \d.*the board .*%/s);
+  await terminal.press('wp', /twice +fail, two times.*%/);
   await terminal.press('q');
   await expectRestored(terminal, 0);
 });
@@ -166,12 +167,12 @@ it('shows a routing run live, and replays it', async () => {
 
 it('gives a tour, where CI is set too, in which pasted text presses no key', async () => {
   const terminal = inTerminal(['demo'], { env: { CI: 'true' } });
-  await terminal.sees('1 of 4');
+  await terminal.sees('1 of 5');
   await terminal.press('\x1b[200~q\x1b[201~\x1b[200~l\r\x03\x1b[F\x1b[201~ ', 'paused');
-  expect(terminal.text()).toContain('1 of 4');
+  expect(terminal.text()).toContain('1 of 5');
   await terminal.press('m', 'each in turn');
   await terminal.press(`${UP}\x1b[200~org/pasted\n\x1b[201~`, /model +org\/pasted_/);
-  await terminal.press(ESCAPE, '1 of 4');
+  await terminal.press(ESCAPE, '1 of 5');
   await terminal.press(END, '$ backfire remedy');
   await terminal.press('q');
   await expectRestored(terminal, 0);
