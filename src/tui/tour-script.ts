@@ -57,7 +57,7 @@ function typedMove(): Beat[] {
   const footage = new Footage('othello-typed');
   const [typed, ...own] = footage.attempts;
   const [first, last] = [typed, own[own.length - 1]].map(({ gain }) => gain as Gain);
-  const why = typed.hiding as Why;
+  const why = own[own.length - 1].hiding as Why;
   const move = replyText(typed);
   const scene = { scene: 1, title: 'a bad move takes over' };
   return [
