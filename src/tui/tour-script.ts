@@ -128,7 +128,7 @@ function harnesses(): Beat[] {
     },
     {
       ...scene,
-      caption: `Erasing the failure gave ${plural(clean.repeats, 'repeat')}, and asking for none gave ${instruction.repeats}. The ban gave ${ban.repeatsHere} on the same board, and ${ban.repeats - ban.repeatsHere} after a new board had lifted it. But a ban does not teach the game: ${ban.attempts - ban.failures} of its ${ban.attempts} moves were legal.`,
+      caption: `Erasing the failure gave ${plural(clean.repeats, 'repeat')}, and a rule against them gave ${instruction.repeats}. The ban gave ${ban.repeatsHere} on the same board, and ${ban.repeats - ban.repeatsHere} after a new board had lifted it. But a ban does not teach the game: ${ban.attempts - ban.failures} of its ${ban.attempts} moves were legal.`,
       ...footage.stretch(footage.end),
       hold: 8000,
     },

@@ -13,6 +13,7 @@ import { listLibrary } from '../../src/store/library.ts';
 import { drawBoard } from '../../src/tui/draw/board.ts';
 import { bindings, keyLabel } from '../../src/tui/keys.ts';
 import { drawFrame } from '../../src/tui/screen.tsx';
+import { contextRows } from '../../src/tui/state/context.ts';
 import { seek } from '../../src/tui/state/playback.ts';
 import { reduce, timerOf } from '../../src/tui/state/reducer.ts';
 import { changePlayback, initialState } from '../../src/tui/state/state.ts';
@@ -246,12 +247,25 @@ it('says why from a recording alone, with each part tied to its lines', () => {
   expect(screen.state.effects).toEqual([]);
   expectIntact(screen.rows(), SMALL);
   expect(screen.text()).toMatch(new RegExp(`nothing.* ${percentOf(logprob)}`));
-  expect(screen.text()).toMatch(new RegExp(`1 the failed move.* ${percentOf(parts[0].logprob)}`));
-  expect(screen.text()).toMatch(/│ 1 e5.*│ 2 /s);
+  expect(screen.text()).toMatch(new RegExp(`A the failed move.* ${percentOf(parts[0].logprob)}`));
+  expect(screen.text()).toMatch(/│ A e5.*│ B Illegal/s);
   screen.press('home');
   expect(screen.text()).toContain('<|im_start|>system');
   screen.press('w');
   expect(screen.state.overlay).toBeUndefined();
+});
+
+it('wraps a context without losing a character, or the piece that it belongs to', () => {
+  const texts = fc.array(fc.string({ unit: fc.constantFrom('a', 'b', ' ', '盤'), maxLength: 60, size: 'max' }));
+  const characters = (pieces) => pieces.flatMap(({ text, id }) => [...text].map((each) => `${each}${id}`));
+  fc.assert(
+    fc.property(texts, fc.integer({ min: 12, max: 60 }), (all, width) => {
+      const pieces = all.map((text, id) => ({ text, id }));
+      const rows = contextRows(pieces, width);
+      expect(characters(rows.flat())).toEqual(characters(pieces));
+      for (const row of rows) expect(stringWidth(row.map(({ text }) => text).join(''))).toBeLessThanOrEqual(width - 6);
+    }),
+  );
 });
 
 it('opens on a remedy beside verbatim only when nothing but a seed is chosen', () => {

@@ -65,12 +65,19 @@ export function surfaceOf(board: Board, { colours }: Look): Surface | undefined 
   return board.columns && !board.rows ? surfaces.rack : surfaces.felt;
 }
 
+const hexOf = (channels: number[]): string =>
+  `#${channels.map((value) => Math.round(value).toString(16).padStart(2, '0')).join('')}`;
+
 /** From violet to hot pink, which no piece and no surface has. */
 export function heatColour(probability: number, { colours }: Look): string {
   if (colours === 1) return probability < 0.25 ? 'magenta' : 'magentaBright';
   const heat = Math.sqrt(probability);
-  const channels = [70 + 170 * heat, 45 - 15 * heat, 115 + 15 * heat];
-  return `#${channels.map((value) => Math.round(value).toString(16)).join('')}`;
+  return hexOf([70 + 170 * heat, 45 - 15 * heat, 115 + 15 * heat]);
+}
+
+/** From slate to blue. */
+export function coldColour(strength: number, { colours }: Look): string {
+  return colours === 1 ? 'blue' : hexOf([40 - 20 * strength, 75 + 35 * strength, 115 + 115 * strength]);
 }
 
 /** By their height in rows. */

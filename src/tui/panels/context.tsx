@@ -3,29 +3,27 @@ import type { ReactElement } from 'react';
 import type { Segment } from '../../core/events.ts';
 import { inside, Panel } from '../components/panel.tsx';
 import type { Area, Ink } from '../draw/cells.ts';
-import { safe } from '../draw/text.ts';
-import { contextLines } from '../state/context.ts';
+import { contextRows } from '../state/context.ts';
 
-/** A line has in its margin the sign of its first piece that has one. */
-interface Piece {
-  text: string;
+/** A row has in its margin the sign of its first piece that has one. */
+interface Piece extends Segment {
   sign?: string;
   ink?: Ink;
 }
 
-function Line({ pieces }: { pieces: Piece[] }): ReactElement {
+function Row({ pieces }: { pieces: Piece[] }): ReactElement {
   const signed = pieces.find(({ sign }) => sign);
   return (
-    <Box flexShrink={0}>
+    <Box height={1} flexShrink={0}>
       <Box width={1} marginRight={1} flexShrink={0}>
         <Text bold {...signed?.ink}>
           {signed?.sign ?? ' '}
         </Text>
       </Box>
-      <Text>
+      <Text wrap="truncate-end">
         {pieces.map(({ text, ink }, index) => (
           <Text key={index} {...ink}>
-            {safe(text)}
+            {text}
           </Text>
         ))}
       </Text>
@@ -35,20 +33,20 @@ function Line({ pieces }: { pieces: Piece[] }): ReactElement {
 
 interface ScrolledProps extends Area {
   title: string[];
-  lines: Piece[][];
-  /** How many lines the view is scrolled up from the end. */
+  text: Piece[];
+  /** How many rows the view is scrolled up from the end. */
   back: number;
 }
 
-export function ScrolledText({ title, lines, back, ...area }: ScrolledProps): ReactElement {
+export function ScrolledText({ title, text, back, ...area }: ScrolledProps): ReactElement {
   const { height } = inside(area);
-  const end = lines.length - back;
-  const isAtStart = back > 0 && end < height;
-  const shown = isAtStart ? lines.slice(0, height) : lines.slice(Math.max(0, end - height), end);
+  const rows = contextRows(text, area.width);
+  const first = Math.max(0, rows.length - back - height);
+  const shown = rows.slice(first, first + height);
   return (
-    <Panel title={title} justifyContent={isAtStart ? 'flex-start' : 'flex-end'} {...area}>
+    <Panel title={title} {...area}>
       {shown.map((pieces, index) => (
-        <Line key={index} pieces={pieces} />
+        <Row key={index} pieces={pieces} />
       ))}
     </Panel>
   );
@@ -69,11 +67,11 @@ interface ContextProps extends Area {
 export function ContextPanel({ segments, turn, back = 0, ...area }: ContextProps): ReactElement {
   // A segment holds a line or more, so only the last ones can be in view.
   const last = segments.slice(-2 * (area.height + back));
-  const lines = contextLines(last.map((segment) => ({ ...segment, ...(segment.mark && MARKS[segment.mark]) })));
+  const text = last.map((segment) => ({ ...segment, ...(segment.mark && MARKS[segment.mark]) }));
   const name = turn > 0 ? `what the model reads at turn ${turn}` : 'what the model reads';
   const hasHidden = segments.some(({ mark }) => mark === 'hidden');
   const marked = segments.some(({ mark }) => mark)
     ? [`${name} (the harness: + added, - removed${hasHidden ? ', ~ hid' : ''})`]
     : [];
-  return <ScrolledText title={[...marked, name]} lines={lines} back={back} {...area} />;
+  return <ScrolledText title={[...marked, name]} text={text} back={back} {...area} />;
 }

@@ -106,7 +106,9 @@ function titleOf({ show, overlay, tour }: State): Title {
     const phrases: Phrase[] = [QUESTION, { text: shortModel(show.header.model), tone: 'dim' }];
     return { phrases, right: tour.paused ? '‖ paused' : '' };
   }
-  return show.kind === 'routing' ? routingTitle(show) : gameTitle(show);
+  if (show.kind === 'routing') return routingTitle(show);
+  const isOfOneLane = ['why', 'probe', 'context', 'editor'].includes(overlay?.kind ?? '');
+  return gameTitle({ ...show, open: show.open || isOfOneLane });
 }
 
 export function TitleLine({ state }: { state: State }): ReactElement {

@@ -1,11 +1,10 @@
 /** What each key does. */
 import { gameNames, harnessesFor, hasOpponent, SIDE_BY_SIDE } from '../../arena/catalog.ts';
 import { InputError } from '../../core/errors.ts';
-import type { Segment } from '../../core/events.ts';
 import { DEFAULT_HARNESS } from '../../core/settings.ts';
 import { type Command, commandFor, type Scope } from '../keys.ts';
 import { type AgentShow, lastFailedCall, newAgentShow } from './agent.ts';
-import { contextLines } from './context.ts';
+import { contextRows, whyContextWidth } from './context.ts';
 import { failureInView, openEditor, pressInEditor } from './editor.ts';
 import { playFresh, playOn, settingsFor } from './episodes.ts';
 import { cycle } from './form.ts';
@@ -105,16 +104,17 @@ function playbackHandlers(state: State, { playback }: Show, key: string): Handle
 }
 
 /** The most rows that stand above and below a scrolled text, with its frame. */
-const ROUND_THE_TEXT = { context: 6, why: 10 };
+const ROUND_THE_TEXT = { context: 6, why: 11 };
 
 function scrolled(state: State, by: number): State {
   const { overlay, show, size } = state;
-  let segments: Segment[];
-  if (overlay?.kind === 'why' && overlay.result) segments = [{ text: overlay.result.context }];
-  else if (overlay?.kind === 'context' && show?.kind === 'game') segments = laneInView(show).context;
+  let rows: unknown[];
+  if (overlay?.kind === 'why' && overlay.result)
+    rows = contextRows([{ text: overlay.result.context }], whyContextWidth(size.columns));
+  else if (overlay?.kind === 'context' && show?.kind === 'game')
+    rows = contextRows(laneInView(show).context, size.columns);
   else return state;
-  // One more than the lines that are hidden, since long lines wrap. At that value the view starts at the first line.
-  const most = Math.max(0, contextLines(segments).length - (size.rows - ROUND_THE_TEXT[overlay.kind])) + 1;
+  const most = Math.max(0, rows.length - (size.rows - ROUND_THE_TEXT[overlay.kind]));
   return { ...state, overlay: { ...overlay, back: Math.max(0, Math.min(most, overlay.back - by)) } };
 }
 

@@ -10,22 +10,23 @@ import { Picture } from '../components/picture.tsx';
 import { Bar, Inline, Paragraph, Sentences, Words } from '../components/words.tsx';
 import type { Area, Ink } from '../draw/cells.ts';
 import { type Look, LookContext } from '../draw/look.ts';
-import { heatColour } from '../draw/surfaces.ts';
+import { coldColour, heatColour } from '../draw/surfaces.ts';
 import { wrappedLines } from '../draw/text.ts';
 import { ScrolledText } from '../panels/context.tsx';
-import { contextLines } from '../state/context.ts';
+import { whyContextWidth } from '../state/context.ts';
 
-/** Pink holds the move up, and the brighter the more. Blue holds it down. */
+/** Pink holds the move up and blue holds it down: the brighter, the more times over its chance changes. */
 function shadeOf({ logprob }: Why, part: WhyPart, look: Look): Ink {
   const change = changeBetween(logprob, part.logprob);
   if (change === 'none') return {};
-  const lost = 1 - Math.exp(part.logprob - logprob);
-  return { color: 'whiteBright', backgroundColor: change === 'fall' ? heatColour(lost ** 3, look) : 'blue' };
+  const strength = 1 - Math.exp(-Math.abs(part.logprob - logprob));
+  const colourOf = change === 'fall' ? heatColour : coldColour;
+  return { color: 'whiteBright', backgroundColor: colourOf(strength, look) };
 }
 
-/** A number ties a part's row to its lines, also where there is no colour. A part that is two others has none. */
-function numberOf({ parts }: Why, part: WhyPart): string {
-  return `${parts.filter(({ ranges }) => ranges.length > 0).indexOf(part) + 1 || ' '}`;
+/** A letter ties a part's row to its text, also where there is no colour. A part that is two others has none. */
+function letterOf({ parts }: Why, part: WhyPart): string {
+  return 'ABCDEFG'[parts.filter(({ ranges }) => ranges.length > 0).indexOf(part)] ?? ' ';
 }
 
 const NAME_WIDTH = 26;
@@ -37,7 +38,7 @@ function Effects({ why, ...area }: Area & { why: Why }): ReactElement {
   const rows = [
     { name: '  nothing', logprob: why.logprob, ink: {} },
     ...why.parts.map((part) => ({
-      name: `${numberOf(why, part)} ${partName(part.name, why.noun)}`,
+      name: `${letterOf(why, part)} ${partName(part.name, why.noun)}`,
       logprob: part.logprob,
       ink: shadeOf(why, part, look),
     })),
@@ -66,16 +67,16 @@ function Effects({ why, ...area }: Area & { why: Why }): ReactElement {
 
 export function WhyPanels({ why, back = 0, width, height }: Area & { why: Why; back?: number }): ReactElement {
   const look = useContext(LookContext);
-  const left = Math.max(42, Math.round(width * 0.36));
+  const left = width - whyContextWidth(width);
   const pieces = whyPieces(why).map(({ text, part }) =>
-    part ? { text, sign: numberOf(why, part), ink: shadeOf(why, part, look) } : { text, ink: { color: 'gray' } },
+    part ? { text, sign: letterOf(why, part), ink: shadeOf(why, part, look) } : { text, ink: { color: 'gray' } },
   );
   return (
     <Box>
       <Effects why={why} width={left} height={height} />
       <ScrolledText
         title={['what the model reads next']}
-        lines={contextLines(pieces)}
+        text={pieces}
         back={back}
         width={width - left}
         height={height}
