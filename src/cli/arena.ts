@@ -1,12 +1,12 @@
 /** What `play`, `replay` and `demo` share: opening the arena, or narrating when there is no terminal. */
 
 import { basename } from 'node:path';
-import type { Command } from 'commander';
 import { withDefaults } from '../arena/defaults.ts';
 import { commandLine } from '../core/command.ts';
 import { TooLong } from '../core/errors.ts';
 import type { GameEvent } from '../core/events.ts';
 import { unique } from '../core/lists.ts';
+import { type OptionValues, switchOption } from '../core/options.ts';
 import { DEFAULT_HARNESS, DEFAULT_MODEL } from '../core/settings.ts';
 import { listInWords, plural } from '../core/text.ts';
 import { loadModel } from '../models/backends.ts';
@@ -24,18 +24,12 @@ import type { PluginOptions } from './plugin-options.ts';
 /** Room in the cache for eight lanes of a long game. */
 const ARENA_CACHE_TOKENS = 16_384;
 
-export interface ViewOptions {
-  json?: boolean;
-  plain?: boolean;
-  ascii?: boolean;
-}
-
-export function withViewOptions(command: Command): Command {
-  return command
-    .option('--json', 'print JSON Lines, and open no screen')
-    .option('--plain', 'print plain lines, and open no screen: for a screen reader')
-    .option('--ascii', 'draw the screen with ASCII only');
-}
+export const viewOptions = {
+  json: switchOption('print JSON Lines, and open no screen'),
+  plain: switchOption('print plain lines, and open no screen: for a screen reader'),
+  ascii: switchOption('draw the screen with ASCII only'),
+};
+export type ViewOptions = OptionValues<typeof viewOptions>;
 
 export function wantsScreen({ json, plain }: ViewOptions): boolean {
   return !json && !plain && isInteractive();
@@ -78,30 +72,25 @@ export async function openArena(
   process.exit(0);
 }
 
-async function printEvents<Event>(
-  events: AsyncIterable<Event> | Event[],
-  show: (event: Event) => void,
-  toTheEnd: boolean,
-): Promise<void> {
-  for await (const event of events) {
-    show(event);
-    if (!toTheEnd && !hasReader()) return;
-  }
-}
-
 /** It stops when its reader leaves, unless the episode must also be `saved` whole. */
 export async function printEpisode(episode: Recording | LiveEpisode, json?: boolean, saved = false): Promise<void> {
+  async function showAll<Event>(events: AsyncIterable<Event> | Event[], show: (event: Event) => void): Promise<void> {
+    for await (const event of events) {
+      show(event);
+      if (!saved && !hasReader()) return;
+    }
+  }
   if (json) {
     printJson(episode.header);
-    await printEvents<object>(episode.events, printJson, saved);
+    await showAll<object>(episode.events, printJson);
   } else if (episode.kind === 'routing') {
     print(describeRouting(episode.header));
     const narrate = routingNarrator(episode.header);
-    await printEvents(episode.events, (event) => narrate(event).forEach(print), saved);
+    await showAll(episode.events, (event) => narrate(event).forEach(print));
   } else {
     print(describeHeader(episode.header));
     const narrate = narrator(episode.header);
-    await printEvents(episode.events, (event) => narrate(event).forEach(print), saved);
+    await showAll(episode.events, (event) => narrate(event).forEach(print));
   }
 }
 

@@ -3,7 +3,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { InputError, NoReply } from '../core/errors.ts';
 import type { ModelInfo } from '../core/events.ts';
-import { nameList } from '../core/options.ts';
+import { nameList, type OptionValues, option, switchOption } from '../core/options.ts';
 import { DEFAULT_MODEL } from '../core/settings.ts';
 import { plural } from '../core/text.ts';
 import type { Experiment } from '../experiments/experiment.ts';
@@ -16,18 +16,19 @@ import { CapReached } from '../models/remote/meter.ts';
 import { shortNames } from '../report/names.ts';
 import { readLog } from '../store/log-file.ts';
 import { joinedManifest, keyedSchema, recordsPath } from '../store/run-folder.ts';
-import type { ViewOptions } from './arena.ts';
-import { identify, loadWithProgress, type ModelFlags, meterFor, withModelOptions } from './model-options.ts';
+import { withOptions } from './flags.ts';
+import {
+  identify,
+  loadWithProgress,
+  type ModelFlags,
+  meterFor,
+  withModelOptions,
+  withRemoteOptions,
+} from './model-options.ts';
 import { print, printJson, tell } from './output.ts';
 import type { PluginOptions } from './plugin-options.ts';
 import { completeWithProgress, withLiveView } from './progress.ts';
-import { printResults, type ResultOptions, withResultOptions } from './results.ts';
-
-export interface BatchOptions extends ModelFlags, ResultOptions, ViewOptions, PluginOptions {
-  out?: string;
-  dryRun?: boolean;
-  shard?: Shard;
-}
+import { printResults, type ResultOptions, resultOptions } from './results.ts';
 
 function parseShard(text: string): Shard {
   const [index, count] = /^\d+\/\d+$/.test(text) ? text.split('/').map(Number) : [0, 0];
@@ -35,21 +36,22 @@ function parseShard(text: string): Shard {
   throw new InvalidArgumentError('Give I/N, with I from 1 to N.');
 }
 
+const batchOptions = {
+  out: option(
+    'dir',
+    'the run folder, which only --dry-run can do without; the same command again does only what is missing',
+    String,
+  ),
+  shard: option('i/n', 'do only part i of n, split by position or seed; "backfire merge" joins the parts', parseShard),
+  dryRun: switchOption('print the work planned, and do none'),
+  plain: switchOption('print plain lines, and draw no screen or live view'),
+  ascii: switchOption('draw with ASCII only'),
+};
+export type BatchOptions = OptionValues<typeof batchOptions> & ModelFlags & ResultOptions & PluginOptions;
+
 export function withBatchOptions(command: Command, models: string, usual?: string): Command {
-  command
-    .option(
-      '--out <dir>',
-      'the run folder, which only --dry-run can do without; the same command again does only what is missing',
-    )
-    .option(
-      '--shard <i/n>',
-      'do only part i of n, split by position or seed; "backfire merge" joins the parts',
-      parseShard,
-    )
-    .option('--dry-run', 'print the work planned, and do none')
-    .option('--plain', 'print plain lines, and draw no screen or live view')
-    .option('--ascii', 'draw with ASCII only');
-  return withResultOptions(withModelOptions(command, models, usual));
+  withModelOptions(withOptions(command, batchOptions), models, usual);
+  return withRemoteOptions(withOptions(command, resultOptions));
 }
 
 const modelsOf = ({ model = DEFAULT_MODEL }: ModelFlags): string[] => nameList(model);

@@ -7,35 +7,26 @@ import { DEFAULT_MODEL } from '../core/settings.ts';
 import { type Backend, backendOf, backends } from '../models/backends.ts';
 import type { LoadOptions, Progress } from '../models/load.ts';
 import type { Model } from '../models/model.ts';
-import { deviceOptions, remoteOptions } from '../models/options.ts';
+import { type DeviceFlags, deviceOptions, type RemoteFlags, remoteOptions } from '../models/options.ts';
 import type { RemoteOptions } from '../models/remote/connection.ts';
-import { type Caps, Meter } from '../models/remote/meter.ts';
+import { Meter } from '../models/remote/meter.ts';
 import { describeLoading } from '../report/progress.ts';
 import type { Invocation } from '../store/invocation.ts';
 import { withOptions } from './flags.ts';
 import { ProgressLine, tell } from './output.ts';
 
-export interface ModelFlags
-  extends Pick<LoadOptions, 'device' | 'threads' | 'cacheMb'>,
-    Omit<RemoteOptions, 'meter'>,
-    Caps {
-  model?: string;
-}
+export type ModelFlags = DeviceFlags & RemoteFlags & { model?: string };
 
 const namesOf = (some: Backend[]): string => some.map(({ prefix }) => `${prefix}:NAME`).join(', ');
 export const SERVERS = namesOf(backends);
 export const SCORING_SERVERS = namesOf(backends.filter(({ can }) => can.score));
-
-export function withDeviceOptions(command: Command): Command {
-  return withOptions(command, deviceOptions);
-}
 
 export function withModelOptions(
   command: Command,
   what = `a Hugging Face id[@revision], a folder, or ${SCORING_SERVERS}`,
   usual = DEFAULT_MODEL,
 ): Command {
-  return withDeviceOptions(command.option('--model <name>', `${what} (default: ${usual})`));
+  return withOptions(command.option('--model <name>', `${what} (default: ${usual})`), deviceOptions);
 }
 
 export function withRemoteOptions(command: Command): Command {
@@ -59,7 +50,7 @@ export function modelFlagsIn(options: ModelFlags): Invocation['flags'] {
 }
 
 /** One meter serves all of a command's models. What it counted is told as the command ends. */
-export function meterFor(caps: Caps): Meter {
+export function meterFor(caps: RemoteFlags): Meter {
   const meter = new Meter(caps);
   process.on('exit', () => meter.calls > 0 && tell(meter.describe()));
   return meter;

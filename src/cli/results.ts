@@ -1,9 +1,9 @@
 /** Printing what run folders hold. */
 
-import type { Command } from 'commander';
 import { InputError } from '../core/errors.ts';
 import { writeWhole } from '../core/files.ts';
 import { unique } from '../core/lists.ts';
+import { fileOption, type OptionValues, option, switchOption } from '../core/options.ts';
 import { reportOf } from '../experiments/report.ts';
 import { fieldNames, type Row } from '../experiments/rows.ts';
 import { type Split, splitBy, splitSentence, splitTables } from '../experiments/split.ts';
@@ -13,20 +13,13 @@ import { withoutEmptyCells } from '../report/table.ts';
 import { print, printJson, tableWidth, tell } from './output.ts';
 import type { PluginOptions } from './plugin-options.ts';
 
-export interface ResultOptions {
-  all?: boolean;
-  json?: boolean;
-  csv?: string;
-  html?: string;
-}
-
-export function withResultOptions(command: Command): Command {
-  return command
-    .option('--all', 'on a terminal, print every table and not only the main ones')
-    .option('--json', 'print one JSON summary in place of the tables')
-    .option('--csv <dir>', 'also write each table as a CSV file, and a row for each item, episode or trial')
-    .option('--html <file>', 'also write one page with figures, and the figures as SVG beside it');
-}
+export const resultOptions = {
+  all: switchOption('on a terminal, print every table and not only the main ones'),
+  json: switchOption('print one JSON summary in place of the tables'),
+  csv: option('dir', 'also write each table as a CSV file, and a row for each item, episode or trial', String),
+  html: fileOption('also write one page with figures, and the figures as SVG beside it'),
+};
+export type ResultOptions = OptionValues<typeof resultOptions>;
 
 interface Printout {
   reports: Report[];

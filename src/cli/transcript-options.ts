@@ -1,6 +1,6 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { InvalidArgumentError } from 'commander';
 import { messageOf } from '../core/errors.ts';
-import { nameList } from '../core/options.ts';
+import { nameList, option } from '../core/options.ts';
 
 function pattern(text: string): RegExp {
   try {
@@ -11,13 +11,12 @@ function pattern(text: string): RegExp {
 }
 
 /** The options that say how a transcript is read. */
-export function withTranscriptOptions(command: Command): Command {
-  return command
-    .option(
-      '--error-pattern <regex>',
-      'a result that matches has failed (default: an exit code, or text like an error)',
-      pattern,
-    )
-    .option('--read-only <tools>', 'more tools that change nothing, where their names do not say so', nameList)
-    .option('--ignore-keys <keys>', 'more keys of the arguments that are only a label, as "thought" is', nameList);
-}
+export const transcriptOptions = {
+  errorPattern: option(
+    'regex',
+    'a result that matches has failed (default: an exit code, or text like an error)',
+    pattern,
+  ),
+  readOnly: option('tools', 'more tools that change nothing, where their names do not say so', nameList),
+  ignoreKeys: option('keys', 'more keys of the arguments that are only a label, as "thought" is', nameList),
+};

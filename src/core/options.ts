@@ -12,6 +12,8 @@ export interface Option<Value = unknown> {
   default?: Value;
   /** It may be given again. Each text is parsed into a list, and the lists are joined. */
   repeats?: boolean;
+  /** The keys of the options that cannot be given with it. */
+  conflicts?: string[];
   /** For a text that holds a path: the same text, with the path made absolute from this folder. */
   from?(folder: string, text: string): string;
 }

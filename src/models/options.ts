@@ -1,11 +1,12 @@
 /** The options that say where and how a model runs. */
-import { choiceOption, nonNegative, option, wholeNumber } from '../core/options.ts';
+import { choiceOption, nonNegative, type OptionValues, option, wholeNumber } from '../core/options.ts';
 
 export const deviceOptions = {
   device: choiceOption('name', 'where a local model runs (default: auto)', ['auto', 'cpu', 'webgpu', 'cuda']),
   threads: option('n', 'CPU threads (default: all, up to 16)', wholeNumber(1, 1024)),
   cacheMb: option('n', "the key-value cache's limit in megabytes", wholeNumber(1, 2 ** 20)),
 };
+export type DeviceFlags = OptionValues<typeof deviceOptions>;
 
 export const remoteOptions = {
   baseUrl: option('url', 'a server of your own, such as http://127.0.0.1:8080/v1', String),
@@ -18,3 +19,4 @@ export const remoteOptions = {
   priceIn: option('amount', 'your price for a million input tokens', nonNegative),
   priceOut: option('amount', 'your price for a million output tokens', nonNegative),
 };
+export type RemoteFlags = OptionValues<typeof remoteOptions>;

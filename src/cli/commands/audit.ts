@@ -1,31 +1,37 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import { harnessGiven } from '../../../harnesses/file.ts';
 import { agentFormats } from '../../agents/formats/index.ts';
 import type { NamedConversation } from '../../agents/lists.ts';
 import { knownIn } from '../../arena/catalog.ts';
-import { wholeNumber } from '../../core/options.ts';
+import { fileOption, type OptionValues, option, switchOption, wholeNumber, withDefault } from '../../core/options.ts';
 import { plural } from '../../core/text.ts';
 import type { ConversationAudit } from '../../experiments/audit/counts.ts';
 import type { AuditGains } from '../../experiments/audit/gains.ts';
 import type { ItemLines } from '../../experiments/audit/items.ts';
 import { loadScoringModel } from '../../models/backends.ts';
 import { writeOutputFile } from '../../store/outputs.ts';
+import { withOptions } from '../flags.ts';
 import { loadWithProgress, type ModelFlags, meterFor, withModelOptions, withRemoteOptions } from '../model-options.ts';
 import { ProgressLine, print, printJson, printJsonText, tableWidth, tell } from '../output.ts';
 import type { PluginOptions } from '../plugin-options.ts';
-import { withTranscriptOptions } from '../transcript-options.ts';
+import { transcriptOptions } from '../transcript-options.ts';
 
-interface AuditOptions extends ModelFlags, PluginOptions {
-  errorPattern?: RegExp;
-  rewrite?: string;
-  readOnly?: string[];
-  ignoreKeys?: string[];
-  failOver?: number;
-  saveItems?: string;
-  json?: boolean;
-  maxItems: number;
-  contextTokens: number;
-}
+const auditOptions = {
+  ...transcriptOptions,
+  failOver: option('n', 'exit with status 1 if more than so many calls went round in loops', wholeNumber(0, 1e9)),
+  saveItems: fileOption('write the failures as items for probe and remedy'),
+  rewrite: {
+    ...option('harness', 'print the transcript as this harness would keep it', String),
+    conflicts: ['model', 'failOver', 'saveItems'],
+  },
+  maxItems: withDefault(option('n', 'with --model: score only the first so many failures', wholeNumber(1, 1e6)), 200),
+  contextTokens: withDefault(
+    option('n', 'with --model: cut each request to so many tokens', wholeNumber(64, 1e6)),
+    4096,
+  ),
+  json: switchOption('print one JSON summary'),
+};
+type AuditOptions = OptionValues<typeof auditOptions> & ModelFlags & PluginOptions;
 
 async function gainsOf(conversations: NamedConversation[], options: AuditOptions): Promise<AuditGains> {
   const { scoreFailures } = await import('../../experiments/audit/gains.ts');
@@ -35,13 +41,10 @@ async function gainsOf(conversations: NamedConversation[], options: AuditOptions
     cacheTokens: 2 * options.contextTokens,
   });
   const line = new ProgressLine();
+  const limits = { items: options.maxItems, tokens: options.contextTokens };
+  const onProgress = (done: number, total: number): void => line.update(`${done} of ${total} failures`, done / total);
   try {
-    return await scoreFailures(
-      model,
-      conversations,
-      { items: options.maxItems, tokens: options.contextTokens },
-      (done, total) => line.update(`${done} of ${total} failures`, done / total),
-    );
+    return await scoreFailures(model, conversations, limits, onProgress);
   } finally {
     line.clear();
     model.close();
@@ -130,18 +133,6 @@ export function audit(program: Command): void {
       '<file...>',
       `files, or folders to search; - is standard input. Formats: ${agentFormats.map(({ name }) => name).join(', ')}`,
     );
-  withTranscriptOptions(command)
-    .option('--fail-over <n>', 'exit with status 1 if more than so many calls went round in loops', wholeNumber(0, 1e9))
-    .option('--save-items <file>', 'write the failures as items for probe and remedy')
-    .addOption(
-      new Option('--rewrite <harness>', 'print the transcript as this harness would keep it').conflicts([
-        'model',
-        'failOver',
-        'saveItems',
-      ]),
-    )
-    .option('--max-items <n>', 'with --model: score only the first so many failures', wholeNumber(1, 1e6), 200)
-    .option('--context-tokens <n>', 'with --model: cut each request to so many tokens', wholeNumber(64, 1e6), 4096)
-    .option('--json', 'print one JSON summary');
+  withOptions(command, auditOptions);
   withRemoteOptions(withModelOptions(command, 'also score each failure with this model', 'none')).action(run);
 }

@@ -2,10 +2,11 @@ import type { Command } from 'commander';
 import type { ReadOptions } from '../../agents/conversation.ts';
 import type { RepeatOptions } from '../../agents/repeats.ts';
 import type { Comparison } from '../../experiments/compare/compare.ts';
+import { withOptions } from '../flags.ts';
 import { tell } from '../output.ts';
 import type { PluginOptions } from '../plugin-options.ts';
-import { printReports, type ResultOptions, withResultOptions } from '../results.ts';
-import { withTranscriptOptions } from '../transcript-options.ts';
+import { printReports, type ResultOptions, resultOptions } from '../results.ts';
+import { transcriptOptions } from '../transcript-options.ts';
 
 type CompareOptions = ResultOptions & PluginOptions & ReadOptions & RepeatOptions;
 
@@ -34,7 +35,7 @@ async function run(a: string, b: string, options: CompareOptions): Promise<void>
 }
 
 export function compare(program: Command): void {
-  withTranscriptOptions(withResultOptions(program.command('compare')))
+  withOptions(program.command('compare'), resultOptions, transcriptOptions)
     .description('pair two runs by item or seed, or two sets of transcripts by task, and give each measure as B less A')
     .argument('<a>', 'a run folder, a study folder, or transcripts as audit reads them')
     .argument('<b>', 'another of the same kind')

@@ -2,7 +2,8 @@ import { join } from 'node:path';
 import type { Command } from 'commander';
 import { BUILT_IN } from '../../arena/catalog.ts';
 import { PACKAGE_FOLDER } from '../../core/version.ts';
-import { defaultEpisode, openArena, type ViewOptions, wantsScreen, withViewOptions } from '../arena.ts';
+import { defaultEpisode, openArena, type ViewOptions, viewOptions, wantsScreen } from '../arena.ts';
+import { withOptions } from '../flags.ts';
 import { showRecording } from './replay.ts';
 
 async function run(flags: ViewOptions): Promise<void> {
@@ -14,7 +15,7 @@ async function run(flags: ViewOptions): Promise<void> {
 }
 
 export function demo(program: Command): void {
-  withViewOptions(program.command('demo'))
+  withOptions(program.command('demo'), viewOptions)
     .description('take a one-minute tour, with no model and no network; without a terminal, print one recording')
     .action(run);
 }

@@ -3,17 +3,15 @@ import type { Command } from 'commander';
 import { experiments } from '../../experiments/index.ts';
 import { type BatchOptions, runBatch, withBatchOptions } from '../batch.ts';
 import { withOptions } from '../flags.ts';
-import { SCORING_SERVERS, SERVERS, withRemoteOptions } from '../model-options.ts';
+import { SCORING_SERVERS, SERVERS } from '../model-options.ts';
 import { withWatch } from './watch.ts';
 
 export function experimentCommands(program: Command): void {
   for (const experiment of experiments) {
-    const command = withOptions(
-      program.command(experiment.name).description(experiment.description),
-      experiment.options,
-    );
+    const command = program.command(experiment.name).description(experiment.description);
+    withOptions(command, experiment.options);
     const run = withWatch(experiment, command, (options: BatchOptions) => runBatch(experiment, options));
     const models = `Hugging Face ids, folders, or ${experiment.needsScores ? SCORING_SERVERS : SERVERS}`;
-    withRemoteOptions(withBatchOptions(command, models)).action(run);
+    withBatchOptions(command, models).action(run);
   }
 }

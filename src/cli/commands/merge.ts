@@ -2,8 +2,9 @@ import type { Command } from 'commander';
 import { BUILT_IN } from '../../arena/catalog.ts';
 import { plural } from '../../core/text.ts';
 import type { Merged } from '../../experiments/merge.ts';
+import { withOptions } from '../flags.ts';
 import { tell } from '../output.ts';
-import { printResults, type ResultOptions, withResultOptions } from '../results.ts';
+import { printResults, type ResultOptions, resultOptions } from '../results.ts';
 
 const NAMED = 20;
 
@@ -32,7 +33,7 @@ export async function mergeAndReport(folders: string[], options: ResultOptions &
 }
 
 export function merge(program: Command): void {
-  withResultOptions(program.command('merge'))
+  withOptions(program.command('merge'), resultOptions)
     .description('join the folders that --shard made, and name any missing or conflicting key')
     .argument('<dir...>', 'run folders, or study folders')
     .requiredOption('--out <dir>', 'the joined folder')

@@ -14,7 +14,7 @@ import { InputError } from '../../core/errors.ts';
 import { nameList, nonNegative } from '../../core/options.ts';
 import { DEFAULT_HARNESS, DEFAULT_MODEL } from '../../core/settings.ts';
 import type { MenuChoice } from '../../store/choice.ts';
-import { openArena, printLive, type ViewOptions, wantsScreen, withViewOptions } from '../arena.ts';
+import { openArena, printLive, type ViewOptions, viewOptions, wantsScreen } from '../arena.ts';
 import { withOptions } from '../flags.ts';
 import { type ModelFlags, SERVERS, withModelOptions, withRemoteOptions } from '../model-options.ts';
 import { openingFor } from '../opening.ts';
@@ -82,12 +82,7 @@ export function play(program: Command): void {
     )
     .option('--temperature <t>', 'sample at this temperature, seeded (default: 0, greedy)', nonNegative)
     .option('--save <file>', 'also write the episode to this file');
-  withRemoteOptions(
-    withViewOptions(
-      withModelOptions(
-        withOptions(command, episodeOptions),
-        `a Hugging Face id[@revision], a folder, or ${SERVERS}; several play side by side`,
-      ),
-    ),
-  ).action(run);
+  const models = `a Hugging Face id[@revision], a folder, or ${SERVERS}; several play side by side`;
+  withModelOptions(withOptions(command, episodeOptions), models);
+  withRemoteOptions(withOptions(command, viewOptions)).action(run);
 }

@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import { wholeNumber } from '../../core/options.ts';
-import { withViewOptions } from '../arena.ts';
+import { viewOptions } from '../arena.ts';
+import { withOptions } from '../flags.ts';
 import { withModelOptions, withRemoteOptions } from '../model-options.ts';
-import { withTranscriptOptions } from '../transcript-options.ts';
+import { transcriptOptions } from '../transcript-options.ts';
 
 export function proxy(program: Command): void {
   const command = program
@@ -12,7 +13,7 @@ export function proxy(program: Command): void {
     .option('--port <n>', "the agent's base URL becomes http://127.0.0.1:PORT/v1", wholeNumber(0, 65_535), 8787)
     .option('--harness <name or file>', 'such as must-call, abstract, ban or best.yaml (default: change nothing)')
     .option('--out <folder>', 'record every exchange there, for audit, replay, remedy and compare');
-  withViewOptions(withTranscriptOptions(command));
+  withOptions(command, transcriptOptions, viewOptions);
   withRemoteOptions(withModelOptions(command, 'the model with which p scores a failure', 'none')).action(
     async (options) => (await import('../proxying.ts')).runProxy(options),
   );

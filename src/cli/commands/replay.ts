@@ -5,13 +5,15 @@ import { EXCHANGES_FILE, holdsExchanges } from '../../agents/exchange.ts';
 import { InputError } from '../../core/errors.ts';
 import { readBytes, readStart } from '../../core/files.ts';
 import { wholeNumber } from '../../core/options.ts';
+import { deviceOptions } from '../../models/options.ts';
 import { caveatOf, claimsToBeEpisode, readEpisode } from '../../store/episodes.ts';
 import { arrange, type LibraryOrder, libraryOrders, listLibrary } from '../../store/library.ts';
-import { defaultEpisode, openArena, printEpisode, type ViewOptions, wantsScreen, withViewOptions } from '../arena.ts';
-import { type ModelFlags, withDeviceOptions, withRemoteOptions } from '../model-options.ts';
+import { defaultEpisode, openArena, printEpisode, type ViewOptions, viewOptions, wantsScreen } from '../arena.ts';
+import { withOptions } from '../flags.ts';
+import { type ModelFlags, withRemoteOptions } from '../model-options.ts';
 import { print, printJson, tell } from '../output.ts';
 import type { PluginOptions } from '../plugin-options.ts';
-import { withTranscriptOptions } from '../transcript-options.ts';
+import { transcriptOptions } from '../transcript-options.ts';
 
 interface ReplayOptions extends ViewOptions, ModelFlags, PluginOptions {
   export?: string;
@@ -81,5 +83,5 @@ export function replay(program: Command): void {
     .option('--harness <name>', 'library: only this harness')
     .option('--repeats <n>', 'library: only episodes with at least so many repeats', wholeNumber(0, 1e6))
     .addOption(new Option('--sort <order>', 'library: the order').choices(libraryOrders).default('newest'));
-  withRemoteOptions(withDeviceOptions(withViewOptions(withTranscriptOptions(command)))).action(run);
+  withRemoteOptions(withOptions(command, transcriptOptions, viewOptions, deviceOptions)).action(run);
 }

@@ -1,7 +1,6 @@
 import { type Command, Option } from 'commander';
 import { repeated, wholeNumber } from '../../core/options.ts';
 import { withBatchOptions } from '../batch.ts';
-import { withRemoteOptions } from '../model-options.ts';
 import type { StudyOptions } from '../study.ts';
 
 /** The options that a cluster's tasks are not given as they stand. */
@@ -33,7 +32,7 @@ export function study(program: Command): void {
         .argParser(jobArray)
         .conflicts('shard'),
     );
-  withRemoteOptions(withBatchOptions(command, "models to run in place of the file's", "the file's")).action(
+  withBatchOptions(command, "models to run in place of the file's", "the file's").action(
     async (file: string, options: StudyOptions) =>
       (await import('../study.ts')).runStudy(file, options, flagsOf(command)),
   );

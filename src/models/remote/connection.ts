@@ -1,18 +1,12 @@
 /** From `PREFIX:NAME`, the options and the environment to a server that is asked with time-outs, retries and caps. */
 import { setTimeout } from 'node:timers/promises';
 import { InputError, NoReply } from '../../core/errors.ts';
+import type { RemoteFlags } from '../options.ts';
 import { finalError, type HttpFailure, waitAsked, withoutKey, wordsOf } from './failures.ts';
 import { Meter } from './meter.ts';
 
-export interface RemoteOptions {
-  baseUrl?: string;
+export interface RemoteOptions extends RemoteFlags {
   meter?: Meter;
-  concurrency?: number;
-  /** In seconds. */
-  timeout?: number;
-  retries?: number;
-  /** In place of the experiment's own limit on a reply and its thought. */
-  maxTokens?: number;
   /** Refused up front where the API has none. */
   temperature?: number;
   onNotice?(notice: string): void;

@@ -3,17 +3,10 @@
 import { InputError, RunError } from '../../core/errors.ts';
 import type { ServerCall } from '../../core/events.ts';
 import { plural } from '../../core/text.ts';
+import type { RemoteFlags } from '../options.ts';
 
 /** The user's own cap was reached. That is a clean stop, not a failure. */
 export class CapReached extends RunError {}
-
-export interface Caps {
-  maxCalls?: number;
-  maxCost?: number;
-  /** For a million tokens, in the currency of `maxCost`. */
-  priceIn?: number;
-  priceOut?: number;
-}
 
 export type Usage = Pick<ServerCall, 'inputTokens' | 'outputTokens'>;
 
@@ -23,7 +16,7 @@ export class Meter {
   private outputTokens = 0;
   private uncounted = false;
 
-  constructor(private readonly caps: Caps = {}) {
+  constructor(private readonly caps: RemoteFlags = {}) {
     if (caps.maxCost !== undefined && this.cost === undefined)
       throw new InputError('--max-cost needs your prices: --price-in and --price-out.');
   }
