@@ -116,7 +116,7 @@ export function validate<T>(schema: z.ZodType<T>, value: unknown): T {
   // Asking for the input slows every parse, so it is asked for only after a failure.
   const [issue] = (schema.safeParse(value, { reportInput: true }).error ?? result.error).issues;
   const field = issue.path.join('.');
-  if (field && issue.code === 'invalid_type' && issue.input === undefined)
+  if (field && ['invalid_type', 'invalid_union'].includes(issue.code) && issue.input === undefined)
     throw new InputError(`"${field}" is missing.`);
   throw new InputError(`${field ? `"${field}": ` : ''}${issue.message}.`);
 }

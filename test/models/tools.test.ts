@@ -136,7 +136,7 @@ describe('a call as the next reply', () => {
 });
 
 it.each([
-  [{ hide: {} }, 'hide'],
+  [{ hide: { tokens: 1 } }, /hide.*tokens/],
   [{ tool_choice: 'auto' }, 'tool_choice'],
   [{ messages: undefined, prompt: 'a', tools }, '"tools" go with "messages"'],
   [{ messages: [{ ...ASK, name: 'Bo' }] }, /messages\.0.*name/],
