@@ -99,7 +99,9 @@ async function latency() {
   console.log(`A request of ${Math.round(bodyAfter(known).length / 1000)} KB, recorded:`);
   for (const harness of [undefined, 'must-call', 'abstract', 'ban']) {
     await withProxy(harness ? ['--harness', harness] : [], async (origin) => {
-      console.log(`  ${harness ?? 'no harness'}, a history that goes on: ${await addedBy(origin, () => bodyAfter(known))}`);
+      console.log(
+        `  ${harness ?? 'no harness'}, a history that goes on: ${await addedBy(origin, () => bodyAfter(known))}`,
+      );
       console.log(`  ${harness ?? 'no harness'}, all new: ${await addedBy(origin, () => bodyAfter(newHistory()))}`);
     });
   }

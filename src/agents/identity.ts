@@ -2,6 +2,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { withSortedKeys } from '../core/hash.ts';
 import { asText, isObject, type JsonObject, jsonIn } from './json.ts';
+import { remembered } from './remembered.ts';
 
 export interface ToolInvocation {
   name: string;
@@ -66,7 +67,7 @@ function without(patterns: RegExp[], text: string): string {
 }
 
 /** Equal for answers that say the same. */
-export const answerIdentity = (text: string): string => without(INCIDENTAL, stripVTControlCharacters(text));
+export const answerIdentity = remembered((text: string): string => without(INCIDENTAL, stripVTControlCharacters(text)));
 
 /** Equal for failures that differ only in ids, times and durations. */
 export const failureIdentity = (text: string): string =>

@@ -3,6 +3,7 @@ import { commandOf, effectOf, programsIn } from './effects.ts';
 import { linesAtEnds, objectIn, readingOf } from './error-text.ts';
 import type { CallPiece, ResultPiece } from './formats/format.ts';
 import { objectOrEmpty } from './json.ts';
+import { remembered } from './remembered.ts';
 
 /**
  * A failure is `flagged` by the format, or `inferred` from an exit code or the result's text. A `doubtful` result may be
@@ -23,7 +24,7 @@ const EXIT_LINE =
   /^\[?(?:<returncode>|exit[ _]?(?:code|status):? ?|return ?code:? ?|(?:the )?(?:process|command) (?:exited|finished|completed|failed) with (?:exit )?(?:code|status):? )(-?\d+)(?:<\/returncode>)?\.?\]?$/i;
 const LINES_AT_AN_END = 5;
 
-function exitCodeIn(text: string): number | undefined {
+const exitCodeIn = remembered((text: string): number | undefined => {
   const value = objectIn(text);
   if (value) {
     const codes = [value, objectOrEmpty(value.metadata)].flatMap((each) => [
@@ -38,7 +39,7 @@ function exitCodeIn(text: string): number | undefined {
   const lines = [...head.slice(0, LINES_AT_AN_END), ...tail.slice(-LINES_AT_AN_END).reverse()];
   const code = lines.map((line) => EXIT_LINE.exec(line.trim())?.[1]).find((found) => found !== undefined);
   return code === undefined ? undefined : Number(code);
-}
+});
 
 /** These answer "no" with the exit code 1: nothing matched, or the files differ. */
 const ANSWERS_BY_EXIT_CODE = /^([ef]?grep|rg|ag|pgrep|which|diff|cmp|test|\[|git (grep|diff))$/;
@@ -59,7 +60,8 @@ export function isRefusal(text: string): boolean {
 const PATH = /[\w-]+([./][\w-]+)+/g;
 const OUTCOMES = { failure: 'inferred', doubt: 'doubtful', success: 'succeeded' } as const;
 
-function outcomeOfText(call: CallPiece, text: string): CallOutcome {
+const outcomeOfText = remembered((name: string, given: string, text: string): CallOutcome => {
+  const call = { name, arguments: given };
   const showsContent = effectOf(call) === 'reads';
   // A name of one word, such as `read`, may stand in any text.
   const asked = call.arguments.slice(0, 1000).match(PATH) ?? [];
@@ -67,7 +69,7 @@ function outcomeOfText(call: CallPiece, text: string): CallOutcome {
   // A result that the call itself spelled out, as with `echo`, is no complaint.
   if (reading === 'failure' && showsContent && call.arguments.includes(text.trim())) return 'doubtful';
   return OUTCOMES[reading];
-}
+});
 
 /** `pattern` replaces all that is otherwise inferred from the text. */
 export function outcomeOf(call: CallPiece, result: ResultPiece, pattern?: RegExp): CallOutcome {
@@ -83,5 +85,5 @@ export function outcomeOf(call: CallPiece, result: ResultPiece, pattern?: RegExp
   if (isRefusal(text) || exitCode) return 'inferred';
   // `search` has no memory, as `test` has on a global pattern.
   if (pattern) return text.search(pattern) >= 0 ? 'inferred' : 'succeeded';
-  return isError === false || exitCode === 0 ? 'succeeded' : outcomeOfText(call, text);
+  return isError === false || exitCode === 0 ? 'succeeded' : outcomeOfText(call.name, call.arguments, text);
 }

@@ -2,6 +2,7 @@
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import { plural } from '../core/text.ts';
 import type { NamedConversation } from './lists.ts';
+import { remembered } from './remembered.ts';
 
 type Range = readonly [start: number, end: number];
 
@@ -64,8 +65,7 @@ const unescaped = (text: string): string =>
 const SHORTEST_TEXT = 8;
 
 /** In order, with those that overlap joined. */
-function rangesIn(text: string): Range[] {
-  if (text.length < SHORTEST_TEXT) return [];
+function findRanges(text: string): Range[] {
   const content = unescaped(text);
   reported = [];
   for (const scanner of scanners) scanner.file?.({ content, ext: '' } as never);
@@ -83,6 +83,8 @@ function rangesIn(text: string): Range[] {
   }
   return ranges;
 }
+
+const rangesIn = remembered(findRanges);
 
 /** A copy with every text changed. Functions, and objects of a class, stay as they are. */
 function mapTexts<Value>(value: Value, change: (text: string) => string): Value {
@@ -144,6 +146,7 @@ export class Secrets {
   }
 
   private maskedInPlace(text: string, found: Set<string>): string {
+    if (text.length < SHORTEST_TEXT) return text;
     let result = '';
     let from = 0;
     for (const [start, end] of rangesIn(text)) {

@@ -40,7 +40,6 @@ export async function runProxy(flags: ProxyFlags): Promise<void> {
   const recorder = out === undefined ? undefined : new Recorder(out);
   const watch = new Watch(flags);
   const { tally } = watch;
-  const unwatched: Exchange[] = [];
   let screen: Session | undefined;
 
   function show(latest?: string, message?: string): void {
@@ -50,17 +49,15 @@ export async function runProxy(flags: ProxyFlags): Promise<void> {
     else if (message) tell(printable(message));
   }
 
-  function watchArrivals(): void {
-    for (const exchange of unwatched.splice(0)) {
-      try {
-        const news = watch.hear(exchange);
-        if (news && !wantsScreen(flags)) printNews(news, flags.json);
-        const fault = exchange.notes.map(({ text }) => ` ${text}`).join('');
-        const passed = `${exchange.method} ${exchange.path} went on untouched: ${exchange.untouched}.${fault}`;
-        show(news?.timeline.label, news ? undefined : passed);
-      } catch (error) {
-        show(undefined, `An exchange cannot be shown: ${messageOf(error)}`);
-      }
+  function hear(exchange: Exchange): void {
+    try {
+      const news = watch.hear(exchange);
+      if (news && !wantsScreen(flags)) printNews(news, flags.json);
+      const fault = exchange.notes.map(({ text }) => ` ${text}`).join('');
+      const passed = `${exchange.method} ${exchange.path} went on untouched: ${exchange.untouched}.${fault}`;
+      show(news?.timeline.label, news ? undefined : passed);
+    } catch (error) {
+      show(undefined, `An exchange cannot be shown: ${messageOf(error)}`);
     }
   }
 
@@ -75,8 +72,7 @@ export async function runProxy(flags: ProxyFlags): Promise<void> {
         tally.unrecorded++;
         show(undefined, `${messageOf(error)} The request went through, and is not on record.`);
       }
-      // The agent has its reply first.
-      if (unwatched.push(exchange) === 1) setImmediate(watchArrivals);
+      hear(exchange);
     },
     onRefusal(reason) {
       tally.refused++;
@@ -87,7 +83,6 @@ export async function runProxy(flags: ProxyFlags): Promise<void> {
   process.on('exit', () => {
     screen = undefined;
     stop();
-    watchArrivals();
     tell([`${tallyInWords(tally).join(', ')}.`, ...secrets.notices].join(' '));
     if (out !== undefined && tally.requests > 0) tell(`To go through them:\n  ${commandLine(['audit', out], {})}`);
   });

@@ -123,7 +123,8 @@ export class HarnessedRequest {
 
   private async changes(): Promise<JsonObject | undefined> {
     const { harness, history, request } = this;
-    if (!harness.instructs && !this.conversation.calls.some(hasFailed)) return undefined;
+    const changesFailures = harness.trace !== 'verbatim' || harness.ending || harness.keep;
+    if (!harness.instructs && !(changesFailures && this.conversation.calls.some(hasFailed))) return undefined;
     const { messages, system } = await rewriteRequest(request, history, harness, this.options);
     const isSame = messages.length === history.length && commonPrefix(messages, history) === history.length;
     return isSame ? system : { ...system, [this.api.history]: messages };

@@ -55,7 +55,7 @@ export class Passage {
     response.on('close', () => this.hangUp.abort());
   }
 
-  /** It gives the reply's last bytes, which are for the caller to send once the exchange is on record. */
+  /** It gives the reply's last bytes for the caller to send, since an agent that has them may hang up at once. */
   async run(): Promise<Buffer | undefined> {
     const { exchange, options } = this;
     await this.read();

@@ -13,7 +13,7 @@ import { Passage, type PassageOptions } from './passage.ts';
 export interface ProxyOptions extends PassageOptions {
   /** 0 takes any that is free. */
   port: number;
-  /** It is called before the reply's last bytes are sent, with the secrets masked. It must not throw. */
+  /** It is called just after the reply's last bytes are sent, with the secrets masked. It must not throw. */
   onExchange(exchange: Exchange): void;
   /** For a request that was not sent on. */
   onRefusal(reason: string): void;
@@ -75,9 +75,8 @@ export async function startProxy(options: ProxyOptions): Promise<RunningProxy> {
     const passage = new Passage(request, bytes, response, options);
     underWay.set(passage, request);
     try {
-      const last = await passage.run();
+      response.end(await passage.run());
       finish(passage);
-      response.end(last);
     } catch (error) {
       const fault = `No whole reply came from ${upstream.url.origin}: ${messageOf(error)}.`;
       if (!passage.hasHungUp && !response.headersSent) passage.exchange.status = 502;
