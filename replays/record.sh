@@ -28,5 +28,7 @@ small=HuggingFaceTB/SmolLM2-135M-Instruct
 record othello-pick play --model $small --game othello --seed 1001 --variant remedy=examples/pick.yaml --max-turns 8
 record othello-small play --model $small --game othello --max-turns 1
 node replays/record-typed.mjs replays/othello-small.jsonl e5 6 replays/othello-typed.jsonl
+# The harness is the one that `remedy --game tools` chose for this model, and the seed the one that its report offers.
+record tools play --model ibm-granite/granite-4.0-350m --game tools --harness verbatim,must-call-move-different --seed 1002 --max-turns 8
 record routing routing --watch
 rm -r "$BACKFIRE_HOME"

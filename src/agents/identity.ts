@@ -23,12 +23,15 @@ export function withNamespace(name: string, call: JsonObject): string {
  * that has no other key keeps those. Text that is not JSON stands as it is.
  */
 export function callIdentity(call: ToolInvocation, ignored: readonly string[] = []): string {
-  const text = asText(call.arguments ?? {});
-  const value = jsonIn(text);
-  if (value === undefined) return JSON.stringify([call.name, null, text]);
-  const kept = isObject(value) ? Object.entries(value).filter(([key]) => !ignored.includes(key)) : [];
-  return JSON.stringify([call.name, kept.length > 0 ? Object.fromEntries(kept) : value], withSortedKeys);
+  return identityOf(call.name, asText(call.arguments ?? {}), ...ignored);
 }
+
+const identityOf = remembered((name: string, text: string, ...ignored: string[]): string => {
+  const value = jsonIn(text);
+  if (value === undefined) return JSON.stringify([name, null, text]);
+  const kept = isObject(value) ? Object.entries(value).filter(([key]) => !ignored.includes(key)) : [];
+  return JSON.stringify([name, kept.length > 0 ? Object.fromEntries(kept) : value], withSortedKeys);
+});
 
 /** What differs between two runs of one command, whatever it did: times, durations, addresses and requests' ids. */
 const INCIDENTAL = [

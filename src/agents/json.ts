@@ -40,6 +40,7 @@ export function markOddValues(json: string, keepsSpelling = false): string {
 }
 
 export function restoreOddValues(json: string): string {
+  if (!json.includes('\\u0000#')) return json;
   return json.replace(/(?<!\\)"\\u0000#(-?(?:\d[\d.eE+-]*|NaN|Infinity))"/g, '$1');
 }
 
