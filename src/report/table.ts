@@ -106,7 +106,7 @@ export function headingOf([heading, unit]: Table['columns'][number]): string {
 export function legendOf({ columns, rows }: Table): string[] {
   function meaningOf(cell: TableCell, column: number): string[] {
     if (typeof cell !== 'object') return [];
-    if (cell.method === 'none') return [`${NO_INTERVAL}: too few positions, seeds or conversations`];
+    if (cell.method === 'none') return [`${NO_INTERVAL}: too few positions, seeds, tasks or conversations`];
     if (cell.clear || !isEffect(columns[column][1])) return [];
     return [cell.withheld ? `? no verdict, as ${cell.withheld}` : '~ no clear effect: the interval holds zero'];
   }
