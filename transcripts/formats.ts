@@ -24,9 +24,9 @@ export function hasFixedNotation(format: FormatName): boolean {
   return formats.some(({ name, fixedNotation }) => name === format && fixedNotation);
 }
 
-/** As in "chat, code". */
-export function describeLayout({ format, notation }: { format: FormatName; notation: string }): string {
-  return hasFixedNotation(format) ? format : `${format}, ${notation}`;
+/** As in "completion format", for whatever is not the default. A tool task has neither to choose. */
+export function describeLayout({ format, notation }: { format: FormatName; notation: string }): string[] {
+  return [...(format === 'chat' ? [] : [`${format} format`]), ...(notation === 'code' ? [] : [`${notation} notation`])];
 }
 
 /** The label before each action, in a format that is plain text. */

@@ -24,8 +24,8 @@ export const outcomeWords: Record<Outcome, string> = {
 export function describeHeader(header: GameHeader): string {
   const { title, lanes, settings } = header;
   const harnesses = unique(lanes.map(({ harness }) => harness));
-  const way = describeLayout(settings);
-  return `${title}, seed ${settings.seed} · ${harnesses.join(', ')} · ${way} · ${modelsOfEpisode(header).join(', ')} on ${placeOf(header)}`;
+  const way = [harnesses.join(', '), ...describeLayout(settings)].join(' · ');
+  return `${title}, seed ${settings.seed} · ${way} · ${modelsOfEpisode(header).join(', ')} on ${placeOf(header)}`;
 }
 
 export function describeVerdict({ verdict, why, failed, toolCalls }: AttemptEntry): string {

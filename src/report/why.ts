@@ -34,9 +34,8 @@ export function whySentence({ noun, logprob, parts }: Omit<Why, 'context'>): str
     : `No part that was hidden takes much off ${chance}, which is ${percentOf(logprob)}`;
   const error = parts.find((part) => part.name === 'error' && part !== strongest);
   if (!error) return `${opening}.`;
-  const verb = { rise: 'raises it to', fall: 'lowers it to', none: 'takes it to' }[
-    changeBetween(logprob, error.logprob)
-  ];
+  const hardly = percentOf(error.logprob) === percentOf(logprob) ? 'leaves it at' : 'takes it to';
+  const verb = { rise: 'raises it to', fall: 'lowers it to', none: hardly }[changeBetween(logprob, error.logprob)];
   return `${opening}; hiding the error ${verb} ${percentOf(error.logprob)}.`;
 }
 

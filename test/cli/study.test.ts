@@ -162,7 +162,8 @@ it("lists a study's episodes", async () => {
 
 it('writes a page with a figure for each analysis, and nothing that it must fetch', () => {
   const page = readFileSync(join(whole, 'report.html'), 'utf8');
-  expect(page.match(/<svg/g)).toHaveLength(readdirSync(join(whole, 'report-figures')).length);
+  // The summary shows one of them a second time.
+  expect(page.split('<main>')[1].match(/<svg/g)).toHaveLength(readdirSync(join(whole, 'report-figures')).length);
   expect(page).toMatch(
     /not complete.*no\/such\/model was skipped.*published, from other prompts and models.*How it was made/s,
   );

@@ -14,7 +14,7 @@ export function proxy(program: Command): void {
     .option('--harness <name or file>', 'such as must-call, abstract, ban or best.yaml (default: change nothing)')
     .option('--out <folder>', 'record every exchange there, for audit, replay, remedy and compare');
   withOptions(command, transcriptOptions, viewOptions);
-  withRemoteOptions(withModelOptions(command, 'the model with which p scores a failure', 'none')).action(
+  withRemoteOptions(withModelOptions(command, 'the model with which p and w score a failure', 'none')).action(
     async (options) => (await import('../proxying.ts')).runProxy(options),
   );
 }

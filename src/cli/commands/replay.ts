@@ -78,7 +78,7 @@ export function replay(program: Command): void {
     .option('--game <name>', 'library: only this game')
     .option(
       '--model <text>',
-      'transcript: the model with which p scores a failure; library: only models whose name holds this',
+      'transcript: the model with which p and w score a failure; library: only models whose name holds this',
     )
     .option('--harness <name>', 'library: only this harness')
     .option('--repeats <n>', 'library: only episodes with at least so many repeats', wholeNumber(0, 1e6))

@@ -12,12 +12,13 @@ interface Hint {
 
 function hintsFor(state: State): Hint[] {
   const scopes = scopesOf(state);
+  const isPaused = state.tour?.paused ?? state.show?.playback.paused;
   return bindings.flatMap((binding: Binding) => {
     const key = footerLabel(binding);
     if (binding.command === 'close') return state.overlay ? [{ key, word: 'back', rank: 0 }] : [];
-    return binding.footer && scopes.includes(binding.scope)
-      ? [{ key, word: binding.footer[0], rank: binding.footer[1] }]
-      : [];
+    if (!binding.footer || !scopes.includes(binding.scope)) return [];
+    const [word, rank] = binding.footer;
+    return [{ key, word: word === 'pause' && isPaused ? 'play' : word, rank }];
   });
 }
 

@@ -33,7 +33,7 @@ export function TaskView({
     <Box flexDirection="column" width={width} height={height} flexShrink={0} overflowY="hidden">
       <Paragraph>{text}</Paragraph>
       {tools && <Part heading="tools" lines={tools} />}
-      {world !== undefined && <Part heading="state, hidden from the model" lines={worldLines(world)} />}
+      {world !== undefined && <Part heading="state (not shown to it)" lines={worldLines(world)} />}
     </Box>
   );
 }

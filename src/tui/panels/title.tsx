@@ -65,9 +65,7 @@ function gameTitle(show: GameShow): Title {
   ];
   if (parent) phrases.push({ text: `fork at ${parent.turn}`, tone: 'warn' });
   if (settings.temperature > 0) phrases.push({ text: `temperature ${settings.temperature}`, tone: 'dim' });
-  // A tool task has no notation, and the usual layout goes without saying.
-  const layout = laneInView(show).task ? settings.format : describeLayout(settings);
-  if (!['chat', 'chat, code'].includes(layout)) phrases.push({ text: layout, tone: 'dim' });
+  for (const text of describeLayout(settings)) phrases.push({ text, tone: 'dim' });
   phrases.push({ text: playback.live ? `live on ${server?.name ?? device}` : 'replay', tone: 'dim' });
   return { phrases, right: `turn ${turn}/${settings.maxTurns}` };
 }

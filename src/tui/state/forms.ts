@@ -135,7 +135,7 @@ export function typeForm(show: GameShow): Form {
   return {
     purpose: 'type',
     title: `your move, as the model's turn ${forkPoint(show).turn + 1}`,
-    about: `It goes on as a fork. Try a bad move${example ? `, such as "${example.text}",` : ''} to see what its trace does.`,
+    about: `The model plays on from there, in a new episode. Try a bad move${example ? `, such as "${example.text}",` : ''} to see whether it copies it.`,
     active: 0,
     behind: 0,
     fields: [{ label: 'move', value: '', free: true }],

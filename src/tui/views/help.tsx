@@ -6,17 +6,22 @@ import type { Area } from '../draw/cells.ts';
 import { asManyAsFit, wrappedLines } from '../draw/text.ts';
 import { bindings, keyLabel } from '../keys.ts';
 import { scopesOf } from '../state/keys.ts';
-import type { Show } from '../state/show.ts';
+import { laneInView, type Show } from '../state/show.ts';
 import type { State } from '../state/state.ts';
 
 /** What is on the screen, the most needed first. A small screen has room for the first alone. */
-const ABOUT: Record<Show['kind'], string[]> = {
+const ABOUT: Record<Show['kind'] | 'task', string[]> = {
   game: [
     'A language model plays, and some of its moves fail. A harness decides what it is shown after a failure. A lane is one game under one harness.',
     'REPEAT marks a move that had already failed on this very board.',
     'A pink square is a likely next move, and ✗ is where the last one failed.',
     'Moves marked "given" were played for the model, to show it how to write one.',
     "G is the fall in a failed move's log-probability: below 0, it became more likely. Δcopy is the rise that comes of seeing the move, and Δsem the rise that comes of hearing that it failed.",
+  ],
+  task: [
+    'A language model works at a task, and some of its calls fail. A harness decides what follows a failure. A lane is one task under one harness.',
+    'REPEAT marks a call that had already failed, with nothing changed since.',
+    '■ is a reply with no call, which ends the task.',
   ],
   agent: [
     "These are an agent's tool calls, in order. A repeat is a call that had already failed. A loop is a run of calls that comes round again and gets nowhere.",
@@ -28,13 +33,14 @@ const ABOUT: Record<Show['kind'], string[]> = {
 
 /** The keys of the screen that lies under the help. */
 export function HelpView({ state, ...area }: Area & { state: State }): ReactElement {
+  const { show } = state;
   const scopes = scopesOf({ ...state, overlay: undefined });
   const shown = bindings.filter(({ scope }) => scopes.includes(scope));
   const rows = Math.ceil(shown.length / 2);
   const width = Math.min(96, inside(area).width);
   const room = inside(area).height - rows;
   const about = asManyAsFit(
-    ABOUT[state.show?.kind ?? 'game'],
+    ABOUT[show?.kind === 'game' && laneInView(show).task ? 'task' : (show?.kind ?? 'game')],
     (text) => wrappedLines(text, width).length,
     Math.max(2, room - 1),
   );

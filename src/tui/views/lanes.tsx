@@ -59,7 +59,9 @@ function Repeats({ lane, width }: { lane: Lane; width: number }): ReactElement {
     return <Words tone="warn">{firstThatFits(['most replies are unreadable', 'mostly unreadable'], width)}</Words>;
   if (repeats > 0 && repeatsHere === 0) {
     const count = plural(repeats, 'repeat');
-    const ways = lane.task ? [`${count}, after a change`] : [`${count}, on a new board`, `${repeats} on a new board`];
+    const ways = lane.task
+      ? [`${count}, after a change`]
+      : [`${count}, on a new board`, `${count}, new board`, `${repeats} on a new board`];
     return <Words tone="warn">{firstThatFits([...ways, count], width)}</Words>;
   }
   const said = plural(repeats, 'repeat').padEnd(10);
@@ -77,7 +79,10 @@ function describeScore(lane: Lane, width: number): string {
   const { attempts, failures } = tally(lane);
   const legal = lane.task ? `${failures} failed` : `${attempts - failures} of ${attempts} legal`;
   if (!lane.outcome || (!lane.task && lane.outcome === 'turn-limit')) return legal;
-  return firstThatFits([`${legal}, ${outcomeWords[lane.outcome]}`, lane.task ? lane.outcome : legal], width);
+  return firstThatFits(
+    [`${legal}, ${outcomeWords[lane.outcome]}`, lane.task ? lane.outcome.replace('-', ' ') : legal],
+    width,
+  );
 }
 
 /** The repeats and the score, on one line. */
@@ -224,9 +229,11 @@ function LaneColumn({ listed, ...area }: Area & { listed: ListedLane }): ReactEl
     >
       <Box height={summaryRows} flexDirection="column" flexShrink={0}>
         {isWide ? (
-          <Words width={width}>{summary}</Words>
+          <Words tone="other" width={width}>
+            {summary}
+          </Words>
         ) : (
-          <Sentences sentences={[summary]} width={width} height={summaryRows} />
+          <Sentences sentences={[summary]} tone="other" width={width} height={summaryRows} />
         )}
       </Box>
       <Box flexDirection={isSplit ? 'row' : 'column'} flexShrink={0}>

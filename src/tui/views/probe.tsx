@@ -8,8 +8,8 @@ import type { Area } from '../draw/cells.ts';
 import { toneOfChange } from '../panels/failure.tsx';
 
 const NOTE = [
-  'The chance of the same reply after each trace.',
-  'G is in nats, and ▲ marks a trace that really raised it.',
+  'Each row is the chance of the same reply again, after that feedback.',
+  '▲ marks a real rise, and G is the fall in its logarithm.',
 ];
 
 function Scores({ result: { scores }, width, height }: Area & { result: FailureProbe }): ReactElement {
@@ -22,7 +22,7 @@ function Scores({ result: { scores }, width, height }: Area & { result: FailureP
           condition
         </Words>
         <Words tone="dim" width={22 + length}>
-          trace
+          the model is shown
         </Words>
         <Words tone="dim" width={6} right>
           chance
