@@ -12,6 +12,7 @@ record() {
 
 record demo play --game othello --harness clean,verbatim,instruction,abstract,ban --max-turns 12
 record othello-verbatim play --game othello --harness verbatim --max-turns 12
+record othello-blind play --game othello --harness blind --max-turns 12
 record othello-legal play --game othello --harness legal --max-turns 8
 record othello-abstract-phrase play --game othello --harness abstract --notation phrase --max-turns 6
 # Seed 3 is the first on which this model repeats a failed move in Sokoban.
