@@ -20,7 +20,7 @@ it('computes a shared prefix once, and nothing for a question asked again', () =
   withModel(TINY, async (model) => {
     const requests = [' U', ' 1 2', ' 1 3'].map((move) => after('Move: U\n'.repeat(20), move));
     const tokenized = await Promise.all(requests.map((request) => model.tokenize(request)));
-    const sequences = tokenized.map((each) => Object.values(each).flat().slice(0, -1));
+    const sequences = tokenized.map(({ context, continuation }) => [...context, ...continuation.slice(0, -1)]);
     const nodes = new Set(sequences.flatMap((ids) => ids.map((_, end) => `${ids.slice(0, end + 1)}`)));
     await model.score(requests);
     expect(await model.usage()).toMatchObject({ passes: 1, tokens: nodes.size });

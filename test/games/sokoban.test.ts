@@ -127,9 +127,9 @@ describe('level files', () => {
     expect(parseLevel('First\n\n-4#|\n6-|\n6#|\n#@-$.#|\n6#|\n\nSecond\n\n7#|#.-$-@#|7#').levels).toBe(2);
   });
 
-  it('reads a file whose author is in Latin-1', async () => {
+  it('reads a file whose author is in Latin-1', () => {
     const level = fileWith(Buffer.from(`Author: Andr\xe9\n\n${ROOM}`, 'latin1'));
-    expect((await chosenSettings({ level })).level).toBe(ROOM);
+    expect(chosenSettings({ level }, []).level).toBe(ROOM);
   });
 
   it('takes P for a player on a goal in .sok', () => {
