@@ -1,4 +1,4 @@
-# The design behind docs/results.md. The three small models answer every question.
+# The design behind docs/results.md. The three small models answer every question on the games.
 # Remedies are chosen on seed 1 and confirmed on seed 1001, so every other part on the games starts at 2001.
 version: 1
 models:
@@ -6,10 +6,21 @@ models:
   - HuggingFaceTB/SmolLM2-360M-Instruct
   - ibm-granite/granite-4.0-350m
 
-# Question 3: which remedy wins for each model?
 remedy:
-  game: &games [sokoban, connect4, othello]
-  episodes: 7
+  # Question 3: which remedy wins for each model?
+  - name: remedy
+    game: &games [sokoban, connect4, othello]
+    episodes: 7
+
+  # Question 7: which harness gets more tool tasks done? The larger models cost more, so their search is the short one.
+  - name: tools
+    game: tools
+    models: [ibm-granite/granite-4.0-350m]
+  - name: tools-quick
+    game: tools
+    quick: true
+    candidates: [must-call, move-retry, must-call-move-different, abstract]
+    models: [HuggingFaceTB/SmolLM2-1.7B-Instruct, HuggingFaceTB/SmolLM3-3B]
 
 probe:
   # Question 1: does a trace flatten the failed move? It does if the slope of L(fail) on L(pre) is clearly under 1.
@@ -42,15 +53,23 @@ probe:
     conditions: [pre, fail, abstract, marker, instruction, echo, twice, other]
     curves: [dose, distance]
 
-# Question 4: does any harness make a model play better than the random player?
 rollouts:
-  name: play
-  game: *games
-  seed: 2001
-  episodes: 7
-  max-turns: 12
-  harness: [clean, verbatim, instruction, abstract, ban, abstract-ban, echo, legal]
-  variant: *winners
+  # Question 4: does any harness make a model play better than the random player?
+  - name: play
+    game: *games
+    seed: 2001
+    episodes: 7
+    max-turns: 12
+    harness: [clean, verbatim, instruction, abstract, ban, abstract-ban, echo, legal]
+    variant: *winners
+
+  # Question 6: does hiding failed moves from attention stop the repeats?
+  - name: blind
+    game: *games
+    seed: 2001
+    episodes: 7
+    max-turns: 12
+    harness: [verbatim, abstract, ban, blind]
 
 # Question 5: does a model read reward labels, at the routing study's temperature?
 routing:
@@ -65,3 +84,16 @@ routing:
     - HuggingFaceTB/SmolLM2-360M-Instruct
     - ibm-granite/granite-4.0-350m
     - HuggingFaceTB/SmolLM3-3B
+
+why:
+  # Question 6: which parts of the context, and which heads, does the copy come from?
+  - name: why
+    game: *games
+    seed: 2001
+
+  # The check of the method: GPT-2's induction heads are known.
+  - name: induction
+    format: completion
+    rank: 0
+    positions: 0
+    models: [openai-community/gpt2]
