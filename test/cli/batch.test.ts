@@ -208,7 +208,7 @@ it('does not score a model again because its folder has moved', async () => {
   );
 });
 
-it('warns in a report of a missing shard, of folders that disagree, and of one model under two names', async () => {
+it('warns in a report of a missing shard and of folders that disagree, and joins one model under two names', async () => {
   const [first, second, edited] = [scratch(), scratch(), scratch()];
   await output(probe(first, '--positions', 2, '--shard', '1/2'));
   await output(probe(second, '--positions', 2, '--shard', '2/2', '--model', altered('llama')));
@@ -220,7 +220,9 @@ it('warns in a report of a missing shard, of folders that disagree, and of one m
     expect.stringContaining(`lacks ${lacking} keys`),
     expect.stringContaining('disagree on 1 key.'),
   ]);
-  expect(await output(['report', first, second])).toMatch(/Warning: .*are\sthe\ssame\sweights/s);
+  const joined = await output(['report', first, second]);
+  expect(joined).toMatch(/^- For llama,.*from\s2\spositions/s);
+  expect(joined).not.toContain('Warning');
 });
 
 it("reports two sets of a user's items apart, even under the same ids", async () => {

@@ -17,6 +17,9 @@ async function running(upstream, flags, options) {
   return { url: url(), stop };
 }
 
+/** A line is written just after its reply, so a kill must wait for it. */
+const hasLines = (out, count) => () => readFileSync(join(out, 'exchanges.jsonl'), 'utf8').split('\n').length > count;
+
 const audited = async (path, options) => JSON.parse(await output(['audit', path, '--json'], options));
 
 it('records six agents at once, so that audit and replay read the folder', async () => {
@@ -72,6 +75,7 @@ it('joins requests whose history the server keeps', async () => {
     const result = { type: 'function_call_output', call_id: items[0].call_id, output: 'Error: no such file' };
     ask = { previous_response_id: id, input: [result] };
   }
+  await until(hasLines(out, 3));
   await proxy.stop('SIGKILL');
   expect(await audited(out)).toMatchObject({
     conversations: 1,
@@ -90,6 +94,7 @@ it('serves the agent when the disk is full, and goes on after the torn line', as
   expect((await full.stop('SIGINT')).stderr).toMatch(/Cannot write.*is not on record.*4 requests, 3 not on record/s);
   const again = await running(await modelOf(BAD, BAD, DONE), ['--out', out]);
   await runAgent(again.url, { task: 'Another task.' });
+  await until(hasLines(out, 5));
   await again.stop('SIGKILL');
   expect(await audited(out)).toMatchObject({ conversations: 2, failedCalls: 2, unread: [{ count: 1, line: 2 }] });
   appendFileSync(join(out, 'exchanges.jsonl'), '{"format":"backfire-proxy","version":2}\n');

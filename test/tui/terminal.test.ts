@@ -127,7 +127,7 @@ it('takes a typed move, forks, lets a person oppose, and lists it all', async ()
   );
   await terminal.press('o', 'You play the opponent');
   await terminal.press('f', 'fork after turn');
-  await terminal.press(`${UP}${DOWN}\x1b[D\x1b[D\x1b[D\x1b[D\r`, 'your move, as the opponent');
+  await terminal.press(`${UP}${DOWN}${'\x1b[D'.repeat(5)}\r`, 'your move, as the opponent');
   await terminal.press('Z\r', 'not a legal move');
   await terminal.press('\x15g\r', /G +you, as/);
   await terminal.press('+++', 'your move, as the opponent');
