@@ -24,8 +24,11 @@ export function fromPlugin(plugin: AnyPluginHarness): Harness {
   return { name, summary, trace: name, instructs, pluginConstrains: constrain && true, plugin };
 }
 
-function summaryOf({ trace, ending, wording, decoder, mustCall }: HarnessData): string {
-  if (mustCall) return `${trace}, then a call is required`;
+const forcingACall = (summary: string): string => `forces a call; ${summary}`;
+
+function summaryOf({ mustCall, ...rest }: HarnessData): string {
+  const { trace, ending, wording, decoder } = rest;
+  if (mustCall) return forcingACall(summaryOf(rest));
   if (ending) return `adds "${ending}"`;
   if (wording) return 'has a wording of its own';
   return decoder ? `${trace}, with the ${decoder} decoder` : trace;
@@ -37,7 +40,7 @@ function builtIn(name: string, names: Names): Harness | undefined {
   if (named) return named;
   if (name === MUST_CALL || name.startsWith(`${MUST_CALL}-`)) {
     const base = builtIn(name.slice(MUST_CALL.length + 1) || verbatim.name, names);
-    return base && { ...base, name, mustCall: true, summary: `${base.name}, then a call is required` };
+    return base && { ...base, name, mustCall: true, summary: forcingACall(base.summary) };
   }
   const spelled = spelledOut(name, noun);
   return spelled && { ...spelled, summary: summaryOf(spelled) };

@@ -332,3 +332,13 @@ describe('the tour', () => {
     );
   });
 });
+
+it('wraps the calls of a narrow lane while there is room, so that their arguments show', () => {
+  const screen = showing(readEpisode('replays/tools.jsonl'));
+  screen.press('end');
+  expectIntact(screen.rows(), SMALL);
+  const words = wordsIn(screen.rows());
+  expect(words.replaceAll(' ', '')).toContain('add_label({"issue":928,"label":"type:bug"})');
+  expect(words).toContain('Did you mean "type:bug"?');
+  expect(words).not.toContain('state (not shown to it)');
+});

@@ -6,6 +6,7 @@ import { outcomeWords } from '../../report/narration.ts';
 import { inside, Panel } from '../components/panel.tsx';
 import { Badge, Inline, Paragraph, Words } from '../components/words.tsx';
 import type { Area } from '../draw/cells.ts';
+import type { Tone } from '../draw/look.ts';
 import { asManyAsFit, firstThatFits, textWidth, wrappedLines } from '../draw/text.ts';
 
 export const VERDICTS = {
@@ -63,56 +64,67 @@ function AttemptRow({ entry, width }: { entry: AttemptEntry; width: number }): R
   );
 }
 
+/** The columns of a turn's number and its mark. */
+const INDENT = 6;
+/** No panel holds this many characters, and wrapping a longer result would slow every frame. */
+const LONGEST_TEXT = 20_000;
+
+interface CallRow {
+  text: string;
+  style: { bold?: boolean; tone?: Tone };
+  mark?: { text: string; tone: Tone };
+  repeat?: string;
+}
+
 /** A reply in a tool task: each call over its result, or the words with which the model stopped. */
-function CallRows({ entry }: { entry: AttemptEntry }): ReactElement {
-  const { turn, toolCalls = [], words = '', repeats, answer } = entry;
-  const number = (index: number): ReactElement => (
-    <Words tone="dim" width={3} right>
-      {index === 0 ? `${turn}` : ''}
-    </Words>
-  );
-  if (toolCalls.length === 0) {
-    return (
-      <Inline>
-        {number(0)}
-        <Words tone="warn" bold>
-          {STOP_MARK}
-        </Words>
-        <Words grows>{`no call: ${words.replace(/\s+/g, ' ').trim()}`}</Words>
-      </Inline>
-    );
+function callRows(entry: AttemptEntry, width: number, wraps: boolean): CallRow[] {
+  function rowsFor({ text, style, mark, repeat }: CallRow): CallRow[] {
+    const flat = text.slice(0, LONGEST_TEXT).replace(/\s+/g, ' ').trim();
+    const room = width - INDENT - (repeat ? repeat.length + 1 : 0);
+    const [first, ...others] = wraps ? wrappedLines(flat, room) : [flat];
+    return [{ text: first, style, mark, repeat }, ...others.map((line) => ({ text: line.trimStart(), style }))];
   }
-  return (
-    <>
-      {toolCalls.map(({ text, result, failed }, index) => (
-        <Box key={index} flexDirection="column" flexShrink={0}>
-          <Inline>
-            {number(index)}
-            <Words tone={failed ? 'bad' : 'good'} bold>
-              {failed ? '✗' : '✓'}
-            </Words>
-            <Words bold grows>
-              {text}
-            </Words>
-            {repeats > 0 && text === answer && (
-              <RepeatTag entry={entry} text={repeatText(entry, 'again, after a change')} />
-            )}
-          </Inline>
-          <Inline paddingLeft={6}>
-            <Words tone={failed ? undefined : 'dim'} grows>
-              {result.replace(/\s+/g, ' ')}
-            </Words>
-          </Inline>
-        </Box>
-      ))}
-    </>
-  );
+  const { toolCalls = [], words = '', answer } = entry;
+  if (toolCalls.length === 0)
+    return rowsFor({ text: `no call: ${words}`, style: {}, mark: { text: STOP_MARK, tone: 'warn' } });
+  return toolCalls.flatMap(({ text, result, failed }) => {
+    const { mark, tone } = failed ? VERDICTS.illegal : VERDICTS.legal;
+    const repeat = text === answer ? repeatText(entry, 'again, after a change') : '';
+    return [
+      ...rowsFor({ text, style: { bold: true }, mark: { text: mark, tone }, repeat }),
+      ...rowsFor({ text: result, style: { tone: failed ? undefined : 'dim' } }),
+    ];
+  });
+}
+
+interface EntryProps<Entry = LaneEntry> {
+  entry: Entry;
+  width: number;
+  /** Whether a long call or result goes on in the next row, or is cut. */
+  wraps: boolean;
+}
+
+function CallRows({ entry, width, wraps }: EntryProps<AttemptEntry>): ReactElement[] {
+  return callRows(entry, width, wraps).map(({ text, style, mark, repeat }, index) => (
+    <Inline key={index}>
+      <Words tone="dim" width={3} right>
+        {index === 0 ? `${entry.turn}` : ''}
+      </Words>
+      <Words tone={mark?.tone} bold width={1}>
+        {mark?.text ?? ''}
+      </Words>
+      <Words {...style} grows>
+        {text}
+      </Words>
+      {repeat && <RepeatTag entry={entry} text={repeat} />}
+    </Inline>
+  ));
 }
 
 const hasCallRows = (entry: AttemptEntry): boolean => entry.toolCalls !== undefined && entry.verdict !== 'unreadable';
 
-function rowsOf(entry: LaneEntry, width: number): number {
-  if (entry.type === 'attempt' && hasCallRows(entry)) return Math.max(1, 2 * (entry.toolCalls?.length ?? 0));
+function rowsOf({ entry, width, wraps }: EntryProps): number {
+  if (entry.type === 'attempt' && hasCallRows(entry)) return callRows(entry, width, wraps).length;
   const message = messageOf(entry);
   return message ? wrappedLines(message, width).length : 1;
 }
@@ -122,10 +134,14 @@ const ACTORS = { given: 'given', opponent: 'opponent', human: 'you, as opponent'
 const messageOf = (entry: LaneEntry): string | undefined =>
   entry.type === 'notice' ? entry.message : entry.type === 'fault' ? `Stopped: ${entry.message}` : undefined;
 
-function EntryRow({ entry, width }: { entry: LaneEntry; width: number }): ReactElement {
+function EntryRow({ entry, width, wraps }: EntryProps): ReactElement {
   switch (entry.type) {
     case 'attempt':
-      return hasCallRows(entry) ? <CallRows entry={entry} /> : <AttemptRow entry={entry} width={width} />;
+      return hasCallRows(entry) ? (
+        <CallRows entry={entry} width={width} wraps={wraps} />
+      ) : (
+        <AttemptRow entry={entry} width={width} />
+      );
     case 'move': {
       const who = ACTORS[entry.actor];
       return (
@@ -150,13 +166,16 @@ function EntryRow({ entry, width }: { entry: LaneEntry; width: number }): ReactE
   }
 }
 
-/** The last entries that fit whole. The very last is shown in any case. */
+/** The last entries that fit whole. The very last is shown in any case. Calls wrap while every entry still fits. */
 export function Entries({ entries, width, height }: Area & { entries: LaneEntry[] }): ReactElement {
-  const count = asManyAsFit(entries.toReversed(), (entry) => rowsOf(entry, width), height).length;
+  const fitting = (wraps: boolean): number =>
+    asManyAsFit(entries.toReversed(), (entry) => rowsOf({ entry, width, wraps }), height).length;
+  const wraps = fitting(true) === entries.length;
+  const count = fitting(wraps);
   return (
     <Box flexDirection="column" width={width} height={height} flexShrink={0} overflowY="hidden">
       {entries.slice(-Math.max(1, count)).map((entry, index) => (
-        <EntryRow key={index} entry={entry} width={width} />
+        <EntryRow key={index} entry={entry} width={width} wraps={wraps} />
       ))}
     </Box>
   );

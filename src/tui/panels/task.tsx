@@ -5,11 +5,15 @@ import type { EventOf } from '../../core/events.ts';
 import { inside, Panel } from '../components/panel.tsx';
 import { Paragraph, Words } from '../components/words.tsx';
 import type { Area } from '../draw/cells.ts';
+import { wrappedLines } from '../draw/text.ts';
 
 function worldLines(world: unknown): string[] {
   if (typeof world !== 'object' || world === null) return [JSON.stringify(world)];
   return Object.entries(world).map(([name, value]) => `${name}: ${JSON.stringify(value)}`);
 }
+
+const rowsOf = (lines: string[], width: number): number =>
+  lines.reduce((rows, line) => rows + wrappedLines(line, width).length, 0);
 
 function Part({ heading, lines }: { heading: string; lines: string[] }): ReactElement {
   return (
@@ -24,16 +28,19 @@ function Part({ heading, lines }: { heading: string; lines: string[] }): ReactEl
   );
 }
 
+/** A part is left out where there is room for its heading alone. */
 export function TaskView({
   task: { text, tools, world },
   width,
   height,
 }: Area & { task: EventOf<'task'> }): ReactElement {
+  const underText = height - rowsOf([text], width);
+  const underTools = underText - (tools ? 1 + rowsOf(tools, width) : 0);
   return (
     <Box flexDirection="column" width={width} height={height} flexShrink={0} overflowY="hidden">
       <Paragraph>{text}</Paragraph>
-      {tools && <Part heading="tools" lines={tools} />}
-      {world !== undefined && <Part heading="state (not shown to it)" lines={worldLines(world)} />}
+      {tools && underText > 1 && <Part heading="tools" lines={tools} />}
+      {world !== undefined && underTools > 1 && <Part heading="state (not shown to it)" lines={worldLines(world)} />}
     </Box>
   );
 }
