@@ -166,7 +166,7 @@ describe('in batch', () => {
 
   it('confirms nothing for a model that no harness helps', async () => {
     const folder = await runExperiment('remedy', { game, quick: true, candidates: ['move-dont'] }, quitter());
-    expect(summarize([folder])[0].findings[0]).toContain('Nothing beats the plain trace');
+    expect(summarize([folder])[0].findings[0]).toContain('Nothing clearly beats the plain trace');
   });
 
   it("probes the solvers' failures as native calls, and finds their prompts again", () =>

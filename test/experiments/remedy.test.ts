@@ -68,7 +68,7 @@ describe('a search with scores', () => {
     expect(alone.bestWording.confirmed.greedyRepeat.high).toBeLessThan(0);
     expect(alone.bestWording.verdict).toBe('harmful');
     expect(alone.bestWording.harms).toEqual(expect.arrayContaining(['lowers the correct move']));
-    expect(alone.findings[0]).toContain('Nothing beats the plain trace');
+    expect(alone.findings[0]).toContain('Nothing clearly beats the plain trace');
   });
 
   it('gives the same answer when it is stopped and resumed, and when it is sharded', async () => {

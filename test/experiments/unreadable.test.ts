@@ -12,7 +12,7 @@ import { complete, runExperiment, runWith } from '../support/runs.ts';
 import { scripted } from '../support/scripted.ts';
 
 const REASON = 'most replies are unreadable';
-const CLAIM = /clearly|a clear|confirmed|Nothing beats|follows the labels/;
+const CLAIM = /clearly|a clear|confirmed|follows the labels/;
 
 /** It never writes a move. It says the same each time, unless it is shown the legal moves or a description. */
 function babbler() {

@@ -84,7 +84,7 @@ function findingsOf(found: ModelRemedies): string[] {
   const winners = present([bestWording, bestConstrained]);
   const nothing =
     !winners.some(({ verdict, because }) => verdict === 'confirmed' || because) &&
-    `Nothing beats the plain trace: none of ${plural(candidates.length, 'remedy', 'remedies')} was confirmed${on === 'tool tasks' ? ' to solve more tasks' : ''}.`;
+    `Nothing clearly beats the plain trace: none of ${plural(candidates.length, 'remedy', 'remedies')} was confirmed${on === 'tool tasks' ? ' to solve more tasks' : ''}.`;
   if (on === 'items, by the next call')
     return present([
       nothing,
