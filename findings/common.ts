@@ -1,4 +1,4 @@
-/** What the five answers share. An answer has its tables and figures under the names that the page gives them. */
+/** What the answers share. An answer has its tables and figures under the names that the page gives them. */
 import { type Item, traces } from '../src/experiments/probe/measures.ts';
 import { groupsOf, type Row } from '../src/experiments/rows.ts';
 import { type Column, type Grid, headed } from '../src/report/lines.ts';
@@ -16,6 +16,7 @@ const NAMES = new Map([
   ['allenai/OLMo-2-0425-1B-Instruct', 'OLMo-2-1B'],
   ['HuggingFaceTB/SmolLM2-1.7B-Instruct', 'SmolLM2-1.7B'],
   ['HuggingFaceTB/SmolLM3-3B', 'SmolLM3-3B'],
+  ['openai-community/gpt2', 'GPT-2'],
 ]);
 
 /** Each model's result under its short name, in the page's order. */

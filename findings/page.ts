@@ -11,6 +11,8 @@ import { play } from './play.ts';
 import { withRecords } from './records.ts';
 import { remedies } from './remedies.ts';
 import { routing } from './routing.ts';
+import { tools } from './tools.ts';
+import { why } from './why.ts';
 
 export const PAGE = 'docs/results.md';
 
@@ -18,11 +20,22 @@ export const PAGE = 'docs/results.md';
 export const TABLE = /^<!-- table: ([\w-]+) -->\n(?:\|.*\n)*/gm;
 
 function answerAll(runsOf: (part: string) => StoredRun[]): Answer[] {
-  const parts = ['flattening', 'curves', 'remedy', 'play', 'routing'].map(runsOf);
-  const [gap] = parts.flatMap(gapsIn);
-  if (gap) throw new Error(gap);
-  const [probed, curves, searched, played, routed] = parts;
-  return [flattening(probed), growth(curves), remedies(searched, probed), play(played), routing(routed)];
+  function whole(part: string): StoredRun[] {
+    const runs = runsOf(part);
+    const [gap] = gapsIn(runs);
+    if (gap) throw new Error(gap);
+    return runs;
+  }
+  const probed = whole('flattening');
+  return [
+    flattening(probed),
+    growth(whole('curves')),
+    remedies(whole('remedy'), probed),
+    play(whole('play')),
+    routing(whole('routing')),
+    why(whole('why'), whole('induction'), whole('blind')),
+    tools([whole('tools'), whole('tools-quick')]),
+  ];
 }
 
 /** Each file's path, with the text that it should have. */

@@ -22,7 +22,7 @@ it('has the tables and figures that the kept records give', async () => {
 
 it("takes every figure in an answer's words from that answer's tables, or from a published study", () => {
   const answers = page.split(/^## /m).filter((section) => /^\d\. /.test(section));
-  expect(answers).toHaveLength(5);
+  expect(answers).toHaveLength(7);
   const quoted = [
     ...figuresIn(JSON.stringify(published).replaceAll('-', '−')),
     ...Object.values(published.gamesStudy.exactRepeats).map(String),

@@ -144,9 +144,12 @@ export function curves(entries: Entry[], axes: CurveAxes): Chart {
 }
 
 /** A cell for each attention head, with the layers from left to right. White is no change. */
-export function headMap(effects: { head: [layer: number, head: number]; change: number }[]): Chart {
+export function headMap(
+  effects: { head: [layer: number, head: number]; change: number }[],
+  onOneScale = effects,
+): Chart {
   const values = effects.map(({ head: [layer, head], change }) => ({ layer, head, change }));
-  const most = Math.max(0, ...values.map(({ change }) => Math.abs(change)));
+  const most = Math.max(0, ...onOneScale.map(({ change }) => Math.abs(change)));
   const place = (name: string): object => ({
     field: name,
     type: 'ordinal',

@@ -1,0 +1,40 @@
+/** Question 7: which harness gets more tool tasks done? */
+import { present } from '../src/core/lists.ts';
+import { changeIn } from '../src/experiments/measures.ts';
+import { analyseRemedy } from '../src/experiments/remedy/analysis.ts';
+import { measures } from '../src/experiments/remedy/measures.ts';
+import { remedyRows } from '../src/experiments/remedy/rows.ts';
+import type { StoredRun } from '../src/experiments/runs.ts';
+import { column, grid, headed, type Line, linesBy, sizeOf } from '../src/report/lines.ts';
+import { type Answer, code, meanOf, named } from './common.ts';
+
+const { solved, gaveUp, repeatedCalls, tokens } = measures;
+
+export function tools(searches: StoredRun[][]): Answer {
+  const models = named(searches.flatMap((runs) => linesBy(analyseRemedy(remedyRows(runs), runs).models, 'model')));
+  const verdicts: Line[] = [];
+  const means: Line[] = [];
+  for (const [model, { baseline, bestWording, bestConstrained }] of models) {
+    means.push([[model, code('verbatim')], baseline]);
+    for (const { name, verdict, confirmed, heldOut, own } of present([bestWording, bestConstrained])) {
+      verdicts.push([[model, code(name), verdict], { solved: confirmed.solved, heldOut: heldOut?.solved }]);
+      means.push([['', code(name)], own]);
+    }
+  }
+  return {
+    tables: {
+      'tool-winners': grid(['Model', 'Winner', 'Verdict'], verdicts, [
+        sizeOf(solved, 'Fresh tasks'),
+        headed(changeIn(solved), 'Change in tasks solved'),
+        column('heldOut', 'On held-out families', 'points'),
+      ]),
+      'tool-means': grid(['Model', 'Harness'], means, [
+        meanOf(solved.name, 'Solved'),
+        meanOf(gaveUp.name, 'Gave up'),
+        meanOf(repeatedCalls.name, 'Repeats a task', repeatedCalls.unit),
+        meanOf(tokens.name, 'Tokens a task', 'count'),
+      ]),
+    },
+    figures: {},
+  };
+}
