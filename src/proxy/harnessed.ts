@@ -33,7 +33,7 @@ const MOST_REQUIRED_IN_A_ROW = 3;
 
 const NOT_RUN = 'Not run: another call of the same reply was refused.';
 
-export function callsIn(api: Api, reply: JsonObject): CallPiece[] {
+function callsIn(api: Api, reply: JsonObject): CallPiece[] {
   return piecesOf(messagesOfReply(reply), api.format).filter((piece) => piece.kind === 'call');
 }
 
@@ -91,7 +91,17 @@ export class HarnessedRequest {
     return changes || this.fields ? { ...this.request, ...changes, ...this.fields } : this.request;
   }
 
-  /** Whether the ban would refuse any reply at all. Only then is one kept from the agent until it is whole. */
+  lacksRequiredCall(reply: JsonObject): boolean {
+    return this.requiresCall && callsIn(this.api, reply).length === 0;
+  }
+
+  /** The last request again, with the agent's own `tool_choice`. */
+  requiringNothing(): Promise<JsonObject> {
+    this.fields = undefined;
+    return this.nextRequest();
+  }
+
+  /** Whether the ban would refuse any reply at all. */
   couldRepeat(): boolean {
     if (this.harness.decoder !== 'ban') return false;
     const failed = this.seen.filter(({ call, streak }) => streak && this.ledger.repeatedBy(call));
@@ -100,6 +110,7 @@ export class HarnessedRequest {
 
   /** The number of the failed call that the reply repeats, if it repeats one. */
   repeatIn(reply: JsonObject): number | undefined {
+    if (this.harness.decoder !== 'ban') return undefined;
     const calls = callsIn(this.api, reply);
     const refused = calls[this.refusalsOf(calls).findIndex(Boolean)];
     const streak = refused && this.ledger.repeatedBy(refused);
@@ -107,12 +118,16 @@ export class HarnessedRequest {
   }
 
   /** The request that asks again. It shows the model its reply and the refusal, or a greedy model would say the same. */
-  async after(held: JsonObject): Promise<JsonObject> {
+  after(held: JsonObject): Promise<JsonObject> {
     const calls = callsIn(this.api, held);
     const refusals = this.refusalsOf(calls);
     const answers = calls.map((call, index) => ({ call, text: refusals[index] ?? NOT_RUN }));
     // The agent will never send these messages back, and a thought that followed them would be refused.
     if (!thinks(this.api, this.request)) this.history.push(...messagesOfReply(held), ...this.api.results(answers));
+    return this.nextRequest();
+  }
+
+  private async nextRequest(): Promise<JsonObject> {
     return { ...this.request, [this.api.history]: this.history.slice(), ...(await this.changes()), ...this.fields };
   }
 

@@ -9,7 +9,7 @@ import { messageOf, RunError } from '../core/errors.ts';
 import { MB, sizeLimits } from '../core/limits.ts';
 import { type Api, apiAt } from './apis.ts';
 import { addUsage, objectIn, readReply, textOfBody, unpackerFor, withUsageAdded } from './bodies.ts';
-import { callsIn, HarnessedRequest, type HarnessOptions } from './harnessed.ts';
+import { HarnessedRequest, type HarnessOptions } from './harnessed.ts';
 import { hasEnded } from './streams.ts';
 import { endToEnd, type Upstream } from './upstream.ts';
 
@@ -72,10 +72,7 @@ export class Passage {
     }
     const answer = await this.send(first);
     if (first !== exchange.request && REFUSALS.includes(answer.statusCode)) return this.sendOwnAfter(answer);
-    const last = harnessed.couldRepeat() ? await this.ban(harnessed, answer) : await this.relay(answer);
-    if (harnessed.requiresCall && isReply(exchange) && callsIn(api, exchange.response ?? {}).length === 0)
-      this.note({ kind: 'unable', text: 'The reply has no call, though tool_choice required one.' });
-    return last;
+    return harnessed.requiresCall || harnessed.couldRepeat() ? this.judge(harnessed, answer) : this.relay(answer);
   }
 
   get hasHungUp(): boolean {
@@ -185,32 +182,51 @@ export class Passage {
     return this.relay(own);
   }
 
-  private async ban(harnessed: HarnessedRequest, first: Answer): Promise<Buffer> {
+  /** Keeps each reply from the agent until it is whole, and asks again while the harness objects to it. */
+  private async judge(harnessed: HarnessedRequest, first: Answer): Promise<Buffer> {
     let held = await this.hold(first);
     const earlier: JsonObject[] = [];
     while (!held.broke && isReply(held.answer.tried)) {
       const reply = objectOrEmpty(held.answer.tried.response);
-      const repeated = harnessed.repeatIn(reply);
-      if (!repeated) break;
-      const next =
-        earlier.length < MOST_RETRIES
-          ? await this.askAgain(harnessed, reply)
-          : `it was asked ${MOST_RETRIES} more times`;
-      if (typeof next === 'string') {
-        this.note({ kind: 'let-through', text: `Let a repeat of call ${repeated} through: ${next}.` });
-        break;
-      }
-      this.note({ kind: 'held-back', text: `Held back a repeat of call ${repeated}, and asked again.` });
+      const next = harnessed.lacksRequiredCall(reply)
+        ? await this.insteadOfNoCall(harnessed)
+        : await this.insteadOfRepeat(harnessed, reply, earlier.length);
+      if (!next) break;
       earlier.push(reply);
       held = next;
     }
     return this.release(held, earlier);
   }
 
+  /** llama.cpp lets words come before a required call, and bars their end, so such a reply runs on to the token limit. */
+  private async insteadOfNoCall(harnessed: HarnessedRequest): Promise<Held | undefined> {
+    const next = await this.askAgain(() => harnessed.requiringNothing());
+    const then = typeof next === 'string' ? `It was let through: ${next}` : 'The model was asked again without that';
+    this.note({ kind: 'unable', text: `The reply had no call, though tool_choice required one. ${then}.` });
+    return typeof next === 'string' ? undefined : next;
+  }
+
+  private async insteadOfRepeat(
+    harnessed: HarnessedRequest,
+    reply: JsonObject,
+    retries: number,
+  ): Promise<Held | undefined> {
+    const repeated = harnessed.repeatIn(reply);
+    if (!repeated) return undefined;
+    const next =
+      retries < MOST_RETRIES ? await this.askAgain(() => harnessed.after(reply)) : `it was asked ${retries} more times`;
+    if (typeof next === 'string') {
+      this.note({ kind: 'let-through', text: `Let a repeat of call ${repeated} through: ${next}.` });
+      return undefined;
+    }
+    this.note({ kind: 'held-back', text: `Held back a repeat of call ${repeated}, and asked again.` });
+    return next;
+  }
+
   /** It gives the reason where no other reply came. */
-  private async askAgain(harnessed: HarnessedRequest, repeat: JsonObject): Promise<Held | string> {
+  private async askAgain(nextRequest: () => Promise<JsonObject>): Promise<Held | string> {
     try {
-      const next = await this.hold(await this.send(await harnessed.after(repeat)));
+      const next = await this.hold(await this.send(await nextRequest()));
       if (next.broke) throw next.broke;
       const { tried } = next.answer;
       return isReply(tried) ? next : `asking again got ${tried.status} (${wordsOf(tried.response)})`;

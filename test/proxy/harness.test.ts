@@ -91,10 +91,21 @@ describe('must-call', () => {
     expect(choices(model)).toEqual([undefined, 'required', 'required', 'required', undefined, undefined]);
   });
 
-  it('says when the server did not enforce it', async () => {
-    const proxy = await proxyTo((await modelOf(BAD, DONE)).url, 'must-call');
-    await runAgent(proxy.url);
+  it.each(WAYS)('asks again without it when the reply has no call after all, for %j', async (way) => {
+    const model = await modelOf(BAD, { text: 'Sorry. Sorry. Sorry.' }, DONE);
+    const proxy = await proxyTo(model.url, 'must-call');
+    const { tokens } = await runAgent(proxy.url, way);
+    expect(choices(model).map(Boolean)).toEqual([false, true, false]);
+    expect(historyIn(model.requests[2])).toEqual(historyIn(model.requests[1]));
+    expect(tokens.at(-1)).toEqual([200, 14]);
+    expect(JSON.stringify(proxy.exchanges[1].response)).toContain(DONE.text);
     expect(proxy.notes()).toEqual(['required-call', 'unable']);
+  });
+
+  it('lets a reply with no call through when asking again fails', async () => {
+    const proxy = await proxyTo((await modelOf(BAD, DONE, { status: 500, message: 'down' })).url, 'must-call');
+    expect((await runAgent(proxy.url)).tokens).toHaveLength(2);
+    expect(proxy.exchanges[1].notes[1].text).toContain('It was let through: asking again got 500');
   });
 
   it("sends the agent's own request when the upstream refuses the change", async () => {
