@@ -18,7 +18,7 @@ export function tools(searches: StoredRun[][]): Answer {
     means.push([[model, code('verbatim')], baseline]);
     for (const { name, verdict, confirmed, heldOut, own } of present([bestWording, bestConstrained])) {
       verdicts.push([[model, code(name), verdict], { solved: confirmed.solved, heldOut: heldOut?.solved }]);
-      means.push([['', code(name)], own]);
+      means.push([[model, code(name)], own]);
     }
   }
   return {

@@ -7,24 +7,22 @@ import { rolloutRows } from '../src/experiments/rollouts/rows.ts';
 import type { StoredRun } from '../src/experiments/runs.ts';
 import { analyseWhy, measures, type Ranking, type WhyResult, whyRows } from '../src/experiments/why/analysis.ts';
 import { headLines, headName, partLines, placeIn } from '../src/experiments/why/report.ts';
+import { HEAD_COUNTS } from '../src/experiments/why/scoring.ts';
 import { column, type Grid, grid, headed, type Line, linesBy } from '../src/report/lines.ts';
 import { headMap, panels } from '../src/report/page/charts.ts';
 import type { Chart } from '../src/report/table.ts';
 import { type Answer, byModel, code, meanOf, named } from './common.ts';
 
-const TOP = 4;
-
 const resultsIn = (runs: StoredRun[]): [string, WhyResult][] =>
   named(linesBy(analyseWhy(whyRows(runs)).models, 'model'));
 
-/** A model is named on its first line alone. */
 function underModels<Result>(models: [string, Result][], linesOf: (result: Result) => Line[]): Line[] {
   return models.flatMap(([model, result]) =>
-    linesOf(result).map(([label, cells], index): Line => [[index === 0 ? model : '', `${label}`], cells]),
+    linesOf(result).map(([label, cells]): Line => [[model, `${label}`], cells]),
   );
 }
 
-const topOf = ({ heads }: Ranking): Ranking['heads'] => heads.slice(0, TOP);
+const topOf = ({ heads }: Ranking): Ranking['heads'] => heads.slice(0, HEAD_COUNTS[0]);
 
 function topHeads(models: [string, WhyResult][]): Grid {
   const lines = models.map(([model, { moves, words }]): Line => {

@@ -7,7 +7,7 @@ import { memo, type ReactElement, type ReactNode } from 'react';
 import { TONES, type Tone } from '../draw/look.ts';
 import { bar, safe, sentencesThatFit } from '../draw/text.ts';
 
-interface TextStyle {
+export interface TextStyle {
   tone?: Tone;
   bold?: boolean;
   inverse?: boolean;

@@ -4,7 +4,7 @@ import type { AttemptEntry, Lane, LaneEntry } from '../../core/lane.ts';
 import { replyText } from '../../report/explanation.ts';
 import { outcomeWords } from '../../report/narration.ts';
 import { inside, Panel } from '../components/panel.tsx';
-import { Badge, Inline, Paragraph, Words } from '../components/words.tsx';
+import { Badge, Inline, Paragraph, type TextStyle, Words } from '../components/words.tsx';
 import type { Area } from '../draw/cells.ts';
 import type { Tone } from '../draw/look.ts';
 import { asManyAsFit, firstThatFits, textWidth, wrappedLines } from '../draw/text.ts';
@@ -18,6 +18,9 @@ export const VERDICTS = {
 
 /** For the reply that ends a tool task. */
 export const STOP_MARK = '■';
+
+/** The columns of a turn's number and its mark. */
+const INDENT = 6;
 
 /** A long spelling gives way to the move's short name. */
 export function shortReply(entry: AttemptEntry, width: number): string {
@@ -41,7 +44,7 @@ function RepeatTag({ entry: { repeatsHere }, text }: { entry: AttemptEntry; text
 function AttemptRow({ entry, width }: { entry: AttemptEntry; width: number }): ReactElement {
   const { turn, verdict, why, failed, actor, inherited } = entry;
   const repeat = repeatText(entry, width > 44 ? 'again, on a new board' : '↻ new board');
-  const room = width - 6 - (repeat ? repeat.length + 1 : 0);
+  const room = width - INDENT - (repeat ? repeat.length + 1 : 0);
   const reply = shortReply(entry, repeat ? room : room - 8);
   const replyWidth = Math.min(room, Math.max(2, textWidth(reply)));
   const who = (actor === 'human' && 'typed, ') || (inherited && 'earlier, ') || '';
@@ -64,14 +67,12 @@ function AttemptRow({ entry, width }: { entry: AttemptEntry; width: number }): R
   );
 }
 
-/** The columns of a turn's number and its mark. */
-const INDENT = 6;
 /** No panel holds this many characters, and wrapping a longer result would slow every frame. */
 const LONGEST_TEXT = 20_000;
 
 interface CallRow {
   text: string;
-  style: { bold?: boolean; tone?: Tone };
+  style: TextStyle;
   mark?: { text: string; tone: Tone };
   repeat?: string;
 }
@@ -145,9 +146,9 @@ function EntryRow({ entry, width, wraps }: EntryProps): ReactElement {
     case 'move': {
       const who = ACTORS[entry.actor];
       return (
-        <Inline paddingLeft={6}>
+        <Inline paddingLeft={INDENT}>
           <Words tone={entry.actor === 'given' ? 'accent' : 'warn'}>
-            {firstThatFits([entry.text, entry.move], width - 7 - who.length).padEnd(2)}
+            {firstThatFits([entry.text, entry.move], width - INDENT - 1 - who.length).padEnd(2)}
           </Words>
           <Words tone="dim" grows>
             {who}
@@ -171,7 +172,7 @@ export function Entries({ entries, width, height }: Area & { entries: LaneEntry[
   const fitting = (wraps: boolean): number =>
     asManyAsFit(entries.toReversed(), (entry) => rowsOf({ entry, width, wraps }), height).length;
   const wraps = fitting(true) === entries.length;
-  const count = fitting(wraps);
+  const count = wraps ? entries.length : fitting(false);
   return (
     <Box flexDirection="column" width={width} height={height} flexShrink={0} overflowY="hidden">
       {entries.slice(-Math.max(1, count)).map((entry, index) => (

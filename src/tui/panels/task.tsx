@@ -2,6 +2,7 @@
 import { Box } from 'ink';
 import type { ReactElement } from 'react';
 import type { EventOf } from '../../core/events.ts';
+import { sum } from '../../core/lists.ts';
 import { inside, Panel } from '../components/panel.tsx';
 import { Paragraph, Words } from '../components/words.tsx';
 import type { Area } from '../draw/cells.ts';
@@ -12,8 +13,7 @@ function worldLines(world: unknown): string[] {
   return Object.entries(world).map(([name, value]) => `${name}: ${JSON.stringify(value)}`);
 }
 
-const rowsOf = (lines: string[], width: number): number =>
-  lines.reduce((rows, line) => rows + wrappedLines(line, width).length, 0);
+const rowsOf = (lines: string[], width: number): number => sum(lines.map((line) => wrappedLines(line, width).length));
 
 function Part({ heading, lines }: { heading: string; lines: string[] }): ReactElement {
   return (
