@@ -23,7 +23,12 @@ async function expectRestored(terminal, status) {
 
 it('shows a real model failing and repeating, with its probabilities', async () => {
   const terminal = inTerminal(['--model', REAL_MODEL, '--game', 'othello', '--harness', 'clean']);
+  // A fast engine stays ahead of the screen, which then never waits for it.
+  await terminal.sees('live on cpu');
+  const engine = childOf(childOf(terminal.pid));
+  process.kill(engine, 'SIGSTOP');
   await terminal.sees('thinking');
+  process.kill(engine, 'SIGCONT');
   await terminal.press('?', 'one turn back');
   await terminal.press('?+++', 'REPEAT ×2');
   await terminal.press(' ', 'paused');
@@ -85,7 +90,8 @@ it('outlives its engine, and starts another', async () => {
   await terminal.sees('turn 1/30');
   process.kill(childOf(childOf(terminal.pid)), 'SIGKILL');
   await terminal.press('+++++', 'The engine stopped');
-  await terminal.press('n', /turn 2\/30.*seed 2/s);
+  // At the top speed, a turn can pass between two frames.
+  await terminal.press('---n', /turn 2\/30.*seed 2/s);
 });
 
 it('follows a resize, explains when too small, and uses no colour under NO_COLOR', async () => {
