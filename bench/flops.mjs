@@ -2,10 +2,9 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import ort from 'onnxruntime-node';
 import { opsetFor } from '../dist/src/engine/graph/attention.js';
 import { GraphBuilder } from '../dist/src/engine/graph/builder.js';
-import { openSession } from '../dist/src/engine/runtime.js';
+import { openSession } from '../dist/src/engine/runtime/open.js';
 
 /** Each distinct prefix once, attention to its ancestors only, and the last layer and the head on scored rows only. */
 export function neededFlops(model, requests) {
@@ -57,13 +56,13 @@ export async function bestMatrixProduct(threads) {
       widen: true,
       resident: [],
     });
-    const a = new ort.Tensor(noise(rows * size), [rows, size]);
+    const a = { data: noise(rows * size), shape: [rows, size] };
     for (let round = 0; round < 2; round++) {
       const started = performance.now();
       for (let run = 0; run < runs; run++) await session.run({ a });
       best = Math.max(best, (2000 * runs * rows * size * size) / (performance.now() - started));
     }
-    await session.release();
+    await session.close();
   }
   rmSync(folder, { recursive: true });
   return best;

@@ -1,11 +1,12 @@
 /** What the graph is told of a pass's tokens: their embeddings, what each sees, and how each is turned. */
-import ort, { type Tensor } from 'onnxruntime-node';
+
 import { unique } from '../core/lists.ts';
 import { readTensor, rowsOf, type TensorEntry } from './checkpoint/tensor.ts';
 import type { Weights } from './checkpoint/weights.ts';
 import type { Architecture, Reach } from './families/architecture.ts';
 import { maskInputs, type Visibility } from './masks.ts';
 import type { HiddenTokens } from './protocol.ts';
+import type { Tensor } from './runtime/session.ts';
 
 export interface PassToken {
   id: number;
@@ -65,7 +66,7 @@ export class Inputs {
       for (let index = 0; index < hidden; index++)
         values[row * hidden + index] = own[index] * scale + (learned ? learned[index] : 0);
     }
-    return new ort.Tensor(values, [tokens.length, hidden]);
+    return { data: values, shape: [tokens.length, hidden] };
   }
 
   private angles(name: keyof Rotation, reach: Reach, tokens: PassToken[]): Tensor {
@@ -75,7 +76,7 @@ export class Inputs {
       const turn = this.turnAt(inLongSequence && long ? long.rates : rates, scale, position);
       table.set(turn[name], row * rates.length);
     }
-    return new ort.Tensor(table, [tokens.length, rates.length]);
+    return { data: table, shape: [tokens.length, rates.length] };
   }
 
   private turnAt(rates: number[], scale: number, position: number): Rotation {

@@ -2,11 +2,12 @@
  * What each token sees, as the graph takes it: a table of rows, and for each layer the row that each token uses. A
  * layer in which some heads see less than others names a row for each head.
  */
-import ort, { type Tensor } from 'onnxruntime-node';
+
 import { range, unique } from '../core/lists.ts';
 import type { Architecture } from './families/architecture.ts';
 import { HIDDEN } from './graph/attention.ts';
 import type { HiddenTokens } from './protocol.ts';
+import type { Tensor } from './runtime/session.ts';
 
 export interface Visibility {
   tokens: { position: number; hidden?: HiddenTokens[] }[];
@@ -65,11 +66,11 @@ export function maskInputs(model: Architecture, { tokens, columns, mask }: Visib
   const inputs: Record<string, Tensor> = {};
   for (const kind of unique(model.reach)) {
     const table = tableWithin(kind === 'global' ? Number.POSITIVE_INFINITY : model.slidingWindow);
-    inputs[`mask.${kind}`] = new ort.Tensor(table, [rows.length, width]);
+    inputs[`mask.${kind}`] = { data: table, shape: [rows.length, width] };
   }
   for (const layer of range(model.layers)) {
     const byHead = rowsByLayer.get(layer) ?? [ownRows];
-    inputs[`maskRows.${layer}`] = new ort.Tensor(Int32Array.from(byHead.flat()), [byHead.length, tokens.length]);
+    inputs[`maskRows.${layer}`] = { data: Int32Array.from(byHead.flat()), shape: [byHead.length, tokens.length] };
   }
   return inputs;
 }

@@ -1,6 +1,5 @@
 /** A loaded model: one forward pass at a time, with no memory of earlier ones. */
 
-import ort, { type InferenceSession, type Tensor } from 'onnxruntime-node';
 import { RunError } from '../core/errors.ts';
 import { range } from '../core/lists.ts';
 import type { Weights } from './checkpoint/weights.ts';
@@ -10,22 +9,19 @@ import { type CacheSite, cacheSiteOf, presentName } from './graph/attention.ts';
 import { buildDecoder } from './graph/decoder.ts';
 import { Inputs, type PassTokens } from './inputs.ts';
 import { type Distribution, type Placement, TOP, type Want } from './protocol.ts';
-import { openSession } from './runtime.ts';
+import { openSession } from './runtime/open.ts';
+import { floatsOf, indices, type Operand, type Session, type Tensor } from './runtime/session.ts';
 
 export interface Pass extends PassTokens {
   /** `at` is an index into `tokens`. */
   wants: Want[];
-  past: Record<string, Tensor>;
+  past: Record<string, Operand>;
 }
 
 export interface PassResult {
   rows: Distribution[];
   /** For each plane of the cache. */
-  present: Tensor[];
-}
-
-export function indices(values: number[]): Tensor {
-  return new ort.Tensor('int32', Int32Array.from(values), [values.length]);
+  present: Operand[];
 }
 
 /** No provider is handed an empty tensor: where nothing is wanted, the first entry is, and is ignored. */
@@ -39,7 +35,7 @@ export class Network {
   private constructor(
     readonly model: Architecture,
     readonly placement: Placement,
-    private readonly session: InferenceSession,
+    private readonly session: Session,
     private readonly inputs: Inputs,
   ) {
     this.site = cacheSiteOf(placement.device);
@@ -65,8 +61,8 @@ export class Network {
       picks: someIndices(wants.flatMap(({ ids = [] }, row) => ids.map((id) => row * vocabulary + id))),
       fullRows: someIndices(wants.flatMap(({ full }, row) => (full ? [row] : []))),
     });
-    const [topLogprobs, topIds, picked, full] = ['top.logprobs', 'top.ids', 'picked', 'full'].map(
-      (name) => outputs[name].data as Float32Array,
+    const [topLogprobs, topIds, picked, full] = ['top.logprobs', 'top.ids', 'picked', 'full'].map((name) =>
+      floatsOf(outputs[name]),
     );
     if (!topLogprobs.every(Number.isFinite) || !picked.every(Number.isFinite)) {
       throw new RunError('The model gave scores that are not finite numbers. Its weights may be damaged.');
@@ -87,6 +83,6 @@ export class Network {
   }
 
   close(): Promise<void> {
-    return this.session.release();
+    return this.session.close();
   }
 }

@@ -5,6 +5,7 @@ import { HIDDEN } from './graph/attention.ts';
 import { isLongSequence } from './inputs.ts';
 import type { Network } from './network.ts';
 import type { Distribution, Request } from './protocol.ts';
+import { dispose } from './runtime/session.ts';
 
 export async function plainPass(network: Network, { ids, wants, hidden = [] }: Request): Promise<Distribution[]> {
   const positions = range(ids.length);
@@ -25,6 +26,6 @@ export async function plainPass(network: Network, { ids, wants, hidden = [] }: R
     wants,
     past,
   });
-  for (const plane of present) plane.dispose();
+  for (const plane of present) dispose(plane);
   return rows;
 }

@@ -1,12 +1,11 @@
 /** Keys and values that never leave the GPU: only their slot numbers are known here. */
-import type { Tensor } from 'onnxruntime-node';
 import type { Architecture } from '../families/architecture.ts';
-import { indices } from '../network.ts';
+import { dispose, indices, type Operand } from '../runtime/session.ts';
 import { blankPlanes, type CachedPast, type KeyValueStore, pastInputs } from './store.ts';
 import type { TokenNode } from './trie.ts';
 
 export class DeviceStore implements KeyValueStore {
-  private planes: Tensor[];
+  private planes: Operand[];
   /** Slot 0 is the blank. A pass packs the live slots together and appends its own tokens. */
   private slots = new Map<TokenNode, number>();
 
@@ -23,9 +22,9 @@ export class DeviceStore implements KeyValueStore {
     return { inputs, columns: [undefined, ...seen] };
   }
 
-  keep(fresh: TokenNode[], present: Tensor[]): void {
+  keep(fresh: TokenNode[], present: Operand[]): void {
     this.slots = new Map([...this.slots.keys(), ...fresh].map((node, index) => [node, index + 1]));
-    for (const plane of this.planes) plane.dispose();
+    for (const plane of this.planes) dispose(plane);
     this.planes = present;
   }
 

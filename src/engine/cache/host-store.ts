@@ -2,9 +2,10 @@
  * Keys and values in this process's memory. Each token has a block of its own. The tokens that a pass looks at are also
  * laid side by side in a window, in any order, where they stay for the next pass: only what changed is copied.
  */
-import ort, { type Tensor } from 'onnxruntime-node';
+
 import { range } from '../../core/lists.ts';
 import type { Architecture } from '../families/architecture.ts';
+import { floatsOf, type Operand } from '../runtime/session.ts';
 import { type CachedPast, type KeyValueStore, pastInputs } from './store.ts';
 import type { TokenNode } from './trie.ts';
 
@@ -42,13 +43,13 @@ export class HostStore implements KeyValueStore {
       return node;
     });
     const shape = [count, this.model.kvHeads, this.model.headSize];
-    const planes = this.window.map((plane) => new ort.Tensor(plane.subarray(0, count * width), shape));
+    const planes = this.window.map((plane) => ({ data: plane.subarray(0, count * width), shape }));
     return { inputs: pastInputs(planes), columns: this.columns };
   }
 
-  keep(fresh: TokenNode[], present: Tensor[]): void {
+  keep(fresh: TokenNode[], present: Operand[]): void {
     const { width } = this;
-    const planes = present.map(({ data }) => data as Float32Array);
+    const planes = present.map(floatsOf);
     fresh.forEach((node, token) => {
       if (this.blocks.has(node)) return;
       const block = this.spare.pop() ?? new Float32Array(planes.length * width);

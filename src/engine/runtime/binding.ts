@@ -1,29 +1,7 @@
-/** The one place that opens an ONNX Runtime session. */
+/** ONNX Runtime through its own Node binding. */
 import ort, { type InferenceSession } from 'onnxruntime-node';
-import { InputError, messageOf, RunError } from '../core/errors.ts';
-import type { EncodedGraph } from './graph/builder.ts';
-import type { Placement } from './protocol.ts';
-
-export interface SessionSettings extends Placement {
-  /** Outputs that stay in the GPU's memory. */
-  resident: string[];
-}
-
-export async function openSession(graph: EncodedGraph, settings: SessionSettings): Promise<InferenceSession> {
-  try {
-    return await create(graph, settings);
-  } catch (error) {
-    const said = messageOf(error).trim();
-    const absent = /Failed to get a WebGPU adapter|no CUDA-capable device|Failed to load (shared )?library.*/.exec(
-      said,
-    )?.[0];
-    if (absent)
-      throw new InputError(
-        `The device ${settings.device} is not available: ${absent}. "backfire doctor" lists the devices.`,
-      );
-    throw new RunError(`The model did not load on the device ${settings.device}: ${said}`);
-  }
-}
+import type { EncodedGraph } from '../graph/builder.ts';
+import type { Operand, Session, SessionSettings, Tensor } from './session.ts';
 
 function create(graph: EncodedGraph, settings: SessionSettings): Promise<InferenceSession> {
   const { device, threads, widen, resident } = settings;
@@ -49,4 +27,20 @@ function create(graph: EncodedGraph, settings: SessionSettings): Promise<Inferen
       },
     },
   });
+}
+
+export async function openWithBinding(graph: EncodedGraph, settings: SessionSettings): Promise<Session> {
+  const session = await create(graph, settings);
+  return {
+    async run(inputs) {
+      const feeds: Record<string, ort.Tensor> = {};
+      for (const [name, input] of Object.entries(inputs))
+        feeds[name] = 'dispose' in input ? (input as ort.Tensor) : new ort.Tensor(input.data, input.shape);
+      const outputs: Record<string, Operand> = {};
+      for (const [name, output] of Object.entries(await session.run(feeds)))
+        outputs[name] = output.location === 'cpu' ? ({ data: output.data, shape: output.dims } as Tensor) : output;
+      return outputs;
+    },
+    close: () => session.release(),
+  };
 }

@@ -1,0 +1,40 @@
+/** All that the engine knows of the runtime that computes its graph. */
+import type { EncodedGraph } from '../graph/builder.ts';
+import type { Placement } from '../protocol.ts';
+
+export interface Tensor {
+  data: Float32Array | Int32Array;
+  shape: number[];
+}
+
+/** An output that stayed in the device's memory. It can only be given to a later pass, and freed. */
+export interface Resident {
+  dispose(): void;
+}
+
+export type Operand = Tensor | Resident;
+
+export interface Session {
+  run(inputs: Record<string, Operand>): Promise<Record<string, Operand>>;
+  close(): Promise<void>;
+}
+
+export interface SessionSettings extends Placement {
+  /** The outputs that stay in the device's memory. */
+  resident: string[];
+}
+
+export type SessionOpener = (graph: EncodedGraph, settings: SessionSettings) => Promise<Session>;
+
+export function indices(values: number[]): Tensor {
+  return { data: Int32Array.from(values), shape: [values.length] };
+}
+
+/** Of an output that is not resident. */
+export function floatsOf(output: Operand): Float32Array {
+  return (output as Tensor).data as Float32Array;
+}
+
+export function dispose(operand: Operand): void {
+  if ('dispose' in operand) operand.dispose();
+}
