@@ -29,7 +29,7 @@ interface Pending {
 }
 
 const childEnvironment = {
-  // The Node binding cannot turn TF32 off, and the value must be there before the first session.
+  // Set to 1, as some clusters set it, this would overrule the session's own refusal of TF32.
   NVIDIA_TF32_OVERRIDE: '0',
   ORT_DISABLE_TELEMETRY: '1',
 };

@@ -61,6 +61,10 @@ export interface Placement {
   threads: number;
   /** Keep the weights in the device's memory as float32, and do not widen them in each pass. A GPU always does. */
   widen: boolean;
+  /** The path of our own kernels for the CPU. They read the weights in their file, so nothing is widened for them. */
+  kernels?: string;
+  /** The runtime writes the time of each operator to a file whose path starts so, when the model is closed. */
+  profile?: string;
 }
 
 export interface EngineSettings extends Placement {

@@ -7,6 +7,7 @@ import { resolveCheckpoint } from '../engine/checkpoint/resolve.ts';
 import { withAdapter } from '../engine/checkpoint/weights.ts';
 import { Engine } from '../engine/client.ts';
 import { type DeviceChoice, devicesFor } from '../engine/devices/choose.ts';
+import { kernelsHere } from '../engine/devices/providers.ts';
 import { readArchitecture } from '../engine/families/index.ts';
 import { cacheBytesFor, checkFits, isWorthWidening } from '../engine/memory.ts';
 import type { Device, OnProgress } from '../engine/protocol.ts';
@@ -50,11 +51,15 @@ async function loadOn(device: Device, onTrial: boolean, name: string, options: L
     const architecture = await withAdapter(base, adapter);
     checkFits(architecture);
     const cacheBytes = cacheMb === undefined ? cacheBytesFor(architecture, cacheTokens) : cacheMb * MB;
-    const pays = options.longRun !== false && isWorthWidening(architecture);
+    const kernels = device === 'cpu' ? kernelsHere() : undefined;
+    const pays = !kernels && options.longRun !== false && isWorthWidening(architecture);
     const widen = device !== 'cpu' || (pays && options.longRun === true);
     const widenLater = pays && !widen;
     const [, tokenizer] = await Promise.all([
-      engine.load({ folder, adapter, device, threads, widen, widenLater, cacheBytes, onTrial }, { onProgress, signal }),
+      engine.load(
+        { folder, adapter, device, threads, widen, widenLater, kernels, cacheBytes, onTrial },
+        { onProgress, signal },
+      ),
       import('./text/tokenizer.ts').then(
         ({ ModelTokenizer }) => new ModelTokenizer(adapter ? [adapter, folder] : [folder]),
       ),

@@ -1,8 +1,9 @@
 /** What is installed for each device, found without loading any native code. */
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
+import { InputError } from '../../core/errors.ts';
 import { unique } from '../../core/lists.ts';
 import type { Device } from '../protocol.ts';
 
@@ -40,4 +41,24 @@ export function mayHaveGpu(): boolean {
   if (process.platform !== 'linux') return true;
   const renders = existsSync('/dev/dri') && readdirSync('/dev/dri').some((name) => name.startsWith('renderD'));
   return renders || existsSync('/dev/nvidiactl') || existsSync('/dev/dxg');
+}
+
+/** Each build of our kernels, the fastest first, with what Linux must list among the processor's flags. */
+const KERNELS = {
+  avx512: ['avx512f', 'avx512bw', 'avx512cd', 'avx512dq', 'avx512vl'],
+  avx2: ['avx2', 'fma', 'f16c', 'bmi1', 'bmi2', 'movbe'],
+};
+
+/** The path of the kernels for this processor, if there are any. BACKFIRE_KERNELS asks for a slower build, or for none. */
+export function kernelsHere(): string | undefined {
+  const asked = process.env.BACKFIRE_KERNELS;
+  if (asked && asked !== 'none' && !Object.hasOwn(KERNELS, asked))
+    throw new InputError(`BACKFIRE_KERNELS is "${asked}", and must be avx512, avx2 or none.`);
+  if (`${process.platform} ${process.arch}` !== 'linux x64') return undefined;
+  const flags = /^flags.*/m.exec(readFileSync('/proc/cpuinfo', 'utf8'))?.[0].split(' ') ?? [];
+  for (const [name, needed] of Object.entries(KERNELS)) {
+    if ((!asked || asked === name) && needed.every((flag) => flags.includes(flag)))
+      return createRequire(import.meta.url).resolve(`#kernels/${name}`);
+  }
+  return undefined;
 }

@@ -1,6 +1,6 @@
 /** Attention under any mask, in float32 on every device. */
 import type { Architecture } from '../families/architecture.ts';
-import type { Device } from '../protocol.ts';
+import type { Device, Placement } from '../protocol.ts';
 import type { GraphBuilder, Value } from './builder.ts';
 
 /** Added to a hidden score. It is finite because shaders need not handle infinities. */
@@ -12,8 +12,7 @@ export const HIDDEN = -1e30;
  */
 export type CacheSite = 'host' | 'device';
 
-/** ONNX Runtime's Node binding can leave an output on the GPU under WebGPU only. */
-export const cacheSiteOf = (device: Device): CacheSite => (device === 'webgpu' ? 'device' : 'host');
+export const cacheSiteOf = (device: Device): CacheSite => (device === 'cpu' ? 'host' : 'device');
 
 /** `Attention` came with opset 23. The GPUs, which do not use it, stay at one for which they have every kernel. */
 export const opsetFor = (device: Device): number => (device === 'cpu' ? 23 : 20);
@@ -60,25 +59,32 @@ export function attend(
   graph: GraphBuilder,
   model: Architecture,
   layer: number,
-  device: Device,
+  { device, kernels, threads }: Placement,
   operands: Operands,
 ): Value {
   const { heads, kvHeads, headSize } = model;
   const site = cacheSiteOf(device);
 
-  function withPast(projected: Value, plane: number): Value {
+  /** The past that the pass looks at, and its own tokens. */
+  function withPast(projected: Value, plane: number): Value[] {
     const fresh = graph.reshape(projected, [-1, kvHeads, headSize]);
     const past = graph.input(pastName(plane), 'float32', ['past', kvHeads, headSize]);
-    const extend = (old: Value): Value => graph.op('Concat', [old, fresh], { axis: 0 });
     const slots = (name: string): Value => graph.op('Gather', [past, graph.input(name, 'int32', [name])]);
-    graph.output(presentName(plane), site === 'host' ? fresh : extend(slots('kept')));
-    return extend(site === 'host' ? past : slots('seen'));
+    graph.output(presentName(plane), site === 'host' ? fresh : graph.concat([slots('kept'), fresh], 0));
+    return [site === 'host' ? past : slots('seen'), fresh];
   }
 
+  const keys = withPast(operands.key, 2 * layer);
+  const values = withPast(operands.value, 2 * layer + 1);
+  if (kernels && !model.attentionCap) {
+    const query = graph.reshape(operands.query, [-1, heads, headSize]);
+    const settings = { threads, scale: { float: model.attentionScale } };
+    return graph.op('backfire.Attend', [query, keys[0], values[0], keys[1], values[1], operands.mask], settings);
+  }
   const mixed = (device === 'cpu' && !model.attentionCap ? fused : spelledOut)(graph, model, {
     ...operands,
-    key: withPast(operands.key, 2 * layer),
-    value: withPast(operands.value, 2 * layer + 1),
+    key: graph.concat(keys, 0),
+    value: graph.concat(values, 0),
   });
   return graph.reshape(mixed, [-1, heads * headSize]);
 }

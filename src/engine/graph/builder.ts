@@ -39,10 +39,14 @@ const storedTypes: Record<string, number> = {
   BF16: DataType.BFLOAT16,
 };
 
+const domains: Record<string, string> = { ms: 'com.microsoft', backfire: 'backfire' };
+
 export interface EncodedGraph {
   bytes: Uint8Array;
   /** The paths of the graph's weights start from here. */
   weightsFolder: string;
+  inputs: string[];
+  outputs: string[];
 }
 
 /** The deepest folder that holds all the files. */
@@ -131,9 +135,14 @@ export class GraphBuilder {
 
   /** A tensor that stays in its file, as float32. Widening bfloat16 or float16 loses nothing. */
   stored(entry: TensorEntry): Value {
-    const name = `weight.${this.weights.length}`;
-    this.weights.push(entry);
+    const name = this.asStored(entry);
     return entry.dtype === 'F32' ? name : this.asFloats(name);
+  }
+
+  /** The same, in the type that its file has. */
+  asStored(entry: TensorEntry): Value {
+    this.weights.push(entry);
+    return `weight.${this.weights.length - 1}`;
   }
 
   asFloats(value: Value): Value {
@@ -153,16 +162,16 @@ export class GraphBuilder {
     return values.length === 1 ? values[0] : this.op('Concat', values, { axis });
   }
 
-  /** An operator with one result. `ms.Name` is one of ONNX Runtime's own (com.microsoft). */
+  /** An operator with one result. `ms.Name` is one of ONNX Runtime's own (com.microsoft), and `backfire.Name` one of ours. */
   op(type: string, inputs: Value[], attributes: Attributes = {}): Value {
     return this.ops(1, type, inputs, attributes)[0];
   }
 
   ops(results: number, type: string, input: Value[], attributes: Attributes = {}): Value[] {
-    const opType = type.replace(/^ms\./, '');
+    const [opType, prefix] = type.split('.').reverse();
     const name = `${opType}_${this.nodes.length}`;
     const output = Array.from({ length: results }, (_, index) => `${name}:${index}`);
-    const domain = opType === type ? '' : 'com.microsoft';
+    const domain = domains[prefix] ?? '';
     this.nodes.push({ name, opType, domain, input, output, attribute: Object.entries(attributes).map(attribute) });
     return output;
   }
@@ -191,7 +200,7 @@ export class GraphBuilder {
       irVersion: 9n,
       opsetImport: [
         { domain: '', version: BigInt(opset) },
-        { domain: 'com.microsoft', version: 1n },
+        ...Object.values(domains).map((domain) => ({ domain, version: 1n })),
       ],
       graph: {
         name: 'backfire',
@@ -201,7 +210,8 @@ export class GraphBuilder {
         initializer: [...this.initializers.values(), ...weights],
       },
     });
-    return { bytes: toBinary(ModelProtoSchema, model), weightsFolder };
+    const outputs = [...this.renamed.values()];
+    return { bytes: toBinary(ModelProtoSchema, model), weightsFolder, inputs: [...this.inputs.keys()], outputs };
   }
 
   private initializer(tensor: OnnxTensor & { name: string }): Value {

@@ -10,7 +10,7 @@ import type { Placement } from '../protocol.ts';
 import { attend, opsetFor } from './attention.ts';
 import { feedForward, type LayerContext, normalize, project } from './blocks.ts';
 import { type EncodedGraph, GraphBuilder, type Value } from './builder.ts';
-import { tokensInColumns, tokensInRows } from './layout.ts';
+import { layoutFor } from './layout.ts';
 import { readOut } from './read-out.ts';
 
 /** Takes some of the tokens, which lie along this axis or else the first. */
@@ -37,14 +37,14 @@ function positioned(context: LayerContext, entered: Value, part: 'query' | 'key'
   });
 }
 
-function attention(context: LayerContext, x: Value, pick: RowPicker, { device }: Placement): Value {
+function attention(context: LayerContext, x: Value, pick: RowPicker, placement: Placement): Value {
   const { graph, layout, model, layer } = context;
   const entered = layout.enter(x);
   const mask = graph.op('Gather', [
     graph.input(`mask.${model.reach[layer]}`, 'float32', ['maskRows', 'columns']),
     graph.input(`maskRows.${layer}`, 'int32', [`maskHeads.${layer}`, 'tokens']),
   ]);
-  const mixed = attend(graph, model, layer, device, {
+  const mixed = attend(graph, model, layer, placement, {
     query: positioned(context, pick === everyRow ? entered : layout.enter(pick(x)), 'query', pick),
     key: positioned(context, entered, 'key', everyRow),
     value: layout.leave(project(context, entered, 'value')),
@@ -68,8 +68,7 @@ function sublayer(
 
 export function buildDecoder(model: Architecture, weights: Weights, placement: Placement): EncodedGraph {
   const graph = new GraphBuilder();
-  const layout =
-    placement.device === 'cpu' ? tokensInColumns(graph, parameterCount(model), placement.widen) : tokensInRows(graph);
+  const layout = layoutFor(graph, parameterCount(model), placement);
   const wantedRows: RowPicker = (all, axis = 0) =>
     graph.op('Gather', [all, graph.input('rows', 'int32', ['rows'])], { axis });
   let hidden = graph.input('embedded', 'float32', ['tokens', model.hidden]);

@@ -1,7 +1,8 @@
-/** The two ways to multiply tokens by a stored matrix. Both compute in float32, and read the same files. */
+/** The ways to multiply tokens by a stored matrix. All compute in float32, and read the same files. */
 
 import { rowsOf, type TensorEntry } from '../checkpoint/tensor.ts';
 import { FLOATS_AIMED_AT } from '../devices/buffers.ts';
+import type { Placement } from '../protocol.ts';
 import type { GraphBuilder, Value } from './builder.ts';
 
 /** Products are taken between `enter` and `leave`, where the tokens may lie along either axis. */
@@ -34,10 +35,10 @@ function slicesOf(matrix: TensorEntry, weights: number): TensorEntry[] {
 }
 
 /**
- * For the CPU, whose kernel copies its right operand and reads its left one where it lies. With the weights on the
+ * For a CPU without our kernels. The runtime's own copies its right operand and reads its left one where it lies. With the weights on the
  * left, a pass needs only the mapped file.
  */
-export function tokensInColumns(graph: GraphBuilder, parameters: number, widen: boolean): TokenLayout {
+function tokensInColumns(graph: GraphBuilder, parameters: number, widen: boolean): TokenLayout {
   const atOnce = widen ? FLOATS_AIMED_AT : Math.max(WEIGHTS_IN_CACHE, parameters / MOST_SLICES);
   const transpose = (x: Value): Value => graph.op('Transpose', [x], { perm: [1, 0] });
   return {
@@ -53,7 +54,7 @@ export function tokensInColumns(graph: GraphBuilder, parameters: number, widen: 
 }
 
 /** For the GPUs. The runtime widens and transposes the weights once, on their way to the device. */
-export function tokensInRows(graph: GraphBuilder): TokenLayout {
+function tokensInRows(graph: GraphBuilder): TokenLayout {
   return {
     enter: (x) => x,
     leave: (x) => x,
@@ -65,5 +66,15 @@ export function tokensInRows(graph: GraphBuilder): TokenLayout {
     },
     multiplyInputMajor: (x, matrix) => graph.op('MatMul', [x, matrix]),
     addBias: (x, bias) => graph.op('Add', [x, graph.stored(bias)]),
+  };
+}
+
+export function layoutFor(graph: GraphBuilder, parameters: number, placement: Placement): TokenLayout {
+  const { device, threads, widen, kernels } = placement;
+  if (device !== 'cpu') return tokensInRows(graph);
+  if (!kernels) return tokensInColumns(graph, parameters, widen);
+  return {
+    ...tokensInRows(graph),
+    multiply: (x, matrix) => graph.op('backfire.Multiply', [x, graph.asStored(matrix)], { threads }),
   };
 }

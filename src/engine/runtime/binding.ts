@@ -4,7 +4,7 @@ import type { EncodedGraph } from '../graph/builder.ts';
 import type { Operand, Session, SessionSettings, Tensor } from './session.ts';
 
 function create(graph: EncodedGraph, settings: SessionSettings): Promise<InferenceSession> {
-  const { device, threads, widen, resident } = settings;
+  const { device, threads, widen, resident, profile } = settings;
   return ort.InferenceSession.create(graph.bytes, {
     // Named alone, a missing provider is an error. Listed beside "cpu", it would be dropped with a warning.
     executionProviders: [device],
@@ -14,6 +14,8 @@ function create(graph: EncodedGraph, settings: SessionSettings): Promise<Inferen
     // Every pass has another shape, so remembered allocation patterns would only pile up.
     enableMemPattern: false,
     logSeverityLevel: 3,
+    enableProfiling: profile !== undefined,
+    profileFilePrefix: profile,
     preferredOutputLocation:
       resident.length > 0 ? Object.fromEntries(resident.map((name) => [name, 'gpu-buffer'])) : undefined,
     extra: {

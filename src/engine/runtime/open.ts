@@ -1,13 +1,14 @@
 import { InputError, messageOf, RunError } from '../../core/errors.ts';
 import type { EncodedGraph } from '../graph/builder.ts';
-import { openWithBinding } from './binding.ts';
 import type { Session, SessionSettings } from './session.ts';
 
 const ABSENT = /Failed to get a WebGPU adapter|no CUDA-capable device|Failed to load (shared )?library.*/;
 
 export async function openSession(graph: EncodedGraph, settings: SessionSettings): Promise<Session> {
   try {
-    return await openWithBinding(graph, settings);
+    if (settings.kernels || settings.device === 'cuda')
+      return (await import('./direct.ts')).openDirectly(graph, settings);
+    return await (await import('./binding.ts')).openWithBinding(graph, settings);
   } catch (error) {
     const said = messageOf(error).trim();
     const absent = ABSENT.exec(said)?.[0];

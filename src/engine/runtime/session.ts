@@ -1,5 +1,4 @@
 /** All that the engine knows of the runtime that computes its graph. */
-import type { EncodedGraph } from '../graph/builder.ts';
 import type { Placement } from '../protocol.ts';
 
 export interface Tensor {
@@ -23,8 +22,6 @@ export interface SessionSettings extends Placement {
   /** The outputs that stay in the device's memory. */
   resident: string[];
 }
-
-export type SessionOpener = (graph: EncodedGraph, settings: SessionSettings) => Promise<Session>;
 
 export function indices(values: number[]): Tensor {
   return { data: Int32Array.from(values), shape: [values.length] };

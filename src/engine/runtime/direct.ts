@@ -1,0 +1,119 @@
+/**
+ * ONNX Runtime through its C interface. Unlike the Node binding, that takes operators of our own, and can leave an
+ * output on a CUDA card.
+ */
+import { setImmediate } from 'node:timers/promises';
+import type { EncodedGraph } from '../graph/builder.ts';
+import { call, copyOfFloats, get, type Pointer, pointersAt, release } from './c-api.ts';
+import type { Operand, Resident, Session, SessionSettings, Tensor } from './session.ts';
+
+/** Values of the interface's enumerations. */
+const LOG_ERRORS = 3;
+const [NO_OPTIMISATION, BASIC_OPTIMISATION] = [0, 1];
+const [FLOAT32, INT32] = [1, 6];
+const [ARENA, ORDINARY_MEMORY] = [1, 0];
+
+const environment = get('CreateEnv', LOG_ERRORS, 'backfire');
+const allocator = get('GetAllocatorWithDefaultOptions');
+const [onHost, onCard] = ['Cpu', 'Cuda'].map((name) => get('CreateMemoryInfo', name, ARENA, 0, ORDINARY_MEMORY));
+
+class OnCard implements Resident {
+  constructor(readonly value: Pointer) {}
+
+  dispose(): void {
+    release('ReleaseValue', this.value);
+  }
+}
+
+function addCuda(options: Pointer): void {
+  const cuda = get('CreateCUDAProviderOptions');
+  try {
+    // TF32 keeps ten bits of each factor, and is on unless it is turned off.
+    call('UpdateCUDAProviderOptions', cuda, ['use_tf32'], ['0'], 1);
+    call('SessionOptionsAppendExecutionProvider_CUDA_V2', options, cuda);
+  } finally {
+    release('ReleaseCUDAProviderOptions', cuda);
+  }
+}
+
+function create(graph: EncodedGraph, { device, threads, widen, kernels, profile }: SessionSettings): Pointer {
+  const options = get('CreateSessionOptions');
+  try {
+    call('SetIntraOpNumThreads', options, threads);
+    call('SetSessionGraphOptimizationLevel', options, widen ? BASIC_OPTIMISATION : NO_OPTIMISATION);
+    call('DisableMemPattern', options);
+    call('AddSessionConfigEntry', options, 'session.model_external_initializers_file_folder_path', graph.weightsFolder);
+    if (profile) call('EnableProfiling', options, profile);
+    if (kernels) call('RegisterCustomOpsLibrary_V2', options, kernels);
+    if (device === 'cuda') addCuda(options);
+    return get('CreateSessionFromArray', environment, graph.bytes, graph.bytes.length, options);
+  } finally {
+    release('ReleaseSessionOptions', options);
+  }
+}
+
+/** The runtime reads the tensor where it lies. */
+function bindTensor(binding: Pointer, name: string, { data, shape }: Tensor): void {
+  const type = data instanceof Float32Array ? FLOAT32 : INT32;
+  const sizes = BigInt64Array.from(shape, BigInt);
+  const value = get('CreateTensorWithDataAsOrtValue', onHost, data, data.byteLength, sizes, shape.length, type);
+  try {
+    call('BindInput', binding, name, value);
+  } finally {
+    release('ReleaseValue', value);
+  }
+}
+
+/** Copies an output, and frees it. Its numbers come as one row. */
+function takeTensor(value: Pointer): Tensor {
+  const description = get('GetTensorTypeAndShape', value);
+  const count = get<number>('GetTensorShapeElementCount', description);
+  release('ReleaseTensorTypeAndShapeInfo', description);
+  const data = copyOfFloats(get('GetTensorMutableData', value), count);
+  release('ReleaseValue', value);
+  return { data, shape: [count] };
+}
+
+/** In the order in which they were bound. */
+function boundOutputs(binding: Pointer): Pointer[] {
+  const [list, count]: [Pointer[], number[]] = [[0n], [0]];
+  call('GetBoundOutputValues', binding, allocator, list, count);
+  const values = pointersAt(list[0], count[0]);
+  call('AllocatorFree', allocator, list[0]);
+  return values;
+}
+
+export function openDirectly(graph: EncodedGraph, settings: SessionSettings): Session {
+  const session = create(graph, settings);
+  const resident = new Set(settings.resident);
+
+  function runWith(binding: Pointer, inputs: Record<string, Operand>): Record<string, Operand> {
+    for (const name of graph.inputs) {
+      const input = inputs[name];
+      if (input instanceof OnCard) call('BindInput', binding, name, input.value);
+      else bindTensor(binding, name, input as Tensor);
+    }
+    for (const name of graph.outputs) call('BindOutputToDevice', binding, name, resident.has(name) ? onCard : onHost);
+    call('RunWithBinding', session, null, binding);
+    const outputs: Record<string, Operand> = {};
+    for (const [index, value] of boundOutputs(binding).entries()) {
+      const name = graph.outputs[index];
+      outputs[name] = resident.has(name) ? new OnCard(value) : takeTensor(value);
+    }
+    return outputs;
+  }
+
+  return {
+    async run(inputs) {
+      // The call blocks, so a message to cancel gets its turn first.
+      await setImmediate();
+      const binding = get('CreateIoBinding', session);
+      try {
+        return runWith(binding, inputs);
+      } finally {
+        release('ReleaseIoBinding', binding);
+      }
+    },
+    close: async () => release('ReleaseSession', session),
+  };
+}
