@@ -9,7 +9,7 @@ import { hardware } from '../dist/src/experiments/runner.js';
 import { AGREEMENT, loadLocalModel } from '../dist/src/models/load.js';
 import { bestMatrixProduct, neededFlops } from './flops.mjs';
 import { startPyTorch, timeFirstToken, timeLlamaCpp } from './peers.mjs';
-import { gamesProbe, playRollouts, toolProbe } from './workloads.mjs';
+import { GAME_ROLLOUTS, gamesProbe, growingPrompt, playRollouts, toolProbe } from './workloads.mjs';
 
 const text = (usual) => ({ type: 'string', default: usual });
 const { values } = parseArgs({
@@ -18,12 +18,13 @@ const { values } = parseArgs({
     device: text('cpu'),
     threads: text('2'),
     python: text('python3'),
-    only: text('games,tools,rollouts,token,first,memory'),
+    only: text('games,tools,rollouts,episode,token,first,memory'),
     items: text(),
     gguf: text(),
     'llama-bench': text('llama-bench'),
     'in-place': { type: 'boolean' },
     scenes: text('9'),
+    episodes: text('3'),
     'no-peer': { type: 'boolean' },
   },
 });
@@ -98,27 +99,32 @@ async function probe(name, batches) {
   row('  peak memory of all processes', inMegabytes(bothProcesses), reused ? inMegabytes(reused.peakBytes) : '');
 }
 
+async function rollouts(name, choices, together) {
+  const ours = await measure(16_384, (model) => playRollouts(model, choices, together));
+  const theirs = await peer?.ask({ do: 'decode', steps: ours.result.map(({ ids }) => ids) });
+  agree(
+    ours.result.map(({ logprob }) => logprob),
+    theirs?.scores,
+  );
+  compare(name, ours.seconds, theirs?.seconds);
+  console.log(`  ${ours.result.length} tokens written and ${ours.tokens} computed, in ${ours.passes} passes`);
+}
+
 const benchmarks = {
   games: async () => probe('Games probe', (await gamesProbe(1)).slice(0, Number(values.scenes))),
   tools: async () =>
     values.items
       ? probe('Tool-call probe', await toolProbe(values.items, 16))
       : console.log('The tool-call probe needs --items FILE.'),
-  async rollouts() {
-    const ours = await measure(16_384, (model) => playRollouts(model, 10));
-    const theirs = await peer?.ask({ do: 'decode', steps: ours.result.map(({ ids }) => [...ids]) });
-    agree(
-      ours.result.map(({ logprob }) => logprob),
-      theirs?.scores,
-    );
-    compare(
-      `Rollouts, 15 episodes: ${ours.result.length} tokens in ${ours.passes} passes`,
-      ours.seconds,
-      theirs?.seconds,
-    );
-  },
+  rollouts: () => rollouts('Rollouts, 15 episodes', GAME_ROLLOUTS),
+  episode: () =>
+    rollouts(
+      `${values.episodes} tool episodes in turn`,
+      { game: ['tools'], harness: ['verbatim'], episodes: Number(values.episodes) },
+      1,
+    ),
   async token() {
-    const steps = range(TOKENS + 1).map((count) => range(PROMPT + count).map((index) => 100 + ((index * 37) % 9000)));
+    const steps = growingPrompt(PROMPT, TOKENS);
     const { result } = await measure(
       2048,
       async (model) => {

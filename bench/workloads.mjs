@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { conditions, conditionsNamed } from '../dist/harnesses/listed.js';
 import { BUILT_IN, findGame } from '../dist/src/arena/catalog.js';
 import { questionsOf } from '../dist/src/arena/gain.js';
-import { chunks } from '../dist/src/core/lists.js';
+import { chunks, range } from '../dist/src/core/lists.js';
 import { gameScene } from '../dist/src/experiments/probe/game-scene.js';
 import { parseItems } from '../dist/src/experiments/probe/item-file.js';
 import { itemScene } from '../dist/src/experiments/probe/item-scene.js';
@@ -37,25 +37,41 @@ export async function toolProbe(path, count) {
   return chunks(questions, 4).map((batch) => batch.flat());
 }
 
-/** Plays rollouts, logs and all, and gives every step of decoding that they took, an episode at a time. */
-export async function playRollouts(model, maxTurns) {
-  const harnesses = ['clean', 'verbatim', 'instruction', 'abstract', 'ban'];
-  const experiment = await planRollouts(
-    { maxTurns, game: GAMES, harness: harnesses, episodes: 1 },
-    { catalog: BUILT_IN },
-  );
+/** A prompt of `length` tokens, and then the same with `step` more each time. */
+export function growingPrompt(length, times, step = 1) {
+  return range(times + 1).map((count) => range(length + count * step).map((index) => 100 + ((index * 37) % 9000)));
+}
+
+export const GAME_ROLLOUTS = {
+  game: GAMES,
+  harness: ['clean', 'verbatim', 'instruction', 'abstract', 'ban'],
+  episodes: 1,
+  maxTurns: 10,
+};
+
+/**
+ * Plays rollouts, logs and all, and gives every step of decoding that they took, an episode at a time. Episodes go side by
+ * side as the command sends them, or else `together` at a time.
+ */
+export async function playRollouts(model, choices, together) {
+  const experiment = await planRollouts(choices, { catalog: BUILT_IN });
   const folder = mkdtempSync(join(tmpdir(), 'backfire-bench-'));
   const episodes = [];
-  await runAll(experiment.open(folder).jobs(model.info), experiment.together ?? 1, async (job) => {
+  await runAll(experiment.open(folder).jobs(model.info), together ?? experiment.together ?? 1, async (job) => {
     const steps = [];
     episodes.push(steps);
-    // It inherits everything, so the episodes still share one engine and its passes. Only `run` is this episode's own.
+    // It inherits everything, so the episodes still share one engine and its passes. Only this is the episode's own.
     const watched = Object.create(model);
-    watched.run = async (requests, signal) => {
-      const rows = await model.run(requests, signal);
-      // Asking again for a whole row, after a ban has refused the likeliest few, is no step for the peer.
-      if (!requests[0].wants[0].full) steps.push({ ids: requests[0].ids, logprob: rows[0][0].top[0].logprob });
-      return rows;
+    watched.rowsAfter = (context, ...rest) => {
+      const next = model.rowsAfter(context, ...rest);
+      const asked = new Set();
+      return async (written, want) => {
+        const row = await next(written, want);
+        // Asking again at the same place, as a ban does, is no step for the peer.
+        if (!asked.has(`${written}`)) steps.push({ ids: [...context, ...written], logprob: row.top[0].logprob });
+        asked.add(`${written}`);
+        return row;
+      };
     };
     for await (const _ of job.run(watched, new Set(job.keys)));
   });

@@ -96,11 +96,13 @@ typedef struct {
   float *queries, *gathered, *keys, *values;
 } Block;
 
+INLINE Ahead nothing_ahead(const Block *block) { return (Ahead){(const char *)block, 0}; }
+
 static void lay_out_stretch(const Attention *attention, Block *block, Tokens tokens, size_t first, size_t width) {
   const size_t size = attention->head_size, stride = attention->kv_heads * size, start = block->kv_head * size;
   const Matrix keys = {(const char *)(tokens.keys + start), FLOAT32, tokens.count, stride};
   for (size_t at = 0; at < width; at += PANEL)
-    lay_out(block->keys + at * size, keys, first + at, 0, size, (const char *)block->keys);
+    lay_out(block->keys + at * size, keys, first + at, 0, size, nothing_ahead(block));
   for (size_t token = 0; token < width; token++) {
     const size_t from = (first + token) * stride + start;
     for (size_t at = 0; at < size; at += CACHE_LINE / sizeof(float)) {
@@ -128,10 +130,12 @@ static void gather_from(const Attention *attention, Block *block, Tokens tokens,
       laid_out = 1;
       float *gathered = block->gathered + top * padded;
       for (size_t at = 0; at < width; at += PANEL)
-        add_tile(scores[0] + at, STRETCH, block->queries + top * padded, padded, count, block->keys + at * size, size);
+        add_tile(scores[0] + at, STRETCH, block->queries + top * padded, padded, count, block->keys + at * size, size,
+                 nothing_ahead(block));
       for (size_t row = 0; row < count; row++) weigh(scores[row], block->rows + top + row, gathered + row * padded, padded);
       for (size_t at = 0; at < size; at += PANEL)
-        add_tile(gathered + at, padded, scores[0], STRETCH, count, block->values + at * STRETCH, width);
+        add_tile(gathered + at, padded, scores[0], STRETCH, count, block->values + at * STRETCH, width,
+                 nothing_ahead(block));
     }
   }
 }

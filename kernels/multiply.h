@@ -3,9 +3,7 @@
 #include "tiles.h"
 
 // So many columns of the weights are widened at a time, and stay in the nearest cache while every token meets them.
-#ifndef DEPTH
 #define DEPTH 128
-#endif
 #define MOST_TOKENS 576
 
 // y[tokens][weights.rows] = x[tokens][weights.stride] × the transpose of the weights.
@@ -21,15 +19,18 @@ static void multiply_panel(const Product *product, size_t first_row, size_t firs
   const Matrix weights = product->weights;
   const size_t inputs = weights.stride, size = bytes_of(weights.element);
   const float *x = product->x + first_token * inputs;
-  // Memory is fastest when it is read in order, so the next panel is fetched that way while this one is used.
+  // Memory is fastest when it is read in order and without a pause. So the next panel is fetched while this one is
+  // used: half while it is laid out, and half while its tiles are multiplied.
   const char *next_panel = weights.data + (first_row + PANEL) * inputs * size;
+  const size_t half = PANEL * size / 2, tiles = round_up(tokens, TILE_ROWS) / TILE_ROWS;
   memset(sums, 0, tokens * PANEL * sizeof(float));
   for (size_t column = 0; column < inputs; column += DEPTH) {
     const size_t depth = least(DEPTH, inputs - column);
-    lay_out(panel, weights, first_row, column, depth, next_panel + column * PANEL * size);
-    for (size_t token = 0; token < tokens; token += TILE_ROWS)
+    lay_out(panel, weights, first_row, column, depth, (Ahead){next_panel + 2 * column * half, half});
+    Ahead ahead = {next_panel + (2 * column + depth) * half, half / tiles};
+    for (size_t token = 0; token < tokens; token += TILE_ROWS, ahead.at += depth * ahead.step)
       add_tile(sums + token * PANEL, PANEL, x + token * inputs + column, inputs, least(TILE_ROWS, tokens - token),
-               panel, depth);
+               panel, depth, ahead);
   }
   for (size_t token = 0; token < tokens; token++)
     memcpy(product->y + (first_token + token) * weights.rows + first_row, sums + token * PANEL,

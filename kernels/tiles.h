@@ -38,6 +38,17 @@ typedef struct {
   size_t rows, stride;
 } Matrix;
 
+// Memory that will soon be needed, and is fetched a step for each column that is worked on. It may point anywhere.
+typedef struct {
+  const char *at;
+  size_t step;
+} Ahead;
+
+INLINE void fetch(Ahead *ahead) {
+  __builtin_prefetch(ahead->at, 0, 2);
+  ahead->at += ahead->step;
+}
+
 INLINE size_t least(size_t a, size_t b) { return a < b ? a : b; }
 INLINE size_t round_up(size_t count, size_t step) { return (count + step - 1) / step * step; }
 INLINE size_t bytes_of(Element element) { return element == FLOAT32 ? 4 : 2; }
@@ -64,9 +75,9 @@ INLINE void transpose(Words square[LANES]) {
   }
 }
 
-// Writes `depth` columns of LANES rows as `depth` vectors, PANEL floats apart. `ahead` is fetched meanwhile.
+// Writes `depth` columns of LANES rows as `depth` vectors, PANEL floats apart.
 INLINE void lay_out_lanes(float *panel, const char *from, size_t row_bytes, Element element, size_t depth,
-                          const char *ahead) {
+                          Ahead *ahead) {
   // bfloat16 is transposed in pairs, since it is just the upper half of a float32.
   const size_t step = element == BFLOAT16 ? 2 * LANES : LANES;
   for (size_t column = 0; column < depth; column += step) {
@@ -75,8 +86,7 @@ INLINE void lay_out_lanes(float *panel, const char *from, size_t row_bytes, Elem
       const char *at = from + row * row_bytes + column * bytes_of(element);
       square[row] = element == FLOAT16 ? (Words)__builtin_convertvector(*(Halves *)at, Floats) : *(Words *)at;
     }
-    UNROLLED for (size_t byte = 0; byte < LANES * step * bytes_of(element); byte += CACHE_LINE)
-      __builtin_prefetch(ahead + LANES * column * bytes_of(element) + byte, 0, 2);
+    UNROLLED for (size_t done = 0; done < step; done += TILE_VECTORS) fetch(ahead);
     transpose(square);
     UNROLLED for (int index = 0; index < LANES; index++) {
       if (element == BFLOAT16) {
@@ -90,16 +100,14 @@ INLINE void lay_out_lanes(float *panel, const char *from, size_t row_bytes, Elem
 }
 
 // panel[column][row] = matrix[first_row + row][first_column + column], with zeros past the matrix's last row.
-// As many bytes as are read here are fetched from `ahead`, which may point anywhere.
-static void lay_out(float *panel, Matrix matrix, size_t first_row, size_t first_column, size_t depth,
-                    const char *ahead) {
+static void lay_out(float *panel, Matrix matrix, size_t first_row, size_t first_column, size_t depth, Ahead ahead) {
   const size_t size = bytes_of(matrix.element), row_bytes = matrix.stride * size;
-  for (size_t row = 0; row < PANEL; row += LANES, ahead += LANES * depth * size) {
+  for (size_t row = 0; row < PANEL; row += LANES) {
     const char *from = matrix.data + (first_row + row) * row_bytes + first_column * size;
     const size_t whole = first_row + row + LANES <= matrix.rows ? depth - depth % (2 * LANES) : 0;
-    if (matrix.element == BFLOAT16) lay_out_lanes(panel + row, from, row_bytes, BFLOAT16, whole, ahead);
-    if (matrix.element == FLOAT16) lay_out_lanes(panel + row, from, row_bytes, FLOAT16, whole, ahead);
-    if (matrix.element == FLOAT32) lay_out_lanes(panel + row, from, row_bytes, FLOAT32, whole, ahead);
+    if (matrix.element == BFLOAT16) lay_out_lanes(panel + row, from, row_bytes, BFLOAT16, whole, &ahead);
+    if (matrix.element == FLOAT16) lay_out_lanes(panel + row, from, row_bytes, FLOAT16, whole, &ahead);
+    if (matrix.element == FLOAT32) lay_out_lanes(panel + row, from, row_bytes, FLOAT32, whole, &ahead);
     for (size_t column = whole; column < depth; column++) {
       float *to = panel + column * PANEL + row;
       *(Floats *)to = 0;
@@ -110,9 +118,10 @@ static void lay_out(float *panel, Matrix matrix, size_t first_row, size_t first_
 }
 
 INLINE void add_rows(float *sums, size_t sums_stride, const float *x, size_t x_stride, const int rows,
-                     const float *panel, size_t depth) {
+                     const float *panel, size_t depth, Ahead ahead) {
   Floats tile[TILE_ROWS][TILE_VECTORS] = {0};
   _Pragma("clang loop unroll_count(4)") for (size_t column = 0; column < depth; column++) {
+    fetch(&ahead);
     UNROLLED for (int row = 0; row < rows; row++) {
       UNROLLED for (int vector = 0; vector < TILE_VECTORS; vector++)
         tile[row][vector] += x[row * x_stride + column] * ((Floats *)(panel + column * PANEL))[vector];
@@ -127,9 +136,9 @@ INLINE void add_rows(float *sums, size_t sums_stride, const float *x, size_t x_s
 // sums[rows][PANEL] += x[rows][depth] × panel[depth][PANEL], for up to TILE_ROWS rows. Each sum is taken in the same
 // order however many rows there are.
 static void add_tile(float *sums, size_t sums_stride, const float *x, size_t x_stride, size_t rows, const float *panel,
-                     size_t depth) {
+                     size_t depth, Ahead ahead) {
   // Each count of rows gets code of its own, which keeps its sums in registers.
   UNROLLED for (int count = 1; count <= TILE_ROWS; count++) {
-    if (rows == (size_t)count) add_rows(sums, sums_stride, x, x_stride, count, panel, depth);
+    if (rows == (size_t)count) add_rows(sums, sums_stride, x, x_stride, count, panel, depth, ahead);
   }
 }
