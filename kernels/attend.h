@@ -53,15 +53,6 @@ INLINE Floats exponential(Floats x) {
   return (Floats)((Words)(series * power) & ~vanishes);
 }
 
-INLINE float highest_of(const float values[STRETCH]) {
-  Floats highest = *(Floats *)values;
-  UNROLLED for (int at = LANES; at < STRETCH; at += LANES) {
-    const Floats next = *(Floats *)(values + at);
-    highest = next > highest ? next : highest;
-  }
-  return __builtin_reduce_max(highest);
-}
-
 // Starts a tile's scores from its mask, and tells whether any of them is seen.
 INLINE int start_scores(float scores[][STRETCH], const Row *rows, size_t count, size_t first, size_t width) {
   Words seen = 0;
@@ -76,17 +67,25 @@ INLINE int start_scores(float scores[][STRETCH], const Row *rows, size_t count, 
 
 // Turns a row's scores into weights. A new highest score shrinks all that the row has gathered.
 INLINE void weigh(float scores[STRETCH], Row *row, float *gathered, size_t padded) {
-  const float highest = highest_of(scores);
-  if (highest > row->highest) {
+  Floats highs = row->highest;
+  UNROLLED for (int at = 0; at < STRETCH; at += LANES) {
+    const Floats next = *(Floats *)(scores + at);
+    highs = next > highs ? next : highs;
+  }
+  if (__builtin_reduce_or(highs > row->highest)) {
+    const float highest = __builtin_reduce_max(highs);
     const Floats shrink = exponential((Floats)(row->highest - highest));
     for (size_t at = 0; at < padded; at += LANES) *(Floats *)(gathered + at) *= shrink;
     row->total *= shrink;
     row->highest = highest;
   }
+  const float highest = row->highest;
+  Floats total = row->total;
   UNROLLED for (int at = 0; at < STRETCH; at += LANES) {
-    *(Floats *)(scores + at) = exponential(*(Floats *)(scores + at) - row->highest);
-    row->total += *(Floats *)(scores + at);
+    *(Floats *)(scores + at) = exponential(*(Floats *)(scores + at) - highest);
+    total += *(Floats *)(scores + at);
   }
+  row->total = total;
 }
 
 // The rows that share one key-value head, and room for their work. Every vector is `padded` floats long.
