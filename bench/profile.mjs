@@ -6,8 +6,8 @@ import { parseArgs } from 'node:util';
 import { groupBy, range, sum } from '../dist/src/core/lists.js';
 import { resolveCheckpoint } from '../dist/src/engine/checkpoint/resolve.js';
 import { openWeights } from '../dist/src/engine/checkpoint/weights.js';
-import { kernelsHere } from '../dist/src/engine/devices/providers.js';
-import { cacheBytesFor, isWorthWidening } from '../dist/src/engine/memory.js';
+import { gainsFromWidening, usualPlacement } from '../dist/src/engine/devices/placement.js';
+import { cacheBytesFor } from '../dist/src/engine/memory.js';
 import { Network } from '../dist/src/engine/network.js';
 import { Scorer } from '../dist/src/engine/scorer.js';
 import { loadLocalModel } from '../dist/src/models/load.js';
@@ -21,7 +21,6 @@ const { values } = parseArgs({
     threads: text('2'),
     only: text('games,token'),
     scenes: text('3'),
-    step: text('1'),
   },
 });
 const { device } = values;
@@ -43,16 +42,13 @@ model.close();
 /** Each is a list of calls to the scorer, of which the first is a warm-up. */
 const work = {
   games: [[{ ids: Int32Array.from(range(8)), wants: [{ at: 7 }] }], ...scenes],
-  token: growingPrompt(512, 16, Number(values.step)).map((ids) => [
-    { ids: Int32Array.from(ids), wants: [{ at: ids.length - 1 }] },
-  ]),
+  token: growingPrompt(512, 16).map((ids) => [{ ids: Int32Array.from(ids), wants: [{ at: ids.length - 1 }] }]),
 };
 
 async function profile(name, [warmUp, ...calls]) {
   const folder = mkdtempSync(join(tmpdir(), 'backfire-bench-'));
-  const kernels = device === 'cpu' ? kernelsHere() : undefined;
-  const widen = device !== 'cpu' || (!kernels && isWorthWidening(architecture));
-  const placement = { device, threads: Number(values.threads), widen, kernels, profile: join(folder, 'profile') };
+  const placement = { ...usualPlacement(device, Number(values.threads)), profile: join(folder, 'profile') };
+  placement.widen ||= gainsFromWidening(placement, architecture);
   const weights = await openWeights((await resolveCheckpoint(values.model)).folder);
   const network = await Network.open(architecture, weights, placement);
   const scorer = new Scorer(network, cacheBytesFor(architecture, 2048));

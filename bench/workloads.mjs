@@ -37,9 +37,9 @@ export async function toolProbe(path, count) {
   return chunks(questions, 4).map((batch) => batch.flat());
 }
 
-/** A prompt of `length` tokens, and then the same with `step` more each time. */
-export function growingPrompt(length, times, step = 1) {
-  return range(times + 1).map((count) => range(length + count * step).map((index) => 100 + ((index * 37) % 9000)));
+/** A prompt of `length` tokens, and then the same with one more each time. */
+export function growingPrompt(length, times) {
+  return range(times + 1).map((count) => range(length + count).map((index) => 100 + ((index * 37) % 9000)));
 }
 
 export const GAME_ROLLOUTS = {

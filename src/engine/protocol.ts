@@ -59,7 +59,7 @@ export type OnProgress = (progress: Progress) => void;
 export interface Placement {
   device: Device;
   threads: number;
-  /** Keep the weights in the device's memory as float32, and do not widen them in each pass. A GPU always does. */
+  /** Keep the weights in the device's memory as float32, and do not widen them in each pass. */
   widen: boolean;
   /** The path of our own kernels for the CPU. They read the weights in their file, so nothing is widened for them. */
   kernels?: string;

@@ -7,9 +7,9 @@ import { resolveCheckpoint } from '../engine/checkpoint/resolve.ts';
 import { withAdapter } from '../engine/checkpoint/weights.ts';
 import { Engine } from '../engine/client.ts';
 import { type DeviceChoice, devicesFor } from '../engine/devices/choose.ts';
-import { kernelsHere } from '../engine/devices/providers.ts';
+import { gainsFromWidening, usualPlacement } from '../engine/devices/placement.ts';
 import { readArchitecture } from '../engine/families/index.ts';
-import { cacheBytesFor, checkFits, isWorthWidening } from '../engine/memory.ts';
+import { cacheBytesFor, checkFits } from '../engine/memory.ts';
 import type { Device, OnProgress } from '../engine/protocol.ts';
 import { LocalModel } from './local.ts';
 
@@ -24,8 +24,8 @@ export interface LoadOptions {
   /** The cache's limit in megabytes, in place of `cacheTokens`. */
   cacheMb?: number;
   /**
-   * Whether thousands of passes will follow. A small model is widened in memory at once if so, and never if not. Where
-   * that is not known, it starts in its file and is widened after its first passes.
+   * Whether thousands of passes will follow. On a CPU without Backfire's kernels, a small model is widened in memory at
+   * once if so, and never if not. Where that is not known, it starts in its file and is widened after its first passes.
    */
   longRun?: boolean;
   /** Room for a thought. */
@@ -51,15 +51,12 @@ async function loadOn(device: Device, onTrial: boolean, name: string, options: L
     const architecture = await withAdapter(base, adapter);
     checkFits(architecture);
     const cacheBytes = cacheMb === undefined ? cacheBytesFor(architecture, cacheTokens) : cacheMb * MB;
-    const kernels = device === 'cpu' ? kernelsHere() : undefined;
-    const pays = !kernels && options.longRun !== false && isWorthWidening(architecture);
-    const widen = device !== 'cpu' || (pays && options.longRun === true);
-    const widenLater = pays && !widen;
+    const placement = usualPlacement(device, threads);
+    const pays = options.longRun !== false && gainsFromWidening(placement, architecture);
+    const widen = placement.widen || (pays && options.longRun === true);
+    const settings = { ...placement, widen, widenLater: pays && !widen, folder, adapter, cacheBytes, onTrial };
     const [, tokenizer] = await Promise.all([
-      engine.load(
-        { folder, adapter, device, threads, widen, widenLater, kernels, cacheBytes, onTrial },
-        { onProgress, signal },
-      ),
+      engine.load(settings, { onProgress, signal }),
       import('./text/tokenizer.ts').then(
         ({ ModelTokenizer }) => new ModelTokenizer(adapter ? [adapter, folder] : [folder]),
       ),

@@ -20,6 +20,7 @@ import {
   type Request,
 } from '../protocol.ts';
 import { GPU_PASS_TOKENS } from '../scorer.ts';
+import { usualPlacement } from './placement.ts';
 
 const TOKENS = 128;
 const COMPARED_TOKENS = 8;
@@ -81,8 +82,8 @@ export async function runTrial(device: Device, threads: number): Promise<DeviceT
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'backfire-')));
   try {
     const weights = randomWeights(join(folder, 'weights'));
-    const tried = await timedPass(weights, { device, threads, widen: true });
-    const cpu = await timedPass(weights, { device: 'cpu', threads, widen: false });
+    const tried = await timedPass(weights, usualPlacement(device, threads));
+    const cpu = await timedPass(weights, usualPlacement('cpu', threads));
     return { difference: largestDifference(tried.rows, cpu.rows), ms: tried.ms, cpuMs: cpu.ms };
   } finally {
     rmSync(folder, { recursive: true });
@@ -101,7 +102,7 @@ export async function checkAgainstCpu(network: Network, weights: Weights): Promi
       COMPARED_TOKENS,
     ),
   );
-  const cpu = await Network.open(real, weights, { ...placement, device: 'cpu', widen: false });
+  const cpu = await Network.open(real, weights, usualPlacement('cpu', placement.threads));
   const expected = await plainPass(cpu, countingUp(real, COMPARED_TOKENS, COMPARED_TOKENS));
   await cpu.close();
   const difference = largestDifference(rows, expected);

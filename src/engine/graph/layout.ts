@@ -53,14 +53,14 @@ function tokensInColumns(graph: GraphBuilder, parameters: number, widen: boolean
   };
 }
 
-/** For the GPUs. The runtime widens and transposes the weights once, on their way to the device. */
+/** For the GPUs, and for our kernels. A weight goes to a CUDA card as it is stored, and is widened there in each pass. */
 function tokensInRows(graph: GraphBuilder): TokenLayout {
   return {
     enter: (x) => x,
     leave: (x) => x,
     multiply(x, matrix) {
       const products = slicesOf(matrix, FLOATS_AIMED_AT).map((slice) =>
-        graph.op('MatMul', [x, graph.op('Transpose', [graph.stored(slice)], { perm: [1, 0] })]),
+        graph.op('Gemm', [x, graph.stored(slice)], { transB: 1 }),
       );
       return graph.concat(products, 1);
     },

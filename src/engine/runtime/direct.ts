@@ -9,7 +9,7 @@ import type { Operand, Resident, Session, SessionSettings, Tensor } from './sess
 
 /** Values of the interface's enumerations. */
 const LOG_ERRORS = 3;
-const [NO_OPTIMISATION, BASIC_OPTIMISATION] = [0, 1];
+const NO_OPTIMISATION = 0;
 const [FLOAT32, INT32] = [1, 6];
 const [ARENA, ORDINARY_MEMORY] = [1, 0];
 
@@ -36,11 +36,13 @@ function addCuda(options: Pointer): void {
   }
 }
 
-function create(graph: EncodedGraph, { device, threads, widen, kernels, profile }: SessionSettings): Pointer {
+function create(graph: EncodedGraph, { device, threads, kernels, profile }: SessionSettings): Pointer {
   const options = get('CreateSessionOptions');
   try {
     call('SetIntraOpNumThreads', options, threads);
-    call('SetSessionGraphOptimizationLevel', options, widen ? BASIC_OPTIMISATION : NO_OPTIMISATION);
+    // The graph is written fused, and an optimiser would widen every weight on the host.
+    call('SetSessionGraphOptimizationLevel', options, NO_OPTIMISATION);
+    // Every pass has another shape, so remembered allocation patterns would only pile up.
     call('DisableMemPattern', options);
     call('AddSessionConfigEntry', options, 'session.model_external_initializers_file_folder_path', graph.weightsFolder);
     if (profile) call('EnableProfiling', options, profile);
