@@ -124,13 +124,12 @@ export class GraphBuilder {
 
   /** The numbers from 0 up to `count`, as floats. */
   countUp(count: number): Value {
-    const rawData = new Uint8Array(Float32Array.from({ length: count }, (_, index) => index).buffer);
-    return this.initializer({
-      name: `countUp(${count})`,
-      dataType: elementTypes.float32,
-      dims: [BigInt(count)],
-      rawData,
-    });
+    const values = Float32Array.from({ length: count }, (_, index) => index);
+    return this.floats(`countUp(${count})`, values);
+  }
+
+  filled(count: number, value: number): Value {
+    return this.floats(`filled(${count},${value})`, new Float32Array(count).fill(value));
   }
 
   /** A tensor that stays in its file, as float32. Widening bfloat16 or float16 loses nothing. */
@@ -212,6 +211,11 @@ export class GraphBuilder {
     });
     const outputs = [...this.renamed.values()];
     return { bytes: toBinary(ModelProtoSchema, model), weightsFolder, inputs: [...this.inputs.keys()], outputs };
+  }
+
+  private floats(name: string, values: Float32Array<ArrayBuffer>): Value {
+    const rawData = new Uint8Array(values.buffer);
+    return this.initializer({ name, dataType: elementTypes.float32, dims: [BigInt(values.length)], rawData });
   }
 
   private initializer(tensor: OnnxTensor & { name: string }): Value {
