@@ -68,7 +68,7 @@ export function maskInputs(model: Architecture, { tokens, columns, mask }: Visib
     const table = tableWithin(kind === 'global' ? Number.POSITIVE_INFINITY : model.slidingWindow);
     inputs[`mask.${kind}`] = { data: table, shape: [rows.length, width] };
   }
-  for (const layer of range(model.layers)) {
+  for (const layer of range(model.layers).filter((each) => model.attends[each])) {
     const byHead = rowsByLayer.get(layer) ?? [ownRows];
     inputs[`maskRows.${layer}`] = { data: Int32Array.from(byHead.flat()), shape: [byHead.length, tokens.length] };
   }

@@ -2,9 +2,11 @@
 import { totalmem } from 'node:os';
 import { InputError } from '../core/errors.ts';
 import { MB } from '../core/limits.ts';
-import { sum } from '../core/lists.ts';
-import { type Architecture, type Projection, widthsOf } from './families/architecture.ts';
+import { range, sum } from '../core/lists.ts';
+import { elementCount } from './checkpoint/tensor.ts';
+import type { Architecture, Projection } from './families/architecture.ts';
 import type { StoredModel } from './families/index.ts';
+import { headsOf, keySourceOf, type Plane, planesOf, statePlanesOf, widthsOf } from './families/shapes.ts';
 
 /** The process itself, a pass's activations and the smallest useful cache. */
 const OVERHEAD = 512 * MB;
@@ -18,12 +20,34 @@ export function machineBytes(): number {
   return Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
 }
 
-/** The weights of the matrices that a pass multiplies by. The embedding is read a row at a time, and does not count. */
+/** The cache has room for one state of the recurrent layers for every so many of its tokens. */
+export const TOKENS_PER_STATE = 256;
+
+const MIXER_PROJECTIONS: Record<NonNullable<Architecture['mixer']>['kind'], Projection[]> = {
+  convolution: ['input-gate', 'output-gate', 'convolved', 'mixer-output'],
+  delta: ['convolved', 'output-gate', 'step', 'strength', 'mixer-output'],
+  mamba: ['convolved', 'output-gate', 'step', 'mixer-output'],
+};
+
+function projectionsIn(model: Architecture, layer: number): Projection[] {
+  const parts: Projection[] = ['up', 'down', 'layer-gate', 'layer-output'];
+  if (model.mlp === 'gated') parts.push('gate');
+  if (model.mixer && !model.attends[layer]) return [...parts, ...MIXER_PROJECTIONS[model.mixer.kind]];
+  parts.push('query', 'output');
+  if (keySourceOf(model, layer) !== layer) return parts;
+  return headsOf(model, layer).keysAreValues ? [...parts, 'key'] : [...parts, 'key', 'value'];
+}
+
+/** The weights of the matrices that a pass multiplies by. Embeddings are read a row at a time, and do not count. */
 export function parameterCount(model: Architecture): number {
-  const sizeOf = (part: Projection | 'head'): number => widthsOf(model, part).inputs * widthsOf(model, part).outputs;
-  const inLayer: Projection[] = ['query', 'key', 'value', 'output', 'up', 'down'];
-  if (model.mlp === 'gated') inLayer.push('gate');
-  return model.layers * sum(inLayer.map(sizeOf)) + sizeOf('head');
+  const sizeOf = (part: Projection | 'head', layer: number): number => {
+    const { inputs, outputs } = widthsOf(model, part, layer);
+    return inputs * outputs;
+  };
+  const inLayers = range(model.layers).flatMap((layer) =>
+    projectionsIn(model, layer).map((part) => sizeOf(part, layer)),
+  );
+  return sum(inLayers) + sizeOf('to-layers', 0) + sizeOf('head', 0);
 }
 
 /** The file is mapped, and every pass reads all of it, so it must fit in memory as it is stored. */
@@ -31,8 +55,14 @@ function weightBytes(model: StoredModel): number {
   return model.bytesPerWeight * parameterCount(model);
 }
 
-export function bytesPerToken({ layers, kvHeads, headSize }: Architecture): number {
-  return 4 * 2 * layers * kvHeads * headSize;
+/** Of one entry in each of these planes. */
+export function entryBytes(planes: Plane[]): number {
+  return 4 * sum(planes.map(({ shape }) => elementCount(shape)));
+}
+
+/** With its share of the states. */
+export function bytesPerToken(model: Architecture): number {
+  return entryBytes(planesOf(model)) + entryBytes(statePlanesOf(model)) / TOKENS_PER_STATE;
 }
 
 /** Room for `tokens`, within a third of the memory that the weights leave. */

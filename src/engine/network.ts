@@ -5,8 +5,9 @@ import { range } from '../core/lists.ts';
 import type { Weights } from './checkpoint/weights.ts';
 import { checkBuffers } from './devices/buffers.ts';
 import type { Architecture } from './families/architecture.ts';
-import { type CacheSite, cacheSiteOf, presentName } from './graph/attention.ts';
+import { type Plane, planesOf, statePlanesOf } from './families/shapes.ts';
 import { buildDecoder } from './graph/decoder.ts';
+import { type CacheSite, cacheSiteOf, presentName } from './graph/past.ts';
 import { Inputs, type PassTokens } from './inputs.ts';
 import { type Distribution, type Placement, TOP, type Want } from './protocol.ts';
 import { openSession } from './runtime/open.ts';
@@ -22,6 +23,8 @@ export interface PassResult {
   rows: Distribution[];
   /** For each plane of the cache. */
   present: Operand[];
+  /** For each plane of the recurrent layers' states. */
+  states: Operand[];
 }
 
 /** No provider is handed an empty tensor: where nothing is wanted, the first entry is, and is ignored. */
@@ -45,12 +48,12 @@ export class Network {
     const inputs = new Inputs(model, weights);
     const graph = buildDecoder(model, weights, placement);
     weights.checkAllTaken(model.family, model.unusedTensors);
-    const resident = cacheSiteOf(placement.device) === 'device' ? range(2 * model.layers).map(presentName) : [];
+    const resident = cacheSiteOf(placement.device) === 'device' ? planesOf(model).map(presentName) : [];
     return new Network(model, placement, await openSession(graph, { ...placement, resident }), inputs);
   }
 
   async forward(pass: Pass): Promise<PassResult> {
-    const { vocabulary, layers } = this.model;
+    const { vocabulary } = this.model;
     const { wants } = pass;
     if (this.placement.device === 'webgpu')
       checkBuffers(this.model, pass.tokens.length, pass.columns.length, wants.length);
@@ -79,7 +82,8 @@ export class Network {
       top: range(TOP).map((rank) => ({ id: topIds[row * TOP + rank], logprob: topLogprobs[row * TOP + rank] })),
       full: want.full ? takeFullRow() : undefined,
     }));
-    return { rows, present: range(2 * layers).map((plane) => outputs[presentName(plane)]) };
+    const outputOf = (plane: Plane): Operand => outputs[presentName(plane)];
+    return { rows, present: planesOf(this.model).map(outputOf), states: statePlanesOf(this.model).map(outputOf) };
   }
 
   close(): Promise<void> {

@@ -23,6 +23,8 @@ export async function plainPass(network: Network, { ids, wants, hidden = [] }: R
     })),
     columns: [0, ...positions],
     mask,
+    parents: [0, ...positions],
+    recurrent: { starts: 1, chains: [{ start: 0, tokens: positions }], stops: [] },
     wants,
     past,
   });

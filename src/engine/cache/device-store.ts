@@ -1,21 +1,21 @@
 /** Keys and values that never leave the GPU: only their slot numbers are known here. */
-import type { Architecture } from '../families/architecture.ts';
+import type { Plane } from '../families/shapes.ts';
 import { dispose, indices, type Operand } from '../runtime/session.ts';
-import { blankPlanes, type CachedPast, type KeyValueStore, pastInputs } from './store.ts';
+import { blanksOf, type CachedPast, type KeyValueStore, pastInputs } from './store.ts';
 import type { TokenNode } from './trie.ts';
 
 export class DeviceStore implements KeyValueStore {
-  private planes: Operand[];
+  private stored: Operand[];
   /** Slot 0 is the blank. A pass packs the live slots together and appends its own tokens. */
   private slots = new Map<TokenNode, number>();
 
-  constructor(model: Architecture) {
-    this.planes = blankPlanes(model);
+  constructor(private readonly planes: Plane[]) {
+    this.stored = blanksOf(planes);
   }
 
   gather(seen: Set<TokenNode>): CachedPast {
     const inputs = {
-      ...pastInputs(this.planes),
+      ...pastInputs(this.planes, this.stored),
       seen: indices([0, ...[...seen].map((node) => this.slots.get(node) as number)]),
       kept: indices([0, ...this.slots.values()]),
     };
@@ -24,8 +24,8 @@ export class DeviceStore implements KeyValueStore {
 
   keep(fresh: TokenNode[], present: Operand[]): void {
     this.slots = new Map([...this.slots.keys(), ...fresh].map((node, index) => [node, index + 1]));
-    for (const plane of this.planes) dispose(plane);
-    this.planes = present;
+    for (const plane of this.stored) dispose(plane);
+    this.stored = present;
   }
 
   forget(nodes: TokenNode[]): void {

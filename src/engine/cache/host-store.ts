@@ -1,10 +1,11 @@
 /**
- * Keys and values in this process's memory. Each token has a block of its own. The tokens that a pass looks at are also
- * laid side by side in a window, in any order, where they stay for the next pass: only what changed is copied.
+ * Planes of the cache in this process's memory. Each token has a block of its own. The tokens that a pass looks at are
+ * also laid side by side in a window, in any order, where they stay for the next pass: only what changed is copied.
  */
 
-import { range } from '../../core/lists.ts';
-import type { Architecture } from '../families/architecture.ts';
+import { range, sum } from '../../core/lists.ts';
+import { elementCount } from '../checkpoint/tensor.ts';
+import type { Plane } from '../families/shapes.ts';
 import { floatsOf, type Operand } from '../runtime/session.ts';
 import { type CachedPast, type KeyValueStore, pastInputs } from './store.ts';
 import type { TokenNode } from './trie.ts';
@@ -13,21 +14,29 @@ export class HostStore implements KeyValueStore {
   private readonly blocks = new Map<TokenNode, Float32Array>();
   /** Reused, because the garbage collector is slow to notice large buffers. */
   private readonly spare: Float32Array[] = [];
-  private readonly width: number;
-  private window: Float32Array[];
+  /** Where each plane lies in a block. */
+  private readonly places: { start: number; width: number }[];
+  private readonly blockSize: number;
+  private window: Float32Array[] = [];
+  private room = 0;
   private columns: (TokenNode | undefined)[] = [undefined];
 
-  constructor(private readonly model: Architecture) {
-    this.width = model.kvHeads * model.headSize;
-    this.window = range(2 * model.layers).map(() => new Float32Array(0));
+  constructor(
+    private readonly planes: Plane[],
+    /** The window's first size, in tokens. Pages that are never written cost nothing, so it may be large. */
+    private readonly firstRoom: number = 4096,
+  ) {
+    const widths = planes.map(({ shape }) => elementCount(shape));
+    this.places = widths.map((width, plane) => ({ start: sum(widths.slice(0, plane)), width }));
+    this.blockSize = sum(widths);
   }
 
   gather(seen: Set<TokenNode>): CachedPast {
-    const { width } = this;
+    const { places } = this;
     const count = seen.size + 1;
-    if (count * width > this.window[0].length) {
-      // Pages that are never written cost nothing, so the window grows in large steps.
-      this.window = this.window.map(() => new Float32Array(Math.max(4096, 2 * count) * width));
+    if (count > this.room) {
+      this.room = Math.max(this.firstRoom, 2 * count);
+      this.window = places.map(({ width }) => new Float32Array(this.room * width));
       this.columns = [undefined];
     }
     const placed = new Set(this.columns.slice(0, count));
@@ -37,24 +46,25 @@ export class HostStore implements KeyValueStore {
       if (column === 0 || (there && seen.has(there))) return there;
       const node = missing.pop() as TokenNode;
       const block = this.blocks.get(node) as Float32Array;
-      this.window.forEach((plane, index) => {
-        plane.set(block.subarray(index * width, (index + 1) * width), column * width);
+      places.forEach(({ start, width }, plane) => {
+        this.window[plane].set(block.subarray(start, start + width), column * width);
       });
       return node;
     });
-    const shape = [count, this.model.kvHeads, this.model.headSize];
-    const planes = this.window.map((plane) => ({ data: plane.subarray(0, count * width), shape }));
-    return { inputs: pastInputs(planes), columns: this.columns };
+    const tensors = this.planes.map(({ shape }, plane) => ({
+      data: this.window[plane].subarray(0, count * places[plane].width),
+      shape: [count, ...shape],
+    }));
+    return { inputs: pastInputs(this.planes, tensors), columns: this.columns };
   }
 
   keep(fresh: TokenNode[], present: Operand[]): void {
-    const { width } = this;
-    const planes = present.map(floatsOf);
+    const outputs = present.map(floatsOf);
     fresh.forEach((node, token) => {
       if (this.blocks.has(node)) return;
-      const block = this.spare.pop() ?? new Float32Array(planes.length * width);
-      planes.forEach((plane, index) => {
-        block.set(plane.subarray(token * width, (token + 1) * width), index * width);
+      const block = this.spare.pop() ?? new Float32Array(this.blockSize);
+      this.places.forEach(({ start, width }, plane) => {
+        block.set(outputs[plane].subarray(token * width, (token + 1) * width), start);
       });
       this.blocks.set(node, block);
     });

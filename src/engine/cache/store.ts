@@ -1,13 +1,14 @@
-import { range } from '../../core/lists.ts';
+import { elementCount } from '../checkpoint/tensor.ts';
 import type { Architecture } from '../families/architecture.ts';
-import { type CacheSite, pastName } from '../graph/attention.ts';
+import { type Plane, planesOf, statePlanesOf } from '../families/shapes.ts';
+import { type CacheSite, pastName } from '../graph/past.ts';
 import { indices, type Operand } from '../runtime/session.ts';
 import type { TokenNode } from './trie.ts';
 
 /** The graph's inputs for the past, and the token behind each of their columns. */
 export interface CachedPast {
   inputs: Record<string, Operand>;
-  /** Column 0 is a blank that nothing sees, so that no tensor is ever empty. */
+  /** Column 0 is all zeros: attention never sees it, a convolution pads with it, and no tensor is ever empty. */
   columns: (TokenNode | undefined)[];
 }
 
@@ -19,15 +20,20 @@ export interface KeyValueStore {
   forget(nodes: TokenNode[]): void;
 }
 
-export function pastInputs(planes: Operand[]): Record<string, Operand> {
-  return Object.fromEntries(planes.map((tensor, plane) => [pastName(plane), tensor]));
+export function pastInputs(planes: Plane[], operands: Operand[]): Record<string, Operand> {
+  return Object.fromEntries(planes.map((plane, index) => [pastName(plane), operands[index]]));
 }
 
-export function blankPlanes({ layers, kvHeads, headSize }: Architecture): Operand[] {
-  return range(2 * layers).map(() => ({ data: new Float32Array(kvHeads * headSize), shape: [1, kvHeads, headSize] }));
+/** One entry of zeros for each plane. */
+export function blanksOf(planes: Plane[]): Operand[] {
+  return planes.map(({ shape }) => ({ data: new Float32Array(elementCount(shape)), shape: [1, ...shape] }));
 }
 
 /** The inputs of a pass that has no past. */
 export function blankPast(model: Architecture, site: CacheSite): Record<string, Operand> {
-  return { ...pastInputs(blankPlanes(model)), ...(site === 'device' && { seen: indices([0]), kept: indices([0]) }) };
+  const planes = [...planesOf(model), ...statePlanesOf(model)];
+  return {
+    ...pastInputs(planes, blanksOf(planes)),
+    ...(site === 'device' && { seen: indices([0]), kept: indices([0]) }),
+  };
 }

@@ -17,7 +17,7 @@ export interface Weights {
   take(name: string, shape: number[], tiedTo?: string): TensorEntry;
   lowRank(module: string, inputs: number, outputs: number): LowRank | undefined;
   /** Refuses tensors that nothing took: they mean a model other than the one that would run. */
-  checkAllTaken(family: string, unused?: RegExp): void;
+  checkAllTaken(family: string, unused?: RegExp[]): void;
 }
 
 /** Buffers that older savers stored, and that the graph computes for itself. */
@@ -76,7 +76,7 @@ export async function openWeights(folder: string, adapter?: string): Promise<Wei
     },
 
     checkAllTaken(family, unused) {
-      const left = [...untaken].filter((name) => !unused?.test(name));
+      const left = [...untaken].filter((name) => !unused?.some((pattern) => pattern.test(name)));
       if (left.length === 0) return;
       const wayOut = adapter ? ' Merge the adapter with PEFT, and load the result.' : '';
       throw new InputError(

@@ -9,6 +9,8 @@ export interface Architecture {
   heads: number;
   kvHeads: number;
   headSize: number;
+  /** Where the layers that see the whole sequence have other heads than the rest. */
+  globalHeads?: HeadShape;
   vocabulary: number;
   /** The longest sequence that the model takes, in tokens. */
   window: number;
@@ -16,7 +18,22 @@ export interface Architecture {
   /** Where norms stand round each sublayer; `after` is before the residual is added. */
   normsAt: ('before' | 'after')[];
   queryKeyNorm: 'none' | 'head' | 'projection';
-  biased: Projection[];
+  /** Each head's values are normed too, with no gain. */
+  valueNorm?: boolean;
+  /** The query's projection also gives each head a gate for its result. */
+  gatedAttention?: boolean;
+  /** Queries grow by 1 + rate × log(1 + floor(position / every)). */
+  queryGrowth?: { rate: number; every: number };
+  /** The last layers may have no keys and values of their own. Each takes those of the last one of its reach that has. */
+  sharing?: { fromLayer: number; intermediate: number };
+  /** The width of an embedding that each token has for each layer, and that the layer ends by taking in. */
+  layerEmbedding?: number;
+  /** Each layer's result is multiplied by a stored number. */
+  layerGain?: boolean;
+  /** For each layer, whether it attends. One that does not has the `mixer` instead. */
+  attends: boolean[];
+  mixer?: Convolution | Recurrence;
+  biased: (Projection | 'convolution')[];
   mlp: 'gated' | 'plain';
   activation: 'silu' | 'gelu-tanh';
   embeddingScale: number;
@@ -36,9 +53,37 @@ export interface Architecture {
   slidingWindow: number;
   tied: boolean;
   /** Tensors that are no part of the language model, such as those of an image encoder. */
-  unusedTensors?: RegExp;
+  unusedTensors?: RegExp[];
   /** Where the checkpoint keeps a weight. */
   source(part: WeightRole, layer: number): TensorSource;
+}
+
+export interface HeadShape {
+  kvHeads: number;
+  headSize: number;
+  /** One projection gives both. */
+  keysAreValues?: boolean;
+}
+
+/** A gated sum of each channel over the last few tokens. */
+export interface Convolution {
+  kind: 'convolution';
+  /** How many tokens it spans. */
+  taps: number;
+}
+
+/**
+ * A convolution that gives queries, keys and values, and then for each head a state of [keySize, valueSize] that every
+ * token decays, writes to and reads. Under the `delta` rule a token first takes out what its key held.
+ */
+export interface Recurrence {
+  kind: 'delta' | 'mamba';
+  taps: number;
+  heads: number;
+  valueSize: number;
+  /** Neighbouring heads share their queries and keys. */
+  keyHeads: number;
+  keySize: number;
 }
 
 export interface Rotary {
@@ -53,9 +98,22 @@ export interface Rotary {
 }
 
 export type Reach = 'global' | 'local';
-export type Projection = 'query' | 'key' | 'value' | 'output' | 'gate' | 'up' | 'down';
-export type Norm = `${'attention' | 'mlp'}-${'before' | 'after'}` | 'query-norm' | 'key-norm' | 'final';
-export type WeightRole = Projection | Norm | 'embedding' | 'positions' | 'head';
+export type Projection =
+  | ('query' | 'key' | 'value' | 'output')
+  | ('gate' | 'up' | 'down')
+  | ('convolved' | 'input-gate' | 'output-gate' | 'step' | 'strength' | 'mixer-output')
+  | ('to-layers' | 'layer-gate' | 'layer-output');
+
+/** Those of `attention` also stand round a mixer. */
+export type Norm =
+  | `${'attention' | 'mlp'}-${'before' | 'after'}`
+  | ('query-norm' | 'key-norm' | 'mixer-norm' | 'to-layers-norm' | 'layer-after' | 'final');
+
+/** These tensors have no `.weight` in their names. */
+export type Vector = 'step-bias' | 'decay-rate' | 'skip' | 'layer-gain';
+
+export type Table = 'embedding' | 'positions' | 'layer-embedding';
+export type WeightRole = Projection | Norm | Vector | Table | 'convolution' | 'head';
 
 export interface TensorSource {
   /** The tensor's name without `.weight` or `.bias`. */
@@ -71,25 +129,10 @@ export interface Family {
   name: string;
   /** The makers' own code, where their configs name it though transformers has the same model built in. */
   ownCode?: string;
+  /** It reads `per_layer_config`. */
+  hasLayerSettings?: boolean;
   describe(config: unknown): Architecture;
 }
 
 /** A valid checkpoint that this engine cannot run, though a server may. */
 export class Unsupported extends InputError {}
-
-export function widthsOf(model: Architecture, projection: Projection | 'head'): { inputs: number; outputs: number } {
-  const { hidden, intermediate } = model;
-  const queries = model.heads * model.headSize;
-  const keys = model.kvHeads * model.headSize;
-  const [inputs, outputs] = {
-    query: [hidden, queries],
-    key: [hidden, keys],
-    value: [hidden, keys],
-    output: [queries, hidden],
-    gate: [hidden, intermediate],
-    up: [hidden, intermediate],
-    down: [intermediate, hidden],
-    head: [hidden, model.vocabulary],
-  }[projection];
-  return { inputs, outputs };
-}

@@ -1,4 +1,4 @@
-/** Gemma 2, and what Gemma 3 keeps of it. */
+/** Gemma 2, and what Gemma 3 and 4 keep of it. */
 import { z } from 'zod';
 import { validate } from '../../core/files.ts';
 import type { Architecture, Family } from './architecture.ts';
@@ -24,6 +24,12 @@ export const gemmaSchema = llamaSchema.extend({
   layer_types: layerTypes,
 });
 
+export const gemmaNorms = {
+  'attention-after': 'layers.#.post_attention_layernorm',
+  'mlp-before': 'layers.#.pre_feedforward_layernorm',
+  'mlp-after': 'layers.#.post_feedforward_layernorm',
+};
+
 /** Unless the config lists its layers, every `globalEvery`th sees the whole sequence. */
 export function describeGemma(family: string, config: z.infer<typeof gemmaSchema>, globalEvery: number): Architecture {
   const base = describeLlama(family, { ...config, hidden_act: config.hidden_activation });
@@ -37,11 +43,7 @@ export function describeGemma(family: string, config: z.infer<typeof gemmaSchema
     logitCap: config.final_logit_softcapping ?? undefined,
     reach: reachOf(config.layer_types, base.layers, (layer) => (layer + 1) % globalEvery !== 0),
     slidingWindow: config.sliding_window,
-    source: namedLike({
-      'attention-after': 'layers.#.post_attention_layernorm',
-      'mlp-before': 'layers.#.pre_feedforward_layernorm',
-      'mlp-after': 'layers.#.post_feedforward_layernorm',
-    }),
+    source: namedLike(gemmaNorms),
   };
 }
 

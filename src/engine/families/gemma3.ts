@@ -3,6 +3,7 @@ import { validate } from '../../core/files.ts';
 import type { Family } from './architecture.ts';
 import { describeGemma, gemmaSchema } from './gemma2.ts';
 import { size } from './llama.ts';
+import { textPartOf } from './multimodal.ts';
 import { positive, ropePerLayerType, rotaryOf } from './rope.ts';
 
 const textSchema = gemmaSchema.extend({
@@ -34,19 +35,9 @@ export const gemma3Text: Family = {
   },
 };
 
-const multimodalSchema = z.object({ text_config: z.unknown(), tie_word_embeddings: z.boolean().nullish() });
-
-/** The text part of a checkpoint that also reads images. transformers does not cap this one's logits. */
-export const gemma3: Family = {
-  name: 'gemma3',
-  describe(json) {
-    const config = validate(multimodalSchema, json);
-    return {
-      ...gemma3Text.describe(config.text_config ?? {}),
-      family: 'gemma3',
-      tied: config.tie_word_embeddings ?? true,
-      logitCap: undefined,
-      unusedTensors: /^(vision_tower|multi_modal_projector)\./,
-    };
-  },
-};
+/** transformers does not cap this one's logits. */
+export const gemma3 = textPartOf('gemma3', /^(vision_tower|multi_modal_projector)\./, (config) => ({
+  ...gemma3Text.describe(config),
+  tied: true,
+  logitCap: undefined,
+}));

@@ -5,9 +5,11 @@ import { validate } from '../../core/files.ts';
 import { range } from '../../core/lists.ts';
 import {
   type Architecture,
+  type Convolution,
   type Family,
   type Projection,
   type Reach,
+  type Recurrence,
   type TensorSource,
   Unsupported,
   type WeightRole,
@@ -19,6 +21,7 @@ export const size = z
   .positive()
   .max(2 ** 24);
 export const depth = z.int().positive().max(1024);
+export const taps = z.int().min(2).max(64);
 
 export const llamaSchema = z.object({
   num_hidden_layers: depth,
@@ -52,16 +55,40 @@ export type LlamaConfig = Omit<
 
 export const layerTypes = z.array(z.enum(['full_attention', 'sliding_attention'])).nullish();
 
+function checkLength(types: string[] | null | undefined, layers: number): void {
+  if (types && types.length !== layers) throw new InputError('"layer_types" does not have one entry for each layer.');
+}
+
 /** From `layer_types` where the config has it, otherwise by the family's own rule. */
 export function reachOf(
   types: z.infer<typeof layerTypes>,
   layers: number,
   isLocal: (layer: number) => boolean,
 ): Reach[] {
-  if (types && types.length !== layers) throw new InputError('"layer_types" does not have one entry for each layer.');
+  checkLength(types, layers);
   return range(layers).map((layer) =>
     (types ? types[layer] === 'sliding_attention' : isLocal(layer)) ? 'local' : 'global',
   );
+}
+
+/** `model` with a mixer in each layer that does not attend, by `layer_types` or else by the family's own rule. */
+export function withMixer(
+  model: Architecture,
+  mixer: Convolution | Recurrence,
+  types: string[] | null | undefined,
+  isAttention: (layer: number) => boolean,
+): Architecture {
+  checkLength(types, model.layers);
+  const attends = range(model.layers).map((layer) =>
+    types ? ['attention', 'full_attention'].includes(types[layer]) : isAttention(layer),
+  );
+  if (!attends.includes(false)) return model;
+  if (!attends.includes(true)) throw new Unsupported('a model with attention in none of its layers is not supported.');
+  if (mixer.kind !== 'convolution' && (mixer.heads % mixer.keyHeads !== 0 || !Number.isInteger(mixer.valueSize)))
+    throw new InputError(
+      `${mixer.heads} recurrent heads of size ${mixer.valueSize} in ${mixer.keyHeads} groups do not fit together.`,
+    );
+  return { ...model, mixer, attends, rotated: model.rotated.map((isRotated, layer) => isRotated && attends[layer]) };
 }
 
 function activationOf(name: string): Architecture['activation'] {
@@ -131,6 +158,7 @@ export function describeLlama(family: string, config: LlamaConfig): Architecture
     norm: { kind: 'rms', epsilon: config.rms_norm_eps, offset: 0 },
     normsAt: ['before'],
     queryKeyNorm: 'none',
+    attends: range(config.num_hidden_layers).map(() => true),
     biased: [...attention, ...mlp],
     mlp: 'gated',
     activation: activationOf(config.hidden_act),

@@ -108,12 +108,20 @@ function longrope(rope: Rope, { periods, window, firstWindow }: Unscaled): Rotar
   };
 }
 
+/** The pairs and their rates are those of a whole head, but only the first pairs turn. */
+function proportional(rope: Rope, { periods }: Unscaled): Rotary {
+  const turning = Math.floor(periods.length * (rope.partial_rotary_factor ?? 1));
+  const rates = blended(periods, validate(stretchSchema, rope).factor ?? 1, () => 1);
+  return { rates: rates.fill(0, turning), scale: 1 };
+}
+
 const kinds: Record<string, (rope: Rope, unscaled: Unscaled) => Rotary> = {
   default: (_, { periods }) => ({ rates: blended(periods, 1, () => 0), scale: 1 }),
   linear: (rope, { periods }) => ({ rates: blended(periods, validate(linearSchema, rope).factor, () => 1), scale: 1 }),
   llama3,
   yarn,
   longrope,
+  proportional,
 };
 
 /** Rounded to float32 at the steps where PyTorch rounds, since the error grows with the position. */
@@ -122,7 +130,7 @@ export function rotaryOf(rope: Rope, usualBase: number, headSize: number, window
   if (!Object.hasOwn(kinds, kind))
     throw new Unsupported(`rope type "${kind}" is not supported (supported: ${Object.keys(kinds).join(', ')}).`);
   const base = rope.rope_theta ?? usualBase;
-  const turned = Math.floor(headSize * (rope.partial_rotary_factor ?? 1));
+  const turned = kind === 'proportional' ? headSize : Math.floor(headSize * (rope.partial_rotary_factor ?? 1));
   if (turned === 0 || turned % 2 !== 0)
     throw new InputError(`"partial_rotary_factor" leaves ${turned} values to turn.`);
   const periods = range(turned / 2).map((pair) => fround(base ** fround((2 * pair) / turned)));

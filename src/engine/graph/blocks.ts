@@ -2,7 +2,9 @@
 import { sum } from '../../core/lists.ts';
 import { rowsOf } from '../checkpoint/tensor.ts';
 import type { Weights } from '../checkpoint/weights.ts';
-import { type Architecture, type Norm, type Projection, widthsOf } from '../families/architecture.ts';
+import type { Architecture, Norm, Projection, Vector } from '../families/architecture.ts';
+import { widthsOf } from '../families/shapes.ts';
+import type { Placement } from '../protocol.ts';
 import type { GraphBuilder, Value } from './builder.ts';
 import type { TokenLayout } from './layout.ts';
 
@@ -11,8 +13,14 @@ export interface LayerContext {
   layout: TokenLayout;
   model: Architecture;
   weights: Weights;
+  placement: Placement;
   layer: number;
 }
+
+/** Takes some of the tokens, which lie along this axis or else the first. */
+export type RowPicker = (all: Value, axis?: number) => Value;
+
+export const everyRow: RowPicker = (all) => all;
 
 /** `x` has entered the layout, and so has the result. */
 export function project(
@@ -21,9 +29,9 @@ export function project(
   part: Projection | 'head',
 ): Value {
   const { module, inputMajor, fused } = model.source(part, layer);
-  const { inputs, outputs } = widthsOf(model, part);
+  const { inputs, outputs } = widthsOf(model, part, layer);
   const sharing: (Projection | 'head')[] = fused ?? [part];
-  const widths = sharing.map((each) => widthsOf(model, each).outputs);
+  const widths = sharing.map((each) => widthsOf(model, each, layer).outputs);
   const first = sum(widths.slice(0, sharing.indexOf(part)));
   const all = sum(widths);
 
@@ -57,15 +65,33 @@ export function normalize({ graph, model, weights, layer }: LayerContext, x: Val
     : graph.op('SimplifiedLayerNormalization', [x, gain], settings);
 }
 
+/** Divides each run of `width` values by its root mean square. The result is [runs, width]. */
+export function rootMeanNorm(graph: GraphBuilder, x: Value, width: number, epsilon: number, gain?: Value): Value {
+  return graph.op('SimplifiedLayerNormalization', [graph.reshape(x, [-1, width]), gain ?? graph.filled(width, 1)], {
+    axis: -1,
+    epsilon: { float: epsilon },
+  });
+}
+
+export function vector({ graph, model, weights, layer }: LayerContext, part: Vector, length: number): Value {
+  return graph.stored(weights.take(model.source(part, layer).module, [length]));
+}
+
+export function silu(graph: GraphBuilder, x: Value): Value {
+  return graph.op('ms.QuickGelu', [x], { alpha: { float: 1 } });
+}
+
+export function activate({ graph, model }: LayerContext, x: Value): Value {
+  return model.activation === 'silu' ? silu(graph, x) : graph.op('ms.FastGelu', [x]);
+}
+
 export function feedForward(context: LayerContext, x: Value): Value {
   const { graph, layout, model } = context;
-  const activate = (value: Value): Value =>
-    model.activation === 'silu'
-      ? graph.op('ms.QuickGelu', [value], { alpha: { float: 1 } })
-      : graph.op('ms.FastGelu', [value]);
   const entered = layout.enter(x);
   const up = project(context, entered, 'up');
   const inner =
-    model.mlp === 'gated' ? graph.op('Mul', [activate(project(context, entered, 'gate')), up]) : activate(up);
+    model.mlp === 'gated'
+      ? graph.op('Mul', [activate(context, project(context, entered, 'gate')), up])
+      : activate(context, up);
   return layout.leave(project(context, inner, 'down'));
 }
