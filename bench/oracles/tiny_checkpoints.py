@@ -295,7 +295,7 @@ def main():
         if (ROOT / name).exists():
             continue
         torch.manual_seed(zlib.crc32(name.encode()))
-        model, tokenizer = load(ROOT / base), hf.AutoTokenizer.from_pretrained(ROOT / base)
+        model, tokenizer = load(ROOT / base), hf.PreTrainedTokenizerFast.from_pretrained(ROOT / base)
         if "modules_to_save" in settings:
             tokenizer.add_tokens(ADDED_TOKENS)
             tokenizer.save_pretrained(ROOT / name)

@@ -11,9 +11,11 @@ import { batcher } from './batcher.ts';
 import { callingIn, decode, thinkingIn } from './decoder.ts';
 import { draftAfter } from './drafts.ts';
 import {
+  type Abilities,
   EVERY_ABILITY,
   type GenerateOptions,
   hidesOf,
+  requireAbility,
   type Score,
   type ScoreOptions,
   type ScoreRequest,
@@ -27,7 +29,7 @@ import type { ModelTokenizer } from './text/tokenizer.ts';
 import { type NextDistribution, sourceOfDistributions } from './token-source.ts';
 
 export class LocalModel implements ScoringModel {
-  readonly can = EVERY_ABILITY;
+  readonly can: Abilities;
   readonly notices: ReadonlySet<string>;
   private readonly standingNotices: string[] = [];
   private readonly run: ReturnType<typeof batcher>;
@@ -40,6 +42,8 @@ export class LocalModel implements ScoringModel {
     private readonly engine: Engine,
     private readonly options: { onNotice?(notice: string): void; maxTokens?: number },
   ) {
+    // A layer without attention would pass on what was hidden.
+    this.can = { ...EVERY_ABILITY, hide: !architecture.mixer };
     this.run = batcher(engine);
     const reader: TextReader = {
       opening: tokenizer.opening,
@@ -159,6 +163,7 @@ export class LocalModel implements ScoringModel {
 
   private async hiddenIn(prompt: Prompt, hides: Hide[], context: number[]): Promise<Tokenized['hidden']> {
     if (hides.length === 0) return undefined;
+    requireAbility('hide', this.info.model, this.can, 'A request with "hide"');
     const { layers, heads: count } = this.architecture;
     const isAmong = (index: number, all: number): boolean => Number.isInteger(index) && index >= 0 && index < all;
     const hidden: Tokenized['hidden'] = [];

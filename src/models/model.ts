@@ -138,7 +138,7 @@ const lackOf: Record<Exclude<keyof Abilities, 'tokenProbabilities' | 'requireCal
 
 /** `purpose` is what the user asked for, as in "The probe". */
 export function requireAbility(ability: keyof typeof lackOf, name: string, can: Abilities, purpose: string): void {
-  const wayOut = ability === 'hide' ? 'Use a local model.' : ABLE_BACK_ENDS;
+  const wayOut = ability === 'hide' ? 'Use a local model with attention in every layer.' : ABLE_BACK_ENDS;
   if (!can[ability]) throw new InputError(`${purpose} cannot run on ${name}, which ${lackOf[ability]}. ${wayOut}`);
 }
 

@@ -38,6 +38,13 @@ describe('against PyTorch transformers', () => {
     return expectPyTorchScores(altered('phi3', { 'config.json': config }), expected.phi3);
   });
 
+  it.each([
+    ['gemma4-text', { per_layer_config: undefined, global_head_dim: 16, num_global_key_value_heads: 1 }],
+    ['granite4-mamba', { layer_types: ['mamba', 'attention', 'mamba'], time_step_limit: undefined }],
+  ])('%s as its makers spell its config', (name, config) =>
+    expectPyTorchScores(altered(name, { 'config.json': config }), expected[name]),
+  );
+
   it('olmo3 with one flat rope', () => {
     const { full_attention: flat } = readJson(checkpoint('olmo3/config.json')).rope_parameters;
     return expectPyTorchScores(altered('olmo3', { 'config.json': { rope_parameters: flat } }), expected.olmo3);
@@ -83,10 +90,20 @@ describe('against PyTorch transformers', () => {
 
 describe('refuses by name', () => {
   it.each([
-    ['llama', { model_type: 'mamba' }, /state-space or linear-attention.*\n.*server.*\n {2}vllm serve /],
+    ['llama', { model_type: 'mamba' }, /family "mamba" is not supported.*\n.*server.*\n {2}vllm serve /],
+    ['lfm2', { model_type: 'lfm2_moe', num_experts: 32 }, /"lfm2_moe" model is a mixture of experts/],
+    ['mistral3', { text_config: { model_type: 'mistral4' } }, /text part is "mistral4"/],
+    ['mistral3', { quantization_config: { quant_method: 'fp8' } }, /quantized \(fp8\).*\n.*server/],
+    ['gemma4-text', { enable_moe_block: true }, /mixture of experts/],
+    ['gemma4-text', { use_bidirectional_attention: 'all' }, /bidirectional/],
+    ['gemma4-text', { per_layer_config: { 0: { head_dim: 16 } } }, /"per_layer_config" may only/],
+    ['gemma4-text', { per_layer_config: { 1: { intermediate_size: 16 } } }, /per_layer_config.*intermediate_size/],
+    ['gemma4-text', { num_kv_shared_layers: 1 }, /no earlier one to share with/],
+    ['granite4-mamba', { time_step_limit: [0, 0.1] }, /time_step_limit/],
+    ['granite4-mamba', { mamba_n_groups: 3 }, /do not fit together/],
     ['llama', { model_type: 'falcon' }, /family "falcon" is not supported.*\n.*server/],
     ['llama', { auto_map: { AutoModelForCausalLM: 'modeling_own.Own' } }, /its own code/],
-    ['granite4', { layer_types: ['mamba', 'attention'] }, /state-space layers.*\n.*server/],
+    ['granite4', { layer_types: ['mamba', 'mamba'] }, /attention in none of its layers.*\n.*server/],
     ['granite4', { num_local_experts: 8 }, /mixture of experts/],
     [
       'phi3',

@@ -4,7 +4,7 @@ import { expect, it } from 'vitest';
 import { score } from '../../src/index.ts';
 import { loadModel } from '../../src/models/backends.ts';
 import { backfire, output } from '../support/cli.ts';
-import { fromLines, readJson, TINY, toLines } from '../support/files.ts';
+import { checkpoint, fromLines, readJson, TINY, toLines } from '../support/files.ts';
 import { expectClose, withModel } from '../support/oracle.ts';
 import { replyOf } from '../support/scripted.ts';
 import { mockTokenServer } from '../support/token-servers.ts';
@@ -107,6 +107,16 @@ it.each([
   expect([status, stderr]).toEqual([2, expect.stringContaining(cause)]);
   expect(stderr).toContain('line 1');
 });
+
+it.each(['lfm2', 'qwen3_5', 'granite4-mamba'])('is refused by %s, some of whose layers have no attention', (name) =>
+  withModel(checkpoint(name), async (model) => {
+    const hide = [{ message: 2 }];
+    const refusal = 'cannot hide tokens from attention. Use a local model with attention in every layer.';
+    expect(model.can.hide).toBe(false);
+    await expect(model.score([{ ...plain, hide }])).rejects.toThrow(refusal);
+    await expect(replyOf(model, { messages, hide })).rejects.toThrow(refusal);
+  }),
+);
 
 it("is refused by a server, and by a user's own model", () =>
   withModel(TINY, async (engine) => {

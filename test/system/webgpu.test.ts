@@ -25,10 +25,22 @@ const WEBGPU = { device: 'webgpu' };
 const expected = readJson(checkpoint('expected.json'));
 
 /** These differ from another checkpoint only in their files or in the graph's inputs, which the CPU's tests cover. */
-const SAME_OPERATORS = ['llama2', 'llama3', 'mistral', 'olmo3', 'gemma3-multimodal', 'gpt2-lora', 'phi3-lora'];
+const SAME_OPERATORS = [
+  'llama2',
+  'llama3',
+  'mistral',
+  'ministral',
+  'olmo3',
+  'gemma3-multimodal',
+  'gpt2-lora',
+  'phi3-lora',
+  'qwen3_5-lora',
+];
 
 /** Each has a close relative that is always run. A software adapter is too slow for all of them in CI. */
-const RELATIVES = process.env.BACKFIRE_TEST_LARGE ? [] : ['qwen2', 'smollm3', 'granite3', 'gemma2'];
+const RELATIVES = process.env.BACKFIRE_TEST_LARGE
+  ? []
+  : ['qwen2', 'smollm3', 'granite3', 'gemma2', 'mistral3', 'gemma4-text'];
 
 // The session is opened with the CPU forbidden, so each of these also shows that no operator falls back to it.
 it.each(Object.keys(expected).filter((name) => ![...SAME_OPERATORS, ...RELATIVES].includes(name)))(
@@ -45,10 +57,17 @@ it('refuses a graph with an operator that would fall back to the CPU', async () 
   await expect(openSession(graph.encode(20), settings)).rejects.toThrow('fallback to CPU');
 });
 
-it("gives the CPU's plain scores from a cache that stays on the device and is trimmed there", () =>
-  withModel(TINY, (cpu) =>
-    withModel(TINY, (gpu) => expectCachedEqualsPlain(gpu, cpu, 6), { ...WEBGPU, cacheTokens: 120 }),
-  ));
+it.each([
+  ['llama', 120, 6],
+  ['lfm2', 120, 2],
+  ['qwen3_5', 1024, 2],
+])(
+  "gives the CPU's plain scores for %s from a cache that stays on the device and is trimmed there",
+  (name, cacheTokens, runs) =>
+    withModel(checkpoint(name), (cpu) =>
+      withModel(checkpoint(name), (gpu) => expectCachedEqualsPlain(gpu, cpu, runs), { ...WEBGPU, cacheTokens }),
+    ),
+);
 
 it("leaves a pass's keys and values in the GPU's memory", async () => {
   const model = readArchitecture(TINY);
@@ -57,6 +76,7 @@ it("leaves a pass's keys and values in the GPU's memory", async () => {
     tokens: [{ id: 5, position: 0 }],
     columns: [0, 0],
     mask: Float32Array.of(HIDDEN, 0),
+    parents: [0, 0],
     wants: [],
     past: blankPast(model, network.site),
   };
