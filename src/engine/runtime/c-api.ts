@@ -51,7 +51,8 @@ type Native = (...parameters: unknown[]) => Pointer | null;
 
 // Native code runs on a stack of koffi's own, and the runtime's walks over a deep graph need an ordinary one's room.
 koffi.config({ sync_stack_size: 8 * 2 ** 20 });
-const library = koffi.load(join(binariesFolder, 'libonnxruntime.so.1'));
+/** Exported so that it lives as long as the module: koffi unloads a library whose handle is garbage collected. */
+export const library = koffi.load(join(binariesFolder, 'libonnxruntime.so.1'));
 const base = library.func('void *OrtGetApiBase()')();
 const table = koffi.call(koffi.decode(base, IN), koffi.proto(IN, ['uint32_t']), API_VERSION);
 
