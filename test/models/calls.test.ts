@@ -1,4 +1,6 @@
 /** Tool calls in the replies that Backfire's own decoder writes. */
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { sum } from '../../src/core/lists.ts';
@@ -90,6 +92,12 @@ describe('the spelling is learned from the template', () => {
   it('or is refused, so that calls are never taken for words', async () => {
     const form = '<call NAME>{% for k, v in c.function.arguments | items %}<{{ k }}>{{ v }}{% endfor %}';
     await expect(promptsOf(templateWith(form)).spellingIn(prompt)).rejects.toThrow('arguments in JSON');
+  });
+
+  it("or is refused, where the template drops calls and the tokenizer has LFM2's mark for them", async () => {
+    const folder = templateWith('');
+    writeFileSync(join(folder, 'added_tokens.json'), JSON.stringify({ '<|tool_call_start|>': 380 }));
+    await expect(promptsOf(folder).spellingIn(prompt)).rejects.toThrow("Python's syntax");
   });
 });
 

@@ -36,4 +36,7 @@ export function spellingOf(text: string): CallSpelling {
   );
 }
 
+/** LFM2 opens a call in Python's syntax with this token, which some of its templates never write. */
+export const OPENS_PYTHON_CALL = '<|tool_call_start|>';
+
 export const PLAIN_SPELLING = spellingOf(callInText(SAMPLE_CALL));

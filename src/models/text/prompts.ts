@@ -6,7 +6,7 @@ import type { ScoreRequest, Tokenized } from '../model.ts';
 import { openedAtEnd } from '../thought.ts';
 import type { Vocabulary } from '../token-source.ts';
 import { arrange, CALLS, type Fit, fit, standInsFor, TemplateRefusal } from './arrangements.ts';
-import { type CallSpelling, PLAIN_SPELLING, SAMPLE_CALL, spellingOf } from './call-spelling.ts';
+import { type CallSpelling, OPENS_PYTHON_CALL, PLAIN_SPELLING, SAMPLE_CALL, spellingOf } from './call-spelling.ts';
 import { hiddenCharacters, tokensBefore } from './hidden.ts';
 import { splitTrailingSpaces, withOpening } from './joins.ts';
 import { memoized } from './memoized.ts';
@@ -69,6 +69,7 @@ export class Prompts {
   private readonly renderings = new WeakMap<Prompt, Rendered>();
   private readonly contexts = new WeakMap<Rendered, Context>();
   private readonly fits = memoized((standIns: string) => fit(JSON.parse(standIns), (chat) => this.textOf(chat)), 256);
+  private writesPythonCalls?: boolean;
   private leads?: Leads;
   private spelling?: CallSpelling;
 
@@ -128,7 +129,13 @@ export class Prompts {
   /** How the calls in a reply to this prompt are spelled, if it has tools. */
   async spellingIn(prompt: Prompt): Promise<CallSpelling | undefined> {
     if (!hasTools(prompt)) return undefined;
-    if (await this.writesInText(prompt, SAMPLE_CALL)) return PLAIN_SPELLING;
+    if (await this.writesInText(prompt, SAMPLE_CALL)) {
+      this.writesPythonCalls ??= (await this.reader.continuation(OPENS_PYTHON_CALL)).length === 1;
+      if (!this.writesPythonCalls) return PLAIN_SPELLING;
+      throw new InputError(
+        `${this.name} writes tool calls in Python's syntax, after ${OPENS_PYTHON_CALL}, and only arguments in JSON can be read. Serve the model through a chat API, such as openai:, whose server reads the calls.`,
+      );
+    }
     if (headerOf(await this.learnLeads()))
       throw new InputError(
         `The chat template of ${this.name} writes words and tool calls in different channels, which cannot be read. Serve the model through a chat API, such as openai:, whose server reads the calls.`,
