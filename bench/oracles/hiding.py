@@ -1,6 +1,6 @@
 """Prints `score` lines that hide text from attention, with PyTorch's scores, for each checkpoint.
 
-    python bench/oracles/hiding.py test/fixtures/checkpoints/{llama,llama2,gemma2,gpt2} \
+    python bench/oracles/hiding.py test/fixtures/checkpoints/{llama,llama2,gemma2,gemma4,gpt2} \
         HuggingFaceTB/SmolLM2-135M-Instruct > test/fixtures/hiding.json
 """
 
@@ -45,7 +45,7 @@ def masks_of(config, tokenizer, request):
 
 
 def scored(model, tokenizer, request):
-    masks = masks_of(model.config, tokenizer, request)
+    masks = masks_of(model.config.get_text_config(), tokenizer, request)
 
     def hide(module, args, kwargs):
         return args, {**kwargs, "attention_mask": kwargs["attention_mask"] + masks[module.layer_idx]}

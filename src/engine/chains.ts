@@ -10,7 +10,7 @@ import type { ChainLayout } from './mixer-inputs.ts';
 const MOST_CHAINS = 32;
 
 /** Steps that repeat a token or pad a short chain. So many cost about as much as one more pass. */
-const MOST_SPARE_STEPS = 128;
+const MOST_SPARE_STEPS = 256;
 
 export class Chains {
   private readonly all: TokenNode[][] = [];

@@ -11,7 +11,7 @@ import { readArchitecture } from '../../src/engine/families/index.ts';
 import { HIDDEN } from '../../src/engine/graph/attention.ts';
 import { GraphBuilder } from '../../src/engine/graph/builder.ts';
 import { Network } from '../../src/engine/network.ts';
-import { openSession } from '../../src/engine/runtime.ts';
+import { openSession } from '../../src/engine/runtime/open.ts';
 import { loadOnFirstOf } from '../../src/models/load.ts';
 import { backfire, output } from '../support/cli.ts';
 import { altered, checkpoint, fileWith, readJson, scratch, TINY, toLines } from '../support/files.ts';

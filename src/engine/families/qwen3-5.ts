@@ -19,6 +19,7 @@ const textSchema = llamaSchema.extend({
   linear_value_head_dim: size.default(128),
   linear_num_key_heads: size.default(16),
   linear_num_value_heads: size.default(32),
+  output_gate_type: z.enum(['swish', 'silu'], 'this setting is not supported').nullish(),
   full_attention_interval: size.default(4),
   layer_types: z.array(z.enum(['full_attention', 'linear_attention'])).nullish(),
 });
