@@ -7,7 +7,7 @@ const multimodalSchema = z.object({
   tie_word_embeddings: z.boolean().nullish(),
 });
 
-/** The family of a checkpoint that also reads images or sound. Only its text part runs, and `others` are the rest's tensors. */
+/** A family that also reads images or sound. Only its text part runs, and `others` are the rest's tensors. */
 export function textPartOf(
   name: string,
   others: RegExp,

@@ -17,7 +17,7 @@ import { mix } from './mixers.ts';
 import { readOut } from './read-out.ts';
 import { type KeysAndValues, keysAndValues, selfAttention } from './self-attention.ts';
 
-/** A layer's attention, or what it has in place of that. `byLayer` gathers keys and values, which later layers may share. */
+/** A layer's attention or its mixer. `byLayer` gathers keys and values, which later layers may share. */
 function acrossTokens(context: LayerContext, x: Value, pick: RowPicker, byLayer: KeysAndValues[]): Value {
   const { layout, model, layer } = context;
   if (model.mixer && !model.attends[layer]) return mix(context, model.mixer, x, pick);
