@@ -86,8 +86,10 @@ it('keeps long and short sequences apart under LongRoPE', () =>
 
 it.each([true, undefined])(
   'gives the same scores in place as widened, at once or in mid-run (longRun: %s)',
-  (longRun) =>
-    withModel(
+  (longRun) => {
+    vi.stubEnv('BACKFIRE_KERNELS', 'none');
+    onTestFinished(() => vi.unstubAllEnvs());
+    return withModel(
       TINY,
       (inPlace) =>
         withModel(
@@ -99,5 +101,5 @@ it.each([true, undefined])(
           { longRun },
         ),
       { longRun: false },
-    ),
+    );},
 );
