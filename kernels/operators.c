@@ -80,13 +80,14 @@ static Status multiply(const Settings *settings, void *context) {
   return api[KernelContext_ParallelFor](context, multiply_part, product.parts, (size_t)0, &product);
 }
 
+// It takes the queries, the past and the fresh keys, the past and the fresh values, and the mask.
 static Status attend(const Settings *settings, void *context) {
   Tensor inputs[6];
   TRY(read_inputs(context, inputs, 6));
-  const Tensor query = inputs[0], past = inputs[1], fresh = inputs[3], mask = inputs[5];
+  const Tensor query = inputs[0], past = inputs[1], fresh = inputs[2], mask = inputs[5];
   Attention attention = {
       .query = query.data,
-      .past = {past.data, inputs[2].data, past.shape[0]},
+      .past = {past.data, inputs[3].data, past.shape[0]},
       .fresh = {fresh.data, inputs[4].data, fresh.shape[0]},
       .mask = mask.data,
       .queries = query.shape[0],

@@ -13,7 +13,7 @@ export async function plainPass(network: Network, { ids, wants, hidden = [] }: R
   const mask = new Float32Array(ids.length * width).fill(HIDDEN);
   for (const position of positions) mask.fill(0, position * width + 1, position * width + position + 2);
   const inLongSequence = isLongSequence(network.model, ids.length);
-  const past = blankPast(network.model, network.site);
+  const past = blankPast(network.model, network.site, ids.length);
   const { rows, present } = await network.forward({
     tokens: positions.map((position) => ({
       id: ids[position],

@@ -65,7 +65,7 @@ export class TreePass {
     const { store, states, chains } = this;
     if (resumeAt) chains?.stopAt(resumeAt);
     const nodes = [...this.fresh.keys()];
-    const past = store.gather(new Set([...this.involved].filter((node) => !this.fresh.has(node))));
+    const past = store.gather(new Set([...this.involved].filter((node) => !this.fresh.has(node))), nodes.length);
     const columns = [...past.columns, ...nodes];
     const columnOf = new Map(columns.map((node, column) => [node, column]));
     const starts = chains && states?.gather(chains.starts);

@@ -145,8 +145,8 @@ describe.each(['avx512', 'avx2'])('the %s kernels', (name) => {
           const tensors = {
             query,
             pastKeys: part(keys, 0, past),
-            pastValues: part(values, 0, past),
             keys: part(keys, past, fresh),
+            pastValues: part(values, 0, past),
             values: part(values, past, fresh),
             mask,
           };

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { start, until } from '../support/cli.ts';
 import { checkpoint, TINY, toLines } from '../support/files.ts';
 import { expectClose, withModel } from '../support/oracle.ts';
@@ -101,5 +101,6 @@ it.each([true, undefined])(
           { longRun },
         ),
       { longRun: false },
-    );},
+    );
+  },
 );

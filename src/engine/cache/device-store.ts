@@ -1,4 +1,5 @@
 /** Keys and values that never leave the GPU: only their slot numbers are known here. */
+import { range } from '../../core/lists.ts';
 import type { Plane } from '../families/shapes.ts';
 import { dispose, indices, type Operand } from '../runtime/session.ts';
 import { blanksOf, type CachedPast, type KeyValueStore, pastInputs } from './store.ts';
@@ -13,10 +14,12 @@ export class DeviceStore implements KeyValueStore {
     this.stored = blanksOf(planes);
   }
 
-  gather(seen: Set<TokenNode>): CachedPast {
+  gather(seen: Set<TokenNode>, fresh: number): CachedPast {
+    const packed = new Map([...this.slots.keys()].map((node, index) => [node, index + 1]));
+    const appended = range(fresh).map((token) => packed.size + 1 + token);
     const inputs = {
       ...pastInputs(this.planes, this.stored),
-      seen: indices([0, ...[...seen].map((node) => this.slots.get(node) as number)]),
+      seen: indices([0, ...[...seen].map((node) => packed.get(node) as number), ...appended]),
       kept: indices([0, ...this.slots.values()]),
     };
     return { inputs, columns: [undefined, ...seen] };

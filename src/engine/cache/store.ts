@@ -1,3 +1,4 @@
+import { range } from '../../core/lists.ts';
 import { elementCount } from '../checkpoint/tensor.ts';
 import type { Architecture } from '../families/architecture.ts';
 import { type Plane, planesOf, statePlanesOf } from '../families/shapes.ts';
@@ -14,7 +15,8 @@ export interface CachedPast {
 
 /** Holds the keys and values of the trie's tokens. */
 export interface KeyValueStore {
-  gather(seen: Set<TokenNode>): CachedPast;
+  /** For a pass of `fresh` tokens. */
+  gather(seen: Set<TokenNode>, fresh: number): CachedPast;
   /** Takes the outputs of the pass that computed `fresh`. */
   keep(fresh: TokenNode[], present: Operand[]): void;
   forget(nodes: TokenNode[]): void;
@@ -30,10 +32,10 @@ export function blanksOf(planes: Plane[]): Operand[] {
 }
 
 /** The inputs of a pass that has no past. */
-export function blankPast(model: Architecture, site: CacheSite): Record<string, Operand> {
+export function blankPast(model: Architecture, site: CacheSite, tokens: number): Record<string, Operand> {
   const planes = [...planesOf(model), ...statePlanesOf(model)];
   return {
     ...pastInputs(planes, blanksOf(planes)),
-    ...(site === 'device' && { seen: indices([0]), kept: indices([0]) }),
+    ...(site === 'device' && { seen: indices(range(1 + tokens)), kept: indices([0]) }),
   };
 }

@@ -56,7 +56,7 @@ export function attend(graph: GraphBuilder, shape: AttentionShape, placement: Pl
     const { keys, values, mask } = operands;
     const query = graph.reshape(operands.query, [-1, shape.heads, shape.headSize]);
     const settings = { threads, scale: { float: shape.attentionScale } };
-    return graph.op('backfire.Attend', [query, keys.past, values.past, keys.fresh, values.fresh, mask], settings);
+    return graph.op('backfire.Attend', [query, ...keys, ...values, mask], settings);
   }
   const mixed = (device === 'cpu' && !shape.attentionCap ? fused : spelledOut)(graph, shape, operands);
   return graph.reshape(mixed, [-1, shape.heads * shape.headSize]);

@@ -13,7 +13,7 @@ import {
 } from 'onnx-buf';
 import { InputError } from '../../core/errors.ts';
 import { unique } from '../../core/lists.ts';
-import { bytesOf, type TensorEntry } from '../checkpoint/tensor.ts';
+import { bytesOf, readTensor, type TensorEntry } from '../checkpoint/tensor.ts';
 
 type OnnxAttribute = MessageInitShape<typeof AttributeProtoSchema>;
 type OnnxNode = MessageInitShape<typeof NodeProtoSchema>;
@@ -132,8 +132,12 @@ export class GraphBuilder {
     return this.floats(`filled(${count},${value})`, new Float32Array(count).fill(value));
   }
 
-  /** A tensor that stays in its file, as float32. Widening bfloat16 or float16 loses nothing. */
+  /**
+   * A checkpoint's tensor as float32, which loses nothing of bfloat16 or float16. A matrix stays in its file. A vector is
+   * widened now, which saves an operator in every pass.
+   */
   stored(entry: TensorEntry): Value {
+    if (entry.shape.length === 1) return this.floats(`vector.${this.initializers.size}`, readTensor(entry));
     const name = this.asStored(entry);
     return entry.dtype === 'F32' ? name : this.asFloats(name);
   }
@@ -213,8 +217,8 @@ export class GraphBuilder {
     return { bytes: toBinary(ModelProtoSchema, model), weightsFolder, inputs: [...this.inputs.keys()], outputs };
   }
 
-  private floats(name: string, values: Float32Array<ArrayBuffer>): Value {
-    const rawData = new Uint8Array(values.buffer);
+  private floats(name: string, values: Float32Array): Value {
+    const rawData = new Uint8Array(values.buffer as ArrayBuffer);
     return this.initializer({ name, dataType: elementTypes.float32, dims: [BigInt(values.length)], rawData });
   }
 

@@ -14,11 +14,11 @@ export const cacheSiteOf = (device: Device): CacheSite => (device === 'cpu' ? 'h
 export const pastName = ({ name }: Plane): string => `past.${name}`;
 export const presentName = ({ name }: Plane): string => `present.${name}`;
 
-/** A plane's entries for the columns of a pass: the earlier tokens that it looks at, and then its own. */
-export interface Entries {
-  past: Value;
-  fresh: Value;
-}
+/**
+ * A plane's entries for the columns of a pass: the earlier tokens that it looks at, and then its own. On the host those
+ * are two pieces, and on the device one.
+ */
+export type Entries = Value[];
 
 /** `computed` has a row for each token of the pass, which the cache keeps. */
 export function withPast(graph: GraphBuilder, { device }: Placement, plane: Plane, computed: Value): Entries {
@@ -26,13 +26,14 @@ export function withPast(graph: GraphBuilder, { device }: Placement, plane: Plan
   const past = graph.input(pastName(plane), 'float32', ['past', ...plane.shape]);
   if (cacheSiteOf(device) === 'host') {
     graph.output(presentName(plane), fresh);
-    return { past, fresh };
+    return [past, fresh];
   }
-  const slots = (name: string): Value => graph.op('Gather', [past, graph.input(name, 'int32', [name])]);
-  graph.output(presentName(plane), graph.concat([slots('kept'), fresh], 0));
-  return { past: slots('seen'), fresh };
+  const slots = (from: Value, name: string): Value => graph.op('Gather', [from, graph.input(name, 'int32', [name])]);
+  const present = graph.concat([slots(past, 'kept'), fresh], 0);
+  graph.output(presentName(plane), present);
+  return [slots(present, 'seen')];
 }
 
-export function joined(graph: GraphBuilder, { past, fresh }: Entries): Value {
-  return graph.concat([past, fresh], 0);
+export function joined(graph: GraphBuilder, entries: Entries): Value {
+  return graph.concat(entries, 0);
 }

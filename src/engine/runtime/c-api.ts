@@ -80,10 +80,7 @@ export function get<Result = Pointer>(name: Name, ...parameters: unknown[]): Res
   return result[0] as Result;
 }
 
-export function pointersAt(start: Pointer, count: number): Pointer[] {
-  return [...new BigUint64Array(koffi.view(start, 8 * count))];
-}
-
-export function copyOfFloats(start: Pointer, count: number): Float32Array {
-  return koffi.decode(start, 'float', count);
+/** Native memory, which must not be read once it is freed. */
+export function memoryAt(start: Pointer, bytes: number): ArrayBuffer {
+  return koffi.view(start, bytes);
 }

@@ -4,7 +4,7 @@
  */
 import { setImmediate } from 'node:timers/promises';
 import type { EncodedGraph } from '../graph/builder.ts';
-import { call, copyOfFloats, get, type Pointer, pointersAt, release } from './c-api.ts';
+import { call, get, memoryAt, type Pointer, release } from './c-api.ts';
 import type { Operand, Resident, Session, SessionSettings, Tensor } from './session.ts';
 
 /** Values of the interface's enumerations. */
@@ -66,21 +66,18 @@ function bindTensor(binding: Pointer, name: string, { data, shape }: Tensor): vo
   }
 }
 
-/** Copies an output, and frees it. Its numbers come as one row. */
-function takeTensor(value: Pointer): Tensor {
+function floatsIn(value: Pointer): Float32Array {
   const description = get('GetTensorTypeAndShape', value);
   const count = get<number>('GetTensorShapeElementCount', description);
   release('ReleaseTensorTypeAndShapeInfo', description);
-  const data = copyOfFloats(get('GetTensorMutableData', value), count);
-  release('ReleaseValue', value);
-  return { data, shape: [count] };
+  return new Float32Array(memoryAt(get('GetTensorMutableData', value), 4 * count));
 }
 
 /** In the order in which they were bound. */
 function boundOutputs(binding: Pointer): Pointer[] {
   const [list, count]: [Pointer[], number[]] = [[0n], [0]];
   call('GetBoundOutputValues', binding, allocator, list, count);
-  const values = pointersAt(list[0], count[0]);
+  const values = [...new BigUint64Array(memoryAt(list[0], 8 * count[0]))];
   call('AllocatorFree', allocator, list[0]);
   return values;
 }
@@ -88,6 +85,19 @@ function boundOutputs(binding: Pointer): Pointer[] {
 export function openDirectly(graph: EncodedGraph, settings: SessionSettings): Session {
   const session = create(graph, settings);
   const resident = new Set(settings.resident);
+  /** Each output's buffer is used again, since new ones would set off the garbage collector in every pass. */
+  const buffers = new Map<string, Float32Array>();
+
+  /** Copies an output as one row, and frees it. */
+  function take(name: string, value: Pointer): Tensor {
+    const floats = floatsIn(value);
+    let buffer = buffers.get(name);
+    if (!buffer || buffer.length < floats.length) buffer = new Float32Array(floats.length);
+    buffers.set(name, buffer);
+    buffer.set(floats);
+    release('ReleaseValue', value);
+    return { data: buffer.subarray(0, floats.length), shape: [floats.length] };
+  }
 
   function runWith(binding: Pointer, inputs: Record<string, Operand>): Record<string, Operand> {
     for (const name of graph.inputs) {
@@ -100,7 +110,7 @@ export function openDirectly(graph: EncodedGraph, settings: SessionSettings): Se
     const outputs: Record<string, Operand> = {};
     for (const [index, value] of boundOutputs(binding).entries()) {
       const name = graph.outputs[index];
-      outputs[name] = resident.has(name) ? new OnCard(value) : takeTensor(value);
+      outputs[name] = resident.has(name) ? new OnCard(value) : take(name, value);
     }
     return outputs;
   }

@@ -14,6 +14,7 @@ export interface Resident {
 export type Operand = Tensor | Resident;
 
 export interface Session {
+  /** The next run may write over the outputs that are not resident. */
   run(inputs: Record<string, Operand>): Promise<Record<string, Operand>>;
   close(): Promise<void>;
 }
