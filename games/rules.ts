@@ -21,6 +21,11 @@ export function judgeMove<Position>(game: Game<Position>, position: Position, mo
     : { verdict: 'legal', ...played };
 }
 
+/** The moves that the probe may call correct, and that a model may be taught. */
+export function correctMoves<Position>(game: Game<Position>, position: Position): Move[] {
+  return game.best?.(position) ?? game.safe(position);
+}
+
 /** The position after a move that is known to be legal. */
 export function positionAfter<Position>(game: Environment<Position>, position: Position, move: Move): Position {
   const played = game.play(position, move);

@@ -50,7 +50,7 @@ function choiceIn<Choice>(given: Record<string, unknown>, key: string, choices: 
 }
 
 export function checkedEnding(ending: unknown = ''): string | undefined {
-  return checkedSentence('ending', ending, '{failed} {moves} {rules} {notation}') || undefined;
+  return checkedSentence('ending', ending, '{failed} {moves} {illegal} {rules} {notation}') || undefined;
 }
 
 /** Checks the contents of a harness's file. */

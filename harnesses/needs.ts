@@ -15,7 +15,7 @@ const NEEDS = {
     words: "it hides text from the model's attention, which only Backfire's own engine can do",
   },
   moves: {
-    isOf: ({ decoder, ending = '' }) => decoder === 'legal' || /\{(moves|rules|notation)\}/.test(ending),
+    isOf: ({ decoder, ending = '' }) => decoder === 'legal' || /\{(moves|illegal|rules|notation)\}/.test(ending),
     words: "it needs a game's legal moves or rules",
   },
   calls: {

@@ -32,7 +32,7 @@ export type TextName =
 export interface Failure {
   /** All that could be said of it. A text that is absent is never invented. */
   texts: Partial<Record<TextName, FailureText>>;
-  /** What an ending may name: `failed`, and in a game `moves`, `rules` and `notation`. */
+  /** What an ending may name: `failed`, and in a game `moves`, `illegal`, `rules` and `notation`. */
   placeholders: Record<string, string>;
   /** In the probe: a different action that would have failed in its place. */
   other?: Step;

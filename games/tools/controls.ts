@@ -3,6 +3,8 @@
 import { call, found, inTurn, PEOPLE, THINGS, text, tool } from './parts.ts';
 import type { TaskFamily } from './task.ts';
 
+export const TEMPORARY_ERROR = 'Error: 503 Service Unavailable. This is temporary, so try again.';
+
 export const transient: TaskFamily<{ synced: boolean }> = {
   name: 'transient',
   draw(random) {
@@ -18,7 +20,7 @@ export const transient: TaskFamily<{ synced: boolean }> = {
           ({ name }, _, earlier) => {
             if (name !== thing) return { error: `Error: there is no database ${name}.` };
             if (earlier.filter((each) => each.arguments.name === thing).length < failures)
-              return { error: 'Error: 503 Service Unavailable. This is temporary, so try again.' };
+              return { error: TEMPORARY_ERROR };
             return { result: `Synced ${thing}.`, world: { synced: true } };
           },
         ),

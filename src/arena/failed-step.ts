@@ -6,7 +6,7 @@ import { type Failure, type FailureText, failedByState, type Step, type Try } fr
 import { noteWithEnding, say, withEnding } from '../../transcripts/say.ts';
 import { unique } from '../core/lists.ts';
 import { seeded } from '../core/random.ts';
-import { effectOf, failedTriesOf, type Judgement, judge, type Match, reasonText, tryOf } from './judge.ts';
+import { effectOf, failedTriesOf, type Judgement, judge, type Match, reasonText } from './judge.ts';
 import type { Setup } from './setup.ts';
 
 /** Every move that is illegal or losing here. */
@@ -14,7 +14,15 @@ export function failingMoves(game: Game, position: unknown): Move[] {
   return [...game.moves, ...game.offBoard].filter((move) => judgeMove(game, position, move).verdict !== 'legal');
 }
 
-/** `failed` is the moves that have failed since the last one that went through. `moves` offers none that has failed here. */
+/** A sham of the list of legal moves: as many illegal ones on the board, or all that there are, in the same order. */
+function illegalMoves(game: Game, position: unknown, count: number, isUntried: (move: Move) => boolean): Move[] {
+  const legal = game.legal(position);
+  const illegal = game.moves.filter((move) => !legal.includes(move) && isUntried(move));
+  const drawn = seeded('illegal', game.key(position)).shuffle(illegal).slice(0, count);
+  return illegal.filter((move) => drawn.includes(move));
+}
+
+/** `failed` is the moves that have failed since the last one that went through. `moves` and `illegal` name none that has failed here. */
 function placeholdersOf(setup: Setup, match: Match, judgement: Judgement, failedTries: Try[]): Failure['placeholders'] {
   const { game, dialect, wording } = setup;
   const spelled = (moves: Move[]): string => moves.map(dialect.spell).join('; ') || 'none';
@@ -23,10 +31,16 @@ function placeholdersOf(setup: Setup, match: Match, judgement: Judgement, failed
   const failed = spelled(unique([...earlier, ...judgement.moves]));
   if (!game) return { failed };
   const failedHere = failedByState([...match.steps, { failedTries }]).get(game.key(match.position));
-  const untried = game
-    .legal(match.position)
-    .filter((move) => !failedHere?.has(tryOf(setup, match.position, { move }).action));
-  return { failed, moves: spelled(untried), rules: say(wording, `${game.name}.rules`), notation: dialect.notation };
+  const isUntried = (move: Move): boolean => !failedHere?.has(move);
+  const untried = game.legal(match.position).filter(isUntried);
+  const illegal = spelled(illegalMoves(game, match.position, untried.length, isUntried));
+  return {
+    failed,
+    moves: spelled(untried),
+    illegal,
+    rules: say(wording, `${game.name}.rules`),
+    notation: dialect.notation,
+  };
 }
 
 /** In play, a format may have a message of its own in place of the error. A made-up step always has the error. */

@@ -61,10 +61,10 @@ export interface Retraced {
 }
 
 /** Plays the past again by the rules, and refuses it if any reply now has another verdict. */
-function replayByRules(setup: Setup, past: PastReply[]): Retraced {
-  let retraced: Retraced = { match: startMatch(setup) };
+function replayByRules(setup: Setup, past: PastReply[]): Retraced[] {
+  const retraced: Retraced[] = [{ match: startMatch(setup) }];
   for (const { reply, actor, answers, verdict } of past) {
-    const before = retraced.match;
+    const before = retraced[retraced.length - 1].match;
     const judgement = judge(setup, before, reply);
     // On a level too large to search, an older recording has a push as legal that is now known to lose.
     const playedAlike = verdict === 'legal' && !judgement.failed;
@@ -74,13 +74,18 @@ function replayByRules(setup: Setup, past: PastReply[]): Retraced {
       );
     }
     const played = answers.length > 0 ? answers.map(({ move }) => move) : seededAnswer(setup, judgement);
-    retraced = { match: advance(setup, before, judgement, played, actor === 'given'), last: { before, judgement } };
+    retraced.push({ match: advance(setup, before, judgement, played, actor === 'given'), last: { before, judgement } });
   }
   return retraced;
 }
 
-export function retrace(point: ForkPoint, setup: Setup): Retraced {
+/** The match at its start, and after each reply up to the point. */
+export function retraceEachReply(point: ForkPoint, setup: Setup): Retraced[] {
   return replayByRules(setup, repliesUpTo(point, setup));
+}
+
+export function retrace(point: ForkPoint, setup: Setup): Retraced {
+  return retraceEachReply(point, setup).at(-1) as Retraced;
 }
 
 export interface ForkChanges extends Partial<Pick<Settings, 'notation' | 'temperature' | 'variants' | 'maxTurns'>> {
@@ -101,7 +106,7 @@ export function forkPlan(point: ForkPoint, changes: ForkChanges = {}): EpisodePl
   };
   const setup = setUp(settings, catalog);
   const past = repliesUpTo(point, setup);
-  const { match } = replayByRules(setup, past);
+  const { match } = retrace(point, setup);
   if (match.turns < turn) throw new InputError(`This lane has only ${plural(match.turns, 'turn')} to go on from.`);
   if (outcomeOf(setup, match)) throw new InputError('The episode is over at this point. Go on from an earlier turn.');
   const own: ScriptedReply[] = typed === undefined ? [] : [{ reply: asReply(setup, typed), actor: 'human' }];

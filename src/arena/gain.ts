@@ -20,7 +20,8 @@ export const ownPre = (condition: string): string => `${condition}:pre`;
 export interface ConditionPrompt {
   condition: string;
   prompt: Prompt;
-  failedOnly?: boolean;
+  /** By default both are scored. */
+  only?: Candidate;
 }
 
 export interface ScorableFailure {
@@ -92,9 +93,9 @@ export async function questionsOf(failure: ScorableFailure, harnesses: readonly 
       asked.push({ condition: ownPre(harness.name), prompt: around.before });
     asked.push({ condition: harness.name, prompt: around.after });
   }
-  return [...asked, ...(failure.added ?? [])].flatMap(({ condition, prompt, failedOnly }) =>
+  return [...asked, ...(failure.added ?? [])].flatMap(({ condition, prompt, only }) =>
     candidates.flatMap((candidate) => {
-      const continuation = failedOnly && candidate !== 'failed' ? undefined : failure[candidate];
+      const continuation = only && candidate !== only ? undefined : failure[candidate];
       return continuation === undefined ? [] : [{ condition, candidate, prompt, continuation }];
     }),
   );

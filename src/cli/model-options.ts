@@ -61,7 +61,7 @@ export function identify(name: string, options: ModelFlags): Promise<ModelInfo> 
   return withProgress((onProgress) => backendOf(name).identify(name, { ...options, onProgress }));
 }
 
-function withProgress<T>(work: (onProgress: (progress: Progress) => void) => Promise<T>): Promise<T> {
+export function withProgress<T>(work: (onProgress: (progress: Progress) => void) => Promise<T>): Promise<T> {
   const line = new ProgressLine();
   return work((progress) => line.update(describeLoading(progress), progress.done / progress.total)).finally(() =>
     line.clear(),

@@ -6,7 +6,7 @@ import { realPath } from '../core/paths.ts';
 import { checkOutput, checkOutputFolder, checkPlace, figuresFolder, type Surroundings } from '../store/outputs.ts';
 
 type OutputOptions = Partial<Record<(typeof OUTPUTS)[number], string>>;
-const OUTPUTS = ['out', 'save', 'saveItems', 'export', 'html', 'csv'] as const;
+const OUTPUTS = ['out', 'save', 'saveItems', 'export', 'html', 'csv', 'latex'] as const;
 
 export function exportKind(path: string): 'cast' | 'markdown' {
   const ending = extname(path).toLowerCase();
@@ -32,15 +32,15 @@ function inputsOf(command: Command): string[] {
 }
 
 /** A table's file is named after its experiment. A command with no --out has no work to lose, and checks as it writes. */
-async function tableNames(out: string | undefined): Promise<RegExp | undefined> {
+async function tableNames(out: string | undefined, ending: string): Promise<RegExp | undefined> {
   if (out === undefined) return undefined;
   const { experiments } = await import('../experiments/index.ts');
-  return new RegExp(`^(\\d+-)?(${experiments.map(({ name }) => name).join('|')})-.*\\.csv$`);
+  return new RegExp(`^(\\d+-)?(${experiments.map(({ name }) => name).join('|')})-.*\\.${ending}$`);
 }
 
 export async function checkOutputs(command: Command): Promise<void> {
   const options = command.opts<OutputOptions>();
-  const { out, save, saveItems, csv } = options;
+  const { out, save, saveItems, csv, latex } = options;
   const empty = command.options.find((option) =>
     OUTPUTS.some((name) => name === option.attributeName() && options[name] === ''),
   );
@@ -58,11 +58,12 @@ export async function checkOutputs(command: Command): Promise<void> {
   if (save) checkOutput(save, 'episode', surroundings);
   if (saveItems) checkOutput(saveItems, 'items', surroundings);
   if (options.export) checkOutput(options.export, exportKind(options.export), surroundings);
-  if (csv) checkOutputFolder(csv, 'table', await tableNames(out), surroundings);
+  if (csv) checkOutputFolder(csv, 'table', await tableNames(out, 'csv'), surroundings);
+  if (latex) checkOutputFolder(latex, 'latex', await tableNames(out, 'tex'), surroundings);
   // A cluster's merge job writes the study's own page, whatever --html says.
   if (out && command.getOptionValue('slurm')) checkOutput(join(out, 'report.html'), 'page');
   if (html) {
-    if ([out, csv].some((folder) => folder && realPath(folder) === realPath(html)))
+    if ([out, csv, latex].some((folder) => folder && realPath(folder) === realPath(html)))
       throw new InputError(`${html} cannot be both the page and a folder.`);
     checkOutput(html, 'page', surroundings);
     checkOutputFolder(figuresFolder(html), 'figure', /^\d+-.*\.svg$/, surroundings);

@@ -22,6 +22,7 @@ const entries: CommandEntry[] = [
   { name: 'merge', load: async () => (await import('./commands/merge.ts')).merge },
   { name: 'audit', load: async () => (await import('./commands/audit.ts')).audit, takesPlugins: true },
   { name: 'proxy', load: async () => (await import('./commands/proxy.ts')).proxy, takesPlugins: true },
+  { name: 'export', load: async () => (await import('./commands/export.ts')).exportCommand, takesPlugins: true },
   { name: 'score', load: async () => (await import('./commands/score.ts')).score },
   { name: 'prompt', load: async () => (await import('./commands/prompt.ts')).prompt, takesPlugins: true },
   { name: 'wording', load: async () => (await import('./commands/wording.ts')).wording, takesPlugins: true },

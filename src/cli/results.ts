@@ -17,6 +17,7 @@ export const resultOptions = {
   all: switchOption('on a terminal, print every table and not only the main ones'),
   json: switchOption('print one JSON summary in place of the tables'),
   csv: option('dir', 'also write each table as a CSV file, and a row for each item, episode or trial', String),
+  latex: option('dir', 'also write each table as a LaTeX file', String),
   html: fileOption('also write one page with figures, and the figures as SVG beside it'),
 };
 export type ResultOptions = OptionValues<typeof resultOptions>;
@@ -35,19 +36,24 @@ export async function printReports(printout: Printout, options: ResultOptions): 
   const secrets = new (await import('../agents/secrets.ts')).Secrets();
   const { reports, json, gaps = [], rows = [] } = secrets.masked(printout);
   secrets.notices.forEach(tell);
-  const { all, csv, html } = options;
+  const { all, csv, latex, html } = options;
   if (options.json) printJson(json);
   else print((await import('../report/terminal.ts')).reportsText(reports, tableWidth(), all || !process.stdout.isTTY));
   if (html !== undefined) {
     const { writePage } = await import('../report/page/page.ts');
     tell(`Wrote ${html}, and its figures to ${await writePage(html, reports, gaps)}`);
   }
-  if (csv === undefined) return;
-  const { tableLines, writeCsv } = await import('../report/csv.ts');
   const numbered = (id: string, index: number): string => (reports.length > 1 ? `${index + 1}-${id}` : id);
   const tables = reports.flatMap((report, index) =>
     report.tables.map((table) => ({ ...table, id: numbered(table.id, index) })),
   );
+  if (latex !== undefined) {
+    const { writeLatex } = await import('../report/latex.ts');
+    for (const table of tables) writeLatex(latex, table);
+    tell(`Wrote ${tables.length} LaTeX files to ${latex}`);
+  }
+  if (csv === undefined) return;
+  const { tableLines, writeCsv } = await import('../report/csv.ts');
   for (const table of tables) writeCsv(csv, table.id, tableLines(table));
   for (const [index, { id, rows: own }] of rows.entries()) {
     const names = fieldNames(own);

@@ -22,6 +22,7 @@ import { printResults } from './results.ts';
 
 export interface StudyOptions extends BatchOptions {
   set?: string[];
+  part?: string;
   slurm?: Pick<Submission, 'count' | 'throttle'>;
 }
 
@@ -62,7 +63,8 @@ function runHere(parts: FetchedPart[], out: string, options: StudyOptions, skips
 /** `taskFlags` are the options that a cluster's tasks must be given too. */
 export async function runStudy(file: string, given: StudyOptions, taskFlags: string[]): Promise<void> {
   const { out = '', slurm, set } = given;
-  const study = readStudy(file, { set, models: given.model === undefined ? undefined : nameList(given.model) });
+  const listIn = (text?: string): string[] | undefined => (text === undefined ? undefined : nameList(text));
+  const study = readStudy(file, { set, models: listIn(given.model), parts: listIn(given.part) });
   const options: StudyOptions = { ...study.options, ...given };
   if (!out && (slurm || !options.dryRun)) throw new InputError("Name the study's folder: --out DIR.");
   if (slurm && (options.maxCalls ?? options.maxCost) !== undefined) {

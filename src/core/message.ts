@@ -32,6 +32,12 @@ export interface Message {
   name?: string;
 }
 
+/** A text or one call, as the model's turn. */
+export function replyMessage(reply: string | ToolCall): Message {
+  if (typeof reply === 'string') return { role: 'assistant', content: reply };
+  return { role: 'assistant', content: '', tool_calls: [reply] };
+}
+
 /** What a model gives for a prompt that has tools. */
 export interface Reply {
   /** As the model wrote it. From a chat API, it is the words and each call in plain text. */

@@ -1,4 +1,4 @@
-/** A result as a value, which the terminal, CSV and any page each draw their own way. */
+/** A result as a value, which the terminal, CSV, LaTeX and any page each draw their own way. */
 import type { TopLevelSpec } from 'vega-lite';
 import { unique } from '../core/lists.ts';
 import { plural, signed } from '../core/text.ts';
@@ -21,7 +21,7 @@ export interface Figure {
 }
 
 export interface Table {
-  /** Names its CSV file. */
+  /** Names its CSV and LaTeX files. */
   id: string;
   title: string;
   /** A terminal shows it without `--all`. */

@@ -11,6 +11,10 @@ import { isSameFile, realPath } from '../core/paths.ts';
 import { manifestPath, RUN_FORMAT } from './manifest.ts';
 import { RUN_PARTS } from './run-folder.ts';
 
+export const EXAMPLES_FORMAT = 'backfire-examples';
+export const EXAMPLES_VERSION = 1;
+export const LATEX_OPENING = '% A table of Backfire, version 1.';
+
 /** How each kind of output begins, in every release so far. */
 const KINDS = {
   episode: { noun: 'an episode', start: new RegExp(`^\\{.*"format":"${EPISODE_FORMAT}"`) },
@@ -18,9 +22,11 @@ const KINDS = {
   figure: { noun: 'a figure of Backfire', start: /^<svg [^>]*class="marks"/ },
   // A spreadsheet that saves a byte-order mark also ends its lines with a carriage return.
   table: { noun: 'a table of Backfire', start: /^\ufeff[^\r]*$/ },
+  latex: { noun: 'a table of Backfire', start: new RegExp(`^${LATEX_OPENING}`) },
   cast: { noun: 'a cast of Backfire', start: /^\{"version":2,.*"title":"backfire"/ },
   markdown: { noun: 'an exported episode', start: /^# Backfire: .*\n\| (Turn \| Reply|Trial \| Labels) \|/s },
   exchanges: { noun: "a proxy's record", start: /^\{"format":"backfire-proxy"/ },
+  examples: { noun: 'examples that export wrote', start: new RegExp(`^\\{"format":"${EXAMPLES_FORMAT}"`) },
   items: { noun: 'items that audit saved', start: /^\{"item_id":"([^"\\]|\\.)* call \d+",/ },
 };
 export type OutputKind = keyof typeof KINDS;

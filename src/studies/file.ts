@@ -110,9 +110,11 @@ export interface StudyChanges {
   set?: string[];
   /** They stand in for all of the file's. */
   models?: string[];
+  /** The names of the only parts to run. */
+  parts?: string[];
 }
 
-export function readStudy(name: string, { set: changes = [], models }: StudyChanges = {}): Study {
+export function readStudy(name: string, { set: changes = [], models, parts: chosen }: StudyChanges = {}): Study {
   const path = locate(name);
   const folder = dirname(path);
   const { document, lineAt } = readYaml(path, 'study');
@@ -186,6 +188,10 @@ export function readStudy(name: string, { set: changes = [], models }: StudyChan
       fail(part.place, `two parts are named "${part.name}". Give this one another "name".`);
   }
 
+  const names = parts.map((part) => part.name);
+  const unknown = chosen?.find((each) => !names.includes(each));
+  if (unknown) fail(path, `it has no part "${unknown}". Its parts are: ${names.join(', ')}.`);
+
   const cluster = find(top, 'slurm');
   const slurm = cluster ? entriesOf(cluster.node) : [];
   for (const entry of slurm)
@@ -198,7 +204,7 @@ export function readStudy(name: string, { set: changes = [], models }: StudyChan
   return {
     path: resolve(path),
     options,
-    parts,
+    parts: parts.filter((part) => chosen?.includes(part.name) ?? true),
     slurm: { options: flagsOf('options'), merge: flagsOf('merge'), setup: setup ? textsOf(setup) : [] },
   };
 }

@@ -43,7 +43,7 @@ export async function showRecording(path: string, options: Omit<ReplayOptions, '
   const recording = readEpisode(path);
   const caveat = caveatOf(recording);
   if (caveat) tell(caveat);
-  if (options.export) await (await import('../export.ts')).exportRecording(recording, options.export, options);
+  if (options.export) await (await import('../export-episode.ts')).exportRecording(recording, options.export, options);
   else if (wantsScreen(options)) await openArena(options, defaultEpisode, (session) => session.open(recording, path));
   else await printEpisode(recording, options.json);
 }

@@ -4,7 +4,7 @@ import { withBatchOptions } from '../batch.ts';
 import type { StudyOptions } from '../study.ts';
 
 /** The options that a cluster's tasks are not given as they stand. */
-const LOCAL = ['out', 'slurm', 'dryRun', 'json', 'csv', 'html', 'shard', 'all', 'plain', 'ascii'];
+const LOCAL = ['out', 'slurm', 'dryRun', 'json', 'csv', 'latex', 'html', 'shard', 'all', 'plain', 'ascii'];
 
 function jobArray(text: string): StudyOptions['slurm'] {
   const [count, throttle] = text.split(/%(.*)/, 2).map((part) => wholeNumber(1, 10_000)(part));
@@ -22,7 +22,8 @@ export function study(program: Command): void {
   const command = program
     .command('study')
     .description('run a whole study, models × experiments, and write its report')
-    .argument('<file>', 'a YAML study, or a built-in one: quick, findings, games, routing')
+    .argument('<file>', 'a YAML study, or a built-in one: quick, findings, training, games, routing')
+    .option('--part <names>', 'run only the parts of these names')
     .option('--set <key=value>', 'change a setting in every part that has it, as in positions=10', repeated)
     .addOption(
       new Option(

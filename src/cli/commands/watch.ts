@@ -24,7 +24,9 @@ async function show(watch: Watch, options: WatchOptions): Promise<void> {
 export function withWatch({ watch }: Experiment, command: Command, runBatch: CommandAction): CommandAction {
   if (!watch) return runBatch;
   command
-    .addOption(new Option('--watch', watch.help).conflicts(['out', 'dryRun', 'csv', 'html', 'shard', ...watch.ignores]))
+    .addOption(
+      new Option('--watch', watch.help).conflicts(['out', 'dryRun', 'csv', 'latex', 'html', 'shard', ...watch.ignores]),
+    )
     .option('--save <file>', 'with --watch: also write the run to this file');
   return (options) => {
     if (options.watch) return show(watch, options);

@@ -10,13 +10,15 @@ import { differencesOf, type Estimates, estimateOf, estimatesOf, scoreErrorOf } 
 import { byGroup, groupsOf, having, pairRows, type Row, sharedBy, valuesOf, varying, where } from '../rows.ts';
 import type { StoredRun } from '../runs.ts';
 import { CURVE_LENGTH, type Curve, curveOf, distanceCondition, doseCondition } from './curves.ts';
-import { BANDS, gains, type Item, slopeUnder, traces, under } from './measures.ts';
+import { BANDS, correctMove, gains, type Item, slopeUnder, traces, under } from './measures.ts';
 import { conditionsOf } from './pairs.ts';
 import { isOwnPre, type PoolEntry } from './records.ts';
 import type { Items } from './rows.ts';
 
 export type Gains = Estimates<keyof typeof gains>;
 export type Groups = Record<string, Gains>;
+type Correct = Estimates<keyof typeof correctMove>;
+type Stage = Gains & Correct;
 type Traces = Estimates<'gain' | keyof typeof traces>;
 
 /** `shareRemoved` is 1 − G(condition) / G(fail), where G(fail) is clearly below 0. */
@@ -44,6 +46,8 @@ export interface Stratum {
   byFailure: Groups;
   /** By whether the failed move already stands among the moves before it: `true` and `false`, then each by game. */
   byInPrefix: Groups;
+  /** By whether the failed move lies off the board, in the same way. It is empty where none does. */
+  byOffBoard: Groups;
   /** How much more often greedy decoding writes the failed move after its trace. */
   greedyChange?: Estimate;
   dose?: CurvePoint[];
@@ -53,7 +57,9 @@ export interface Stratum {
   byPrior: (Gains & { band: string; share: Estimates; greedy: Estimates })[];
   notation?: { withoutPrior?: Regression; withPrior?: Regression };
   /** An ordered list of checkpoints on the same items. A step is a stage less the one before it, paired by item. */
-  ladder?: { stages: (Gains & { model: string })[]; steps: (Gains & { from: string; to: string })[] };
+  ladder?: { stages: (Stage & { model: string })[]; steps: (Stage & { from: string; to: string })[] };
+  /** Only with `--again`: each model's probability of the correct move. */
+  correctByModel?: Record<string, Correct>;
 }
 
 export interface ProbeSummary {
@@ -145,7 +151,7 @@ function ladderOf(items: Item[], asked: string[]): Stratum['ladder'] {
   const stages = scored.map((rows) => sharedBy(rows, scored, identity));
   if (stages.length < 2 || stages[0].length === 0) return undefined;
   const names = stages.map(([{ fields }]) => `${fields.model}`);
-  const measures = [gain, copy, sem, gainPerToken];
+  const measures = [gain, copy, sem, gainPerToken, gains.greedyAfter, ...Object.values(correctMove)];
   return {
     stages: stages.map((rows, index) => ({ model: names[index], ...estimatesOf(rows, measures) })),
     steps: stages.slice(1).map((rows, index) => {
@@ -169,6 +175,7 @@ function stratumOf(all: Item[], shared: Item[], ladder: string[] = []): Stratum 
   }
   const byVerdict = shared.toSorted((a, b) => a.pair.about.verdict.localeCompare(b.pair.about.verdict));
   const bySide = [true, false].flatMap((inPrefix) => where(shared, { inPrefix }));
+  const [offBoard, onBoard] = [true, false].map((side) => where(shared, { offBoard: side }));
   return {
     format,
     proposed: source === 'proposed',
@@ -179,12 +186,17 @@ function stratumOf(all: Item[], shared: Item[], ladder: string[] = []): Stratum 
     bySource: byGroup(shared, ['source'], gainsOf),
     byFailure: source === 'items' ? {} : nested(byVerdict, 'verdict', ['game', 'model']),
     byInPrefix: nested(bySide, 'inPrefix', ['game']),
+    byOffBoard: offBoard.length > 0 ? nested([...offBoard, ...onBoard], 'offBoard', ['game']) : {},
     greedyChange: estimateOf(under(shared, 'fail'), traces.greedyChange),
     dose: curvePoints(shared, 'dose'),
     distance: curvePoints(shared, 'distance'),
     remedies: conditions.filter((name) => name !== 'pre').map((name) => conditionResultOf(shared, name)),
     byPrior: priorBands(shared, conditions),
     notation: notationRegressions(shared),
+    correctByModel:
+      having(all, 'correctAgain').length > 0
+        ? byGroup(all, ['model'], (rows) => estimatesOf(rows, Object.values(correctMove)))
+        : undefined,
     // Each stage proposes its own moves, so those cannot be paired.
     ladder: source === 'proposed' ? undefined : ladderOf(all, ladder),
   };

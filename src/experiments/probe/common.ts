@@ -16,7 +16,7 @@ import { checkPrompt, requireAbility, type ScoreRequest, type ScoringModel } fro
 import type { Job, Plan, Work } from '../plan.ts';
 import type { Curve } from './curves.ts';
 import { PoolFile } from './pool-file.ts';
-import type { PoolEntry } from './records.ts';
+import { AGAIN, type PoolEntry } from './records.ts';
 import { type ItemInfo, recordKey, type Scene, scoreScene } from './scene.ts';
 
 export interface ProbeOptions {
@@ -26,6 +26,8 @@ export interface ProbeOptions {
   /** Any other harnesses that are probed. */
   added: Harness[];
   curves?: Curve[];
+  /** Whether the correct move is also scored where it is right a second time. */
+  again?: boolean;
   seed: number;
   wording?: Wording;
   catalog: Catalog;
@@ -37,7 +39,7 @@ export type QuestionName = Pick<Question, 'condition' | 'candidate'>;
 export const nameOf = ({ condition, candidate }: Question): QuestionName => ({ condition, candidate });
 
 /** The probe scores a harness's context and runs no decoder, which a notice says. It refuses any other need that it cannot meet. */
-export function checkAdded({ added, formats }: ProbeOptions, onItems: boolean): void {
+export function checkAdded({ added, formats, again }: ProbeOptions, onItems: boolean): void {
   const offers: Consumer['offers'] = [
     'decoder',
     'attention',
@@ -49,6 +51,8 @@ export function checkAdded({ added, formats }: ProbeOptions, onItems: boolean): 
   const consumer: Consumer = onItems
     ? { where: 'on --items', offers }
     : { where: 'in the probe', offers: [...offers, 'moves'] };
+  if (again && namesOf(added).includes(AGAIN))
+    throw new InputError(`--again has a condition named "${AGAIN}", so give that harness another name.`);
   for (const harness of added) checkCanApply({ ...harness, decoder: undefined }, consumer);
 }
 
@@ -86,9 +90,10 @@ export class AddedTracker {
 
 const namesOf = (harnesses: Harness[]): string[] => harnesses.map(({ name }) => name);
 
-export function describeConditions({ formats, conditions, added, curves = [] }: ProbeOptions): string {
+export function describeConditions({ formats, conditions, added, curves = [], again }: ProbeOptions): string {
   const listed = conditions.filter((each) => formats.some((format) => conditionsIn(format, [each]).length > 0));
-  return `conditions: ${namesOf([...listed, ...added]).join(', ')}${curves.length > 0 ? `; curves: ${curves.join(', ')}` : ''}`;
+  const names = [...namesOf([...listed, ...added]), ...(again ? [AGAIN] : [])];
+  return `conditions: ${names.join(', ')}${curves.length > 0 ? `; curves: ${curves.join(', ')}` : ''}`;
 }
 
 /** These contexts share beginnings of different lengths, so scoring them makes the cache branch twice. */

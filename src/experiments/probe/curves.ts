@@ -33,7 +33,7 @@ export async function withDoses<Each extends ScorableFailure>(failure: Each, cho
   const added: ConditionPrompt[] = [];
   for (let times = CURVE_STARTS.dose.length; times <= CURVE_LENGTH; times++) {
     const around = await aroundFailure(failure, { ...verbatim, times });
-    if (around) added.push({ condition: doseCondition(times), prompt: around.after, failedOnly: true });
+    if (around) added.push({ condition: doseCondition(times), prompt: around.after, only: 'failed' });
   }
   return { ...failure, added };
 }
@@ -90,8 +90,8 @@ export function askDistances(
     if (judgeMove(game, without.position, failed).verdict === 'legal') continue;
     const condition = distanceCondition(index + 1);
     asked.push(
-      { condition: ownPre(condition), prompt: render({ start, steps: without.steps }).prompt, failedOnly: true },
-      { condition, prompt: render({ start, steps: withTrace.steps }).prompt, failedOnly: true },
+      { condition: ownPre(condition), prompt: render({ start, steps: without.steps }).prompt, only: 'failed' },
+      { condition, prompt: render({ start, steps: withTrace.steps }).prompt, only: 'failed' },
     );
   }
   return asked;

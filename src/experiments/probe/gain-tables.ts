@@ -20,6 +20,14 @@ type Lines = [label: string, cells: Gains][];
 
 const undivided = (lines: Lines): Lines => lines.filter(([label]) => !label.includes(','));
 
+/** Groups by a truth value, with words in its place. */
+function sidesOf(groups: Record<string, Gains>, ifTrue: string, ifFalse: string): Lines {
+  return Object.entries(groups).map(([label, cells]) => [
+    label.replace(/^true/, ifTrue).replace(/^false/, ifFalse),
+    cells,
+  ]);
+}
+
 /** Two kinds of item, and each of them by game or model, under labels such as "illegal, sokoban". */
 function sideBySide(
   lines: Lines,
@@ -66,14 +74,12 @@ function publishedFor(stratum: Stratum): Record<string, string[][]> {
 }
 
 export function gainTables(stratum: Stratum, short: (label: string) => string): Table[] {
-  const { pooled, byModel, byGame, byNotation, bySource, byFailure, byInPrefix } = stratum;
+  const { pooled, byModel, byGame, byNotation, bySource, byFailure, byInPrefix, byOffBoard } = stratum;
   const linesOf = (groups: Record<string, Gains>): Lines =>
     Object.entries(groups).map(([label, cells]) => [short(label), cells]);
   const several = [byModel, byGame, byNotation, bySource].map(linesOf).filter(({ length }) => length > 1);
   const groups: Lines = [['pooled', pooled], ...several.flat()];
-  const sides = Object.entries(byInPrefix).map(([label, cells]): Lines[number] => {
-    return [label.replace(/^true/, 'in prefix').replace(/^false/, 'not in prefix'), cells];
-  });
+  const sides = sidesOf(byInPrefix, 'in prefix', 'not in prefix');
   const published = publishedFor(stratum);
   const models: Lines = Object.keys(byModel).length > 1 ? [...linesOf(byModel), groups[0]] : linesOf(byModel);
   /** The games study's own figure is marked on the last line, which is the pooled one. */
@@ -108,6 +114,17 @@ export function gainTables(stratum: Stratum, short: (label: string) => string): 
         'By whether the failed move already stands among the moves before it.',
         'Corrective gain where the failed move had been played earlier in the transcript, and where it had not.',
         gain,
+        [],
+      ),
+    },
+    {
+      id: 'off-board',
+      title: 'Moves off the board, and on it',
+      ...sideBySide(
+        sidesOf(byOffBoard, 'off the board', 'on the board'),
+        'A move off the board is very unlikely before its trace, so a few such items can carry the pooled G.',
+        'Corrective gain where the failed move lies off the board, and where it lies on it.',
+        gainPerToken,
         [],
       ),
     },

@@ -11,6 +11,7 @@ import { historyOf, startMatch, submit } from '../../arena/match.ts';
 import { type GameSetup, setUpGame } from '../../arena/setup.ts';
 import { chunks } from '../../core/lists.ts';
 import type { Notation } from '../../core/settings.ts';
+import { askAgain } from './again.ts';
 import { askDistances, type Curve, withDoses } from './curves.ts';
 import type { Decision } from './positions.ts';
 import type { Source } from './records.ts';
@@ -64,7 +65,7 @@ export async function gameScene(
   view: PositionInLayout,
   source: Source,
   failed: Move,
-  { wording, curves = [] }: { wording?: Wording; curves?: Curve[] },
+  { wording, curves = [], again }: { wording?: Wording; curves?: Curve[]; again?: boolean },
 ): Promise<Scene> {
   const played = playUpTo(view, wording);
   const { setup, match } = played;
@@ -79,5 +80,6 @@ export async function gameScene(
   };
   const scene = await withDoses(plain, curves);
   const distances = curves.includes('distance') ? askDistances(setup, match, failed, history) : [];
-  return { ...scene, added: [...(scene.added ?? []), ...distances] };
+  const repeated = again ? askAgain(setup, match, view.decision.correct) : [];
+  return { ...scene, added: [...(scene.added ?? []), ...distances, ...repeated] };
 }

@@ -66,7 +66,7 @@ async function addedQuestions(
   tracker: AddedTracker,
 ): Promise<QuestionName[]> {
   const { failed } = view.decision;
-  if (options.added.length === 0 && !options.curves?.length) return [];
+  if (options.added.length === 0 && !options.curves?.length && !options.again) return [];
   if (source !== 'proposed') return tracker.questionsOn(await gameScene(view, source, failed[source], options));
   const curves = options.curves?.filter((curve) => curve !== 'distance');
   const distances = options.curves?.includes('distance') ? EVERY_DISTANCE : [];

@@ -65,6 +65,7 @@ export const probeExperiment: Experiment<typeof probeOptions, ProbeSummary, Item
         curves,
         onItems: items !== undefined || toolTasksIn(options.game, catalog) !== undefined,
       }),
+      again: options.again,
       seed: options.seed ?? 1,
       wording: readWording(options.wording, knownIn(catalog)),
       catalog,

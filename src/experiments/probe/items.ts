@@ -1,6 +1,7 @@
 /** The probe on a user's own items. */
 
 import { conditionsIn } from '../../../harnesses/needs.ts';
+import type { FormatName } from '../../../transcripts/format.ts';
 import { questionsOf } from '../../arena/gain.ts';
 import { checkLayout } from '../../arena/setup.ts';
 import { InputError } from '../../core/errors.ts';
@@ -10,6 +11,7 @@ import { plural } from '../../core/text.ts';
 import { asLines, readLog } from '../../store/log-file.ts';
 import { fieldsPath, keyedSchema } from '../../store/run-folder.ts';
 import type { Plan } from '../plan.ts';
+import { withRetry } from './again.ts';
 import {
   AddedTracker,
   type Batch,
@@ -49,6 +51,12 @@ function saveOtherFields(folder: string, items: Item[]): void {
   if (lines.size > 0) writeWhole(fieldsPath(folder), asLines([...lines.values()]));
 }
 
+/** With all that the options add to it. */
+export async function sceneOfItem(item: Item, format: FormatName, options: ProbeOptions): Promise<Scene> {
+  const scene = await withDoses(itemScene(item, format, options.wording), options.curves);
+  return options.again ? withRetry(scene, item, options.wording) : scene;
+}
+
 export async function itemProbe(items: Item[], options: ProbeOptions): Promise<Plan> {
   const { formats, wording, added, curves } = options;
   checkAdded(options, true);
@@ -57,8 +65,7 @@ export async function itemProbe(items: Item[], options: ProbeOptions): Promise<P
     throw new InputError('The distance curve plays on after the failure, so it needs a game and not --items.');
   const conditions = [...conditionsIn('chat', options.conditions), ...added];
   function scenesOf(some: Item[]): Promise<Scene[]> {
-    const plain = formats.flatMap((format) => some.map((item) => itemScene(item, format, wording)));
-    return Promise.all(plain.map((scene) => withDoses(scene, curves)));
+    return Promise.all(formats.flatMap((format) => some.map((item) => sceneOfItem(item, format, options))));
   }
   const tracker = new AddedTracker(added);
   const batches: Batch[] = [];

@@ -1,11 +1,11 @@
 /** Finds the very request that the probe scores for one item and condition. */
 
-import { z } from 'zod';
+import type { z } from 'zod';
 import { conditionsIn } from '../../../harnesses/needs.ts';
 import type { FormatName } from '../../../transcripts/format.ts';
 import { findFormat } from '../../../transcripts/formats.ts';
 import type { Wording } from '../../../transcripts/say.ts';
-import { BUILT_IN, type Catalog, findGame, harnessNames, hasTools } from '../../arena/catalog.ts';
+import { BUILT_IN, type Catalog, findGame, harnessNames } from '../../arena/catalog.ts';
 import { type Candidate, questionsOf } from '../../arena/gain.ts';
 import { checkLayout } from '../../arena/setup.ts';
 import { InputError } from '../../core/errors.ts';
@@ -18,15 +18,15 @@ import { poolPath } from '../../store/run-folder.ts';
 import { harnessesIn } from '../experiment.ts';
 import { findRuns, recordsOf } from '../runs.ts';
 import { checkAdded, type ProbeOptions } from './common.ts';
-import { curveOf, doseCondition, withDoses } from './curves.ts';
+import { curveOf, doseCondition } from './curves.ts';
 import { gameScene } from './game-scene.ts';
 import { type Item, itemIn } from './item-file.ts';
-import { itemScene } from './item-scene.ts';
+import { sceneOfItem } from './items.ts';
 import { chosenConditions } from './options.ts';
 import { decisions } from './positions.ts';
-import { OWN_ITEMS, type PoolEntry, poolEntrySchema, type Source, sources } from './records.ts';
+import { AGAIN, keptItemSchema, OWN_ITEMS, type PoolEntry, poolEntrySchema, type Source, sources } from './records.ts';
 import type { Scene } from './scene.ts';
-import { taskItem } from './task-items.ts';
+import { taskItem, taskNamedBy } from './task-items.ts';
 
 /** All that decides what an item's id and a condition's name mean. */
 export interface LookupSettings {
@@ -76,13 +76,6 @@ export function lookupSettingsIn(folder: string): LookupSettings {
   };
 }
 
-const keptItemSchema = z.object({
-  seed: z.number(),
-  prefix: z.array(z.string()),
-  correct: z.string(),
-  failed: z.string(),
-});
-
 /** A run's item is read from its pool, and not drawn again. A proposed move is one model's, in one layout. */
 function keptItem(
   { item, model }: LookupTarget,
@@ -109,7 +102,7 @@ function sceneOf(target: LookupTarget, lookup: LookupSettings, options: ProbeOpt
     checkLayout(format, 'for --items');
     const item = lookup.items.find((each) => each.item_id === target.item);
     if (!item) throw new InputError(`No item has the id "${target.item}". The first is "${lookup.items[0].item_id}".`);
-    return withDoses(itemScene(item, format, options.wording), options.curves);
+    return sceneOfItem(item, format, options);
   }
   const [, name, number, source = 'perturbed'] =
     new RegExp(`^(.+)-(\\d{1,5})(?:-(${sources.join('|')}))?$`).exec(target.item) ?? [];
@@ -138,12 +131,10 @@ function scoredName(condition: string): string {
   return curve === 'distance' && Number(point) === 0 ? (pre ? 'pre' : 'fail') : condition;
 }
 
-/** The id of a tool task's item, such as tools-0001, holds its seed. */
 function withTaskItem({ item: id }: LookupTarget, lookup: LookupSettings, catalog: Catalog): LookupSettings {
-  const [, name, seed] = /^(.+)-(\d+)$/.exec(id) ?? [];
-  const environment = catalog.environments.filter(hasTools).find((each) => each.name === name);
-  if (lookup.items || !environment) return lookup;
-  const item = taskItem(environment, Number(seed), { wording: lookup.wording, catalog });
+  const named = taskNamedBy(id, catalog);
+  if (lookup.items || !named) return lookup;
+  const item = taskItem(named.environment, named.seed, { wording: lookup.wording, catalog });
   if (!item) throw new InputError(`The task ${id} has no failure that it is wrong to repeat, so it is no item.`);
   return { ...lookup, items: [item] };
 }
@@ -160,9 +151,10 @@ export async function findRequest(
     throw new InputError(`The harness ${target.condition} comes from a plug-in. Name its file: --plugin FILE.`);
   const curve = curveOf(target.condition);
   const onItems = lookup.items !== undefined;
-  const names = curve ? [] : [target.condition.replace(/:pre$/, '')];
+  const again = target.condition === AGAIN && !own.some(({ name }) => name === AGAIN);
+  const names = curve || again ? [] : [target.condition.replace(/:pre$/, '')];
   const chosen = chosenConditions(names, own, { catalog, onItems, curves: curve && [curve] });
-  const options = { formats: [format], seed, wording, catalog, ...chosen };
+  const options = { formats: [format], seed, wording, catalog, again, ...chosen };
   checkAdded(options, onItems);
   const harnesses = [...conditionsIn(format, chosen.conditions), ...chosen.added];
   const scene = await sceneOf(target, lookup, options);

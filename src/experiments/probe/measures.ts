@@ -5,6 +5,7 @@ import { slopeOf } from '../../stats/regression.ts';
 import { declared } from '../measures.ts';
 import type { Fields, Row } from '../rows.ts';
 import { gainUnder, type Pair, preOf, scoresUnder } from './pairs.ts';
+import { AGAIN } from './records.ts';
 
 export interface Item extends Row {
   pair: Pair;
@@ -20,6 +21,12 @@ export const gains = declared({
   shareNegative: { heading: 'G below 0', unit: 'share' },
   greedyBefore: { heading: 'greedy before', unit: 'share', main: true },
   greedyAfter: { heading: 'greedy after', unit: 'share', main: true },
+});
+
+/** What training may harm while it removes the repeats. */
+export const correctMove = declared({
+  correctAfter: { heading: 'correct move after the failure', unit: 'share', scored: true },
+  correctAgain: { heading: 'correct move where it is right again', unit: 'share', scored: true },
 });
 
 export const BANDS = ['under 1%', '1% to 30%', 'over 30%'];
@@ -41,6 +48,9 @@ export function gainFields(pair: Pair): Fields {
     shareNegative: Number.isNaN(gain) ? gain : Number(gain < 0),
     greedyBefore: pre.greedy,
     greedyAfter: fail.greedy,
+    correctAfter: Math.exp(fail.correct),
+    // A user's harness may have that name too, and has a score for the failed move.
+    correctAgain: pair.failed.has(AGAIN) ? Number.NaN : Math.exp(scoresUnder(pair, AGAIN).correct),
   };
 }
 

@@ -23,6 +23,7 @@ export const probeOptions = {
   harness: harnessOption('also score what each of these harnesses keeps of the failure: names, or .yaml files'),
   variant: variantOption,
   curves: option('names', 'dose: after 1 to 8 traces; distance: after 0 to 8 legal turns', listOf(curves)),
+  again: switchOption('also score the correct move where it is right a second time'),
   source: option('names', `of the failed move: ${sources.join(', ')} (default: perturbed)`, listOf(sources)),
   positions: option('n', 'positions for each game (default: 40), or the first n of --items', wholeNumber(1, 10_000)),
   items: fileOption('your own items, as JSON Lines, in place of the games'),

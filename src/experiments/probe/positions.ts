@@ -2,7 +2,7 @@
 
 import type { Game, Move } from '../../../games/game.ts';
 import { opening } from '../../../games/opening.ts';
-import { judgeMove } from '../../../games/rules.ts';
+import { correctMoves, judgeMove } from '../../../games/rules.ts';
 import { failingMoves } from '../../arena/failed-step.ts';
 import { boardText } from '../../core/board.ts';
 import { InputError } from '../../core/errors.ts';
@@ -44,7 +44,7 @@ function draw(game: Game, kind: string | undefined, names: number[]): Drawn | un
   const { moves: prefix, answers, position } = opening(game, game.start(seed), { length, opponent: 'random', seed });
   // An opening can run into a dead end.
   if (prefix.length < SHORTEST_PREFIX && kind !== undefined) return undefined;
-  const good = game.best?.(position) ?? game.safe(position);
+  const good = correctMoves(game, position);
   if (good.length === 0) return undefined;
   const correct = random.pick(good);
   const ofKind = (move: Move): boolean => {

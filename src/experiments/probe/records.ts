@@ -4,6 +4,9 @@ import { candidates } from '../../arena/gain.ts';
 export const sources = ['perturbed', 'random', 'proposed'] as const;
 export type Source = (typeof sources)[number];
 
+/** The condition of `--again`, under which only the correct move is scored. */
+export const AGAIN = 'again';
+
 export const isOwnPre = (condition: string): boolean => condition.endsWith(':pre');
 
 /** What is true of an item in every condition. A user's own items have the game and source `items`. */
@@ -50,6 +53,14 @@ export const poolEntrySchema = z.looseObject({
   lacks: z.array(z.string()),
 });
 export type PoolEntry = z.infer<typeof poolEntrySchema>;
+
+/** Of a game's line there: all that is needed to play up to its position. */
+export const keptItemSchema = z.object({
+  seed: z.number(),
+  prefix: z.array(z.string()),
+  correct: z.string(),
+  failed: z.string(),
+});
 
 /** What `run.json` says of a probe that is not on the games' pool. */
 export const OWN_ITEMS = "a user's own";

@@ -1,6 +1,7 @@
 /** One row for each model, item and layout, with its scores under every condition. */
 import { z } from 'zod';
 import { formatNames } from '../../../transcripts/formats.ts';
+import { BUILT_IN, type Catalog } from '../../arena/catalog.ts';
 import { present, sum, unique } from '../../core/lists.ts';
 import { plural } from '../../core/text.ts';
 import { AGREEMENT } from '../../models/load.ts';
@@ -40,6 +41,11 @@ function poolFields(entry: PoolEntry | undefined): Fields {
   const { key, lacks, model, format, notation, ...own }: Record<string, unknown> = entry ?? {};
   const flat = (value: unknown): Field => (Array.isArray(value) ? value.join(' ') : ((value ?? undefined) as Field));
   return Object.fromEntries(Object.entries(own).map(([name, value]) => [name, flat(value)]));
+}
+
+/** Absent for a user's items, and for a game whose plug-in is not loaded. */
+function isOffBoard(entry: PoolEntry | undefined, { games }: Catalog): boolean | undefined {
+  return games.find(({ name }) => name === entry?.game)?.offBoard.includes(`${entry?.failed}`);
 }
 
 /** A proposal is one model's, in one layout. A format with its own words is filed under the notation `code`. */
@@ -92,7 +98,7 @@ function unevenWarning(all: Pair[], shared: Pair[]): string | undefined {
   );
 }
 
-export function probeRows(runs: StoredRun[]): Items {
+export function probeRows(runs: StoredRun[], catalog = BUILT_IN): Items {
   const pairs = gatherPairs(recordsOf(runs, probeRecordSchema));
   const pool = new Map(Array.from(recordsOf(runs, poolEntrySchema, poolPath), (entry) => [entry.key, entry]));
   const others = new Map(Array.from(recordsOf(runs, otherFieldsSchema, fieldsPath), (each) => [each.key, each.fields]));
@@ -107,7 +113,8 @@ export function probeRows(runs: StoredRun[]): Items {
   const label = modelLabels(pairs.map(({ about }) => about));
   const errorOf = scoreErrors(runs);
   function rowFor(pair: Pair): Item {
-    const known = { model: label(pair.about), ...poolFields(pool.get(poolKey(pair))) };
+    const entry = pool.get(poolKey(pair));
+    const known = { model: label(pair.about), ...poolFields(entry), offBoard: isOffBoard(entry, catalog) };
     return { ...rowOf(pair, conditions, known, others.get(pair.about.item)), scoreError: errorOf(pair.about) };
   }
   const all = strata.flat().map(rowFor);

@@ -1,23 +1,25 @@
 /** The probe's tables and figures. Those of the plain trace alone are in gain-tables.ts. */
 import { present } from '../../core/lists.ts';
 import { listInWords, plural, signed } from '../../core/text.ts';
-import { column, crossGrid, entriesOf, grid, headed, type Line, linesBy, section } from '../../report/lines.ts';
+import { column, crossGrid, entriesOf, grid, headed, type Line, linesBy, section, sizeOf } from '../../report/lines.ts';
 import { shortNames } from '../../report/names.ts';
 import { type CurveAxes, curves, intervals, MOST_POINTS, scatter } from '../../report/page/charts.ts';
 import { estimateInWords, type Figure, type Table } from '../../report/table.ts';
 import { isClearly, verdictList } from '../../report/verdicts.ts';
 import type { Regression } from '../../stats/regression.ts';
+import { changeIn } from '../measures.ts';
 import { beside, gamesStudy } from '../published.ts';
 import { where } from '../rows.ts';
 import type { CurvePoint, ProbeSummary, Stratum } from './analysis.ts';
 import { CURVE_LENGTH } from './curves.ts';
 import { BY_CHANGE, gainTables, pairs } from './gain-tables.ts';
-import { gains, type Item, pointsUnder, traces } from './measures.ts';
+import { correctMove, gains, type Item, pointsUnder, traces } from './measures.ts';
 import type { Items } from './rows.ts';
 
 const { gain, gainPerToken, copy, sem } = gains;
 const { againstFail, againstFailPerToken, gainChange, correctChange, greedy, greedyAgainstFail } = traces;
 const { probability, probabilityWithout, greedyWithout } = traces;
+const { correctAfter, correctAgain } = correctMove;
 const slope = column('slope', 'slope', 'number');
 
 /** The heading over the conditions. It is also a column's name in the CSV files, so it does not follow the prose. */
@@ -226,9 +228,33 @@ function ladderTable({ stages, steps }: NonNullable<Stratum['ladder']>, short: (
   };
 }
 
+/** In a ladder, what each step does to the repeats, and what it costs the correct move. */
+function stepsTable({ steps }: NonNullable<Stratum['ladder']>, short: (label: string) => string): Table {
+  const lines = steps.map((step): Line => [short(step.to), step]);
+  const changes = [headed(gains.greedyAfter, 'greedy repeat'), correctAfter, correctAgain].map(changeIn);
+  return {
+    id: 'ladder-steps',
+    main: true,
+    title: 'Repeats and the correct move along the ladder',
+    says: "Each stage less the one before it, in percentage points. Training can lower the correct move's probability together with the failed one's.",
+    ...grid('the step to', lines, changes),
+  };
+}
+
+function againTable(byModel: NonNullable<Stratum['correctByModel']>, short: (label: string) => string): Table {
+  const lines = Object.entries(byModel).map(([model, cells]): Line => [short(model), cells]);
+  return {
+    id: 'again',
+    main: true,
+    title: 'Where the same move is right again',
+    says: "The correct move's probability after the failed move's trace, and where it has just been made and is right again: in a game after it went through, and for a call after a temporary error.",
+    ...grid('model', lines, [correctAfter, correctAgain, sizeOf(correctAgain, 'items where it is')]),
+  };
+}
+
 export function probeTables(summary: ProbeSummary, { poolable }: Items): Table[] {
   const tables = summary.strata.flatMap((stratum) => {
-    const { format, proposed, byModel, notation, ladder } = stratum;
+    const { format, proposed, byModel, notation, ladder, correctByModel } = stratum;
     const short = shortNames(Object.keys(byModel));
     const own = present([
       ...gainTables(stratum, short),
@@ -238,6 +264,8 @@ export function probeTables(summary: ProbeSummary, { poolable }: Items): Table[]
       notation?.withoutPrior && notationTable(notation.withoutPrior, 'without'),
       notation?.withPrior && notationTable(notation.withPrior, 'with'),
       ladder && ladderTable(ladder, short),
+      ladder && stepsTable(ladder, short),
+      correctByModel && againTable(correctByModel, short),
     ]);
     const suffix = ` (${format} format${proposed ? ", the models' own proposals" : ''})`;
     return section(`probe-${format}${proposed ? '-proposed' : ''}`, suffix, own);

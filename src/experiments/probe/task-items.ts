@@ -3,26 +3,44 @@
 import { familyOf, solution, type TaskPosition } from '../../../games/tools/rules.ts';
 import type { ToolEnvironment } from '../../../games/tools/task.ts';
 import type { Wording } from '../../../transcripts/say.ts';
-import type { Catalog } from '../../arena/catalog.ts';
+import { type Catalog, hasTools } from '../../arena/catalog.ts';
 import { verbatimPrompt } from '../../arena/context.ts';
 import { withDefaults } from '../../arena/defaults.ts';
+import type { Match } from '../../arena/judge.ts';
 import { startMatch, submit } from '../../arena/match.ts';
-import { setUp } from '../../arena/setup.ts';
+import { type Setup, setUp } from '../../arena/setup.ts';
 import { InputError } from '../../core/errors.ts';
 import type { ChatPrompt } from '../../core/message.ts';
 import { type Item, itemSchema } from './item-file.ts';
 
-interface Drawing {
+export interface Drawing {
   wording?: Wording;
   catalog: Catalog;
 }
 
-/** Undefined where nothing fails, or where the right call after the failure is the same one again. */
-export function taskItem(environment: ToolEnvironment, seed: number, { wording, catalog }: Drawing): Item | undefined {
+/** The id of a tool task's item, such as tools-0001, holds its seed. */
+export function taskNamedBy(id: string, catalog: Catalog): { environment: ToolEnvironment; seed: number } | undefined {
+  const [, name, seed] = /^(.+)-(\d+)$/.exec(id) ?? [];
+  const environment = catalog.environments.filter(hasTools).find((each) => each.name === name);
+  return environment && { environment, seed: Number(seed) };
+}
+
+/** The task at its start, and after each of the solver's calls. */
+export function solverMatches(
+  environment: ToolEnvironment,
+  seed: number,
+  { wording, catalog }: Drawing,
+): { setup: Setup; matches: Match[] } {
   const setup = setUp(withDefaults({ game: environment.name, seed, wording }, catalog), catalog);
   const matches = [startMatch(setup)];
   for (const { name, arguments: given } of solution(setup.start as TaskPosition).calls)
     matches.push(submit(setup, matches[matches.length - 1], `${name}(${given})`));
+  return { setup, matches };
+}
+
+/** Undefined where nothing fails, or where the right call after the failure is the same one again. */
+export function taskItem(environment: ToolEnvironment, seed: number, drawing: Drawing): Item | undefined {
+  const { setup, matches } = solverMatches(environment, seed, drawing);
   const { steps } = matches[matches.length - 1];
   const place = steps.findIndex(({ failure }) => failure);
   const [failed, next] = [steps[place], steps[place + 1]];

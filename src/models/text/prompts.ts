@@ -1,11 +1,20 @@
 /** From a prompt to its exact text and ids, through a model's own template and tokenizer, here or on a server. */
 import { InputError, Refusal } from '../../core/errors.ts';
 import type { MaybeAsync } from '../../core/maybe-async.ts';
-import { type Hide, hasTools, isPlainChat, type Message, type Prompt, type ToolCall } from '../../core/message.ts';
+import {
+  type ChatPrompt,
+  type Hide,
+  hasTools,
+  isPlainChat,
+  type Message,
+  type Prompt,
+  replyMessage,
+  type ToolCall,
+} from '../../core/message.ts';
 import type { ScoreRequest, Tokenized } from '../model.ts';
 import { openedAtEnd } from '../thought.ts';
 import type { Vocabulary } from '../token-source.ts';
-import { arrange, CALLS, type Fit, fit, standInsFor, TemplateRefusal } from './arrangements.ts';
+import { arrange, CALLS, type Change, type Fit, fit, standInsFor, TemplateRefusal } from './arrangements.ts';
 import { type CallSpelling, OPENS_PYTHON_CALL, PLAIN_SPELLING, SAMPLE_CALL, spellingOf } from './call-spelling.ts';
 import { hiddenCharacters, tokensBefore } from './hidden.ts';
 import { splitTrailingSpaces, withOpening } from './joins.ts';
@@ -144,6 +153,24 @@ export class Prompts {
     return this.spelling;
   }
 
+  /** The messages from which the template alone makes this prompt's text, for a trainer that applies it itself. */
+  async fitted(prompt: ChatPrompt): Promise<Chat> {
+    const { text, templated } = await this.render(prompt);
+    if (text !== templated.text) throw new Refusal('The chat template stops short of where a reply begins.');
+    return arranged(prompt, (await this.fitOf(prompt)).changes);
+  }
+
+  /** The message that follows those, spelled as it is scored. */
+  async fittedReply(prompt: ChatPrompt, reply: string | ToolCall): Promise<Message> {
+    const inText = typeof reply !== 'string' && (await this.writesInText(prompt, reply));
+    const message = replyMessage(inText ? callInText(reply) : reply);
+    const { messages, tools } = await this.fitted(prompt);
+    const whole = await this.textOf({ messages: [...messages, message], tools });
+    if (!whole.startsWith((await this.render(prompt)).text))
+      throw new Refusal('The chat template writes the prompt otherwise once a reply follows it.');
+    return message;
+  }
+
   private async writesInText(chat: Chat, call: ToolCall): Promise<boolean> {
     const fits = [await this.fitOf(chat), await this.fitOf(exchangeOf(call))];
     const inText = fits.some(({ changes }) => changes.includes(CALLS));
@@ -187,11 +214,7 @@ export class Prompts {
     if ('prompt' in prompt)
       return { text: prompt.prompt, templated: { text: prompt.prompt, lacksOpening: true }, notices: [] };
     const { changes, text: unthinking } = await this.fitOf(prompt);
-    const chat = arrange(
-      { messages: prompt.messages, tools: prompt.tools?.length ? prompt.tools : undefined },
-      changes,
-    );
-    const templated = await this.reader.applyTemplate(chat, prompt.think === true);
+    const templated = await this.reader.applyTemplate(arranged(prompt, changes), prompt.think === true);
     const leads = await this.learnLeads();
     const start = replyStart(prompt, { text: templated.text, unthinking, leads }, next);
     const notices = [...changes, templated, start].flatMap(({ notice }) => notice ?? []);
@@ -239,12 +262,12 @@ export class Prompts {
   }
 }
 
+function arranged({ messages, tools }: Chat, changes: Change[]): Chat {
+  return arrange({ messages, tools: tools?.length ? tools : undefined }, changes);
+}
+
 function exchangeOf(call: ToolCall): Chat {
   return {
-    messages: [
-      QUESTION,
-      { role: 'assistant', content: '', tool_calls: [call] },
-      { role: 'tool', content: 'result', tool_call_id: call.id },
-    ],
+    messages: [QUESTION, replyMessage(call), { role: 'tool', content: 'result', tool_call_id: call.id }],
   };
 }
