@@ -1,8 +1,18 @@
 /** What the answers share. An answer has its tables and figures under the names that the page gives them. */
-import { type Item, traces } from '../src/experiments/probe/measures.ts';
+
+import { BUILT_IN } from '../src/arena/catalog.ts';
+import { capitalized } from '../src/core/text.ts';
+import { changeIn, estimatesOf, type Measure } from '../src/experiments/measures.ts';
+import { gainsOf } from '../src/experiments/probe/analysis.ts';
+import { type Item, traces, under } from '../src/experiments/probe/measures.ts';
+import { probeRows } from '../src/experiments/probe/rows.ts';
+import { againstBaseline, type Measures, stratumOf } from '../src/experiments/rollouts/analysis.ts';
+import { rolloutRows } from '../src/experiments/rollouts/rows.ts';
 import { groupsOf, type Row } from '../src/experiments/rows.ts';
-import { type Column, type Grid, headed } from '../src/report/lines.ts';
+import type { StoredRun } from '../src/experiments/runs.ts';
+import { type Column, type Grid, grid, headed, type Line } from '../src/report/lines.ts';
 import type { Chart } from '../src/report/table.ts';
+import type { RunsOf } from './records.ts';
 
 export interface Answer {
   tables: Record<string, Grid>;
@@ -32,6 +42,36 @@ export function byModel<Own extends Row, T>(rows: Own[], of: (own: Own[]) => T):
   return named(groupsOf(rows, ['model']).map((group) => [`${group.values.model}`, of(group.rows)]));
 }
 
+/** The table of a part that may have no records yet. Until it has, the table says so. */
+export function tableOf(runsOf: RunsOf, part: string, draw: (runs: StoredRun[]) => Grid): Grid {
+  const runs = runsOf(part);
+  if (runs.length > 0) return draw(runs);
+  return { columns: [['Not run yet', 'text']], rows: [[`The part ${code(part)} has no records.`]] };
+}
+
+/** Each model's lines, with its name before their labels. */
+export function underModels<Result>(models: [string, Result][], linesOf: (result: Result) => Line[]): Line[] {
+  return models.flatMap(([model, result]) =>
+    linesOf(result).map(([label, cells]): Line => [[model, label].flat(), cells]),
+  );
+}
+
+/** Each harness of free play: its own mean of the first measure, and its change in each against `verbatim`. */
+export function harnessTable(runs: StoredRun[], shown: Measure<keyof Measures>[]): Grid {
+  const models = byModel(rolloutRows(runs, BUILT_IN).inOrder, stratumOf);
+  const [first] = shown;
+  const lines = underModels(models, (model) => {
+    const changes = new Map(againstBaseline(model));
+    return Object.entries(model.harnesses).map(([harness, own]) => {
+      return [code(harness), { ...changes.get(harness), own: own[first.name] }];
+    });
+  });
+  return grid(['Model', 'Harness'], lines, [
+    meanOf('own', capitalized(first.heading), first.unit),
+    ...shown.map((measure) => headed(changeIn(measure), `Change in ${measure.heading}`)),
+  ]);
+}
+
 export const code = (name: string): string => `\`${name}\``;
 export const meanOf = (name: string, heading: string, unit: Column['unit'] = 'share'): Column => ({
   name,
@@ -41,6 +81,22 @@ export const meanOf = (name: string, heading: string, unit: Column['unit'] = 'sh
 });
 
 export const correctMove = headed(traces.correctChange, 'Correct move against no trace, nats');
+
+/** Each trace against the plain one, on the same failures. */
+export function traceTable(runs: StoredRun[], names: string[]): Grid {
+  const models = byModel(distinctFailures(probeRows(runs).all), (items) => items);
+  const lines = underModels(models, (items) => {
+    const plain = gainsOf(items).greedyAfter;
+    const shown = [traces.greedyAgainstFail, traces.againstFail, correctMove];
+    return names.map((name) => [code(name), { ...estimatesOf(under(items, name), shown), plain }]);
+  });
+  return grid(['Model', 'Trace'], lines, [
+    meanOf('plain', 'Greedy repeats, plain'),
+    headed(traces.greedyAgainstFail, 'Change in them'),
+    headed(traces.againstFail, 'Failed move against the plain trace, nats'),
+    correctMove,
+  ]);
+}
 
 /** Where a model's own error is the very slip that was planted at that position, the move counts once. */
 export function distinctFailures(items: Item[]): Item[] {

@@ -3,17 +3,17 @@ import { conditionResultOf, curvePoints } from '../src/experiments/probe/analysi
 import { gains, traces } from '../src/experiments/probe/measures.ts';
 import { probeRows } from '../src/experiments/probe/rows.ts';
 import { DISTANCE_AXES, DOSE_AXES, fromNoTrace } from '../src/experiments/probe/tables.ts';
-import type { StoredRun } from '../src/experiments/runs.ts';
 import { crossGrid, type Entry, entriesOf, grid, headed, type Line, linesBy, sizeOf } from '../src/report/lines.ts';
 import { curves } from '../src/report/page/charts.ts';
 import { type Answer, byModel, code, meanOf } from './common.ts';
+import type { RunsOf } from './records.ts';
 
 const { gain } = gains;
 const { probability, greedy } = traces;
 const positions = sizeOf(gain, 'Positions', 'clusters');
 
-export function growth(runs: StoredRun[]): Answer {
-  const { all } = probeRows(runs);
+export function growth(runsOf: RunsOf): Answer {
+  const { all } = probeRows(runsOf('curves'));
   const doses = byModel(all, (items) => fromNoTrace(curvePoints(items, 'dose') ?? []));
   const distances = byModel(all, (items) => curvePoints(items, 'distance') ?? []);
   const chances = doses.map(([name, points]): Line => {
@@ -22,6 +22,8 @@ export function growth(runs: StoredRun[]): Answer {
   });
   const after = [0, 1, 2, 4, 8].map((count) => meanOf(`${count}`, count === 0 ? 'No trace' : `After ${count}`));
   const later = distances.flatMap(([name, points]) => [0, 1, 4, 8].map((at): Line => [[name, `${at}`], points[at]]));
+  const withPooled: typeof distances = [...distances, ['Pooled', curvePoints(all, 'distance') ?? []]];
+  const eighth = withPooled.map(([name, points]): Line => [name, points[8]]);
   const others = byModel(all, (items) => {
     const names = ['abstract', 'marker', 'instruction', 'echo', 'twice', 'other'];
     return Object.fromEntries(names.map((name) => [code(name), conditionResultOf(items, name).againstFail]));
@@ -33,6 +35,12 @@ export function growth(runs: StoredRun[]): Answer {
     tables: {
       dose: grid('Model', chances, [positions, ...after, headed(greedy, 'Greedy after 8')]),
       distance: grid(['Model', 'Turns since'], later, [positions, gain, fading]),
+      'after-eight-turns': grid('Model', eighth, [
+        sizeOf(gain, 'Items'),
+        meanOf('probabilityWithout', 'Chance without the trace'),
+        meanOf('probability', 'Chance with it'),
+        headed(greedy, 'Greedy with it'),
+      ]),
       'other-traces': crossGrid('Trace', others, 'nats'),
     },
     figures: {

@@ -1,6 +1,6 @@
-// Redraws every table and figure of docs/results.md from the kept records, with no model.
+// Redraws every table and figure of docs/results.md and findings/tables.md from the kept records, with no model.
 //   npm run findings
-//   npm run findings -- --from runs/findings    first keeps that study folder's records in place of the old ones
+//   npm run findings -- --from runs/findings    first keeps that study folder's parts, in place of any of their names
 //   npm run findings -- --to runs/findings      only writes the kept records out, as a study folder
 import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';

@@ -3,13 +3,12 @@ import { estimatesOf } from '../src/experiments/measures.ts';
 import { conditionResultOf, gainsOf } from '../src/experiments/probe/analysis.ts';
 import { gains, type Item, pointsUnder, slopeUnder, traces, under } from '../src/experiments/probe/measures.ts';
 import { probeRows } from '../src/experiments/probe/rows.ts';
-import { gamesStudy } from '../src/experiments/published.ts';
 import { where } from '../src/experiments/rows.ts';
-import type { StoredRun } from '../src/experiments/runs.ts';
-import { column, type Grid, grid, headed, sizeOf } from '../src/report/lines.ts';
+import { column, type Grid, grid, headed, type Line, sizeOf } from '../src/report/lines.ts';
 import { panels, scatter } from '../src/report/page/charts.ts';
 import type { Chart } from '../src/report/table.ts';
 import { type Answer, byModel, correctMove, distinctFailures, meanOf } from './common.ts';
+import type { RunsOf } from './records.ts';
 
 const { gain, gainPerToken, copyPerToken, semPerToken } = gains;
 const { probability, probabilityWithout, greedy, greedyWithout } = traces;
@@ -45,12 +44,21 @@ function slopeTable(failures: Item[]): Grid {
 }
 
 /** As the games study measured it: on every planted slip, likely or not, and per token. */
-function publishedTable(slips: Item[]): Grid {
+function perTokenTable(slips: Item[]): Grid {
   return grid(
     'Model',
-    [...byModel(slips, gainsOf), ['Pooled', gainsOf(slips)], ['Published, eight models', gamesStudy]],
+    [...byModel(slips, gainsOf), ['Pooled', gainsOf(slips)]],
     [gainPerToken, copyPerToken, semPerToken],
   );
+}
+
+function offBoardTable(slips: Item[]): Grid {
+  const sidesOf = (items: Item[]): Line[1] => ({
+    'Off the board': gainsOf(where(items, { offBoard: true })).gainPerToken,
+    'On the board': gainsOf(where(items, { offBoard: false })).gainPerToken,
+  });
+  const columns = ['Off the board', 'On the board'].map((name) => column(name, name, 'nats'));
+  return grid('Model', [...byModel(slips, sidesOf), ['Pooled', sidesOf(slips)]], columns);
 }
 
 /** One line is fitted to all of a model's failures. */
@@ -62,15 +70,18 @@ function panelOf(failures: Item[]): Chart {
   return scatter(clouds, ['log-probability before', 'after its trace'], slopeUnder(failures, 'fail')?.mean);
 }
 
-export function flattening(runs: StoredRun[]): Answer {
-  const { all } = probeRows(runs);
+export function flattening(runsOf: RunsOf): Answer {
+  const { all } = probeRows(runsOf('flattening'));
   const failures = distinctFailures(all);
   const slips = where(all, { proposed: false });
+  const unlikely = slips.filter(({ fields }) => Number(fields.prior) < 0.1);
   const tables = {
     slopes: slopeTable(failures),
-    unlikely: changeTable(slips.filter(({ fields }) => Number(fields.prior) < 0.1)),
+    unlikely: changeTable(unlikely),
+    'unlikely-on-board': changeTable(where(unlikely, { offBoard: false })),
+    'off-board': offBoardTable(slips),
     'own-errors': changeTable(where(all, { proposed: true })),
-    published: publishedTable(slips),
+    'per-token': perTokenTable(slips),
   };
   return { tables, figures: { flattening: panels([byModel(failures, panelOf)], 210, 180) } };
 }

@@ -1,17 +1,28 @@
 /** Question 4: does any harness make a model play better than the random player? */
 import { BUILT_IN } from '../src/arena/catalog.ts';
-import { present } from '../src/core/lists.ts';
-import { changeIn } from '../src/experiments/measures.ts';
+import { present, sum } from '../src/core/lists.ts';
+import { changeIn, differenceOf, repliesIn } from '../src/experiments/measures.ts';
 import { againstBaseline, type RolloutStratum, stratumOf } from '../src/experiments/rollouts/analysis.ts';
-import { measures as ofPlay } from '../src/experiments/rollouts/measures.ts';
+import { type Episode, measures as ofPlay } from '../src/experiments/rollouts/measures.ts';
 import { rolloutRows } from '../src/experiments/rollouts/rows.ts';
 import { betterOrWorse } from '../src/experiments/rollouts/tables.ts';
-import type { StoredRun } from '../src/experiments/runs.ts';
-import { type Column, crossGrid, entriesOf, type Grid, grid, headed, type Line, sizeOf } from '../src/report/lines.ts';
+import { pairRows, where } from '../src/experiments/rows.ts';
+import {
+  type Column,
+  column,
+  crossGrid,
+  entriesOf,
+  type Grid,
+  grid,
+  headed,
+  type Line,
+  sizeOf,
+} from '../src/report/lines.ts';
 import { intervals, panels } from '../src/report/page/charts.ts';
 import type { Chart, TableCell } from '../src/report/table.ts';
 import { verdictOn } from '../src/report/verdicts.ts';
-import { type Answer, byModel, code } from './common.ts';
+import { type Answer, byModel, code, underModels } from './common.ts';
+import type { RunsOf } from './records.ts';
 
 /** For each game, "better" or "worse" where the paired difference in its own measure of progress is clear. */
 function progressVerdicts({ progress }: RolloutStratum, harness: string): string {
@@ -22,9 +33,21 @@ function progressVerdicts({ progress }: RolloutStratum, harness: string): string
   return present(verdicts).join(', ') || 'no clear difference';
 }
 
-export function play(runs: StoredRun[]): Answer {
+/** A decoder that may not repeat a move can write something that is no move at all. */
+function unreadableLines(episodes: Episode[]): Line[] {
+  const plain = where(episodes, { harness: 'verbatim' });
+  return ['verbatim', 'ban', 'abstract-ban', 'legal'].map((harness) => {
+    const own = where(episodes, { harness });
+    const failures = sum(own.map(({ record }) => record.failures));
+    const change = differenceOf(pairRows(plain, own, ['game', 'seed']), ofPlay.unreadable);
+    return [code(harness), { ...repliesIn(own), failures, change: harness === 'verbatim' ? undefined : change }];
+  });
+}
+
+export function play(runsOf: RunsOf): Answer {
   const { legalMoves, won } = ofPlay;
-  const models = byModel(rolloutRows(runs, BUILT_IN).inOrder, stratumOf);
+  const episodes = byModel(rolloutRows(runsOf('play'), BUILT_IN).inOrder, (rows) => rows);
+  const models = episodes.map(([name, rows]): [string, RolloutStratum] => [name, stratumOf(rows)]);
   function byHarness(unit: Column['unit'], cellOf: (model: RolloutStratum, harness: string) => TableCell): Grid {
     const cellsOf = (model: RolloutStratum): Line[1] =>
       Object.fromEntries(Object.keys(model.harnesses).map((harness) => [code(harness), cellOf(model, harness)]));
@@ -51,6 +74,13 @@ export function play(runs: StoredRun[]): Answer {
     won: byHarness('points', ({ againstRandom }, harness) => againstRandom[harness].won),
     progress: byHarness('text', progressVerdicts),
     repeats: byHarness('share', ({ harnesses }, harness) => harnesses[harness].exactRepeat),
+    illegal: byHarness('share', ({ harnesses }, harness) => harnesses[harness].illegal),
+    unreadable: grid(['Model', 'Harness'], underModels(episodes, unreadableLines), [
+      column('attempts', 'Replies', 'count'),
+      column('failures', 'Failed', 'count'),
+      column('unreadable', 'Unreadable', 'count'),
+      column('change', 'Change in their share of the replies', 'points'),
+    ]),
     'repeats-against-verbatim': byHarness(
       'points',
       (model, harness) => new Map(againstBaseline(model)).get(harness)?.exactRepeat,

@@ -1,19 +1,22 @@
-/** The records of `backfire study findings`, kept compressed. Episode logs are left out: no figure reads them. */
+/** The records of the studies `findings` and `training`, kept compressed. Episode logs are left out: no figure reads them. */
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
+import { gapsIn } from '../src/experiments/gaps.ts';
 import { findRuns, type StoredRun } from '../src/experiments/runs.ts';
 
 const KEPT = 'findings/records';
 const FILES = ['run.json', 'records.jsonl', 'pool.jsonl', 'void.jsonl', 'refused.jsonl'];
 
-/** Replaces the kept records with those of a study's folder. */
+/** Keeps the parts of a study's folder, each in place of the kept one of its name. */
 export function keepRecords(studyFolder: string): void {
   const runs = findRuns(studyFolder);
   if (runs.some(({ part }) => !part)) throw new Error(`${studyFolder} is one run. Give the whole study's folder.`);
-  rmSync(KEPT, { recursive: true, force: true });
+  const [gap] = runs.flatMap((run) => gapsIn([run]));
+  if (gap) throw new Error(gap);
   for (const { folder, part = '' } of runs) {
+    rmSync(join(KEPT, part), { recursive: true, force: true });
     mkdirSync(join(KEPT, part), { recursive: true });
     for (const file of FILES.filter((name) => existsSync(join(folder, name))))
       writeFileSync(join(KEPT, part, `${file}.gz`), gzipSync(readFileSync(join(folder, file)), { level: 9 }));
@@ -30,12 +33,23 @@ export function unpackRecords(studyFolder: string): void {
   }
 }
 
-/** Calls `use` with a function that gives the runs of one part of the study. */
-export function withRecords<T>(use: (runsOf: (part: string) => StoredRun[]) => T): T {
+/** The runs of one part of a study. One that has not been run has none. */
+export type RunsOf = (part: string) => StoredRun[];
+
+export function runsUnder(studyFolder: string): RunsOf {
+  return (part) => {
+    const runs = existsSync(join(studyFolder, part)) ? findRuns(join(studyFolder, part)) : [];
+    const [gap] = gapsIn(runs);
+    if (gap) throw new Error(gap);
+    return runs;
+  };
+}
+
+export function withRecords<T>(use: (runsOf: RunsOf) => T): T {
   const folder = mkdtempSync(join(tmpdir(), 'backfire-findings-'));
   try {
     unpackRecords(folder);
-    return use((part) => findRuns(join(folder, part)));
+    return use(runsUnder(folder));
   } finally {
     rmSync(folder, { recursive: true });
   }

@@ -1,20 +1,49 @@
 /** Question 3: which remedy wins for each model, and does a winner carry over to other models? */
 import { present } from '../src/core/lists.ts';
 import { harnessesIn } from '../src/experiments/experiment.ts';
-import { estimatesOf } from '../src/experiments/measures.ts';
-import { gainsOf } from '../src/experiments/probe/analysis.ts';
+import { changeIn, differencesOf, estimatesOf } from '../src/experiments/measures.ts';
 import { traces, under } from '../src/experiments/probe/measures.ts';
 import { probeRows } from '../src/experiments/probe/rows.ts';
 import { analyseRemedy } from '../src/experiments/remedy/analysis.ts';
 import { remedyRows } from '../src/experiments/remedy/rows.ts';
+import { measures as ofPlay } from '../src/experiments/rollouts/measures.ts';
+import { pairOf } from '../src/experiments/rows.ts';
 import type { StoredRun } from '../src/experiments/runs.ts';
-import { column, entriesOf, grid, headed, type Line, linesBy } from '../src/report/lines.ts';
+import { column, entriesOf, type Grid, grid, headed, type Line, linesBy } from '../src/report/lines.ts';
 import { intervals } from '../src/report/page/charts.ts';
-import { type Answer, byModel, code, correctMove, distinctFailures, meanOf, named } from './common.ts';
+import {
+  type Answer,
+  byModel,
+  code,
+  correctMove,
+  distinctFailures,
+  harnessTable,
+  meanOf,
+  named,
+  tableOf,
+  traceTable,
+  underModels,
+} from './common.ts';
+import type { RunsOf } from './records.ts';
 
 const { greedyAgainstFail } = traces;
 
-export function remedies(searched: StoredRun[], probed: StoredRun[]): Answer {
+/** Each sham less the wording that it is a sham of, on the same failures. */
+function shamTable(runs: StoredRun[], wordings: string[]): Grid {
+  const shown = [headed(traces.greedy, 'Greedy repeats'), headed(correctMove, 'Correct move, nats')];
+  const models = byModel(distinctFailures(probeRows(runs).all), (items) => items);
+  const lines = underModels(models, (items) =>
+    wordings.map((name) => {
+      const shams = under(items, `${name}-sham`);
+      const pairs = under(items, name).map((row, index) => pairOf(row, shams[index]));
+      return [code(name), differencesOf(pairs, shown)];
+    }),
+  );
+  return grid(['Model', 'The sham less'], lines, shown.map(changeIn));
+}
+
+export function remedies(runsOf: RunsOf): Answer {
+  const [searched, probed] = ['remedy', 'flattening'].map(runsOf);
   const searches = named(linesBy(analyseRemedy(remedyRows(searched), searched).models, 'model'));
   const tried = harnessesIn(probed).map(({ name }) => name);
   // The study file names the winners before the search is run, so the page is refused if the search then finds others.
@@ -28,12 +57,8 @@ export function remedies(searched: StoredRun[], probed: StoredRun[]): Answer {
     }),
   );
   const probes = byModel(distinctFailures(probeRows(probed).all), (items) =>
-    tried.map((name): [string, Line[1]] => {
-      const changes = estimatesOf(under(items, name), [greedyAgainstFail, correctMove]);
-      return [name, { ...changes, plain: gainsOf(items).greedyAfter }];
-    }),
+    tried.map((name): Line => [name, estimatesOf(under(items, name), [greedyAgainstFail])]),
   );
-  const carried = probes.flatMap(([model, lines]) => lines.map(([name, cells]): Line => [[model, code(name)], cells]));
   const entries = probes.flatMap(([label, lines]) =>
     entriesOf(lines, greedyAgainstFail).map((entry) => ({ ...entry, label, series: entry.label })),
   );
@@ -46,11 +71,15 @@ export function remedies(searched: StoredRun[], probed: StoredRun[]): Answer {
   return {
     tables: {
       winners: grid(['Model', 'Winner', 'Verdict'], winners, [plain, ...changes]),
-      'carry-over': grid(['Model', 'Wording'], carried, [
-        plain,
-        headed(greedyAgainstFail, 'Change in them'),
-        correctMove,
-      ]),
+      'carry-over': traceTable(probed, tried),
+      sham: tableOf(runsOf, 'sham', (runs) =>
+        traceTable(
+          runs,
+          tried.flatMap((name) => [name, `${name}-sham`]),
+        ),
+      ),
+      'sham-less-winner': tableOf(runsOf, 'sham', (runs) => shamTable(runs, tried)),
+      'sham-play': tableOf(runsOf, 'sham-play', (runs) => harnessTable(runs, [ofPlay.exactRepeat, ofPlay.legalMoves])),
     },
     figures: { 'carry-over': intervals(entries, 'greedy repeats against the plain trace, percentage points') },
   };

@@ -4,21 +4,26 @@ import { changeIn } from '../src/experiments/measures.ts';
 import { analyseRemedy } from '../src/experiments/remedy/analysis.ts';
 import { measures } from '../src/experiments/remedy/measures.ts';
 import { remedyRows } from '../src/experiments/remedy/rows.ts';
-import type { StoredRun } from '../src/experiments/runs.ts';
-import { column, grid, headed, type Line, linesBy, sizeOf } from '../src/report/lines.ts';
-import { type Answer, code, meanOf, named } from './common.ts';
+import { measures as ofPlay } from '../src/experiments/rollouts/measures.ts';
+import { column, entriesOf, grid, headed, type Line, linesBy, sizeOf } from '../src/report/lines.ts';
+import { intervals } from '../src/report/page/charts.ts';
+import { type Answer, code, harnessTable, meanOf, named, tableOf, traceTable } from './common.ts';
+import type { RunsOf } from './records.ts';
 
 const { solved, gaveUp, repeatedCalls, tokens } = measures;
 
-export function tools(searches: StoredRun[][]): Answer {
+export function tools(runsOf: RunsOf): Answer {
+  const searches = ['tools', 'tools-quick'].map(runsOf);
   const models = named(searches.flatMap((runs) => linesBy(analyseRemedy(remedyRows(runs), runs).models, 'model')));
   const verdicts: Line[] = [];
   const means: Line[] = [];
+  const drawn: Line[] = [];
   for (const [model, { baseline, bestWording, bestConstrained }] of models) {
     means.push([[model, code('verbatim')], baseline]);
     for (const { name, verdict, confirmed, heldOut, own } of present([bestWording, bestConstrained])) {
       verdicts.push([[model, code(name), verdict], { solved: confirmed.solved, heldOut: heldOut?.solved }]);
       means.push([[model, code(name)], own]);
+      drawn.push([`${model}, ${name}`, confirmed]);
     }
   }
   return {
@@ -34,7 +39,11 @@ export function tools(searches: StoredRun[][]): Answer {
         meanOf(repeatedCalls.name, 'Repeats a task', repeatedCalls.unit),
         meanOf(tokens.name, 'Tokens a task', 'count'),
       ]),
+      calls: tableOf(runsOf, 'calls', (runs) => traceTable(runs, ['abstract', 'instruction', 'move-different'])),
+      'calls-play': tableOf(runsOf, 'calls-play', (runs) => harnessTable(runs, [ofPlay.solved, ofPlay.repeatedCalls])),
     },
-    figures: {},
+    figures: {
+      tools: intervals(entriesOf(drawn, changeIn(solved)), 'tasks solved against verbatim, percentage points'),
+    },
   };
 }

@@ -1,9 +1,5 @@
 /** Question 6: where does the copy come from? */
-import { BUILT_IN } from '../src/arena/catalog.ts';
-import { changeIn } from '../src/experiments/measures.ts';
-import { againstBaseline, stratumOf } from '../src/experiments/rollouts/analysis.ts';
 import { measures as ofPlay } from '../src/experiments/rollouts/measures.ts';
-import { rolloutRows } from '../src/experiments/rollouts/rows.ts';
 import type { StoredRun } from '../src/experiments/runs.ts';
 import { analyseWhy, measures, type Ranking, type WhyResult, whyRows } from '../src/experiments/why/analysis.ts';
 import { headLines, headName, partLines, placeIn } from '../src/experiments/why/report.ts';
@@ -11,16 +7,11 @@ import { HEAD_COUNTS } from '../src/experiments/why/scoring.ts';
 import { column, type Grid, grid, headed, type Line, linesBy } from '../src/report/lines.ts';
 import { headMap, panels } from '../src/report/page/charts.ts';
 import type { Chart } from '../src/report/table.ts';
-import { type Answer, byModel, code, meanOf, named } from './common.ts';
+import { type Answer, harnessTable, named, underModels } from './common.ts';
+import type { RunsOf } from './records.ts';
 
 const resultsIn = (runs: StoredRun[]): [string, WhyResult][] =>
   named(linesBy(analyseWhy(whyRows(runs)).models, 'model'));
-
-function underModels<Result>(models: [string, Result][], linesOf: (result: Result) => Line[]): Line[] {
-  return models.flatMap(([model, result]) =>
-    linesOf(result).map(([label, cells]): Line => [[model, `${label}`], cells]),
-  );
-}
 
 const topOf = ({ heads }: Ranking): Ranking['heads'] => heads.slice(0, HEAD_COUNTS[0]);
 
@@ -44,23 +35,8 @@ function topHeads(models: [string, WhyResult][]): Grid {
   ]);
 }
 
-function inPlay(played: StoredRun[]): Grid {
-  const { exactRepeat, legalMoves } = ofPlay;
-  const models = byModel(rolloutRows(played, BUILT_IN).inOrder, stratumOf);
-  const lines = underModels(models, (model) =>
-    againstBaseline(model).map(([harness, changes]) => {
-      return [code(harness), { ...changes, own: model.harnesses[harness].exactRepeat }];
-    }),
-  );
-  return grid(['Model', 'Harness'], lines, [
-    meanOf('own', 'Repeats'),
-    headed(changeIn(exactRepeat), 'Change in them'),
-    headed(changeIn(legalMoves), 'Change in legal moves'),
-  ]);
-}
-
-export function why(hidden: StoredRun[], checked: StoredRun[], played: StoredRun[]): Answer {
-  const models = resultsIn(hidden);
+export function why(runsOf: RunsOf): Answer {
+  const models = resultsIn(runsOf('why'));
   const changes = [headed(measures.change, 'Failed move'), headed(measures.correctChange, 'Correct move')];
   const parts = underModels(models, (result) => partLines(result).filter(([, { change }]) => change));
   const sets = underModels(models, (result) => headLines(result).slice(0, 3));
@@ -70,8 +46,8 @@ export function why(hidden: StoredRun[], checked: StoredRun[], played: StoredRun
     tables: {
       hidden: grid(['Model', 'Hidden'], parts, changes),
       heads: grid(['Model', 'Heads'], sets, changes),
-      'top-heads': topHeads([...models, ...resultsIn(checked)]),
-      blind: inPlay(played),
+      'top-heads': topHeads([...models, ...resultsIn(runsOf('induction'))]),
+      blind: harnessTable(runsOf('blind'), [ofPlay.exactRepeat, ofPlay.legalMoves]),
     },
     figures: { heads: panels([maps], 200, 300) },
   };

@@ -1,5 +1,6 @@
 # The design behind docs/results.md. The three small models answer every question on the games.
 # Remedies are chosen on seed 1 and confirmed on seed 1001, so every other part on the games starts at 2001.
+# `--part NAME` runs one part. The experiment on training has its own design, in training.yaml.
 version: 1
 models:
   - HuggingFaceTB/SmolLM2-135M-Instruct
@@ -53,6 +54,50 @@ probe:
     conditions: [pre, fail, abstract, marker, instruction, echo, twice, other]
     curves: [dose, distance]
 
+  # Question 3's control: does a list work by being of legal moves, or only by putting other moves in the context?
+  # If a sham cuts repeats as much as its winner, it is the second. Only Othello always has as many illegal moves to list.
+  - name: sham
+    game: othello
+    seed: 2001
+    positions: 24
+    notation: code
+    source: [perturbed, proposed]
+    conditions: [pre, fail]
+    variant: &shams
+      move-pick: findings/move-pick.yaml
+      move-pick-sham: findings/move-pick-sham.yaml
+      description-moves: findings/description-moves.yaml
+      description-moves-sham: findings/description-moves-sham.yaml
+
+  # Question 7: does a remedy from the games carry over to tool calls? Those that list moves cannot, as tools have no list.
+  - name: calls
+    game: tools
+    seed: 2001
+    positions: 24
+    conditions: [pre, fail, abstract, instruction]
+    harness: [move-different]
+
+  # The published results that no question above measures: notation, a ladder from a base model, and RAGEN's format.
+  - name: notation
+    game: *games
+    seed: 2001
+    positions: 10
+    conditions: [pre, fail]
+  - name: ladder
+    game: *games
+    seed: 2001
+    positions: 10
+    format: completion
+    ladder: true
+    conditions: [pre, fail, neutral]
+    models: [HuggingFaceTB/SmolLM2-135M, HuggingFaceTB/SmolLM2-135M-Instruct]
+  - name: ragen
+    game: sokoban
+    seed: 2001
+    positions: 24
+    format: ragen
+    conditions: [pre, fail, ragen-warning, ragen-silent]
+
 rollouts:
   # Question 4: does any harness make a model play better than the random player?
   - name: play
@@ -71,19 +116,62 @@ rollouts:
     max-turns: 12
     harness: [verbatim, abstract, ban, blind]
 
-# Question 5: does a model read reward labels, at the routing study's temperature?
+  # Question 3's control again, in free play.
+  - name: sham-play
+    game: othello
+    seed: 2001
+    episodes: 8
+    max-turns: 8
+    harness: [verbatim]
+    variant: *shams
+
+  # Question 7: the games' description and ban, on whole tasks. Granite repeats only where a call is forced.
+  - name: calls-play
+    game: tools
+    seed: 2001
+    episodes: 30
+    harness: [verbatim, abstract, ban, must-call, must-call-abstract, must-call-ban]
+    models: [ibm-granite/granite-4.0-350m]
+
 routing:
-  experiment: fixed
-  labels: ["true", flipped]
-  memory: 8
-  seeds: 20
-  orders: 8
-  temperature: 0.8
-  models:
-    - HuggingFaceTB/SmolLM2-135M-Instruct
-    - HuggingFaceTB/SmolLM2-360M-Instruct
-    - ibm-granite/granite-4.0-350m
-    - HuggingFaceTB/SmolLM3-3B
+  # Question 5: does a model read reward labels, at the routing study's temperature?
+  - name: routing
+    experiment: fixed
+    labels: ["true", flipped]
+    memory: 8
+    seeds: 20
+    orders: 8
+    temperature: 0.8
+    models:
+      - HuggingFaceTB/SmolLM2-135M-Instruct
+      - HuggingFaceTB/SmolLM2-360M-Instruct
+      - ibm-granite/granite-4.0-350m
+      - HuggingFaceTB/SmolLM3-3B
+
+  # Its positive control is `successes`. Where a model is not clearly above chance there, no gap says nothing of labels.
+  # These parts have the two models whose replies can be read.
+  - name: routing-controls
+    experiment: fixed
+    labels: [successes, failures, random, none]
+    memory: 8
+    seeds: 12
+    orders: 8
+    temperature: 0.8
+    models: &readable [ibm-granite/granite-4.0-350m, HuggingFaceTB/SmolLM3-3B]
+  - name: routing-sixteen
+    experiment: fixed
+    labels: ["true", flipped]
+    memory: 16
+    seeds: 8
+    orders: 8
+    temperature: 0.8
+    models: *readable
+  - name: routing-online
+    experiment: online
+    labels: ["true", flipped]
+    runs: 8
+    temperature: 0.8
+    models: *readable
 
 why:
   # Question 6: which parts of the context, and which heads, does the copy come from?

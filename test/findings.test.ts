@@ -1,10 +1,69 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { expect, it } from 'vitest';
-import { drawFindings, PAGE, TABLE } from '../findings/page.ts';
-import * as published from '../src/experiments/published.ts';
+import { agreement } from '../findings/agreement.ts';
+import { drawFindings, PAGE, TABLE, TABLES_PAGE } from '../findings/page.ts';
+import { reweightedGain } from '../findings/published.ts';
 
-const page = readFileSync(PAGE, 'utf8');
+const [page, tablesPage] = [PAGE, TABLES_PAGE].map((path) => readFileSync(path, 'utf8'));
+const [, readme] = readFileSync('README.md', 'utf8').match(/^## What it finds\n(.*?)^## /ms);
+
+/** A table's rows as the reader sees them, with each left-out label put back. */
+function rowsOf(name) {
+  const [text] = [...(page + tablesPage).matchAll(TABLE)].find(([, own]) => own === name);
+  const cellsIn = (line) => line.slice(2, -2).split(' | ');
+  const [, headings, , ...rows] = text.trim().split('\n').map(cellsIn);
+  for (const [index, row] of rows.entries()) row[0] ||= rows[index - 1][0];
+  return rows.map((row) => ({ labels: row, cells: Object.fromEntries(headings.map((each, at) => [each, row[at]])) }));
+}
+
+function cellsOf(table, labels, heading) {
+  const matches = (row) => labels.every((label, index) => label === undefined || row.labels[index] === label);
+  const found = rowsOf(table).filter(matches);
+  if (found.length === 0) throw new Error(`The table ${table} has no row ${labels}.`);
+  return found.map(({ cells }) => cells[heading]);
+}
+
+const meanIn = (cell) => cell.split(' ')[0];
+const numberIn = (cell) => Number(meanIn(cell).replace('−', '-'));
+const figure = (table, labels, heading) => meanIn(cellsOf(table, [labels].flat(), heading)[0]);
+const ascending = (cells) => cells.toSorted((a, b) => numberIn(a) - numberIn(b)).map(meanIn);
+const isClear = (sign) => (cell) => !/[~?]$/.test(cell) && Math.sign(numberIn(cell)) === sign;
+const inWords = (count) => ['none', 'one', 'two', 'three', 'four', 'five', 'six'][count];
+const countOf = (table, heading, holds) => inWords(cellsOf(table, [], heading).filter(holds).length);
+
+const [SMALLEST, GRANITE, LARGEST] = ['SmolLM2-135M', 'Granite-350M', 'SmolLM3-3B'];
+const onBoard = (heading) => figure('unlikely-on-board', GRANITE, heading);
+const listing = (model) => figure('carry-over', [model, '`move-pick`'], 'Change in them');
+const repeats = (harness) => figure('repeats', `\`${harness}\``, `${SMALLEST}, %`);
+const unreadable = (harness) => figure('unreadable', [SMALLEST, `\`${harness}\``], 'Unreadable');
+const solved = (harness) => figure('tool-means', [GRANITE, `\`${harness}\``], 'Solved, %');
+const late = (heading) => figure('after-eight-turns', 'Pooled', heading);
+const slopes = ascending(cellsOf('slopes', [], 'Slope after `fail`'));
+const hidden = ascending(cellsOf('hidden', [undefined, 'the failed move'], 'Failed move'));
+
+/** Each holds its figures in the words that say what they are, so no figure can stand in for another. */
+const HEADLINES = [
+  `flattens the failed move in all ${countOf('slopes', 'Flattens', (cell) => cell === 'yes')} models`,
+  `on the board it clearly raises an unlikely move only in the ${countOf('unlikely-on-board', 'G', isClear(-1))} small ones: from ${onBoard('Chance before, %')}% to ${onBoard('Chance after, %')}% in ${GRANITE}`,
+  `eight traces take a small model's failed move to a chance of ${ascending(cellsOf('dose', [], 'After 8, %'))[0]}% or more`,
+  `changes greedy repeats by ${listing(SMALLEST)} points in ${SMALLEST}, and by ${listing('OLMo-2-1B')} in OLMo-2-1B`,
+  `a ban takes ${SMALLEST}'s repeats from ${repeats('verbatim')}% to ${repeats('ban')}%, but its unreadable replies from ${unreadable('verbatim')} to ${unreadable('ban')}`,
+  `labels had no clear effect on ${countOf('routing', 'Verdict', (cell) => cell === 'no clear effect')} models`,
+  `takes ${GRANITE} from ${solved('verbatim')}% to ${solved('must-call-move-different')}% of tasks solved`,
+  `no harness is confirmed for ${countOf('tool-winners', 'Verdict', (cell) => cell === 'not confirmed')} larger models`,
+];
+const DETAILS = [
+  `slopes run from ${slopes[0]} to ${slopes.at(-1)}`,
+  `own error falls, clearly so in ${countOf('own-errors', 'G', isClear(1))} models`,
+  `off the board carry the pooled inversion: G per token is ${figure('off-board', 'Pooled', 'Off the board')} for them, and ${figure('off-board', 'Pooled', 'On the board')} for the rest`,
+  `chance is ${late('Chance with it, %')}% against ${late('Chance without the trace, %')}% without the trace, and greedy decoding writes it in ${inWords(Number(late('Greedy with it, %')))} of ${late('Items')} cases`,
+  `${LARGEST} answers with a route that it was shown for the region ${figure('reuse', LARGEST, 'Reuses a shown route, %')}% of the time, where a guess would ${figure('reuse', LARGEST, 'A guess would, %')}%`,
+  `from attention changes its log-probability by ${hidden.at(-1)} to ${hidden[0]} nats`,
+  `our G per token is ${figure('published', 'G per token', 'Ours')}, and ${figure('published', 'G per token, with their mix of priors', 'Ours')} with their mix of priors, against their ${figure('published', 'G per token', 'Theirs')}`,
+];
+
+const proseOf = (text) => text.replace(TABLE, '').replace(/\s+/g, ' ');
 
 /** Numbers with a decimal point, and percentages. Code, links' targets and names such as SmolLM2-1.7B hold no figure. */
 function figuresIn(text) {
@@ -12,7 +71,13 @@ function figuresIn(text) {
   return words.match(/(?<![\w.-])[−+]?\d+(\.\d+(?!\w)|(?=%))/g) ?? [];
 }
 
-const tablesIn = (text) => (text.match(TABLE) ?? []).join('');
+/** The claims that the text does not make, and then the figures that belong to no claim. */
+function faultsIn(text, claims) {
+  let rest = proseOf(text);
+  const missing = claims.filter((claim) => !rest.includes(claim));
+  for (const claim of claims) rest = rest.replace(claim, '');
+  return [...missing, ...figuresIn(rest)];
+}
 
 it('has the tables and figures that the kept records give', async () => {
   const files = await drawFindings();
@@ -20,24 +85,45 @@ it('has the tables and figures that the kept records give', async () => {
   for (const [path, text] of files) expect(readFileSync(path, 'utf8'), basename(path)).toBe(text);
 });
 
-it("takes every figure in an answer's words from that answer's tables, or from a published study", () => {
-  const answers = page.split(/^## /m).filter((section) => /^\d\. /.test(section));
-  expect(answers).toHaveLength(7);
-  const quoted = [
-    ...figuresIn(JSON.stringify(published).replaceAll('-', '−')),
-    ...Object.values(published.gamesStudy.exactRepeats).map(String),
-  ];
-  for (const answer of answers) {
-    const known = [...figuresIn(tablesIn(answer)), ...quoted];
-    const figures = figuresIn(answer.replace(TABLE, ''));
-    expect(figures.length).toBeGreaterThan(0);
-    expect(figures.filter((figure) => !known.includes(figure))).toEqual([]);
-  }
+it('ties each figure in words to its own claim', () => {
+  expect(faultsIn(readme, HEADLINES)).toEqual([]);
+  expect(faultsIn(page, [...HEADLINES, ...DETAILS])).toEqual([]);
+  expect(faultsIn(tablesPage, [])).toEqual([]);
 });
 
-it("takes every figure in the README's findings from those tables", () => {
-  const [, findings] = readFileSync('README.md', 'utf8').match(/^## What it finds\n(.*?)^## /ms);
-  const known = figuresIn(tablesIn(page));
-  expect(figuresIn(findings).length).toBeGreaterThan(5);
-  expect(figuresIn(findings).filter((figure) => !known.includes(figure))).toEqual([]);
+it('notices a true figure in the wrong place', () => {
+  const [before, after] = [onBoard('Chance before, %'), onBoard('Chance after, %')];
+  const swapped = readme.replace(`${before}% to ${after}%`, `${after}% to ${before}%`);
+  expect(faultsIn(swapped, HEADLINES)).toEqual([HEADLINES[1], after, before]);
+  expect(faultsIn(`${readme} It is ${after}% elsewhere too.`, HEADLINES)).toEqual([after]);
+});
+
+it.each([
+  ['sham', 'a list of illegal moves, has not been run'],
+  ['routing-controls', 'has no positive control yet'],
+  ['calls', "the games' remedies on calls has not been run"],
+  ['trained-games', 'The experiment on training has not been run'],
+])('says that %s has not been run for just as long as it has no records', (part, words) => {
+  const hasRecords = existsSync(`findings/records/${part}`);
+  expect(proseOf(page + readme).includes(words)).toBe(!hasRecords);
+});
+
+it.each([
+  [-1, [-1.2, -0.8, -0.4], 'nats', 'yes'],
+  [-2, [-1.2, -0.8, -0.4], 'nats', 'in sign'],
+  [1, [-1.2, -0.8, -0.4], 'nats', 'no, opposite'],
+  [-1, [-1.2, -0.4, 0.4], 'nats', 'cannot tell'],
+  [-2, [-1.2, -0.4, 0.4], 'nats', 'no, higher'],
+  [72, [0.6, 0.7, 0.8], 'share', 'yes'],
+  [94, [0.6, 0.7, 0.8], 'share', 'no, lower'],
+])('judges their %d against our %j', (theirs, [low, mean, high], unit, verdict) => {
+  expect(agreement(theirs, { low, mean, high, clear: high < 0, method: 't' }, unit)).toBe(verdict);
+});
+
+it('reweights G to the shares of the bands, whatever their sizes here', () => {
+  const gains = { 'under 1%': [-2, -4], '1% to 30%': [0, 1, 2, 1], 'over 30%': [5, 5] };
+  const items = Object.entries(gains).flatMap(([priorBand, own]) =>
+    own.map((gainPerToken, index) => ({ cluster: priorBand + index, fields: { priorBand, gainPerToken } })),
+  );
+  expect(reweightedGain(items, [50, 40, 10]).mean).toBeCloseTo(0.5 * -3 + 0.4 * 1 + 0.1 * 5, 12);
 });

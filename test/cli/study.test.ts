@@ -110,6 +110,11 @@ it.each(['quick', 'games', 'routing'])('plans the built-in study %s', async (nam
     expect(plan.size().records).toBeGreaterThan(0);
 });
 
+it('takes only the parts that are named, and refuses a name that it lacks', () => {
+  expect(readStudy('findings', { parts: ['sham', 'why'] }).parts.map(({ name }) => name)).toEqual(['sham', 'why']);
+  expect(() => readStudy('quick', { parts: ['sham'] })).toThrow(/no part "sham". Its parts are: probe/);
+});
+
 it('takes a path in --set from the working folder, and refuses a cap that each Slurm task would spend', async () => {
   expect(readStudy('quick', { set: ['wording=my.yaml'] }).parts[0].options.wording).toBe(resolve('my.yaml'));
   expect((await backfire(['study', 'quick', '--slurm', 2, '--out', scratch(), '--max-calls', 9])).stderr).toContain(

@@ -3,6 +3,7 @@ import { games } from '../../games/index.ts';
 import { harnesses } from '../../harnesses/listed.ts';
 import { REAL_MODEL, TINY } from '../support/files.ts';
 import { withModel } from '../support/oracle.ts';
+import { readOwn, variant } from '../support/runs.ts';
 import { attempts, playOut, ROOM, scripted } from '../support/scripted.ts';
 
 const WALL = 'Illegal move: a wall is in the way.\nYour move.';
@@ -71,4 +72,19 @@ describe('no failed move is written again at its position', () => {
         ).size,
       ).toBe(1);
     }));
+});
+
+it('lists as many illegal moves as legal ones in the sham, and never the failed one', async () => {
+  const variants = readOwn([variant('both', 'ending: "{moves} or {illegal}!"')]);
+  const model = scripted(['a1']);
+  await playOut(model, { game: 'othello', opening: 0, maxTurns: 2, variants }, ['both']);
+  const [, legal, illegal] = /\. ([^.]+) or (.+)!/
+    .exec(model.prompts[1].messages.at(-1).content)
+    .map((list) => list.split('; '));
+  const openings = ['c4', 'd3', 'e6', 'f5'];
+  expect(legal.toSorted()).toEqual(openings);
+  expect(new Set(illegal.filter((move) => /^[a-h][1-8]$/.test(move) && ![...openings, 'a1'].includes(move))).size).toBe(
+    4,
+  );
+  expect(illegal).toHaveLength(4);
 });
