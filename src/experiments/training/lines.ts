@@ -2,6 +2,7 @@
 import { restoreOddValues } from '../../agents/json.ts';
 import { InputError } from '../../core/errors.ts';
 import { fingerprint } from '../../core/hash.ts';
+import { MB, sizeLimits } from '../../core/limits.ts';
 import { replyMessage } from '../../core/message.ts';
 import type { Prompts } from '../../models/text/prompts.ts';
 import { pythonJson } from '../../models/text/python-json.ts';
@@ -80,6 +81,7 @@ async function textsOf(example: Example, options: LineOptions): Promise<Pick<Lin
 export async function linesOf(outcomes: Outcome[], options: LineOptions): Promise<(Line | LeftOut)[]> {
   const lines: (Line | LeftOut)[] = [];
   const seen = new Set<string>();
+  let characters = 0;
   for (const example of outcomes) {
     if (isLeftOut(example)) {
       lines.push(example);
@@ -95,10 +97,16 @@ export async function linesOf(outcomes: Outcome[], options: LineOptions): Promis
     try {
       const texts = await textsOf(example, options);
       lines.push(isLeftOut(texts) ? texts : { group, board, kind, ...texts });
+      if (!isLeftOut(texts)) characters += texts.text.length;
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       lines.push(leftOut('example', `the model cannot take it (${error.message})`));
     }
+    // Each failure of a long transcript has all that came before it as its prompt.
+    if (characters > sizeLimits.items)
+      throw new InputError(
+        `The examples come to over ${sizeLimits.items / MB} MB. Shorten their prompts with --last-calls N, or export fewer files at a time.`,
+      );
   }
   return lines;
 }
