@@ -111,7 +111,7 @@ static void lay_out_stretch(const Attention *attention, Block *block, Tokens tok
     for (size_t at = 0; at < size; at += PANEL) {
       float *to = block->values + at * STRETCH + token * PANEL;
       if (at + PANEL <= size) memcpy(to, tokens.values + from + at, PANEL * sizeof(float));
-      else for (size_t lane = 0; lane < PANEL; lane++) to[lane] = at + lane < size ? tokens.values[from + at + lane] : 0;
+      else memcpy(memset(to, 0, PANEL * sizeof(float)), tokens.values + from + at, (size - at) * sizeof(float));
     }
   }
 }
@@ -131,7 +131,8 @@ static void gather_from(const Attention *attention, Block *block, Tokens tokens,
       for (size_t at = 0; at < width; at += PANEL)
         add_tile(scores[0] + at, STRETCH, block->queries + top * padded, padded, count, block->keys + at * size, size,
                  nothing_ahead(block));
-      for (size_t row = 0; row < count; row++) weigh(scores[row], block->rows + top + row, gathered + row * padded, padded);
+      for (size_t row = 0; row < count; row++)
+        weigh(scores[row], block->rows + top + row, gathered + row * padded, padded);
       for (size_t at = 0; at < size; at += PANEL)
         add_tile(gathered + at, padded, scores[0], STRETCH, count, block->values + at * STRETCH, width,
                  nothing_ahead(block));
@@ -158,7 +159,8 @@ static void attend_block(const Attention *attention, Block *block, size_t first_
   for (size_t row = 0; row < block->count; row++) {
     float total = 0;
     for (int lane = 0; lane < LANES; lane++) total += block->rows[row].total[lane];
-    for (size_t at = 0; at < size; at++) attention->mixed[places[row] + at] = block->gathered[row * padded + at] / total;
+    for (size_t at = 0; at < size; at++)
+      attention->mixed[places[row] + at] = block->gathered[row * padded + at] / total;
   }
 }
 

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { homedir, release, type } from 'node:os';
-import { sep } from 'node:path';
+import { parse, sep } from 'node:path';
 import type { Command } from 'commander';
 import { messageOf } from '../../core/errors.ts';
 import { homeFolder } from '../../core/paths.ts';
@@ -51,7 +51,11 @@ async function describeMachine(threads: number | undefined): Promise<Device[]> {
     printField(device, reason ? `not used: ${reason}` : 'agrees with the CPU');
     if (!reason) usable.push(device);
   }
-  printField('cpu', plural(used, 'thread'));
+  const kernels = (await import('../../engine/devices/providers.ts')).kernelsHere();
+  printField(
+    'cpu',
+    `${plural(used, 'thread')}, ${kernels ? `with our kernels for ${parse(kernels).name}` : 'without our kernels'}`,
+  );
   printField('auto', `takes ${usable[0] ?? 'cpu'}`);
   return usable;
 }

@@ -11,12 +11,12 @@ const TRIAL_SECONDS = 15;
 
 /**
  * Why `auto` would pass over a device that gave this trial. ONNX Runtime does not tell what kind of adapter it has, so
- * a software one is known by its speed: it runs on the same cores as the CPU's own kernels, and many times slower.
+ * speed decides. That keeps out a software adapter, and also a real card beside many cores, which small models suit better.
  */
 export function objection({ difference, ms, cpuMs }: DeviceTrial): string | undefined {
   if (!(difference <= AGREEMENT)) return `it differs from the CPU by ${difference.toExponential(1)} nats`;
   if (ms <= 2 * cpuMs + 10) return undefined;
-  return `it is a software adapter, or as slow as one (${ms.toFixed(0)} ms against the CPU's ${cpuMs.toFixed(0)} ms)`;
+  return `it took ${ms.toFixed(0)} ms on a small model, and the CPU ${cpuMs.toFixed(0)}. Unless it is a software adapter, it may still be faster on a large one`;
 }
 
 /** In a process of its own, since a driver can crash or hang. */
@@ -26,9 +26,7 @@ export async function tryDevice(device: Device, threads: number): Promise<string
   try {
     return objection(await engine.trial(device, threads, { signal }));
   } catch (error) {
-    return signal.aborted
-      ? `it is a software adapter, or as slow as one (no result in ${TRIAL_SECONDS} s)`
-      : messageOf(error);
+    return signal.aborted ? `it gave no result in ${TRIAL_SECONDS} s, and may be a software adapter` : messageOf(error);
   } finally {
     engine.close();
   }
