@@ -157,8 +157,7 @@ static void attend_block(const Attention *attention, Block *block, size_t first_
   gather_from(attention, block, attention->past, 0);
   gather_from(attention, block, attention->fresh, attention->past.count);
   for (size_t row = 0; row < block->count; row++) {
-    float total = 0;
-    for (int lane = 0; lane < LANES; lane++) total += block->rows[row].total[lane];
+    const float total = sum_of_lanes(block->rows[row].total);
     for (size_t at = 0; at < size; at++)
       attention->mixed[places[row] + at] = block->gathered[row * padded + at] / total;
   }

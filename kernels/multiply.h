@@ -1,5 +1,6 @@
 // Tokens times a matrix of weights that stays in its file, in whatever type it is stored.
 #pragma once
+#include "few-tokens.h"
 #include "tiles.h"
 
 // So many columns of the weights are widened at a time, and stay in the nearest cache while every token meets them.
@@ -37,12 +38,16 @@ static void multiply_panel(const Product *product, size_t first_row, size_t firs
            least(PANEL, weights.rows - first_row) * sizeof(float));
 }
 
-// The pairs of a panel and a token are counted off, and each part takes an equal stretch of them.
 static void multiply_part(void *job, size_t part) {
   const Product *product = job;
-  const size_t tokens = product->tokens, pairs = round_up(product->weights.rows, PANEL) / PANEL * tokens;
-  const size_t end = pairs * (part + 1) / product->parts;
-  for (size_t pair = pairs * part / product->parts; pair < end;) {
+  const size_t tokens = product->tokens, rows = product->weights.rows, parts = product->parts;
+  if (tokens <= FEW_TOKENS) {
+    multiply_few(product->y, product->x, tokens, product->weights, rows * part / parts, rows * (part + 1) / parts);
+    return;
+  }
+  // The pairs of a panel and a token are counted off, and each part takes an equal stretch of them.
+  const size_t pairs = round_up(rows, PANEL) / PANEL * tokens, end = pairs * (part + 1) / parts;
+  for (size_t pair = pairs * part / parts; pair < end;) {
     const size_t count = least(MOST_TOKENS, least(tokens - pair % tokens, end - pair));
     multiply_panel(product, pair / tokens * PANEL, pair % tokens, count);
     pair += count;

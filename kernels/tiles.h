@@ -12,11 +12,13 @@
 #ifdef __AVX512F__
 #define LANES 16
 #define TILE_VECTORS 4
+#define FEW_TOKENS 6
 #define FIRST_HALVES 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23
 #define SECOND_HALVES 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31
 #else
 #define LANES 8
 #define TILE_VECTORS 2
+#define FEW_TOKENS 4
 #define FIRST_HALVES 0, 8, 1, 9, 2, 10, 3, 11
 #define SECOND_HALVES 4, 12, 5, 13, 6, 14, 7, 15
 #endif
@@ -61,6 +63,12 @@ INLINE float widened(const char *at, Element element) {
   if (element != FLOAT16) return value;
   memcpy(&half, at, 2);
   return half;
+}
+
+INLINE float sum_of_lanes(Floats values) {
+  _Pragma("clang fp reassociate(on)") float sum = 0;
+  UNROLLED for (int lane = 0; lane < LANES; lane++) sum += values[lane];
+  return sum;
 }
 
 // Interleaving the first half of the rows with the second, once for each bit of LANES, transposes them.
@@ -133,8 +141,7 @@ INLINE void add_rows(float *sums, size_t sums_stride, const float *x, size_t x_s
   }
 }
 
-// sums[rows][PANEL] += x[rows][depth] × panel[depth][PANEL], for up to TILE_ROWS rows. Each sum is taken in the same
-// order however many rows there are.
+// sums[rows][PANEL] += x[rows][depth] × panel[depth][PANEL], for up to TILE_ROWS rows.
 static void add_tile(float *sums, size_t sums_stride, const float *x, size_t x_stride, size_t rows, const float *panel,
                      size_t depth, Ahead ahead) {
   // Each count of rows gets code of its own, which keeps its sums in registers.

@@ -51,7 +51,8 @@ it.each(Object.keys(expected).filter((name) => ![...SAME_OPERATORS, ...RELATIVES
 it('refuses a graph with an operator that would fall back to the CPU', async () => {
   const graph = new GraphBuilder();
   const weights = await openWeights(TINY);
-  const sum = graph.op('Add', [graph.input('x', 'float32', [1, 24]), graph.stored(weights.take('norm.weight', [24]))]);
+  const row = { ...weights.take('norm.weight', [24]), shape: [1, 24] };
+  const sum = graph.op('Add', [graph.input('x', 'float32', [1, 24]), graph.stored(row)]);
   graph.output('y', graph.op('LogSoftmax', [sum], { axis: -1 }));
   const settings = { device: 'webgpu', threads: 1, widen: true, resident: [] };
   await expect(openSession(graph.encode(20), settings)).rejects.toThrow('fallback to CPU');
@@ -78,7 +79,7 @@ it("leaves a pass's keys and values in the GPU's memory", async () => {
     mask: Float32Array.of(HIDDEN, 0),
     parents: [0, 0],
     wants: [],
-    past: blankPast(model, network.site),
+    past: blankPast(model, network.site, 1),
   };
   expect((await network.forward(pass)).present.map(({ location }) => location)).toEqual(Array(4).fill('gpu-buffer'));
 });
