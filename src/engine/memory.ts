@@ -20,8 +20,8 @@ export function machineBytes(): number {
   return Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
 }
 
-/** The cache has room for one state of the recurrent layers for every so many of its tokens. */
-export const TOKENS_PER_STATE = 256;
+/** The cache has room for one state of the recurrent layers for every so many of its tokens: 32 by default, more than decode side by side. */
+export const TOKENS_PER_STATE = 128;
 
 const MIXER_PROJECTIONS: Record<NonNullable<Architecture['mixer']>['kind'], Projection[]> = {
   convolution: ['input-gate', 'output-gate', 'convolved', 'mixer-output'],

@@ -11,7 +11,7 @@ import { type CacheSite, cacheSiteOf, presentName } from './graph/past.ts';
 import { Inputs, type PassTokens } from './inputs.ts';
 import { type Distribution, type Placement, TOP, type Want } from './protocol.ts';
 import { openSession } from './runtime/open.ts';
-import { floatsOf, indices, type Operand, type Session, type Tensor } from './runtime/session.ts';
+import { indices, type Operand, type Output, type Session, type Tensor } from './runtime/session.ts';
 
 export interface Pass extends PassTokens {
   /** `at` is an index into `tokens`. */
@@ -22,9 +22,9 @@ export interface Pass extends PassTokens {
 export interface PassResult {
   rows: Distribution[];
   /** For each plane of the cache. */
-  present: Operand[];
+  present: Output[];
   /** For each plane of the recurrent layers' states. */
-  states: Operand[];
+  states: Output[];
 }
 
 /** No provider is handed an empty tensor: where nothing is wanted, the first entry is, and is ignored. */
@@ -64,8 +64,8 @@ export class Network {
       picks: someIndices(wants.flatMap(({ ids = [] }, row) => ids.map((id) => row * vocabulary + id))),
       fullRows: someIndices(wants.flatMap(({ full }, row) => (full ? [row] : []))),
     });
-    const [topLogprobs, topIds, picked, full] = ['top.logprobs', 'top.ids', 'picked', 'full'].map((name) =>
-      floatsOf(outputs[name]),
+    const [topLogprobs, topIds, picked, full] = ['top.logprobs', 'top.ids', 'picked', 'full'].map(
+      (name) => outputs[name] as Float32Array,
     );
     if (!topLogprobs.every(Number.isFinite) || !picked.every(Number.isFinite)) {
       throw new RunError('The model gave scores that are not finite numbers. Its weights may be damaged.');
@@ -82,7 +82,7 @@ export class Network {
       top: range(TOP).map((rank) => ({ id: topIds[row * TOP + rank], logprob: topLogprobs[row * TOP + rank] })),
       full: want.full ? takeFullRow() : undefined,
     }));
-    const outputOf = (plane: Plane): Operand => outputs[presentName(plane)];
+    const outputOf = (plane: Plane): Output => outputs[presentName(plane)];
     return { rows, present: planesOf(this.model).map(outputOf), states: statePlanesOf(this.model).map(outputOf) };
   }
 

@@ -61,7 +61,7 @@ export interface Placement {
   threads: number;
   /** Keep the weights in the device's memory as float32, and do not widen them in each pass. */
   widen: boolean;
-  /** The path of our own kernels for the CPU. They read the weights in their file, so nothing is widened for them. */
+  /** The path of our own kernels for the CPU, which read the weights in their file. */
   kernels?: string;
   /** The runtime writes the time of each operator to a file whose path starts so, when the model is closed. */
   profile?: string;

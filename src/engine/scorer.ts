@@ -17,8 +17,8 @@ import { type PendingWant, TreePass, unanswered } from './tree-pass.ts';
 export const GPU_PASS_TOKENS = 512;
 
 /**
- * How many tokens a pass takes, and how many more it costs as much as, for reading the weights at all. Widening them
- * in each pass doubles that cost, so such passes are wider, though more of their attention is masked.
+ * How many tokens a pass takes, and how many more it costs as much as, for reading the weights at all. Weights that are
+ * widened in each pass, by our kernels or the runtime's, cost more, so such passes are wider.
  */
 function passSize({ device, widen }: Placement): { tokens: number; cost: number } {
   if (device !== 'cpu') return { tokens: GPU_PASS_TOKENS, cost: Number.POSITIVE_INFINITY };

@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { InputError, messageOf, RunError } from '../core/errors.ts';
 import { MB } from '../core/limits.ts';
@@ -12,6 +11,7 @@ import { readArchitecture } from '../engine/families/index.ts';
 import { cacheBytesFor, checkFits } from '../engine/memory.ts';
 import type { Device, OnProgress } from '../engine/protocol.ts';
 import { LocalModel } from './local.ts';
+import { threadsFor } from './threads.ts';
 
 export type { DeviceChoice } from '../engine/devices/choose.ts';
 export { AGREEMENT, type Progress } from '../engine/protocol.ts';
@@ -36,13 +36,9 @@ export interface LoadOptions {
   signal?: AbortSignal;
 }
 
-/** Left to itself, ONNX Runtime counts the machine's cores, not those that this process may use. */
-export function defaultThreads(): number {
-  return Math.min(availableParallelism(), Number(process.env.SLURM_CPUS_PER_TASK) || 16);
-}
-
 async function loadOn(device: Device, onTrial: boolean, name: string, options: LoadOptions): Promise<LocalModel> {
-  const { onProgress, signal, cacheMb, cacheTokens = 4096, threads = defaultThreads() } = options;
+  const { onProgress, signal, cacheMb, cacheTokens = 4096 } = options;
+  const threads = threadsFor(options.threads);
   const engine = new Engine();
   try {
     const checkpoint = await resolveCheckpoint(name, onProgress);
@@ -100,6 +96,6 @@ export async function loadOnFirstOf(
 }
 
 /** Loads a Hugging Face id, with an optional `@revision`, or a folder. */
-export function loadLocalModel(name: string, options: LoadOptions = {}): Promise<LocalModel> {
-  return loadOnFirstOf(devicesFor(options.device ?? 'auto', options.threads ?? defaultThreads()), name, options);
+export async function loadLocalModel(name: string, options: LoadOptions = {}): Promise<LocalModel> {
+  return loadOnFirstOf(devicesFor(options.device ?? 'auto', threadsFor(options.threads)), name, options);
 }

@@ -3,7 +3,7 @@ import { messageOf } from '../core/errors.ts';
 import { sum } from '../core/lists.ts';
 import { plural } from '../core/text.ts';
 import { backendOf } from '../models/backends.ts';
-import { defaultThreads } from '../models/load.ts';
+import { threadsFor } from '../models/threads.ts';
 import { duration, megabytes } from '../report/progress.ts';
 import { textTable } from '../report/text-table.ts';
 import { modelsIn, type PlannedPart } from './plan.ts';
@@ -20,10 +20,7 @@ interface Forecast {
 }
 
 /** It gives the forecast as a value for JSON, and as text. */
-export async function forecast(
-  parts: PlannedPart[],
-  threads = defaultThreads(),
-): Promise<{ json: object; text: string }> {
+export async function forecast(parts: PlannedPart[], threads = threadsFor()): Promise<{ json: object; text: string }> {
   const sizes = parts.map(({ plan }) => plan.size());
   const models = await Promise.all(
     modelsIn(parts).map(async (model): Promise<Forecast> => {

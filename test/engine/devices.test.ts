@@ -1,8 +1,10 @@
 import { readdirSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { expect, it, onTestFinished } from 'vitest';
 import { objection } from '../../src/engine/devices/choose.ts';
 import { installFromWheel } from '../../src/engine/devices/install-cuda.ts';
-import { loadOnFirstOf } from '../../src/models/load.ts';
+import { loadLocalModel, loadOnFirstOf } from '../../src/models/load.ts';
+import { threadsFor } from '../../src/models/threads.ts';
 import { output } from '../support/cli.ts';
 import { checkpoint, scratch, TINY } from '../support/files.ts';
 import { playOut } from '../support/scripted.ts';
@@ -42,4 +44,13 @@ it("times the CPU in doctor --full, and leaves the user's home folder unnamed", 
   const report = await output(['doctor', '--full', '--device', 'cpu', '--model', TINY], { env });
   expect(report).toMatch(/cpu +loads in .* reads \d+ tokens .* writes one in/);
   expect(report).not.toContain(home);
+});
+
+it.each([0, -1, 1.5, Number.NaN])('refuses %s threads, with which the kernels would compute nothing', (threads) =>
+  expect(loadLocalModel(TINY, { threads })).rejects.toThrow('whole number from 1'),
+);
+
+it('gives a model no more threads than there are cores', () => {
+  expect(threadsFor(1)).toBe(1);
+  expect(threadsFor(4096)).toBeLessThanOrEqual(availableParallelism());
 });

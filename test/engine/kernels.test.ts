@@ -50,7 +50,7 @@ async function compute(kernels, threads, type, tensors, weights, attributes = {}
   const operands = type === 'Multiply' ? [...inputs, stored] : inputs;
   graph.output('result', graph.op(`backfire.${type}`, operands, { threads, ...attributes }));
   const session = await openSession(graph.encode(23), { device: 'cpu', threads: 2, kernels, resident: [] });
-  const result = (await session.run(tensors)).result.data.slice();
+  const result = (await session.run(tensors)).result.slice();
   await session.close();
   return result;
 }

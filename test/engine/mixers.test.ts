@@ -112,3 +112,20 @@ describe.each(['lfm2', ...RECURRENT])('%s', (name) => {
     expect(scorer.cachedBytes).toBeGreaterThan(0.9 * limit);
   });
 });
+
+it.each([12, 24, 30])('computes each token once while %i recurrent sequences decode side by side', async (count) => {
+  const scorer = await scorerOf('qwen3_5', 4097);
+  const sequences = range(count).map((index) => [...randomIds(200, 'shared'), ...randomIds(60, index)]);
+  const step = () =>
+    scorer.run(
+      sequences.map((ids) => ({ ids: Int32Array.from(ids), wants: [{ at: ids.length - 1 }] })),
+      () => {},
+    );
+  await step();
+  const before = scorer.counts.tokens;
+  for (const id of randomIds(30, 'written')) {
+    for (const ids of sequences) ids.push(id);
+    await step();
+  }
+  expect(scorer.counts.tokens - before).toBe(30 * count);
+});

@@ -38,7 +38,7 @@ async function describeMachine(threads: number | undefined): Promise<Device[]> {
   const { machineBytes } = await import('../../engine/memory.ts');
   const { gpus, whyNot } = await import('../../engine/devices/choose.ts');
   const { hubCacheFolder } = await import('../../engine/hub/cache.ts');
-  const used = threads ?? (await import('../../models/load.ts')).defaultThreads();
+  const used = (await import('../../models/threads.ts')).threadsFor(threads);
   printField('versions', `backfire ${VERSION}, Node ${process.versions.node}, ONNX Runtime ${RUNTIME_VERSION}`);
   printField('machine', `${hardware()}, ${megabytes(machineBytes())} of memory`);
   printField('system', `${type()} ${release()}`);

@@ -1,7 +1,7 @@
 /** Keys and values that never leave the GPU: only their slot numbers are known here. */
 import { range } from '../../core/lists.ts';
 import type { Plane } from '../families/shapes.ts';
-import { dispose, indices, type Operand } from '../runtime/session.ts';
+import { dispose, indices, type Operand, type Output, type Resident } from '../runtime/session.ts';
 import { blanksOf, type CachedPast, type KeyValueStore, pastInputs } from './store.ts';
 import type { TokenNode } from './trie.ts';
 
@@ -25,10 +25,10 @@ export class DeviceStore implements KeyValueStore {
     return { inputs, columns: [undefined, ...seen] };
   }
 
-  keep(fresh: TokenNode[], present: Operand[]): void {
+  keep(fresh: TokenNode[], present: Output[]): void {
     this.slots = new Map([...this.slots.keys(), ...fresh].map((node, index) => [node, index + 1]));
     for (const plane of this.stored) dispose(plane);
-    this.stored = present;
+    this.stored = present as Resident[];
   }
 
   forget(nodes: TokenNode[]): void {

@@ -6,7 +6,7 @@
 import { range, sum } from '../../core/lists.ts';
 import { elementCount } from '../checkpoint/tensor.ts';
 import type { Plane } from '../families/shapes.ts';
-import { floatsOf, type Operand } from '../runtime/session.ts';
+import type { Output } from '../runtime/session.ts';
 import { type CachedPast, type KeyValueStore, pastInputs } from './store.ts';
 import type { TokenNode } from './trie.ts';
 
@@ -58,8 +58,8 @@ export class HostStore implements KeyValueStore {
     return { inputs: pastInputs(this.planes, tensors), columns: this.columns };
   }
 
-  keep(fresh: TokenNode[], present: Operand[]): void {
-    const outputs = present.map(floatsOf);
+  keep(fresh: TokenNode[], present: Output[]): void {
+    const outputs = present as Float32Array[];
     fresh.forEach((node, token) => {
       if (this.blocks.has(node)) return;
       const block = this.spare.pop() ?? new Float32Array(this.blockSize);

@@ -4,10 +4,16 @@
  * on every device.
  */
 import type { Plane } from '../families/shapes.ts';
-import type { Operand } from '../runtime/session.ts';
+import type { Output } from '../runtime/session.ts';
 import { HostStore } from './host-store.ts';
 import type { CachedPast } from './store.ts';
 import type { TokenNode } from './trie.ts';
+
+function pathTo(node: TokenNode): TokenNode[] {
+  const path: TokenNode[] = [];
+  for (let up: TokenNode | undefined = node; up; up = up.parent) path.push(up);
+  return path.reverse();
+}
 
 export class StateStore {
   private readonly store: HostStore;
@@ -32,12 +38,12 @@ export class StateStore {
     return this.worth.has(node);
   }
 
+  /** A request goes on from the last state on its path, which so saves the whole path. The others save their own stretch. */
   touch(path: TokenNode[]): void {
-    let previous = -1;
-    for (const node of path) {
-      if (!this.has(node)) continue;
-      this.worth.set(node, this.floor + node.position - previous);
-      previous = node.position;
+    const held = path.filter((node) => this.has(node));
+    for (const [index, node] of held.entries()) {
+      const before = index === held.length - 1 ? undefined : held[index - 1];
+      this.worth.set(node, this.floor + node.position - (before?.position ?? -1));
     }
   }
 
@@ -46,21 +52,17 @@ export class StateStore {
   }
 
   /** Takes the outputs of the pass that computed these states, in the room of those worth least. `needed` stays. */
-  keep(stops: TokenNode[], present: Operand[], needed?: TokenNode): void {
-    const added = stops.filter((node) => !this.has(node));
+  keep(stops: TokenNode[], present: Output[], needed?: TokenNode): void {
+    for (const node of stops) this.worth.set(node, this.floor);
+    for (const node of stops) this.touch(pathTo(node));
     const cheapestFirst = [...this.worth]
       .filter(([node]) => node !== needed && !stops.includes(node))
       .sort(([, a], [, b]) => a - b);
-    for (const [node, worth] of cheapestFirst.slice(0, Math.max(0, this.size + added.length - this.room))) {
+    for (const [node, worth] of cheapestFirst.slice(0, Math.max(0, this.size - this.room))) {
       this.floor = Math.max(this.floor, worth);
       this.forget([node]);
     }
     this.store.keep(stops, present);
-    for (const node of added) {
-      let previous = node.parent;
-      while (previous && !this.has(previous)) previous = previous.parent;
-      this.worth.set(node, this.floor + node.position - (previous?.position ?? -1));
-    }
   }
 
   forget(nodes: TokenNode[]): void {

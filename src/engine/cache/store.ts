@@ -3,7 +3,7 @@ import { elementCount } from '../checkpoint/tensor.ts';
 import type { Architecture } from '../families/architecture.ts';
 import { type Plane, planesOf, statePlanesOf } from '../families/shapes.ts';
 import { type CacheSite, pastName } from '../graph/past.ts';
-import { indices, type Operand } from '../runtime/session.ts';
+import { indices, type Operand, type Output } from '../runtime/session.ts';
 import type { TokenNode } from './trie.ts';
 
 /** The graph's inputs for the past, and the token behind each of their columns. */
@@ -18,7 +18,7 @@ export interface KeyValueStore {
   /** For a pass of `fresh` tokens. */
   gather(seen: Set<TokenNode>, fresh: number): CachedPast;
   /** Takes the outputs of the pass that computed `fresh`. */
-  keep(fresh: TokenNode[], present: Operand[]): void;
+  keep(fresh: TokenNode[], present: Output[]): void;
   forget(nodes: TokenNode[]): void;
 }
 

@@ -74,7 +74,7 @@ function refuseGguf(name: string): void {
     : name;
   if (!file?.endsWith('.gguf')) return;
   throw new InputError(
-    `A GGUF file runs through llama.cpp's server:\n  llama-server -m ${shellQuoted(file)}\n  ${commandLine([], { model: 'llamacpp:local' })}`,
+    `A GGUF file runs through llama.cpp's server:\n  llama-server -m ${shellQuoted(file)} --port 8080\n  ${commandLine([], { model: 'llamacpp:local' })}`,
   );
 }
 

@@ -43,6 +43,8 @@ export function mayHaveGpu(): boolean {
   return renders || existsSync('/dev/nvidiactl') || existsSync('/dev/dxg');
 }
 
+const PROCESSOR = '/proc/cpuinfo';
+
 /** Each build of our kernels, the fastest first, with what Linux must list among the processor's flags. */
 const KERNELS = {
   avx512: ['avx512f', 'avx512bw', 'avx512cd', 'avx512dq', 'avx512vl'],
@@ -54,8 +56,8 @@ export function kernelsHere(): string | undefined {
   const asked = process.env.BACKFIRE_KERNELS;
   if (asked && asked !== 'none' && !Object.hasOwn(KERNELS, asked))
     throw new InputError(`BACKFIRE_KERNELS is "${asked}", and must be avx512, avx2 or none.`);
-  if (`${process.platform} ${process.arch}` !== 'linux x64') return undefined;
-  const flags = /^flags.*/m.exec(readFileSync('/proc/cpuinfo', 'utf8'))?.[0].split(' ') ?? [];
+  if (`${process.platform} ${process.arch}` !== 'linux x64' || !existsSync(PROCESSOR)) return undefined;
+  const flags = /^flags.*/m.exec(readFileSync(PROCESSOR, 'utf8'))?.[0].split(' ') ?? [];
   for (const [name, needed] of Object.entries(KERNELS)) {
     if ((!asked || asked === name) && needed.every((flag) => flags.includes(flag)))
       return createRequire(import.meta.url).resolve(`#kernels/${name}`);

@@ -1,7 +1,7 @@
 /** ONNX Runtime through its own Node binding. */
 import ort, { type InferenceSession } from 'onnxruntime-node';
 import type { EncodedGraph } from '../graph/builder.ts';
-import type { Operand, Session, SessionSettings, Tensor } from './session.ts';
+import type { Output, Session, SessionSettings } from './session.ts';
 
 function create(graph: EncodedGraph, settings: SessionSettings): Promise<InferenceSession> {
   const { device, threads, widen, resident, profile } = settings;
@@ -38,9 +38,9 @@ export async function openWithBinding(graph: EncodedGraph, settings: SessionSett
       const feeds: Record<string, ort.Tensor> = {};
       for (const [name, input] of Object.entries(inputs))
         feeds[name] = 'dispose' in input ? (input as ort.Tensor) : new ort.Tensor(input.data, input.shape);
-      const outputs: Record<string, Operand> = {};
+      const outputs: Record<string, Output> = {};
       for (const [name, output] of Object.entries(await session.run(feeds)))
-        outputs[name] = output.location === 'cpu' ? ({ data: output.data, shape: output.dims } as Tensor) : output;
+        outputs[name] = output.location === 'cpu' ? (output.data as Float32Array) : output;
       return outputs;
     },
     close: () => session.release(),

@@ -5,7 +5,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { EncodedGraph } from '../graph/builder.ts';
 import { call, get, memoryAt, type Pointer, release } from './c-api.ts';
-import type { Operand, Resident, Session, SessionSettings, Tensor } from './session.ts';
+import type { Operand, Output, Resident, Session, SessionSettings, Tensor } from './session.ts';
 
 /** Values of the interface's enumerations. */
 const LOG_ERRORS = 3;
@@ -54,7 +54,6 @@ function create(graph: EncodedGraph, { device, threads, kernels, profile }: Sess
   }
 }
 
-/** The runtime reads the tensor where it lies. */
 function bindTensor(binding: Pointer, name: string, { data, shape }: Tensor): void {
   const type = data instanceof Float32Array ? FLOAT32 : INT32;
   const sizes = BigInt64Array.from(shape, BigInt);
@@ -88,26 +87,29 @@ export function openDirectly(graph: EncodedGraph, settings: SessionSettings): Se
   /** Each output's buffer is used again, since new ones would set off the garbage collector in every pass. */
   const buffers = new Map<string, Float32Array>();
 
-  /** Copies an output as one row, and frees it. */
-  function take(name: string, value: Pointer): Tensor {
+  /** The runtime reads the inputs where they lie, so they are held here, out of the garbage collector's reach. */
+  let held: Record<string, Operand> = {};
+
+  /** Copies an output, and frees it. */
+  function take(name: string, value: Pointer): Float32Array {
     const floats = floatsIn(value);
     let buffer = buffers.get(name);
     if (!buffer || buffer.length < floats.length) buffer = new Float32Array(floats.length);
     buffers.set(name, buffer);
     buffer.set(floats);
     release('ReleaseValue', value);
-    return { data: buffer.subarray(0, floats.length), shape: [floats.length] };
+    return buffer.subarray(0, floats.length);
   }
 
-  function runWith(binding: Pointer, inputs: Record<string, Operand>): Record<string, Operand> {
+  function runWith(binding: Pointer): Record<string, Output> {
     for (const name of graph.inputs) {
-      const input = inputs[name];
+      const input = held[name];
       if (input instanceof OnCard) call('BindInput', binding, name, input.value);
       else bindTensor(binding, name, input as Tensor);
     }
     for (const name of graph.outputs) call('BindOutputToDevice', binding, name, resident.has(name) ? onCard : onHost);
     call('RunWithBinding', session, null, binding);
-    const outputs: Record<string, Operand> = {};
+    const outputs: Record<string, Output> = {};
     for (const [index, value] of boundOutputs(binding).entries()) {
       const name = graph.outputs[index];
       outputs[name] = resident.has(name) ? new OnCard(value) : take(name, value);
@@ -117,11 +119,12 @@ export function openDirectly(graph: EncodedGraph, settings: SessionSettings): Se
 
   return {
     async run(inputs) {
-      // The call blocks, so a message to cancel gets its turn first.
+      // The call blocks. Without this, no message to cancel would be read until the last pass was done.
       await setImmediate();
       const binding = get('CreateIoBinding', session);
+      held = inputs;
       try {
-        return runWith(binding, inputs);
+        return runWith(binding);
       } finally {
         release('ReleaseIoBinding', binding);
       }

@@ -11,6 +11,8 @@ export async function openSession(graph: EncodedGraph, settings: SessionSettings
     return await (await import('./binding.ts')).openWithBinding(graph, settings);
   } catch (error) {
     const said = messageOf(error).trim();
+    if (settings.kernels)
+      throw new RunError(`The model did not load: ${said}\nBACKFIRE_KERNELS=none runs it without Backfire's kernels.`);
     const absent = ABSENT.exec(said)?.[0];
     if (absent)
       throw new InputError(

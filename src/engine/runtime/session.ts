@@ -12,10 +12,11 @@ export interface Resident {
 }
 
 export type Operand = Tensor | Resident;
+export type Output = Float32Array | Resident;
 
 export interface Session {
   /** The next run may write over the outputs that are not resident. */
-  run(inputs: Record<string, Operand>): Promise<Record<string, Operand>>;
+  run(inputs: Record<string, Operand>): Promise<Record<string, Output>>;
   close(): Promise<void>;
 }
 
@@ -28,11 +29,6 @@ export function indices(values: number[]): Tensor {
   return { data: Int32Array.from(values), shape: [values.length] };
 }
 
-/** Of an output that is not resident. */
-export function floatsOf(output: Operand): Float32Array {
-  return (output as Tensor).data as Float32Array;
-}
-
-export function dispose(operand: Operand): void {
+export function dispose(operand: Operand | Output): void {
   if ('dispose' in operand) operand.dispose();
 }
