@@ -7,7 +7,6 @@ const SLOW = [
   'test/agents/library.test.ts',
   'test/cli/{batch,finishing,limits,outputs,proxy,questions,slurm,study,tools}.test.ts',
   'test/experiments/independence.test.ts',
-  'test/findings-design.test.ts',
   'test/models/{remote,token-servers}.test.ts',
   'test/stats/{false-alarms,useless-remedies}.test.ts',
   'test/tui/terminal.test.ts',

@@ -3,7 +3,7 @@ import { cellText, formatNumber, scaleOf, type Unit } from '../src/report/table.
 import type { Estimate } from '../src/stats/estimate.ts';
 
 /** Ours, or in words why there is none. */
-export type Ours = Estimate | string | undefined;
+type Ours = Estimate | string | undefined;
 
 /** `theirs` is in the unit that is shown, so a share is in percent. */
 export function agreement(theirs: number, ours: Estimate, unit: Unit): string {
@@ -24,4 +24,11 @@ export function compared(result: string, theirs: number, unit: Unit, ours: Ours 
 /** For a result that is no one number, and so has no verdict. */
 export function described(result: string, theirs: string, ours: Ours = 'no such item', unit: Unit = 'nats'): string[] {
   return [result, theirs, cellText(ours, unit), ''];
+}
+
+/** For an effect that was published only as being zero or more. */
+export function notBelowZero(result: string, ours?: Estimate): string[] {
+  if (!ours) return described(result, '0 or more');
+  const ifClear = ours.mean > 0 ? 'yes' : 'no, opposite';
+  return [result, '0 or more', cellText(ours, 'nats'), ours.clear ? ifClear : 'cannot tell'];
 }

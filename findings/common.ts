@@ -12,7 +12,6 @@ import { groupsOf, type Row } from '../src/experiments/rows.ts';
 import type { StoredRun } from '../src/experiments/runs.ts';
 import { type Column, type Grid, grid, headed, type Line } from '../src/report/lines.ts';
 import type { Chart } from '../src/report/table.ts';
-import type { RunsOf } from './records.ts';
 
 export interface Answer {
   tables: Record<string, Grid>;
@@ -40,13 +39,6 @@ export function named<T>(results: [model: string, result: T][]): [string, T][] {
 
 export function byModel<Own extends Row, T>(rows: Own[], of: (own: Own[]) => T): [string, T][] {
   return named(groupsOf(rows, ['model']).map((group) => [`${group.values.model}`, of(group.rows)]));
-}
-
-/** The table of a part that may have no records yet. Until it has, the table says so. */
-export function tableOf(runsOf: RunsOf, part: string, draw: (runs: StoredRun[]) => Grid): Grid {
-  const runs = runsOf(part);
-  if (runs.length > 0) return draw(runs);
-  return { columns: [['Not run yet', 'text']], rows: [[`The part ${code(part)} has no records.`]] };
 }
 
 /** Each model's lines, with its name before their labels. */

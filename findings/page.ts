@@ -22,13 +22,14 @@ export const TABLE = /^<!-- table: ([\w-]+) -->\n(?:\|.*\n)*/gm;
 
 const tablesOf = (answers: Answer[]): Answer['tables'] => Object.assign({}, ...answers.map(({ tables }) => tables));
 
-export function answerAll(runsOf: RunsOf): Answer[] {
+function answerAll(runsOf: RunsOf): Answer[] {
   const answers = [flattening, growth, remedies, play, routing, why, tools, training].map((answer) => answer(runsOf));
   return [...answers, published(runsOf, tablesOf(answers))];
 }
 
 /** Each file's path, with the text that it should have. */
-export async function drawFindings(answers = withRecords(answerAll)): Promise<Map<string, string>> {
+export async function drawFindings(): Promise<Map<string, string>> {
+  const answers = withRecords(answerAll);
   const tables = tablesOf(answers);
   const pages = [PAGE, TABLES_PAGE].map((path) => ({ path, text: readFileSync(path, 'utf8') }));
   const placed = pages.flatMap(({ text }) => Array.from(text.matchAll(TABLE), ([, name]) => name));

@@ -8,13 +8,12 @@ import { probeRows } from '../src/experiments/probe/rows.ts';
 import { gamesStudy, toolCallStudy } from '../src/experiments/published.ts';
 import { stratumOf } from '../src/experiments/rollouts/analysis.ts';
 import { rolloutRows } from '../src/experiments/rollouts/rows.ts';
-import type { RoutingStratum } from '../src/experiments/routing/analysis.ts';
 import { where } from '../src/experiments/rows.ts';
 import type { StoredRun } from '../src/experiments/runs.ts';
 import { isClearly } from '../src/report/verdicts.ts';
 import { type Estimate, effectsOf } from '../src/stats/estimate.ts';
 import type { Regression } from '../src/stats/regression.ts';
-import { compared, described, type Ours } from './agreement.ts';
+import { compared, described, notBelowZero } from './agreement.ts';
 import { type Answer, code } from './common.ts';
 import type { RunsOf } from './records.ts';
 import { routingByModel } from './routing.ts';
@@ -24,24 +23,11 @@ const BAND_SHARES = [48, 42, 10];
 const BASE_MODEL = 'HuggingFaceTB/SmolLM2-135M';
 const NO_WEIGHTS = 'not run: we could not get the weights';
 
-const notRun = (part: string): string => `not run yet: ${code(part)}`;
 const strataIn = (runs: StoredRun[]): Stratum[] => analyseProbe(probeRows(runs), runs).strata;
 const under = ({ remedies }: Stratum, name: string): Stratum['remedies'][number] | undefined =>
   remedies.find(({ condition }) => condition === name);
 const term = (fit: Regression | undefined, name: string): Estimate | undefined =>
   fit?.coefficients.find((each) => each.term === name);
-
-/** It analyses the part once. What is then read from it is "not run yet" where it has no records. */
-function reader<Found>(
-  runsOf: RunsOf,
-  part: string,
-  analyse: (runs: StoredRun[]) => Found,
-): (read: (found: Found) => Ours) => Ours {
-  const runs = runsOf(part);
-  if (runs.length === 0) return () => notRun(part);
-  const found = analyse(runs);
-  return (read) => read(found);
-}
 
 /** G per token, had our items lain in the bands of the prior as the study's did. */
 export function reweightedGain(items: Item[], shares = BAND_SHARES): Estimate | undefined {
@@ -133,134 +119,55 @@ function playRows(runs: StoredRun[]): string[][] {
   ];
 }
 
-function layoutRows(runsOf: RunsOf): string[][] {
-  const [notation, ladder, ragen] = ['notation', 'ladder', 'ragen'].map((part) =>
-    reader(runsOf, part, (runs) => strataIn(runs)[0]),
-  );
-  const base = reader(runsOf, 'ladder', (runs) => where(probeRows(runs).all, { model: BASE_MODEL }));
-  const silent = (name: string): Ours => ragen((own) => under(own, name)?.againstFail);
+function notationRows([{ notation: ofChat }]: Stratum[], [{ notation: ofLadder }]: Stratum[]): string[][] {
   return [
-    compared(
-      'Notation: overlap',
-      1.12,
-      'nats',
-      notation((own) => term(own.notation?.withoutPrior, 'overlap')),
-    ),
-    compared(
-      'Notation, given the prior: `phrase`',
-      -2.12,
-      'nats',
-      notation((own) => term(own.notation?.withPrior, 'phrase')),
-    ),
-    compared(
-      "Ladder's notation: length",
-      -0.36,
-      'nats',
-      ladder((own) => term(own.notation?.withoutPrior, 'length')),
-    ),
-    compared(
-      "Ladder's notation, given the prior: overlap",
-      -0.55,
-      'nats',
-      ladder((own) => term(own.notation?.withPrior, 'overlap')),
-    ),
-    compared(
-      'Base model: G*',
-      -0.52,
-      'nats',
-      base((items) => gainsOf(items).gainPerToken),
-    ),
-    compared(
-      'Base model: Δcopy*',
-      0.49,
-      'nats',
-      base((items) => gainsOf(items).copyPerToken),
-    ),
-    compared(
-      'Base model: slope',
-      0.45,
-      'number',
-      base((items) => slopeUnder(items, 'fail')),
-    ),
-    compared(
-      'Base to Instruct: G, their steps summed*',
-      0.36,
-      'nats',
-      ladder((own) => own.ladder?.steps[0].gainPerToken),
-    ),
+    compared('Notation: overlap', 1.12, 'nats', term(ofChat?.withoutPrior, 'overlap')),
+    compared('Notation, given the prior: `phrase`', -2.12, 'nats', term(ofChat?.withPrior, 'phrase')),
+    compared("Ladder's notation: length", -0.36, 'nats', term(ofLadder?.withoutPrior, 'length')),
+    compared("Ladder's notation, given the prior: overlap", -0.55, 'nats', term(ofLadder?.withPrior, 'overlap')),
+  ];
+}
+
+function ladderRows(runs: StoredRun[], [{ ladder }]: Stratum[]): string[][] {
+  const base = where(probeRows(runs).all, { model: BASE_MODEL });
+  const { gainPerToken, copyPerToken } = gainsOf(base);
+  return [
+    compared('Base model: G*', -0.52, 'nats', gainPerToken),
+    compared('Base model: Δcopy*', 0.49, 'nats', copyPerToken),
+    compared('Base model: slope', 0.45, 'number', slopeUnder(base, 'fail')),
+    compared('Base to Instruct: G, their steps summed*', 0.36, 'nats', ladder?.steps[0].gainPerToken),
     described("OLMo 2's steps: SFT; DPO; RLVR; Instruct", '+0.10; +0.30; −0.03; −0.01', NO_WEIGHTS),
     described("OLMo 2's DPO: Δcopy; G in chat", '−0.51; +0.46', NO_WEIGHTS),
-    compared(
-      'Slope in `ragen` format',
-      0.09,
-      'number',
-      ragen((own) => under(own, 'fail')?.slope),
-    ),
-    described(
-      'RAGEN: G of illegal moves*',
-      '−2.08; −3.82',
-      ragen((own) => own.byFailure.illegal?.gainPerToken),
-    ),
-    described(
-      'RAGEN: G of deadlocks*',
-      '+0.63; +0.50',
-      ragen((own) => own.byFailure.losing?.gainPerToken),
-    ),
+  ];
+}
+
+function ragenRows([ragen]: Stratum[]): string[][] {
+  const { illegal, losing } = ragen.byFailure;
+  return [
+    compared('Slope in `ragen` format', 0.09, 'number', under(ragen, 'fail')?.slope),
+    compared('RAGEN: G of illegal moves, beside Qwen2.5-0.5B*', -2.08, 'nats', illegal.gainPerToken),
+    compared('RAGEN: G of deadlocks, beside Qwen2.5-0.5B*', 0.63, 'nats', losing.gainPerToken),
+    described('RAGEN: the same two of Qwen2.5-1.5B', '−3.82; +0.50', NO_WEIGHTS),
     ...['ragen-warning', 'ragen-silent'].map((name) =>
-      described(`${code(name)} less \`fail\``, '0 or more', silent(name)),
+      notBelowZero(`${code(name)} less \`fail\``, under(ragen, name)?.againstFail),
     ),
   ];
 }
 
 /** Their one open model is set beside our largest. */
 function routingRows(runsOf: RunsOf): string[][] {
-  const [fixed, controls, sixteen, online] = ['routing', 'routing-controls', 'routing-sixteen', 'routing-online'].map(
-    (part) =>
-      reader<RoutingStratum | undefined>(runsOf, part, (runs) => new Map(routingByModel(runs)).get('SmolLM3-3B')),
+  const [eight, controls, sixteen, inARow] = ['routing', 'routing-controls', 'routing-sixteen', 'routing-online'].map(
+    (part) => new Map(routingByModel(runsOf(part))).get('SmolLM3-3B'),
   );
+  const online = inARow?.online;
   return [
-    compared(
-      'Routing: no memory, %',
-      27.5,
-      'percent',
-      fixed((own) => own?.fixed?.noMemory.accuracy),
-    ),
-    compared(
-      'Routing: gap at eight',
-      3.1,
-      'percentagePoints',
-      fixed((own) => own?.fixed?.memories[0].gap),
-    ),
-    compared(
-      'Routing: gap at sixteen',
-      10.3,
-      'percentagePoints',
-      sixteen((own) => own?.fixed?.memories[0].gap),
-    ),
-    compared(
-      'Routing: `failures`, %',
-      17.2,
-      'percent',
-      controls((own) => own?.fixed?.memories[0].labels.failures.accuracy),
-    ),
-    compared(
-      'Online: first six, %',
-      30.6,
-      'percent',
-      online((own) => own?.online?.labels.true.first),
-    ),
-    compared(
-      'Online: last six, %',
-      32.8,
-      'percent',
-      online((own) => own?.online?.labels.true.last),
-    ),
-    compared(
-      'Online: gap',
-      17.2,
-      'percentagePoints',
-      online((own) => own?.online?.gap),
-    ),
+    compared('Routing: no memory, %', 27.5, 'percent', eight?.fixed?.noMemory.accuracy),
+    compared('Routing: gap at eight', 3.1, 'percentagePoints', eight?.fixed?.memories[0].gap),
+    compared('Routing: gap at sixteen', 10.3, 'percentagePoints', sixteen?.fixed?.memories[0].gap),
+    compared('Routing: `failures`, %', 17.2, 'percent', controls?.fixed?.memories[0].labels.failures.accuracy),
+    compared('Online: first six, %', 30.6, 'percent', online?.labels.true.first),
+    compared('Online: last six, %', 32.8, 'percent', online?.labels.true.last),
+    compared('Online: gap', 17.2, 'percentagePoints', online?.gap),
     ...[
       ['GPT-6 Sol', '24.4; 41.1; 23.9; 32.2 to 94.4; 86.7'],
       ['Claude Haiku 5.5', '23.9; 24.4; 28.9; 21.1 to 37.2; 12.2'],
@@ -282,9 +189,8 @@ function toolCallRow(): string[] {
 }
 
 /** What no study measured, each as one cell of an answer's table. */
-function newRows(runsOf: RunsOf, tables: Answer['tables']): string[][] {
-  function row(result: string, part: string, table: string, labels: string[], heading: string): string[] {
-    if (runsOf(part).length === 0) return described(result, 'none', notRun(part));
+function newRows(tables: Answer['tables']): string[][] {
+  function row(result: string, table: string, labels: string[], heading: string): string[] {
     const { columns, rows } = tables[table];
     const place = columns.findIndex(([own]) => own === heading);
     const found = rows.find((cells) => labels.every((label, index) => cells[index] === label));
@@ -292,12 +198,15 @@ function newRows(runsOf: RunsOf, tables: Answer['tables']): string[][] {
   }
   const model = 'Granite-350M';
   return [
-    row('New: hiding the failed move, in Granite', 'why', 'hidden', [model, 'the failed move'], 'Failed move'),
-    row("New: Granite's tasks solved with a forced call", 'tools', 'tool-winners', [model], 'Change in tasks solved'),
-    row("New: Granite's repeated calls after `abstract`", 'calls', 'calls', [model, '`abstract`'], 'Change in them'),
+    row('New: hiding the failed move, in Granite', 'hidden', [model, 'the failed move'], 'Failed move'),
+    row("New: Granite's tasks solved with a forced call", 'tool-winners', [model], 'Change in tasks solved'),
+    ...['SmolLM2-135M', 'SmolLM2-360M'].map((own) =>
+      row(`New: ${own}'s repeated calls after \`abstract\``, 'calls', [own, '`abstract`'], 'Change in them'),
+    ),
+    row("New: Granite's tasks solved after `abstract`", 'calls-play', [model, '`abstract`'], 'Change in solved'),
     ...[1, 2].map((seed) => {
       const labels = ['fresh positions', `dpo-${seed} less sham-${seed}`];
-      return row(`New: G after DPO less its sham, seed ${seed}`, 'trained-games', 'trained-games-changes', labels, 'G');
+      return row(`New: G after DPO less its sham, seed ${seed}`, 'trained-games-changes', labels, 'G');
     }),
   ];
 }
@@ -306,15 +215,18 @@ export function published(runsOf: RunsOf, tables: Answer['tables']): Answer {
   const probed = runsOf('flattening');
   const strata = strataIn(probed);
   const [traced] = strataIn(runsOf('curves'));
+  const ladder = strataIn(runsOf('ladder'));
   const rows = [
     ...gainRows(probed, strata),
     ...traceRows(traced),
     ...priorRows(strata, traced),
     ...playRows(runsOf('play')),
-    ...layoutRows(runsOf),
+    ...notationRows(strataIn(runsOf('notation')), ladder),
+    ...ladderRows(runsOf('ladder'), ladder),
+    ...ragenRows(strataIn(runsOf('ragen'))),
     toolCallRow(),
     ...routingRows(runsOf),
-    ...newRows(runsOf, tables),
+    ...newRows(tables),
   ];
   const columns = ['Result', 'Theirs', 'Ours', 'Agrees'].map((heading): [string, 'text'] => [heading, 'text']);
   return { tables: { published: { columns, rows } }, figures: {} };

@@ -13,6 +13,8 @@ const FILES = ['run.json', 'records.jsonl', 'pool.jsonl', 'void.jsonl', 'refused
 export function keepRecords(studyFolder: string): void {
   const runs = findRuns(studyFolder);
   if (runs.some(({ part }) => !part)) throw new Error(`${studyFolder} is one run. Give the whole study's folder.`);
+  const parts = runs.map(({ part }) => part);
+  if (new Set(parts).size < parts.length) throw new Error(`${studyFolder} holds shards. Merge them first.`);
   const [gap] = runs.flatMap((run) => gapsIn([run]));
   if (gap) throw new Error(gap);
   for (const { folder, part = '' } of runs) {
@@ -33,23 +35,14 @@ export function unpackRecords(studyFolder: string): void {
   }
 }
 
-/** The runs of one part of a study. One that has not been run has none. */
+/** The runs of one part of a study. */
 export type RunsOf = (part: string) => StoredRun[];
-
-export function runsUnder(studyFolder: string): RunsOf {
-  return (part) => {
-    const runs = existsSync(join(studyFolder, part)) ? findRuns(join(studyFolder, part)) : [];
-    const [gap] = gapsIn(runs);
-    if (gap) throw new Error(gap);
-    return runs;
-  };
-}
 
 export function withRecords<T>(use: (runsOf: RunsOf) => T): T {
   const folder = mkdtempSync(join(tmpdir(), 'backfire-findings-'));
   try {
     unpackRecords(folder);
-    return use(runsUnder(folder));
+    return use((part) => findRuns(join(folder, part)));
   } finally {
     rmSync(folder, { recursive: true });
   }

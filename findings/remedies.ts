@@ -20,7 +20,6 @@ import {
   harnessTable,
   meanOf,
   named,
-  tableOf,
   traceTable,
   underModels,
 } from './common.ts';
@@ -68,18 +67,14 @@ export function remedies(runsOf: RunsOf): Answer {
     column('samePositionRepeat', 'Change in repeats in play', 'points'),
     column('legalMoves', 'Change in legal moves', 'change'),
   ];
+  const withShams = tried.flatMap((name) => [name, `${name}-sham`]);
   return {
     tables: {
       winners: grid(['Model', 'Winner', 'Verdict'], winners, [plain, ...changes]),
       'carry-over': traceTable(probed, tried),
-      sham: tableOf(runsOf, 'sham', (runs) =>
-        traceTable(
-          runs,
-          tried.flatMap((name) => [name, `${name}-sham`]),
-        ),
-      ),
-      'sham-less-winner': tableOf(runsOf, 'sham', (runs) => shamTable(runs, tried)),
-      'sham-play': tableOf(runsOf, 'sham-play', (runs) => harnessTable(runs, [ofPlay.exactRepeat, ofPlay.legalMoves])),
+      sham: traceTable(runsOf('sham'), withShams),
+      'sham-less-winner': shamTable(runsOf('sham'), tried),
+      'sham-play': harnessTable(runsOf('sham-play'), [ofPlay.exactRepeat, ofPlay.legalMoves]),
     },
     figures: { 'carry-over': intervals(entries, 'greedy repeats against the plain trace, percentage points') },
   };

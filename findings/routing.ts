@@ -8,7 +8,7 @@ import { clusterMeans, pairOf, where } from '../src/experiments/rows.ts';
 import type { StoredRun } from '../src/experiments/runs.ts';
 import { column, entriesOf, type Grid, grid, headed, type Line, linesBy, sizeOf } from '../src/report/lines.ts';
 import { intervals } from '../src/report/page/charts.ts';
-import { type Answer, byModel, code, meanOf, named, tableOf, underModels } from './common.ts';
+import { type Answer, byModel, code, meanOf, named, underModels } from './common.ts';
 import type { RunsOf } from './records.ts';
 
 function cellsOf({ fixed }: RoutingStratum): Line[1] {
@@ -87,9 +87,9 @@ export function routing(runsOf: RunsOf): Answer {
     tables: {
       routing: grid('Model', lines, columns),
       reuse: reuseTable(runsOf('routing')),
-      'routing-controls': tableOf(runsOf, 'routing-controls', labelsTable),
-      'routing-sixteen': tableOf(runsOf, 'routing-sixteen', (runs) => grid('Model', linesIn(runs), columns)),
-      'routing-online': tableOf(runsOf, 'routing-online', onlineTable),
+      'routing-controls': labelsTable(runsOf('routing-controls')),
+      'routing-sixteen': grid('Model', linesIn(runsOf('routing-sixteen')), columns),
+      'routing-online': onlineTable(runsOf('routing-online')),
     },
     figures: { routing: intervals(entries, 'accuracy under true labels less flipped ones, percentage points') },
   };

@@ -7,7 +7,7 @@ import { remedyRows } from '../src/experiments/remedy/rows.ts';
 import { measures as ofPlay } from '../src/experiments/rollouts/measures.ts';
 import { column, entriesOf, grid, headed, type Line, linesBy, sizeOf } from '../src/report/lines.ts';
 import { intervals } from '../src/report/page/charts.ts';
-import { type Answer, code, harnessTable, meanOf, named, tableOf, traceTable } from './common.ts';
+import { type Answer, code, harnessTable, meanOf, named, traceTable } from './common.ts';
 import type { RunsOf } from './records.ts';
 
 const { solved, gaveUp, repeatedCalls, tokens } = measures;
@@ -39,8 +39,8 @@ export function tools(runsOf: RunsOf): Answer {
         meanOf(repeatedCalls.name, 'Repeats a task', repeatedCalls.unit),
         meanOf(tokens.name, 'Tokens a task', 'count'),
       ]),
-      calls: tableOf(runsOf, 'calls', (runs) => traceTable(runs, ['abstract', 'instruction', 'move-different'])),
-      'calls-play': tableOf(runsOf, 'calls-play', (runs) => harnessTable(runs, [ofPlay.solved, ofPlay.repeatedCalls])),
+      calls: traceTable(runsOf('calls'), ['abstract', 'instruction', 'move-different']),
+      'calls-play': harnessTable(runsOf('calls-play'), [ofPlay.solved, ofPlay.repeatedCalls]),
     },
     figures: {
       tools: intervals(entriesOf(drawn, changeIn(solved)), 'tasks solved against verbatim, percentage points'),

@@ -12,7 +12,7 @@ import type { StoredRun } from '../src/experiments/runs.ts';
 import { entriesOf, type Grid, grid, headed, type Line } from '../src/report/lines.ts';
 import { intervals, panels } from '../src/report/page/charts.ts';
 import type { Chart } from '../src/report/table.ts';
-import { type Answer, tableOf, underModels } from './common.ts';
+import { type Answer, underModels } from './common.ts';
 import type { RunsOf } from './records.ts';
 
 const BASE = 'HuggingFaceTB/SmolLM2-135M-Instruct';
@@ -70,10 +70,8 @@ export function training(runsOf: RunsOf): Answer {
       headed(each, each.unit === 'nats' ? each.heading : capitalized(each.heading)),
     );
     function draw(linesOf: typeof ownLines, columns: Measure[]): Grid {
-      return tableOf(runsOf, part, (runs) => {
-        const lines = underModels(setsIn(runs), (arms) => linesOf(arms, measures));
-        return grid(['Test', 'Arm'], lines, columns);
-      });
+      const lines = underModels(setsIn(runsOf(part)), (arms) => linesOf(arms, measures));
+      return grid(['Test', 'Arm'], lines, columns);
     }
     return { [part]: draw(ownLines, titled), [`${part}-changes`]: draw(changeLines, titled.map(changeIn)) };
   }
@@ -82,9 +80,7 @@ export function training(runsOf: RunsOf): Answer {
     ...tablesOf('trained-calls', callSets, PROBED),
     ...tablesOf('trained-play', playSets, PLAYED),
   };
-  const games = runsOf('trained-games');
-  if (games.length === 0) return { tables, figures: {} };
-  const charts = gameSets(games).map(([set, arms], index): [string, Chart] => {
+  const charts = gameSets(runsOf('trained-games')).map(([set, arms], index): [string, Chart] => {
     return [set, intervals(entriesOf(ownLines(arms, [gains.gain]), gains.gain), 'G, nats', index === 0)];
   });
   return { tables, figures: { training: panels([charts], 260, 220) } };

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { expect, it } from 'vitest';
 import { agreement } from '../findings/agreement.ts';
@@ -39,6 +39,8 @@ const repeats = (harness) => figure('repeats', `\`${harness}\``, `${SMALLEST}, %
 const unreadable = (harness) => figure('unreadable', [SMALLEST, `\`${harness}\``], 'Unreadable');
 const solved = (harness) => figure('tool-means', [GRANITE, `\`${harness}\``], 'Solved, %');
 const late = (heading) => figure('after-eight-turns', 'Pooled', heading);
+const inOthello = (trace) => figure('sham', [SMALLEST, `\`${trace}\``], 'Change in them');
+const trained = (arm, heading) => figure('trained-games', ['fresh positions', arm], heading);
 const slopes = ascending(cellsOf('slopes', [], 'Slope after `fail`'));
 const hidden = ascending(cellsOf('hidden', [undefined, 'the failed move'], 'Failed move'));
 
@@ -50,8 +52,10 @@ const HEADLINES = [
   `changes greedy repeats by ${listing(SMALLEST)} points in ${SMALLEST}, and by ${listing('OLMo-2-1B')} in OLMo-2-1B`,
   `a ban takes ${SMALLEST}'s repeats from ${repeats('verbatim')}% to ${repeats('ban')}%, but its unreadable replies from ${unreadable('verbatim')} to ${unreadable('ban')}`,
   `labels had no clear effect on ${countOf('routing', 'Verdict', (cell) => cell === 'no clear effect')} models`,
+  `shown only right routes, ${LARGEST} picks the right one of four ${figure('routing-controls', [LARGEST, '`successes`'], 'Accuracy, %')}% of the time`,
   `takes ${GRANITE} from ${solved('verbatim')}% to ${solved('must-call-move-different')}% of tasks solved`,
   `no harness is confirmed for ${countOf('tool-winners', 'Verdict', (cell) => cell === 'not confirmed')} larger models`,
+  `DPO takes ${SMALLEST}'s greedy repeats from ${trained('untrained', 'Greedy repeats, %')}% to ${trained('dpo-1', 'Greedy repeats, %')}%, but also the chance of a move that is right again from ${trained('untrained', 'Right again, %')}% to ${trained('dpo-1', 'Right again, %')}%`,
 ];
 const DETAILS = [
   `slopes run from ${slopes[0]} to ${slopes.at(-1)}`,
@@ -60,6 +64,12 @@ const DETAILS = [
   `chance is ${late('Chance with it, %')}% against ${late('Chance without the trace, %')}% without the trace, and greedy decoding writes it in ${inWords(Number(late('Greedy with it, %')))} of ${late('Items')} cases`,
   `${LARGEST} answers with a route that it was shown for the region ${figure('reuse', LARGEST, 'Reuses a shown route, %')}% of the time, where a guess would ${figure('reuse', LARGEST, 'A guess would, %')}%`,
   `from attention changes its log-probability by ${hidden.at(-1)} to ${hidden[0]} nats`,
+  `${SMALLEST}'s change by ${inOthello('move-pick')} points with the list, and by ${inOthello('move-pick-sham')} with a sham`,
+  `describing a failed call changes ${SMALLEST}'s repeats of it by ${figure('calls', [SMALLEST, '`abstract`'], 'Change in them')} points`,
+  `DPO takes G from ${trained('untrained', 'G')} to ${trained('dpo-1', 'G')}`,
+  `tool calls, where G stays at ${figure('trained-calls', ['tool calls', 'dpo-1'], 'G')}`,
+  `SFT is the safer choice: greedy repeats fall to ${trained('sft-1', 'Greedy repeats, %')}%`,
+  `teach the game, and leave G below zero, at ${trained('grpo-1', 'G')}`,
   `our G per token is ${figure('published', 'G per token', 'Ours')}, and ${figure('published', 'G per token, with their mix of priors', 'Ours')} with their mix of priors, against their ${figure('published', 'G per token', 'Theirs')}`,
 ];
 
@@ -98,14 +108,20 @@ it('notices a true figure in the wrong place', () => {
   expect(faultsIn(`${readme} It is ${after}% elsewhere too.`, HEADLINES)).toEqual([after]);
 });
 
-it.each([
-  ['sham', 'a list of illegal moves, has not been run'],
-  ['routing-controls', 'has no positive control yet'],
-  ['calls', "the games' remedies on calls has not been run"],
-  ['trained-games', 'The experiment on training has not been run'],
-])('says that %s has not been run for just as long as it has no records', (part, words) => {
-  const hasRecords = existsSync(`findings/records/${part}`);
-  expect(proseOf(page + readme).includes(words)).toBe(!hasRecords);
+it.each([1, 2])('bears out what it says of training in words, at seed %d', (seed) => {
+  const change = (test, arms, heading) => cellsOf('trained-games-changes', [test, arms], heading)[0];
+  const fresh = (arm, heading) => change('fresh positions', `${arm}-${seed} less untrained`, heading);
+  const own = (arm) => cellsOf('trained-games', ['fresh positions', `${arm}-${seed}`], 'G')[0];
+  for (const test of ['fresh positions', 'the game left out'])
+    expect(change(test, `dpo-${seed} less sham-${seed}`, 'G')).toSatisfy(isClear(1));
+  expect(own('dpo')).toSatisfy(isClear(1));
+  for (const cell of [fresh('dpo', 'Right again'), fresh('sham', 'G'), fresh('sft', 'Greedy repeats'), own('grpo')])
+    expect(cell).toSatisfy(isClear(-1));
+  expect(fresh('sft', 'Right again')).toMatch(/~$/);
+});
+
+it('has a figure in every cell that should have one', () => {
+  expect(page + tablesPage).not.toMatch(/no such item|NaN|undefined/);
 });
 
 it.each([
