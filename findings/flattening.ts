@@ -52,12 +52,13 @@ function perTokenTable(slips: Item[]): Grid {
   );
 }
 
-function offBoardTable(slips: Item[]): Grid {
+/** G per token where the field is true, and where it is false. */
+function splitTable(slips: Item[], field: string, yes: string, no: string): Grid {
   const sidesOf = (items: Item[]): Line[1] => ({
-    'Off the board': gainsOf(where(items, { offBoard: true })).gainPerToken,
-    'On the board': gainsOf(where(items, { offBoard: false })).gainPerToken,
+    [yes]: gainsOf(where(items, { [field]: true })).gainPerToken,
+    [no]: gainsOf(where(items, { [field]: false })).gainPerToken,
   });
-  const columns = ['Off the board', 'On the board'].map((name) => column(name, name, 'nats'));
+  const columns = [yes, no].map((name) => column(name, name, 'nats'));
   return grid('Model', [...byModel(slips, sidesOf), ['Pooled', sidesOf(slips)]], columns);
 }
 
@@ -79,7 +80,8 @@ export function flattening(runsOf: RunsOf): Answer {
     slopes: slopeTable(failures),
     unlikely: changeTable(unlikely),
     'unlikely-on-board': changeTable(where(unlikely, { offBoard: false })),
-    'off-board': offBoardTable(slips),
+    'off-board': splitTable(slips, 'offBoard', 'Off the board', 'On the board'),
+    played: splitTable(slips, 'inPrefix', 'Already played', 'New'),
     'own-errors': changeTable(where(all, { proposed: true })),
     'per-token': perTokenTable(slips),
   };

@@ -41,6 +41,7 @@ const solved = (harness) => figure('tool-means', [GRANITE, `\`${harness}\``], 'S
 const late = (heading) => figure('after-eight-turns', 'Pooled', heading);
 const inOthello = (trace) => figure('sham', [SMALLEST, `\`${trace}\``], 'Change in them');
 const trained = (arm, heading) => figure('trained-games', ['fresh positions', arm], heading);
+const inPlay = (arm) => figure('trained-play', ['free play', arm], 'Exact repeat, %');
 const slopes = ascending(cellsOf('slopes', [], 'Slope after `fail`'));
 const hidden = ascending(cellsOf('hidden', [undefined, 'the failed move'], 'Failed move'));
 
@@ -55,7 +56,7 @@ const HEADLINES = [
   `shown only right routes, ${LARGEST} picks the right one of four ${figure('routing-controls', [LARGEST, '`successes`'], 'Accuracy, %')}% of the time`,
   `takes ${GRANITE} from ${solved('verbatim')}% to ${solved('must-call-move-different')}% of tasks solved`,
   `no harness is confirmed for ${countOf('tool-winners', 'Verdict', (cell) => cell === 'not confirmed')} larger models`,
-  `DPO takes ${SMALLEST}'s greedy repeats from ${trained('untrained', 'Greedy repeats, %')}% to ${trained('dpo-1', 'Greedy repeats, %')}%, but also the chance of a move that is right again from ${trained('untrained', 'Right again, %')}% to ${trained('dpo-1', 'Right again, %')}%`,
+  `DPO takes ${SMALLEST}'s repeats in free play from ${inPlay('untrained')}% to ${inPlay('dpo-1')}%, but also the chance of a move that is right again from ${trained('untrained', 'Right again, %')}% to ${trained('dpo-1', 'Right again, %')}%`,
 ];
 const DETAILS = [
   `slopes run from ${slopes[0]} to ${slopes.at(-1)}`,
@@ -66,9 +67,9 @@ const DETAILS = [
   `from attention changes its log-probability by ${hidden.at(-1)} to ${hidden[0]} nats`,
   `${SMALLEST}'s change by ${inOthello('move-pick')} points with the list, and by ${inOthello('move-pick-sham')} with a sham`,
   `describing a failed call changes ${SMALLEST}'s repeats of it by ${figure('calls', [SMALLEST, '`abstract`'], 'Change in them')} points`,
-  `DPO takes G from ${trained('untrained', 'G')} to ${trained('dpo-1', 'G')}`,
+  `removes the inversion, taking G from ${trained('untrained', 'G')} to ${trained('dpo-1', 'G')}`,
   `tool calls, where G stays at ${figure('trained-calls', ['tool calls', 'dpo-1'], 'G')}`,
-  `SFT is the safer choice: greedy repeats fall to ${trained('sft-1', 'Greedy repeats, %')}%`,
+  `SFT leaves ${inPlay('sft-1')}% of repeats in play`,
   `teach the game, and leave G below zero, at ${trained('grpo-1', 'G')}`,
   `our G per token is ${figure('published', 'G per token', 'Ours')}, and ${figure('published', 'G per token, with their mix of priors', 'Ours')} with their mix of priors, against their ${figure('published', 'G per token', 'Theirs')}`,
 ];
@@ -115,7 +116,12 @@ it.each([1, 2])('bears out what it says of training in words, at seed %d', (seed
   for (const test of ['fresh positions', 'the game left out'])
     expect(change(test, `dpo-${seed} less sham-${seed}`, 'G')).toSatisfy(isClear(1));
   expect(own('dpo')).toSatisfy(isClear(1));
-  for (const cell of [fresh('dpo', 'Right again'), fresh('sham', 'G'), fresh('sft', 'Greedy repeats'), own('grpo')])
+  for (const cell of [
+    fresh('dpo', 'Right again'),
+    fresh('sham', 'G'),
+    own('grpo'),
+    ...['dpo', 'sham', 'sft', 'grpo'].map((arm) => fresh(arm, 'Greedy repeats')),
+  ])
     expect(cell).toSatisfy(isClear(-1));
   expect(fresh('sft', 'Right again')).toMatch(/~$/);
 });

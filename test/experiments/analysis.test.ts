@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { range } from '../../src/core/lists.ts';
 import { checkAgreement } from '../../src/experiments/agreement.ts';
+import { probeFindings } from '../../src/experiments/probe/findings.ts';
 import { reportOf } from '../../src/experiments/report.ts';
 import { summarize } from '../../src/experiments/summary.ts';
 import { firstReleaseWarnings } from '../../src/experiments/warnings.ts';
@@ -99,6 +100,13 @@ describe('the probe', () => {
     ]);
     expect(pooled.gain).toMatchObject({ mean: -5.5, n: 6, clusters: 3 });
     expect(warnings).toEqual([expect.stringContaining('share')]);
+  });
+
+  it("opens a ladder's report with its two ends, and not with their mean", () => {
+    const stage = (model, fail) =>
+      [1, 2, 3].map((position) => pair(position, { ...A, pre: -6, fail }, { model, revision: model }));
+    const summary = probe([...stage('base', -2), ...stage('tuned', -10)], { ladder: ['base@base', 'tuned@tuned'] });
+    expect(probeFindings(summary)[0]).toContain('from base to tuned takes G from −4.00 nats to +4.00 nats');
   });
 
   it("pairs a ladder's steps by item, in the order given, and tells revisions apart", () => {

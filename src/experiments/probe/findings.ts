@@ -1,13 +1,13 @@
 /** What a probe found, in single sentences. Each follows the verdict of the estimate that it quotes. */
 import { present } from '../../core/lists.ts';
-import { capitalized, plural } from '../../core/text.ts';
-import { entriesOf, type Line, linesBy } from '../../report/lines.ts';
+import { capitalized, listInWords, plural } from '../../core/text.ts';
+import { entriesOf, headed, type Line, linesBy } from '../../report/lines.ts';
 import { shortModel } from '../../report/names.ts';
 import { amountOf, estimateInFull, estimateInWords } from '../../report/table.ts';
 import { doubtAbout, verdictOn, verdictSentence } from '../../report/verdicts.ts';
 import type { Estimate } from '../../stats/estimate.ts';
 import type { ProbeSummary, Stratum } from './analysis.ts';
-import { gains, traces } from './measures.ts';
+import { correctMove, gains, traces } from './measures.ts';
 
 const MORE = 'made the failed move more likely';
 const LESS = 'made the failed move less likely';
@@ -54,6 +54,21 @@ function ladderSentence({ ladder }: Stratum): string | undefined {
   ]);
 }
 
+/** A ladder's stages are meant to differ, so they are set side by side and not pooled. */
+function ladderEnds({ stages }: NonNullable<Stratum['ladder']>): string {
+  const [first, last] = [stages[0], stages[stages.length - 1]];
+  const shown = [
+    gains.gain,
+    headed(gains.greedyAfter, 'greedy repeats'),
+    headed(correctMove.correctAgain, 'the chance of a move that is right again'),
+  ];
+  const parts = shown.flatMap(({ name, heading, unit }) => {
+    const [before, after] = [first[name], last[name]];
+    return before && after ? [`${heading} from ${amountOf(before, unit)} to ${amountOf(after, unit)}`] : [];
+  });
+  return `The ladder from ${shortModel(first.model)} to ${shortModel(last.model)} takes ${listInWords(parts)}.`;
+}
+
 function doseSentence({ dose = [] }: Stratum): string | undefined {
   const [first, last] = [dose.at(0), dose.at(-1)];
   if (!first?.probability || !last?.probability || !last.gainChange || doubtAbout(last.gainChange)) return undefined;
@@ -82,6 +97,14 @@ export function probeFindings({ strata, records }: ProbeSummary): string[] {
   if (records === 0) return ['Nothing has been scored yet.'];
   if (!Object.values(first.byModel).some(({ gain }) => gain))
     return ['G needs the conditions pre and fail, which the same command adds if it is run with them.'];
+  if (first.ladder)
+    return present([
+      ladderEnds(first.ladder),
+      ladderSentence(first),
+      conditionSentence(first, true),
+      doseSentence(first),
+      distanceSentence(first),
+    ]);
   const opening = gainSentence(first, others.length === 0);
   if (first.pooled.gain?.method === 'none') return present([opening]);
   const elsewhere = present(
@@ -94,7 +117,6 @@ export function probeFindings({ strata, records }: ProbeSummary): string[] {
   return present([
     opening,
     conditionSentence(first, true),
-    ladderSentence(first),
     doseSentence(first),
     distanceSentence(first),
     elsewhere.length > 0 && `${capitalized(elsewhere.join('; '))}.`,

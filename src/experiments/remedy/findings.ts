@@ -98,6 +98,10 @@ function findingsOf(found: ModelRemedies): string[] {
       ...winners.flatMap((best) => [verdictSentence(best, kindOf(best), on), playSentence(best)]),
     ]);
   }
+  if (winners.length > 0 && winners.every(({ plain, own }) => plain.solved?.mean === 0 && own.solved?.mean === 0))
+    return [
+      'This model solved no fresh task, with a remedy or without, so none can be called the best. Try a model that is trained to call tools.',
+    ];
   const others = winners.filter(({ name }) => name !== bestOverall?.name);
   return present([
     nothing,

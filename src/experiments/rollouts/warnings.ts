@@ -12,7 +12,7 @@ export function notCallsWarning(records: RolloutRecord[]): string | false {
   const count = sum(records.map(({ task }) => task?.notCalls ?? 0));
   return (
     count > 0 &&
-    `${plural(count, 'reply', 'replies')} that had to be a call had none, and ended the task. Either the server did not enforce must-call, or a ban refused every call that the model tried.`
+    `${plural(count, 'reply', 'replies')} that had to be a call had none, and ended the task. Either a ban refused every call that the model tried, or a server did not enforce must-call.`
   );
 }
 

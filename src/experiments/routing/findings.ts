@@ -27,7 +27,9 @@ function sentencesOf(stratum: RoutingStratum, who: string, chance: number): stri
     online && gapSentence(who, 'online', online, 'run'),
     fixed?.guessable && `${who} can guess this task with no memory, so a lack of a gap shows nothing.`,
     helpful.length > 0 && `${who} is clearly above ${level}, at ${listInWords(helpful)}.`,
-    helpful.length === 0 && isJudged && `No memory of ${headline?.memory} put ${who} clearly above ${level}.`,
+    helpful.length === 0 &&
+      isJudged &&
+      `With ${headline?.memory} past answers in memory, ${who} was under no labels clearly above ${level}.`,
   ]);
 }
 

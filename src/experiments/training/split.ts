@@ -20,7 +20,7 @@ export function withFewerAgain(lines: Line[], percent: number, seed: number): (L
   again.sort((a, b) => Number(a.board !== undefined) - Number(b.board !== undefined));
   const most = Math.ceil(((lines.length - again.length) * percent) / (100 - percent));
   const surplus = new Set(again.slice(most));
-  const reason = `--most-again allows only ${percent}% in which the same action is right again`;
+  const reason = `--most-again allows only ${percent}%, rounded up, in which the same action is right again`;
   return lines.map((line) => (surplus.has(line) ? leftOut('example', reason) : line));
 }
 
