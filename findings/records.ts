@@ -3,20 +3,27 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, 
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
+import { unique } from '../src/core/lists.ts';
 import { gapsIn } from '../src/experiments/gaps.ts';
 import { findRuns, type StoredRun } from '../src/experiments/runs.ts';
 
 const KEPT = 'findings/records';
 const FILES = ['run.json', 'records.jsonl', 'pool.jsonl', 'void.jsonl', 'refused.jsonl'];
 
+/** Refuses runs that lack some of their records. */
+function whole(runs: StoredRun[]): StoredRun[] {
+  const [gap] = gapsIn(runs);
+  if (gap) throw new Error(gap);
+  return runs;
+}
+
 /** Keeps the parts of a study's folder, each in place of the kept one of its name. */
 export function keepRecords(studyFolder: string): void {
   const runs = findRuns(studyFolder);
   if (runs.some(({ part }) => !part)) throw new Error(`${studyFolder} is one run. Give the whole study's folder.`);
   const parts = runs.map(({ part }) => part);
-  if (new Set(parts).size < parts.length) throw new Error(`${studyFolder} holds shards. Merge them first.`);
-  const [gap] = runs.flatMap((run) => gapsIn([run]));
-  if (gap) throw new Error(gap);
+  if (unique(parts).length < parts.length) throw new Error(`${studyFolder} holds shards. Merge them first.`);
+  for (const run of runs) whole([run]);
   for (const { folder, part = '' } of runs) {
     rmSync(join(KEPT, part), { recursive: true, force: true });
     mkdirSync(join(KEPT, part), { recursive: true });
@@ -42,7 +49,7 @@ export function withRecords<T>(use: (runsOf: RunsOf) => T): T {
   const folder = mkdtempSync(join(tmpdir(), 'backfire-findings-'));
   try {
     unpackRecords(folder);
-    return use((part) => findRuns(join(folder, part)));
+    return use((part) => whole(findRuns(join(folder, part))));
   } finally {
     rmSync(folder, { recursive: true });
   }
