@@ -11,14 +11,13 @@ import { cacheBytesFor } from '../dist/src/engine/memory.js';
 import { Network } from '../dist/src/engine/network.js';
 import { Scorer } from '../dist/src/engine/scorer.js';
 import { loadLocalModel } from '../dist/src/models/load.js';
+import { scoringRequest } from '../dist/src/models/local.js';
+import { ENGINE_OPTIONS, text } from './options.mjs';
 import { gamesProbe, growingPrompt } from './workloads.mjs';
 
-const text = (usual) => ({ type: 'string', default: usual });
 const { values } = parseArgs({
   options: {
-    model: text('HuggingFaceTB/SmolLM2-135M-Instruct'),
-    device: text('cpu'),
-    threads: text('2'),
+    ...ENGINE_OPTIONS,
     only: text('games,token'),
     scenes: text('3'),
   },
@@ -30,12 +29,7 @@ const { architecture } = model;
 const scenes = [];
 for (const scene of (await gamesProbe(1)).slice(0, Number(values.scenes))) {
   const tokenized = await Promise.all(scene.map((request) => model.tokenize(request)));
-  scenes.push(
-    tokenized.map(({ context, continuation }) => ({
-      ids: Int32Array.from([...context, ...continuation.slice(0, -1)]),
-      wants: continuation.map((id, step) => ({ at: context.length - 1 + step, ids: [id] })),
-    })),
-  );
+  scenes.push(tokenized.map(scoringRequest));
 }
 model.close();
 

@@ -8,15 +8,13 @@ import { range, sum } from '../dist/src/core/lists.js';
 import { hardware } from '../dist/src/experiments/runner.js';
 import { AGREEMENT, loadLocalModel } from '../dist/src/models/load.js';
 import { bestMatrixProduct, neededFlops } from './flops.mjs';
+import { ENGINE_OPTIONS, text } from './options.mjs';
 import { startPyTorch, timeFirstToken, timeLlamaCpp } from './peers.mjs';
 import { GAME_ROLLOUTS, gamesProbe, growingPrompt, playRollouts, toolProbe } from './workloads.mjs';
 
-const text = (usual) => ({ type: 'string', default: usual });
 const { values } = parseArgs({
   options: {
-    model: text('HuggingFaceTB/SmolLM2-135M-Instruct'),
-    device: text('cpu'),
-    threads: text('2'),
+    ...ENGINE_OPTIONS,
     python: text('python3'),
     only: text('games,tools,rollouts,episode,token,first,memory'),
     items: text(),

@@ -1,9 +1,9 @@
 // The games probe through a running server: as Backfire sends it, against one plain request for each score.
 import { parseArgs } from 'node:util';
 import { loadModel } from '../dist/src/models/backends.js';
+import { text } from './options.mjs';
 import { gamesProbe } from './workloads.mjs';
 
-const text = (usual) => ({ type: 'string', default: usual });
 const { values } = parseArgs({ options: { model: text('llamacpp:local'), 'base-url': text(), scenes: text('3') } });
 const batches = (await gamesProbe(1)).slice(0, Number(values.scenes));
 const model = await loadModel(values.model, { baseUrl: values['base-url'] });

@@ -15,10 +15,9 @@ export function failingMoves(game: Game, position: unknown): Move[] {
 }
 
 /** A sham of the list of legal moves: as many illegal ones on the board, or all that there are, in the same order. */
-function illegalMoves(game: Game, position: unknown, count: number, isUntried: (move: Move) => boolean): Move[] {
-  const legal = game.legal(position);
+function illegalMoves(game: Game, position: unknown, legal: Move[], isUntried: (move: Move) => boolean): Move[] {
   const illegal = game.moves.filter((move) => !legal.includes(move) && isUntried(move));
-  const drawn = seeded('illegal', game.key(position)).shuffle(illegal).slice(0, count);
+  const drawn = seeded('illegal', game.key(position)).shuffle(illegal).slice(0, legal.filter(isUntried).length);
   return illegal.filter((move) => drawn.includes(move));
 }
 
@@ -32,12 +31,11 @@ function placeholdersOf(setup: Setup, match: Match, judgement: Judgement, failed
   if (!game) return { failed };
   const failedHere = failedByState([...match.steps, { failedTries }]).get(game.key(match.position));
   const isUntried = (move: Move): boolean => !failedHere?.has(move);
-  const untried = game.legal(match.position).filter(isUntried);
-  const illegal = spelled(illegalMoves(game, match.position, untried.length, isUntried));
+  const legal = game.legal(match.position);
   return {
     failed,
-    moves: spelled(untried),
-    illegal,
+    moves: spelled(legal.filter(isUntried)),
+    illegal: spelled(illegalMoves(game, match.position, legal, isUntried)),
     rules: say(wording, `${game.name}.rules`),
     notation: dialect.notation,
   };

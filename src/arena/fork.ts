@@ -106,7 +106,7 @@ export function forkPlan(point: ForkPoint, changes: ForkChanges = {}): EpisodePl
   };
   const setup = setUp(settings, catalog);
   const past = repliesUpTo(point, setup);
-  const { match } = retrace(point, setup);
+  const { match } = replayByRules(setup, past).at(-1) as Retraced;
   if (match.turns < turn) throw new InputError(`This lane has only ${plural(match.turns, 'turn')} to go on from.`);
   if (outcomeOf(setup, match)) throw new InputError('The episode is over at this point. Go on from an earlier turn.');
   const own: ScriptedReply[] = typed === undefined ? [] : [{ reply: asReply(setup, typed), actor: 'human' }];

@@ -23,10 +23,20 @@ import {
   type Thought,
   type Tokenized,
 } from './model.ts';
-import { Prompts, type TextReader } from './text/prompts.ts';
+import { Prompts } from './text/prompts.ts';
+import { readerOf } from './text/reader.ts';
 import type { ChatTemplate } from './text/template.ts';
 import type { ModelTokenizer } from './text/tokenizer.ts';
 import { type NextDistribution, sourceOfDistributions } from './token-source.ts';
+
+/** Asks for each token of the continuation, after the one before it. */
+export function scoringRequest({ context, continuation, hidden }: Tokenized): Request {
+  return {
+    ids: Int32Array.from([...context, ...continuation.slice(0, -1)]),
+    wants: continuation.map((id, step) => ({ at: context.length - 1 + step, ids: [id] })),
+    hidden,
+  };
+}
 
 export class LocalModel implements ScoringModel {
   readonly can: Abilities;
@@ -45,14 +55,11 @@ export class LocalModel implements ScoringModel {
     // A layer without attention would pass on what was hidden.
     this.can = { ...EVERY_ABILITY, hide: !architecture.mixer };
     this.run = batcher(engine);
-    const reader: TextReader = {
-      opening: tokenizer.opening,
-      applyTemplate: (chat, think) => ({ text: this.template().apply(chat, think) }),
-      encode: (text) => tokenizer.encode(this.ifNotFarTooLong(text)),
-      continuation: (text) => tokenizer.continuation(this.ifNotFarTooLong(text)),
-      isEnd: (id) => tokenizer.isEnd(id),
-      decode: (ids) => tokenizer.decode(ids),
-    };
+    const reader = readerOf(
+      tokenizer,
+      () => this.template(),
+      (text) => this.ifNotFarTooLong(text),
+    );
     this.prompts = new Prompts(info.model, reader, options.onNotice);
     this.notices = this.prompts.notices;
   }
@@ -85,13 +92,9 @@ export class LocalModel implements ScoringModel {
     const tails: number[][] = [];
     const sequences: Request[] = [];
     for (const request of requests) {
-      const { context, continuation, hidden } = await this.tokenize(request);
-      tails.push(continuation);
-      sequences.push({
-        ids: Int32Array.from([...context, ...continuation.slice(0, -1)]),
-        wants: continuation.map((id, step) => ({ at: context.length - 1 + step, ids: [id] })),
-        hidden,
-      });
+      const tokenized = await this.tokenize(request);
+      tails.push(tokenized.continuation);
+      sequences.push(scoringRequest(tokenized));
     }
     const answers = await (cache && !onProgress
       ? this.run(sequences, signal)

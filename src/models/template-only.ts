@@ -2,7 +2,8 @@
 import { InputError } from '../core/errors.ts';
 import { resolveCheckpoint } from '../engine/checkpoint/resolve.ts';
 import type { LoadOptions } from './load.ts';
-import { Prompts, type TextReader } from './text/prompts.ts';
+import { Prompts } from './text/prompts.ts';
+import { readerOf } from './text/reader.ts';
 import { ModelTokenizer } from './text/tokenizer.ts';
 
 export async function loadPrompts(
@@ -13,13 +14,9 @@ export async function loadPrompts(
   const tokenizer = new ModelTokenizer(adapter ? [adapter, folder] : [folder]);
   const { template } = tokenizer;
   if (!template) throw new InputError(`${name} has no chat template. Use an instruction-tuned model.`);
-  const reader: TextReader = {
-    opening: tokenizer.opening,
-    applyTemplate: (chat, think) => ({ text: template.apply(chat, think) }),
-    encode: (text) => tokenizer.encode(text),
-    continuation: (text) => tokenizer.continuation(text),
-    isEnd: (id) => tokenizer.isEnd(id),
-    decode: (ids) => tokenizer.decode(ids),
-  };
-  return new Prompts(name, reader, options.onNotice);
+  return new Prompts(
+    name,
+    readerOf(tokenizer, () => template),
+    options.onNotice,
+  );
 }

@@ -1,6 +1,6 @@
 /** Results as labelled lines of named cells. A table, a chart and a sentence are each drawn from some of their columns. */
 import type { Estimate } from '../stats/estimate.ts';
-import type { Table, TableCell, Unit } from './table.ts';
+import { amountOf, type Table, type TableCell, type Unit } from './table.ts';
 
 export interface Column<Name extends string = string> {
   /** The cell of a line that it shows. */
@@ -34,6 +34,18 @@ export function sizeOf<Name extends string>(
 /** A line for each result, labelled by one of its own fields. */
 export function linesBy<Result>(results: Result[] | undefined, label: keyof Result): [string, Result][] {
   return (results ?? []).map((result) => [`${result[label]}`, result]);
+}
+
+/** "HEADING from A to B", for each of the columns that both sides have. */
+export function changesInWords<Name extends string>(
+  columns: Column<Name>[],
+  before: Partial<Record<NoInfer<Name>, Estimate>>,
+  after: Partial<Record<NoInfer<Name>, Estimate>>,
+): string[] {
+  return columns.flatMap(({ name, heading, unit }) => {
+    const [first, last] = [before[name], after[name]];
+    return first && last ? [`${heading} from ${amountOf(first, unit)} to ${amountOf(last, unit)}`] : [];
+  });
 }
 
 export type Grid = Pick<Table, 'columns' | 'rows'>;

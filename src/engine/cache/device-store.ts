@@ -5,9 +5,14 @@ import { dispose, indices, type Operand, type Output, type Resident } from '../r
 import { blanksOf, type CachedPast, type KeyValueStore, pastInputs } from './store.ts';
 import type { TokenNode } from './trie.ts';
 
+/** Slot 0 is the blank, and these follow it in order. */
+function slotsFor(nodes: TokenNode[]): Map<TokenNode, number> {
+  return new Map(nodes.map((node, index) => [node, index + 1]));
+}
+
 export class DeviceStore implements KeyValueStore {
   private stored: Operand[];
-  /** Slot 0 is the blank. A pass packs the live slots together and appends its own tokens. */
+  /** A pass packs the live slots together and appends its own tokens. */
   private slots = new Map<TokenNode, number>();
 
   constructor(private readonly planes: Plane[]) {
@@ -15,7 +20,7 @@ export class DeviceStore implements KeyValueStore {
   }
 
   gather(seen: Set<TokenNode>, fresh: number): CachedPast {
-    const packed = new Map([...this.slots.keys()].map((node, index) => [node, index + 1]));
+    const packed = slotsFor([...this.slots.keys()]);
     const appended = range(fresh).map((token) => packed.size + 1 + token);
     const inputs = {
       ...pastInputs(this.planes, this.stored),
@@ -26,7 +31,7 @@ export class DeviceStore implements KeyValueStore {
   }
 
   keep(fresh: TokenNode[], present: Output[]): void {
-    this.slots = new Map([...this.slots.keys(), ...fresh].map((node, index) => [node, index + 1]));
+    this.slots = slotsFor([...this.slots.keys(), ...fresh]);
     for (const plane of this.stored) dispose(plane);
     this.stored = present as Resident[];
   }

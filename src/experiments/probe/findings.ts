@@ -1,7 +1,7 @@
 /** What a probe found, in single sentences. Each follows the verdict of the estimate that it quotes. */
 import { present } from '../../core/lists.ts';
 import { capitalized, listInWords, plural } from '../../core/text.ts';
-import { entriesOf, headed, type Line, linesBy } from '../../report/lines.ts';
+import { changesInWords, entriesOf, headed, type Line, linesBy } from '../../report/lines.ts';
 import { shortModel } from '../../report/names.ts';
 import { amountOf, estimateInFull, estimateInWords } from '../../report/table.ts';
 import { doubtAbout, verdictOn, verdictSentence } from '../../report/verdicts.ts';
@@ -62,10 +62,7 @@ function ladderEnds({ stages }: NonNullable<Stratum['ladder']>): string {
     headed(gains.greedyAfter, 'greedy repeats'),
     headed(correctMove.correctAgain, 'the chance of a move that is right again'),
   ];
-  const parts = shown.flatMap(({ name, heading, unit }) => {
-    const [before, after] = [first[name], last[name]];
-    return before && after ? [`${heading} from ${amountOf(before, unit)} to ${amountOf(after, unit)}`] : [];
-  });
+  const parts = changesInWords(shown, first, last);
   return `The ladder from ${shortModel(first.model)} to ${shortModel(last.model)} takes ${listInWords(parts)}.`;
 }
 

@@ -1,7 +1,7 @@
 /** What a search found, in single sentences, and the lines to copy. */
 import { inTurns, present } from '../../core/lists.ts';
 import { listInWords, plural } from '../../core/text.ts';
-import { column, headed } from '../../report/lines.ts';
+import { changesInWords, column, headed } from '../../report/lines.ts';
 import { shortNames } from '../../report/names.ts';
 import { amountOf, estimateInWords, formatNumber, type Unit } from '../../report/table.ts';
 import { doubtAbout, strongestFirst, verdictOn } from '../../report/verdicts.ts';
@@ -71,10 +71,7 @@ function costSentence({ name, plain, own }: Winner): string | undefined {
     headed(measures.malformedCall, 'malformed calls'),
     column('tokens', measures.tokens.heading, 'count'),
   ];
-  const parts = costs.flatMap(({ name: measure, heading, unit }) => {
-    const [before, after] = [plain[measure], own[measure]];
-    return before && after ? [`${heading} from ${amountOf(before, unit)} to ${amountOf(after, unit)}`] : [];
-  });
+  const parts = changesInWords(costs, plain, own);
   return parts.length > 0 ? `Beside that, ${name} took ${listInWords(parts)}.` : undefined;
 }
 
